@@ -1,0 +1,164 @@
+#include "smt/arithmetic.hpp"
+
+#include "smt/z3_api.hpp"
+#include "support/ids.hpp"
+
+namespace cairn::smt {
+
+namespace {
+
+/// About half a second of Z3's work. The budget is looked at between questions.
+constexpr unsigned kResourceLimit = 2'000'000;
+/// What a small question costs, in the budget's steps.
+constexpr uint64_t kStepsPerQuestion = 5000;
+
+}  // namespace
+
+class Arithmetic::Context {
+ public:
+  Context() {
+    Z3_config config = api_.mk_config();
+    context_ = api_.mk_context(config);
+    api_.del_config(config);
+    api_.set_error_handler(context_, nullptr);
+    integers_ = api_.mk_int_sort(context_);
+  }
+  Context(const Context&) = delete;
+  ~Context() {
+    for (Z3_solver solver : {ground_, quantified_}) {
+      if (solver != nullptr) api_.solver_dec_ref(context_, solver);
+    }
+    api_.del_context(context_);
+  }
+
+  Z3_ast variable(Var number) {
+    mentioned_.emplace(number, 0);
+    return api_.mk_const(context_, api_.mk_int_symbol(context_, static_cast<int>(number)), integers_);
+  }
+
+  Z3_ast all(const Conjunction& constraints) {
+    std::vector<Z3_ast> parts;
+    for (const Constraint& constraint : constraints) parts.push_back(atom(constraint));
+    return both(parts);
+  }
+
+  Z3_ast any(const Disjunction& choices) {
+    std::vector<Z3_ast> parts{negation(all({}))};
+    for (const Conjunction& choice : choices) parts.push_back(all(choice));
+    return api_.mk_or(context_, count(parts), parts.data());
+  }
+
+  Z3_ast both(std::vector<Z3_ast> parts) {
+    parts.push_back(atom({}));
+    return api_.mk_and(context_, count(parts), parts.data());
+  }
+
+  Z3_ast negation(Z3_ast formula) { return api_.mk_not(context_, formula); }
+
+  Z3_ast for_all(std::span<const Var> variables, Z3_ast body) {
+    std::vector<Z3_app> bound;
+    for (const Var number : variables) bound.push_back(api_.to_app(context_, variable(number)));
+    return api_.mk_forall_const(context_, 0, count(bound), bound.data(), 0, nullptr, body);
+  }
+
+  /// With `want_values`, the assignment has each variable that was mentioned since the last call.
+  std::optional<Assignment> check(Z3_ast formula, bool quantified, bool want_values) {
+    Z3_solver solver = solver_for(quantified);
+    Assignment values = std::exchange(mentioned_, {});
+    api_.solver_push(context_, solver);
+    api_.solver_assert(context_, solver, formula);
+    const bool asserted = api_.get_error_code(context_) == Z3_OK;
+    const Z3_lbool answer = asserted ? api_.solver_check(context_, solver) : Z3_L_UNDEF;
+    const bool fits = answer != Z3_L_TRUE || !want_values || read_values(solver, values);
+    api_.solver_pop(context_, solver, 1);
+    if (answer == Z3_L_UNDEF) throw GiveUp("Z3 did not settle an arithmetic question within its resource limit");
+    if (!fits) throw GiveUp("an integer does not fit in 64 bits");
+    if (answer == Z3_L_FALSE) return std::nullopt;
+    return values;
+  }
+
+ private:
+  Z3_ast number(int64_t value) { return api_.mk_int64(context_, value, integers_); }
+
+  Z3_ast atom(const Constraint& constraint) {
+    std::vector<Z3_ast> summands{number(constraint.term.constant)};
+    for (const auto& [name, coefficient] : constraint.term.monomials) {
+      const Z3_ast factors[] = {number(coefficient), variable(name)};
+      summands.push_back(api_.mk_mul(context_, 2, factors));
+    }
+    Z3_ast sum = api_.mk_add(context_, count(summands), summands.data());
+    if (constraint.relation == Relation::at_most) return api_.mk_le(context_, sum, number(0));
+    Z3_ast is_zero = api_.mk_eq(context_, sum, number(0));
+    return constraint.relation == Relation::equal ? is_zero : negation(is_zero);
+  }
+
+  Z3_solver solver_for(bool quantified) {
+    Z3_solver& solver = quantified ? quantified_ : ground_;
+    if (solver != nullptr) return solver;
+    solver = quantified ? eliminating_solver() : api_.mk_simple_solver(context_);
+    api_.solver_inc_ref(context_, solver);
+    Z3_params parameters = api_.mk_params(context_);
+    api_.params_inc_ref(context_, parameters);
+    api_.params_set_uint(context_, parameters, api_.mk_string_symbol(context_, "rlimit"), kResourceLimit);
+    api_.solver_set_params(context_, solver, parameters);
+    api_.params_dec_ref(context_, parameters);
+    return solver;
+  }
+
+  /// A decision procedure for quantified linear arithmetic.
+  Z3_solver eliminating_solver() {
+    Z3_tactic tactic = api_.mk_tactic(context_, "qsat");
+    api_.tactic_inc_ref(context_, tactic);
+    Z3_solver solver = api_.mk_solver_from_tactic(context_, tactic);
+    api_.tactic_dec_ref(context_, tactic);
+    return solver;
+  }
+
+  bool read_values(Z3_solver solver, Assignment& values) {
+    Z3_model model = api_.solver_get_model(context_, solver);
+    api_.model_inc_ref(context_, model);
+    bool fits = true;
+    for (auto& [name, value] : values) {
+      Z3_ast result = nullptr;
+      fits = fits && api_.model_eval(context_, model, variable(name), true, &result) &&
+             api_.get_numeral_int64(context_, result, &value) && value != INT64_MIN;
+    }
+    api_.model_dec_ref(context_, model);
+    mentioned_.clear();
+    return fits;
+  }
+
+  const Z3Api& api_ = z3();
+  Z3_context context_ = nullptr;
+  Z3_sort integers_ = nullptr;
+  Z3_solver ground_ = nullptr;
+  Z3_solver quantified_ = nullptr;
+  Assignment mentioned_;
+};
+
+Arithmetic::Arithmetic(Budget& budget) : budget_(budget) {}
+Arithmetic::~Arithmetic() = default;
+
+Arithmetic::Context& Arithmetic::context() {
+  budget_.tick(kStepsPerQuestion);
+  if (!context_) context_ = std::make_unique<Context>();
+  return *context_;
+}
+
+std::optional<Assignment> Arithmetic::solve(const Conjunction& facts, std::span<const Disjunction> choices) {
+  if (facts.empty() && choices.empty()) return Assignment();
+  Context& solver = context();
+  std::vector<Z3_ast> parts{solver.all(facts)};
+  for (const Disjunction& choice : choices) parts.push_back(solver.any(choice));
+  return solver.check(solver.both(parts), false, true);
+}
+
+bool Arithmetic::implies(const Conjunction& facts, std::span<const Var> witnesses, const Conjunction& goal) {
+  if (goal.empty()) return true;
+  Context& solver = context();
+  Z3_ast refutation = solver.negation(solver.all(goal));
+  if (!witnesses.empty()) refutation = solver.for_all(witnesses, refutation);
+  return !solver.check(solver.both({solver.all(facts), refutation}), !witnesses.empty(), false);
+}
+
+}  // namespace cairn::smt
