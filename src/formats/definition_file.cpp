@@ -1,0 +1,116 @@
+#include "formats/definition_file.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include "formats/cyclist.hpp"
+#include "formats/harrsh.hpp"
+#include "formats/sl.hpp"
+#include "formats/smtlib.hpp"
+#include "formats/writers.hpp"
+#include "support/budget.hpp"
+#include "support/lexer.hpp"
+
+namespace cairn {
+
+namespace {
+
+/// Reading computes with numbers, and one that is too large is a fault of the input.
+template <class Reader>
+auto refusing_overflow(const Source& source, const Reader& read) {
+  try {
+    return read();
+  } catch (const GiveUp& reason) {
+    throw InputError(kTypeError, reason.what(), source.name());
+  }
+}
+
+/// What follows `name {`: Cyclist may name a predicate as Harrsh names a block.
+bool reads_as_cyclist(Lexer lexer) {
+  while (!lexer.at_end() && !lexer.at("=>") && !lexer.at("}") && !lexer.at("|=") && !lexer.at("<=")) lexer.next();
+  return lexer.at("=>");
+}
+
+std::optional<Format> format_by_content(const Source& source) {
+  const std::string_view text = source.text();
+  const size_t start = text.find_first_not_of(" \t\r\n");
+  if (start == std::string_view::npos) return std::nullopt;
+  if (text[start] == '(' || text[start] == ';') return Format::smt2;
+  if (text[start] == '/') return Format::sl;
+  try {
+    Lexer lexer(source, Lexer::Comments::hash);
+    const std::string_view first = lexer.next().text;
+    if (lexer.at("{")) {
+      const bool block = first == "query" || first == "sid" || first == "info";
+      return block && !reads_as_cyclist(lexer) ? Format::hrs : Format::defs;
+    }
+    if (lexer.at("<=") || (lexer.at("(") && lexer.peek_second().text == "x1")) return Format::sid;
+    if (first == "version" || first == "import" || first == "struct" || first == "pred") return Format::sl;
+  } catch (const InputError&) {
+    return std::nullopt;  // The reader reports it.
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Format> format_named(std::string_view name) {
+  constexpr std::array<std::string_view, 5> kNames = {"sl", "smt2", "defs", "sid", "hrs"};
+  const auto* found = std::ranges::find(kNames, name);
+  if (found == kNames.end()) return std::nullopt;
+  return static_cast<Format>(found - kNames.begin());
+}
+
+std::string extension_of(const std::string& path) {
+  const size_t dot = path.find_last_of("./");
+  std::string extension = dot == std::string::npos || path[dot] == '/' ? "" : path.substr(dot + 1);
+  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return extension;
+}
+
+std::optional<Format> format_of_path(const std::string& path) { return format_named(extension_of(path)); }
+
+Format format_of(const Source& source) {
+  const std::optional<Format> shown = format_by_content(source);
+  return shown ? *shown : format_of_path(source.name()).value_or(Format::sl);
+}
+
+DefinitionFile::DefinitionFile(const Source& source) : format_(format_of(source)) {
+  refusing_overflow(source, [&] {
+    switch (format_) {
+      case Format::sl: document_ = read_sl(source); break;
+      case Format::smt2: script_ = std::make_unique<SmtScript>(read_smtlib(source)); break;
+      case Format::defs: document_ = read_cyclist(source); break;
+      case Format::sid: document_ = read_harrsh_definitions(source); break;
+      case Format::hrs: document_ = read_harrsh_query(source); break;
+    }
+  });
+}
+
+DefinitionFile::~DefinitionFile() = default;
+
+Document& DefinitionFile::document() { return script_ ? script_->document() : document_; }
+
+Formula DefinitionFile::read_formula(const std::string& text) {
+  const Source source("--formula", text);
+  return refusing_overflow(source, [&] {
+    if (script_) return script_->read_formula(source);
+    if (format_ == Format::sl) return read_sl_formula(source, document_);
+    if (format_ == Format::defs) return read_cyclist_formula(source, document_);
+    return read_harrsh_formula(source, document_);
+  });
+}
+
+std::string write(const Document& document, Format format) {
+  switch (format) {
+    case Format::smt2: return write_smtlib(document);
+    case Format::defs: return write_cyclist(document);
+    case Format::sid: return write_harrsh_definitions(document);
+    case Format::hrs: return write_harrsh_query(document);
+    case Format::sl: break;
+  }
+  return write_sl(document);
+}
+
+}  // namespace cairn

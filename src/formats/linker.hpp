@@ -1,0 +1,67 @@
+// What the readers share: names of variables and predicates become ids.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <string_view>
+#include <vector>
+
+#include "logic/definitions.hpp"
+#include "support/source.hpp"
+
+namespace cairn {
+
+/// Finds the predicates of one document by name.
+class Linker {
+ public:
+  explicit Linker(Document& document);
+
+  PredicateId find(std::string_view name) const;
+  /// `name` is a part of `source`. Fails if it is taken.
+  PredicateId declare(const Source& source, std::string_view name, std::vector<Variable> parameters);
+  /// The callee, after a check of the number of arguments. An unknown name becomes an undefined predicate.
+  PredicateId resolve(const Source& source, std::string_view name, size_t argument_count);
+
+  /// For languages in which a call may come before the definition: a stand-in for the id, which link() replaces.
+  PredicateId postpone(std::string_view name);
+  /// `rename` gives the name that a call really means.
+  template <class Rename>
+  void link(const Source& source, Formula& formula, const Rename& rename) {
+    for (Call& call : formula.calls) {
+      call.predicate = resolve(source, rename(postponed_[call.predicate.index]), call.arguments.size());
+    }
+  }
+  template <class Rename>
+  void link_rules(const Source& source, const Rename& rename) {
+    for (const PredicateId id : document_.definitions.predicates.ids()) {
+      // Linking may add undefined predicates, which moves the others.
+      std::vector<Formula> rules = std::move(document_.definitions.predicates[id].rules);
+      for (Formula& rule : rules) link(source, rule, rename);
+      document_.definitions.predicates[id].rules = std::move(rules);
+    }
+  }
+
+ private:
+  Document& document_;
+  absl::flat_hash_map<std::string, PredicateId> ids_;
+  std::vector<std::string_view> postponed_;
+};
+
+/// Builds a formula of an untyped language, in which a variable exists from its first mention.
+class UntypedFormula {
+ public:
+  /// Starts afresh.
+  void reset();
+  Var variable(std::string_view name);
+  Formula& formula() { return formula_; }
+
+ private:
+  Formula formula_;
+  absl::flat_hash_map<std::string_view, Var, std::hash<std::string_view>> ids_;
+};
+
+/// One formula that holds when any of the alternatives does. They all have the free variables `free`.
+/// Unless there is just one, they become the rules of a new predicate.
+Formula any_of(Definitions& definitions, std::vector<Formula> alternatives, std::span<const Variable> free);
+
+}  // namespace cairn

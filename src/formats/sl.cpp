@@ -1,0 +1,252 @@
+// A file may use a name before it is declared, and files may import each other. So reading takes three passes over
+// all files: find the declarations, read the structs and the heads of predicates, then read the formulas.
+#include "formats/sl.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <filesystem>
+#include <set>
+
+#include "formats/sl_formula.hpp"
+#include "logic/notation.hpp"
+
+namespace cairn {
+
+namespace {
+
+constexpr int64_t kSlVersion = 1;
+constexpr size_t kMaxFields = 10000;
+
+struct LibraryFile {
+  std::string_view name;
+  std::string_view text;
+};
+
+constexpr LibraryFile kLibrary[] = {
+#include "library.inc"
+};
+
+class SlReader {
+ public:
+  explicit SlReader(Document& document) : document_(document), definitions_(document.definitions), linker_(document) {}
+
+  void read(const Source& source) {
+    loaded_.insert(identity_of(source.name()));
+    find_declarations(source, 0);
+    for (const RecordId id : structs_.ids()) read_struct(id);
+    std::vector<PredicateId> ids;
+    ids.reserve(predicates_.size());
+    for (Lexer& lexer : predicates_) {
+      ids.push_back(read_head(lexer));
+      if (&lexer.source() == &source && !document_.first_predicate.valid()) document_.first_predicate = ids.back();
+    }
+    if (!document_.first_predicate.valid() && !ids.empty()) document_.first_predicate = ids.front();
+    for (size_t i = 0; i < ids.size(); ++i) read_rules(predicates_[i], ids[i]);
+    for (Lexer& lexer : queries_) read_query(lexer);
+  }
+
+ private:
+  static std::string identity_of(const std::string& path) {
+    std::error_code ignored;
+    return std::filesystem::weakly_canonical(path, ignored).string();
+  }
+
+  void find_declarations(const Source& source, unsigned import_depth) {
+    Lexer lexer(source, Lexer::Comments::slashes);
+    if (lexer.accept("version")) read_version(lexer);
+    while (!lexer.at_end()) {
+      if (lexer.accept("import")) {
+        read_import(lexer, import_depth);
+      } else if (lexer.accept("struct")) {
+        declare_struct(lexer);
+      } else if (lexer.accept("pred")) {
+        predicates_.push_back(lexer);
+        skip_through(lexer, ";");
+      } else if (lexer.at("sat") || lexer.at("prove") || lexer.at("frame")) {
+        if (import_depth == 0) queries_.push_back(lexer);
+        skip_through(lexer, ";");
+      } else if (!lexer.accept(";")) {
+        const std::string_view word = lexer.peek().text;
+        lexer.fail(word, fmt::format("expected 'struct', 'pred', 'import', 'sat', 'prove' or 'frame', but found '{}'{}",
+                                     word, suggestion(word, {"struct", "pred", "import", "sat", "prove", "frame"})));
+      }
+    }
+  }
+
+  /// A missing `close` is reported by the pass that reads what is skipped.
+  static void skip_through(Lexer& lexer, std::string_view close) {
+    while (!lexer.at_end() && lexer.next().text != close) {
+    }
+  }
+
+  static void read_version(Lexer& lexer) {
+    const std::string_view number = lexer.expect(Token::Kind::number, "a version number");
+    if (lexer.value_of(number) != kSlVersion) {
+      lexer.fail(number, fmt::format("this Cairn reads version {} of the format; the file needs another", kSlVersion));
+    }
+    lexer.expect(";");
+  }
+
+  void read_import(Lexer& lexer, unsigned depth) {
+    const std::string_view place = lexer.peek().text;
+    if (depth >= kMaxNesting) lexer.fail(place, fmt::format("imports nest deeper than the limit of {}", kMaxNesting));
+    const size_t known = imported_.size();
+    if (lexer.accept("<")) {
+      const std::string_view name = lexer.expect(Token::Kind::name, "the name of a library file");
+      const auto* file = std::ranges::find(kLibrary, name, &LibraryFile::name);
+      if (file == std::end(kLibrary)) {
+        lexer.fail(name, fmt::format("the library has no '{}'; it has {}", name, join(library_names(), ", ")));
+      }
+      lexer.expect(">");
+      const std::string title = fmt::format("<{}>", name);
+      if (loaded_.insert(title).second) imported_.emplace_back(title, std::string(file->text));
+    } else {
+      const std::string_view quoted = lexer.expect(Token::Kind::string, "\"file.sl\" or <name>");
+      const auto path =
+          std::filesystem::path(lexer.source().name()).parent_path() / "." / quoted.substr(1, quoted.size() - 2);
+      try {
+        if (loaded_.insert(identity_of(path)).second) imported_.push_back(Source::read(path));
+      } catch (const InputError& error) {
+        lexer.source().fail(quoted, kIoError, error.what());
+      }
+    }
+    lexer.expect(";");
+    if (imported_.size() > known) find_declarations(imported_.back(), depth + 1);
+  }
+
+  void declare_struct(Lexer& lexer) {
+    const std::string_view name = lexer.expect(Token::Kind::name, "the name of a struct");
+    if (lexer.accept(";")) return;  // A forward declaration, which C needs and this format does not.
+    if (definitions_.find_record(name).valid()) {
+      lexer.source().fail(name, kTypeError, fmt::format("the struct '{}' is defined twice", name));
+    }
+    lexer.expect("{");
+    definitions_.records.add({std::string(name)});
+    structs_.add(lexer);
+    skip_through(lexer, "}");
+  }
+
+  void read_struct(RecordId id) {
+    Lexer& lexer = structs_[id];
+    while (!lexer.accept("}")) {
+      lexer.accept("struct");
+      const std::string_view type_name = lexer.peek().text;
+      const RecordId type =
+          lexer.accept("int") || lexer.accept("void") ? RecordId() : read_sl_record(lexer, definitions_);
+      lexer.list_until(";", [&] { read_field(lexer, id, type_name, type); });
+    }
+  }
+
+  void read_field(Lexer& lexer, RecordId owner, std::string_view type_name, RecordId type) {
+    int stars = 0;
+    while (lexer.accept("*")) ++stars;
+    const std::string_view place = lexer.peek().text;
+    const std::string name = read_sl_field_path(lexer);
+    const auto fail = [&](std::string message) { lexer.source().fail(place, kTypeError, std::move(message)); };
+    std::vector<Variable>& fields = definitions_.records[owner].fields;
+    const auto clashes = [&](const Variable& field) {
+      return field.name == name || field.name.starts_with(name + ".");
+    };
+    if (std::ranges::any_of(fields, clashes)) fail(fmt::format("the field '{}' is declared twice", name));
+    if (stars > 0) {
+      fields.push_back({name, Sort::pointer, stars == 1 ? type : RecordId()});
+    } else if (type_name == "int") {
+      fields.push_back({name, Sort::integer});
+    } else if (type < owner) {
+      for (const Variable& inner : definitions_.records[type].fields) {
+        fields.push_back({name + "." + inner.name, inner.sort, inner.target});
+      }
+    } else {
+      fail(fmt::format("only a struct that is defined earlier can be embedded; did you mean '*{}'?", name));
+    }
+    if (fields.size() > kMaxFields) fail(fmt::format("the struct has more than the limit of {} fields", kMaxFields));
+  }
+
+  PredicateId read_head(Lexer& lexer) {
+    const std::string_view name = lexer.expect(Token::Kind::name, "the name of a predicate");
+    lexer.expect("(");
+    std::vector<Variable> parameters;
+    std::set<std::string_view> names;
+    lexer.list_until(")", [&] {
+      SlDeclaration parameter = read_sl_declaration(lexer, definitions_);
+      if (!names.insert(parameter.place).second) {
+        lexer.source().fail(parameter.place, kTypeError, fmt::format("'{}' is declared twice", parameter.place));
+      }
+      parameters.push_back(std::move(parameter.variable));
+    });
+    return linker_.declare(lexer.source(), name, std::move(parameters));
+  }
+
+  static void expect_end_of_formula(Lexer& lexer) {
+    if (!lexer.accept(";")) lexer.fail_expected("'*', '||' or ';'");
+  }
+
+  void read_rules(Lexer& lexer, PredicateId id) {
+    lexer.expect("=");
+    SlFormulaReader reader(lexer, definitions_, linker_, definitions_.predicates[id].parameters);
+    reader.read_alternatives();
+    expect_end_of_formula(lexer);
+    definitions_.predicates[id].rules = reader.finish();
+  }
+
+  void read_query(Lexer& lexer) {
+    const std::string_view keyword = lexer.next().text;
+    Query query;
+    if (keyword != "sat") query.kind = keyword == "prove" ? Query::Kind::entailment : Query::Kind::frame;
+    if (lexer.at(Token::Kind::string)) {
+      const std::string_view quoted = lexer.next().text;
+      query.name = quoted.substr(1, quoted.size() - 2);
+      lexer.expect(":");
+    }
+    SlFormulaReader reader(lexer, definitions_, linker_, std::nullopt);
+    const size_t left_count = reader.read_alternatives();
+    if (keyword != "sat") {
+      if (!lexer.accept("|-") && !lexer.accept("|=")) lexer.fail_expected("'*', '||' or '|-'");
+      reader.read_alternatives();
+    }
+    expect_end_of_formula(lexer);
+    const std::vector<Formula> formulas = reader.finish();
+    const auto middle = formulas.begin() + static_cast<ptrdiff_t>(left_count);
+    query.left = any_of(definitions_, {formulas.begin(), middle}, formulas[0].free_variables());
+    if (keyword != "sat") query.right = any_of(definitions_, {middle, formulas.end()}, formulas[0].free_variables());
+    document_.queries.push_back(std::move(query));
+  }
+
+  Document& document_;
+  Definitions& definitions_;
+  Linker linker_;
+  std::deque<Source> imported_;
+  std::set<std::string> loaded_;
+  // Where each declaration is to be read on from.
+  IdVector<RecordId, Lexer> structs_;
+  std::vector<Lexer> predicates_;
+  std::vector<Lexer> queries_;
+};
+
+}  // namespace
+
+std::vector<std::string> library_names() {
+  std::vector<std::string> names;
+  for (const LibraryFile& file : kLibrary) names.emplace_back(file.name);
+  return names;
+}
+
+Document read_sl(const Source& source) {
+  Document document;
+  SlReader(document).read(source);
+  return document;
+}
+
+Formula read_sl_formula(const Source& source, Document& document) {
+  Lexer lexer(source, Lexer::Comments::slashes);
+  Linker linker(document);
+  SlFormulaReader reader(lexer, document.definitions, linker, std::nullopt);
+  reader.read_alternatives();
+  lexer.expect_end();
+  const std::vector<Formula> formulas = reader.finish();
+  return any_of(document.definitions, formulas, formulas[0].free_variables());
+}
+
+}  // namespace cairn

@@ -1,0 +1,96 @@
+// Reads the formulas of Cairn's own language (docs/sl-format.md), and infers the sorts of their variables.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "formats/linker.hpp"
+#include "support/lexer.hpp"
+
+namespace cairn {
+
+/// `int n`, `node *x`, `struct node *x`, `void *x`, or a bare `x`, which is not `typed`.
+struct SlDeclaration {
+  Variable variable;
+  std::string_view place;
+  bool typed = false;
+};
+SlDeclaration read_sl_declaration(Lexer& lexer, const Definitions& definitions);
+
+/// Reads the name of a record type that must exist.
+RecordId read_sl_record(Lexer& lexer, const Definitions& definitions);
+
+/// Reads `name` or `name.name...`.
+std::string read_sl_field_path(Lexer& lexer);
+
+/// Reads the rules of one predicate, or the sides of one query: formulas with the same free variables.
+class SlFormulaReader {
+ public:
+  /// With `parameters`, every other variable must be declared. Without, a name that is not declared is free.
+  SlFormulaReader(Lexer& lexer, Definitions& definitions, Linker& linker,
+                  const std::optional<std::vector<Variable>>& parameters);
+
+  /// Reads `formula || formula || ...`, and returns how many there are.
+  size_t read_alternatives();
+  /// All the formulas that were read, in order.
+  std::vector<Formula> finish();
+
+ private:
+  /// A variable, or else an integer term.
+  struct Operand {
+    std::string_view place;
+    Var variable = kNone;
+    LinearTerm term;
+  };
+  /// `==` or `!=` between variables, whose sorts may be known only later.
+  struct Comparison {
+    size_t formula;
+    Operand left;
+    Operand right;
+    bool equal;
+  };
+  struct FieldRef {
+    RecordId record;
+    uint32_t field;
+  };
+
+  void read_alternative();
+  void read_atom();
+  void read_call();
+  void read_record_atom();
+  void read_field_atom();
+  void read_record_values(PointsTo& cell, std::string_view place);
+  void read_comparison();
+  FieldRef read_field(Var base, bool may_be_embedded);
+  uint32_t read_field_of(RecordId record, bool may_be_embedded);
+
+  Operand read_operand(bool ends_atom);
+  Operand read_product(bool ends_atom);
+  Operand read_factor();
+  bool star_multiplies(std::string_view last_factor, bool in_product) const;
+  Var read_value(Sort sort, bool ends_atom = false);
+
+  Var add_variable(Variable variable, bool typed);
+  Var lookup(std::string_view name);
+  Var name_term(const LinearTerm& term);
+  void require(const Operand& operand, Sort sort);
+  LinearTerm as_term(const Operand& operand);
+  void settle_comparisons();
+  [[noreturn]] void fail(std::string_view place, std::string message) const;
+
+  Lexer& lexer_;
+  Definitions& definitions_;
+  Linker& linker_;
+  bool closed_;
+  Formula current_;  ///< the variables of all formulas, and the atoms of the one being read
+  std::vector<bool> typed_{true};
+  Vars free_;
+  std::map<std::string, Var, std::less<>> free_names_;
+  std::map<std::string, Var, std::less<>> bound_names_;
+  std::vector<Atoms> finished_;
+  std::vector<Comparison> comparisons_;
+  unsigned depth_ = 0;
+};
+
+}  // namespace cairn

@@ -1,0 +1,392 @@
+#include "formats/smtlib.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "formats/smtlib_translation.hpp"
+#include "support/budget.hpp"
+
+namespace cairn {
+
+using smtlib::Function;
+using smtlib::Scope;
+using smtlib::TermPtr;
+
+namespace {
+
+constexpr size_t kMaxPushes = 100000;
+
+std::vector<std::string> command_names() {
+  return {"assert",
+          "check-sat",
+          "check-sat-assuming",
+          "declare-const",
+          "declare-datatype",
+          "declare-datatypes",
+          "declare-fun",
+          "declare-heap",
+          "declare-sort",
+          "define-const",
+          "define-fun",
+          "define-fun-rec",
+          "define-funs-rec",
+          "define-sort",
+          "echo",
+          "exit",
+          "get-assertions",
+          "get-assignment",
+          "get-info",
+          "get-model",
+          "get-option",
+          "get-proof",
+          "get-unsat-assumptions",
+          "get-unsat-core",
+          "get-value",
+          "pop",
+          "push",
+          "reset",
+          "reset-assertions",
+          "set-info",
+          "set-logic",
+          "set-option"};
+}
+
+}  // namespace
+
+/// Carries out one declaration on `scope`.
+struct SmtScript::Declarer {
+  const Source& source;
+  Document& document;
+  Scope& scope;
+  smtlib::TermChecker checker{source, scope};
+
+  struct Definition {
+    const SExpr* name;
+    std::vector<TermPtr> parameters;
+    std::shared_ptr<Function> function;
+  };
+
+  [[noreturn]] void fail(const SExpr& place, std::string message) const {
+    source.fail(place.text, kTypeError, std::move(message));
+  }
+
+  std::string new_sort_name(const SExpr& name) const {
+    if (scope.sorts.contains(checker.symbol(name)) || scope.sort_aliases.contains(name.text)) {
+      fail(name, fmt::format("the sort '{}' is declared twice", name.text));
+    }
+    return std::string(name.text);
+  }
+
+  std::string new_function_name(const SExpr& name) const {
+    if (scope.functions.contains(checker.symbol(name))) fail(name, fmt::format("'{}' is declared twice", name.text));
+    return std::string(name.text);
+  }
+
+  void add_function(Function function) {
+    const std::string name = function.name;
+    scope.functions[name] = std::make_shared<Function>(std::move(function));
+  }
+
+  RecordId add_record(const std::string& name, std::vector<Variable> fields) {
+    std::string unused = name.empty() ? "cell" : name;
+    for (int number = 2; document.definitions.find_record(unused).valid(); ++number)
+      unused = fmt::format("{}{}", name, number);
+    return document.definitions.records.add({unused, std::move(fields)});
+  }
+
+  void declare_sort(const SExpr& command) {
+    const std::vector<SExpr>& parts = checker.items(command, 2, 3, "'(declare-sort name 0)'");
+    if (parts.size() == 3 && parts[2].text != "0") fail(parts[2], "sorts with parameters are not supported");
+    scope.sorts[new_sort_name(parts[1])] = Scope::SortKind::location;
+  }
+
+  void define_sort(const SExpr& command) {
+    const std::vector<SExpr>& parts = checker.items(command, 4, 4, "'(define-sort name () sort)'");
+    checker.items(parts[2], 0, 0, "'()': sorts with parameters are not supported");
+    std::string sort = checker.sort(parts[3]);
+    scope.sort_aliases[new_sort_name(parts[1])] = std::move(sort);
+  }
+
+  void declare_constructors(const std::string& datatype, const SExpr& list) {
+    std::vector<RecordId> records;
+    for (const SExpr& constructor : checker.items(list, 1, SIZE_MAX, "a list of constructors")) {
+      const std::vector<SExpr>& parts = checker.items(constructor, 1, SIZE_MAX, "'(constructor (field sort) ...)'");
+      Function function{.name = new_function_name(parts[0]), .sort = datatype};
+      std::vector<Variable> fields;
+      for (const SExpr& field : std::span(parts).subspan(1)) {
+        const std::vector<SExpr>& pair = checker.items(field, 2, 2, "'(field sort)'");
+        const std::string sort = function.parameter_sorts.emplace_back(checker.sort(pair[1]));
+        if (scope.is_scalar(sort)) fields.push_back(smtlib::to_variable(scope, checker.symbol(pair[0]), sort));
+        // Benchmarks reuse the names of fields, in other records and for constants, and never select with them.
+        scope.selectors[std::string(pair[0].text)] =
+            std::make_shared<Function>(Function{std::string(pair[0].text), {datatype}, sort});
+      }
+      if (fields.size() == function.parameter_sorts.size()) {
+        function.record =
+            records.emplace_back(add_record(list.items.size() == 1 ? datatype : function.name, std::move(fields)));
+      }
+      add_function(std::move(function));
+    }
+    if (records.size() == list.items.size()) scope.records[datatype] = std::move(records);
+  }
+
+  void declare_datatype(const SExpr& command) {
+    const std::vector<SExpr>& parts = checker.items(command, 3, 3, "'(declare-datatype name constructors)'");
+    const std::string name = new_sort_name(parts[1]);
+    scope.sorts[name] = Scope::SortKind::datatype;
+    declare_constructors(name, parts[2]);
+  }
+
+  void declare_datatypes(const SExpr& command) {
+    const std::vector<SExpr>& parts =
+        checker.items(command, 3, 3, "'(declare-datatypes ((name 0) ...) (constructors ...))'");
+    std::vector<std::string> names;
+    for (const SExpr& head : checker.items(parts[1], 0, SIZE_MAX, "'((name 0) ...)'")) {
+      if (checker.items(head, 2, 2, "'(name 0)'")[1].text != "0") fail(head, "sorts with parameters are not supported");
+      scope.sorts[names.emplace_back(new_sort_name(head.items[0]))] = Scope::SortKind::datatype;
+    }
+    const std::vector<SExpr>& lists =
+        checker.items(parts[2], names.size(), names.size(), "a list of constructors for each name");
+    for (size_t i = 0; i < names.size(); ++i) declare_constructors(names[i], lists[i]);
+  }
+
+  void declare_heap(const SExpr& command) {
+    if (!scope.heap.empty()) fail(command, "the heap is declared twice");
+    for (const SExpr& pair :
+         std::span(checker.items(command, 2, SIZE_MAX, "'(declare-heap (location cell) ...)'")).subspan(1)) {
+      const std::vector<SExpr>& sorts = checker.items(pair, 2, 2, "'(location cell)', two sorts");
+      const std::string cell = checker.sort(sorts[1]);
+      if (!scope.heap.emplace(checker.sort(sorts[0]), cell).second)
+        fail(sorts[0], "this sort of locations is listed twice");
+      if (scope.is_scalar(cell) && !scope.records.contains(cell)) {
+        scope.records[cell] = {add_record("cell", {smtlib::to_variable(scope, "value", cell)})};
+      }
+    }
+    // Only now is it known what the fields point to.
+    for (const auto& [name, function] : scope.functions) {
+      if (!function->record.valid()) continue;
+      std::vector<Variable>& fields = document.definitions.records[function->record].fields;
+      for (size_t i = 0; i < fields.size(); ++i)
+        fields[i] = smtlib::to_variable(scope, fields[i].name, function->parameter_sorts[i]);
+    }
+  }
+
+  void declare_function(const SExpr& command, bool constant) {
+    const size_t size = constant ? 3 : 4;
+    const std::vector<SExpr>& parts = checker.items(
+        command, size, size, constant ? "'(declare-const name sort)'" : "'(declare-fun name (sort ...) sort)'");
+    Function function{.name = new_function_name(parts[1]), .sort = checker.sort(parts.back())};
+    if (constant || checker.items(parts[2], 0, SIZE_MAX, "a list of sorts").empty()) {
+      scope.declare_constant(function.name, function.sort);
+      return;
+    }
+    for (const SExpr& sort : parts[2].items) function.parameter_sorts.push_back(checker.sort(sort));
+    add_function(std::move(function));
+  }
+
+  /// `head` is the name, the parameters and the sort.
+  Definition read_head(std::span<const SExpr> head) const {
+    Definition definition{head.data(), checker.variables(head[1])};
+    definition.function =
+        std::make_shared<Function>(Function{.name = new_function_name(head[0]), .sort = checker.sort(head[2])});
+    for (const TermPtr& parameter : definition.parameters)
+      definition.function->parameter_sorts.push_back(parameter->sort);
+    return definition;
+  }
+
+  PredicateId add_predicate(const Definition& definition) {
+    Predicate predicate{document.definitions.unused_name(definition.function->name)};
+    for (const TermPtr& parameter : definition.parameters) {
+      predicate.parameters.push_back(smtlib::to_variable(scope, parameter->name, parameter->sort));
+    }
+    const PredicateId id = document.definitions.predicates.add(std::move(predicate));
+    if (!document.first_predicate.valid()) document.first_predicate = id;
+    return id;
+  }
+
+  void define_constant(const SExpr& command) {
+    const std::vector<SExpr>& parts = checker.items(command, 4, 4, "'(define-const name sort term)'");
+    const std::string sort = checker.sort(parts[2]);
+    add_function({.name = new_function_name(parts[1]), .sort = sort, .body = checker.check(parts[3], sort)});
+  }
+
+  /// A function is a macro. One that is a symbolic heap is a predicate too, so that `check` can be asked about it.
+  void define_function(const SExpr& command) {
+    const std::vector<SExpr>& parts = checker.items(command, 5, 5, "'(define-fun name (parameters) sort body)'");
+    const Definition definition = read_head(std::span(parts).subspan(1));
+    Function& function = *definition.function;
+    function.parameters = definition.parameters;
+    function.body = checker.check(parts[4], function.sort, definition.parameters);
+    scope.functions[function.name] = definition.function;
+    if (!function.body->spatial) return;
+    try {
+      std::vector<Formula> rules =
+          smtlib::translate_rules(document.definitions, scope, function.parameters, function.body);
+      document.definitions.predicates[add_predicate(definition)].rules = std::move(rules);
+    } catch (const GiveUp&) {
+      return;  // It stays a macro, and an assertion that uses it says what is wrong.
+    }
+  }
+
+  void define_recursive(const std::vector<std::span<const SExpr>>& heads, std::span<const SExpr> bodies) {
+    std::vector<Definition> group;
+    for (const std::span<const SExpr> head : heads) {
+      const Definition& definition = group.emplace_back(read_head(head));
+      if (definition.function->sort == "Bool") definition.function->predicate = add_predicate(definition);
+      scope.functions[definition.function->name] = definition.function;
+    }
+    std::vector<TermPtr> terms;
+    terms.reserve(group.size());
+    for (size_t i = 0; i < group.size(); ++i)
+      terms.push_back(checker.check(bodies[i], group[i].function->sort, group[i].parameters));
+    try {
+      for (size_t i = 0; i < group.size(); ++i) {
+        if (!group[i].function->predicate.valid())
+          throw GiveUp("a recursive function that is no predicate is not supported");
+        std::vector<Formula> rules =
+            smtlib::translate_rules(document.definitions, scope, group[i].parameters, terms[i]);
+        document.definitions.predicates[group[i].function->predicate].rules = std::move(rules);
+      }
+    } catch (const GiveUp& reason) {
+      for (const Definition& definition : group) withdraw(definition, reason.what());
+    }
+  }
+
+  void withdraw(const Definition& definition, std::string_view reason) {
+    const PredicateId id = definition.function->predicate;
+    if (!id.valid()) return;
+    document.definitions.predicates[id].rules.clear();
+    document.definitions.predicates[id].defined = false;
+    const std::string message = fmt::format("'{}' cannot be used: {}", definition.function->name, reason);
+    document.undefined_calls.push_back({id, source.diagnose(definition.name->text, kTypeError, message)});
+  }
+
+  void define_group(const SExpr& command) {
+    const std::vector<SExpr>& parts = checker.items(command, 3, 3, "'(define-funs-rec (heads) (bodies))'");
+    std::vector<std::span<const SExpr>> heads;
+    for (const SExpr& head : checker.items(parts[1], 1, SIZE_MAX, "a list of heads")) {
+      heads.emplace_back(checker.items(head, 3, 3, "'(name (parameters) sort)'"));
+    }
+    define_recursive(heads, checker.items(parts[2], heads.size(), heads.size(), "a body for each head"));
+  }
+
+  /// These change the scope at their last step, if at all.
+  bool run_simple(std::string_view name, const SExpr& command) {
+    if (name == "assert") {
+      scope.assertions.push_back(checker.check(checker.items(command, 2, 2, "'(assert term)'")[1], "Bool"));
+    } else if (name == "declare-const" || name == "declare-fun") {
+      declare_function(command, name == "declare-const");
+    } else if (name == "declare-sort") {
+      declare_sort(command);
+    } else if (name == "define-sort") {
+      define_sort(command);
+    } else if (name == "define-const") {
+      define_constant(command);
+    } else if (name == "define-fun") {
+      define_function(command);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  void run_compound(std::string_view name, const SExpr& command) {
+    if (name == "declare-datatype") {
+      declare_datatype(command);
+    } else if (name == "declare-datatypes") {
+      declare_datatypes(command);
+    } else if (name == "declare-heap") {
+      declare_heap(command);
+    } else if (name == "define-funs-rec") {
+      define_group(command);
+    } else {
+      const std::span<const SExpr> parts =
+          checker.items(command, 5, 5, "'(define-fun-rec name (parameters) sort body)'");
+      define_recursive({parts.subspan(1)}, parts.subspan(4));
+    }
+  }
+
+  size_t levels(const SExpr& command) const {
+    const std::vector<SExpr>& parts = checker.items(command, 1, 2, "at most one number");
+    size_t number = 1;
+    if (parts.size() == 2 && (parts[1].kind != SExpr::Kind::numeral ||
+                              std::from_chars(parts[1].text.begin(), parts[1].text.end(), number).ec != std::errc())) {
+      fail(parts[1], "expected a number of levels");
+    }
+    return number;
+  }
+};
+
+SmtScript::Outcome SmtScript::execute(const Source& source, const SExpr& command) {
+  Declarer declarer{source, document_, scope_};
+  const std::string_view name =
+      declarer.checker.symbol(declarer.checker.items(command, 1, SIZE_MAX, "a command in brackets")[0]);
+  if (name == "set-logic" || name == "set-info" || declarer.run_simple(name, command)) return Outcome::done;
+  const std::vector<std::string> known = command_names();
+  if (std::ranges::count(known, name) == 0) {
+    source.fail(name, kSyntaxError, fmt::format("there is no command '{}'{}", name, suggestion(name, known)));
+  }
+  if (name.starts_with("check-sat")) {
+    Scope assuming = scope_;
+    const size_t size = name == "check-sat" ? 1 : 2;
+    declarer.checker.items(command, size, size, "'(check-sat)' or '(check-sat-assuming (term ...))'");
+    for (const SExpr& term : command.items.back().items)
+      assuming.assertions.push_back(declarer.checker.check(term, "Bool"));
+    query_ = smtlib::translate_assertions(document_.definitions, assuming);
+    return Outcome::check_sat;
+  }
+  if (name.starts_with("de")) {
+    Scope draft = scope_;
+    Declarer{source, document_, draft}.run_compound(name, command);
+    scope_ = std::move(draft);
+  } else if (name == "push") {
+    const size_t levels = declarer.levels(command);
+    if (levels > kMaxPushes - saved_.size())
+      declarer.fail(command, fmt::format("more than the limit of {} levels", kMaxPushes));
+    saved_.insert(saved_.end(), levels, std::make_shared<const Scope>(scope_));
+  } else if (name == "pop") {
+    const size_t levels = declarer.levels(command);
+    if (levels > saved_.size())
+      declarer.fail(command, fmt::format("cannot pop {}; {} were pushed", counted(levels, "level"), saved_.size()));
+    if (levels > 0) scope_ = *saved_[saved_.size() - levels];
+    saved_.resize(saved_.size() - levels);
+  } else if (name.starts_with("reset")) {
+    // As in other solvers, `reset-assertions` keeps what was declared before the first `push`.
+    if (name == "reset") {
+      scope_ = {};
+    } else if (!saved_.empty()) {
+      scope_ = *saved_.front();
+    }
+    scope_.assertions.clear();
+    saved_.clear();
+  } else {
+    return Outcome::other;
+  }
+  return Outcome::done;
+}
+
+Formula SmtScript::read_formula(const Source& source) {
+  SExprReader reader(source);
+  const std::optional<SExpr> expression = reader.next();
+  if (!expression) source.fail(source.text(), kSyntaxError, "expected a term");
+  if (const std::optional<SExpr> more = reader.next()) source.fail(more->text, kSyntaxError, "expected just one term");
+  Scope scope = scope_;
+  const TermPtr term = smtlib::TermChecker(source, scope, true).check(*expression, "Bool");
+  return smtlib::translate_formula(document_.definitions, scope, term);
+}
+
+SmtScript read_smtlib(const Source& source) {
+  SmtScript script;
+  SExprReader reader(source);
+  while (const std::optional<SExpr> command = reader.next()) {
+    if (command->starts_with("exit")) break;
+    if (script.execute(source, *command) != SmtScript::Outcome::check_sat) continue;
+    if (!script.scope().assertions.empty() || command->items.size() > 1)
+      script.document().queries.push_back(script.query());
+  }
+  return script;
+}
+
+}  // namespace cairn

@@ -1,0 +1,350 @@
+#include "formats/smtlib_translation.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "formats/linker.hpp"
+#include "support/budget.hpp"
+
+namespace cairn::smtlib {
+
+namespace {
+
+using Op = Term::Op;
+
+constexpr size_t kMaxCases = 4096;
+constexpr size_t kMaxTerms = 5'000'000;
+
+[[noreturn]] void refuse(std::string_view what) {
+  throw GiveUp(fmt::format("{} is outside the logic of symbolic heaps", what));
+}
+
+/// One disjunct. Unless it is `spatial`, it says nothing about the heap.
+struct Case {
+  Atoms atoms;
+  bool spatial = false;
+
+  bool owns_memory() const { return !atoms.cells.empty() || !atoms.calls.empty(); }
+};
+using Cases = std::vector<Case>;
+
+/// The predicate that every heap of the declared cell types satisfies.
+PredicateId any_heap(Definitions& definitions, const Scope& scope) {
+  std::vector<RecordId> records;
+  for (const auto& [location, cell] : scope.heap) {
+    if (!scope.records.contains(cell) || !scope.is_location(location)) refuse("a heap with such locations or cells");
+    std::ranges::copy(scope.records.find(cell)->second, std::back_inserter(records));
+  }
+  const auto rules_for = [&](PredicateId self) {
+    std::vector<Formula> rules(1);
+    for (const RecordId record : records) {
+      Formula& rule = rules.emplace_back();
+      PointsTo cell{rule.add_variable({"x"}), record};
+      for (const Variable& field : definitions.records[record].fields)
+        cell.values.push_back(rule.add_variable({"", field.sort}));
+      rule.cells.push_back(std::move(cell));
+      rule.calls.push_back({self});
+    }
+    return rules;
+  };
+  for (const PredicateId id : definitions.predicates.ids()) {
+    const Predicate& known = definitions.predicates[id];
+    if (known.parameters.empty() && std::ranges::equal(known.rules, rules_for(id), std::equal_to<Atoms>())) return id;
+  }
+  const PredicateId id{count(definitions.predicates)};
+  return definitions.predicates.add({definitions.unused_name("any_heap"), {}, rules_for(id)});
+}
+
+class Translator {
+ public:
+  Translator(Definitions& definitions, const Scope& scope, const std::vector<TermPtr>& free)
+      : definitions_(definitions), scope_(scope) {
+    for (const TermPtr& variable : free) {
+      if (scope.is_scalar(variable->sort)) free_.push_back(bind(*variable));
+    }
+  }
+
+  std::span<const Variable> free_variables() const { return std::span(table_.variables).subspan(1, free_.size()); }
+
+  /// The disjuncts of the term or, unless `positive`, of its negation.
+  Cases cases(const Term& term, bool positive) {
+    count_work();
+    switch (term.op) {
+      case Op::negation: return cases(*term.arguments[0], !positive);
+      case Op::conjunction:
+      case Op::disjunction: return connective(term, positive);
+      case Op::exists:
+      case Op::forall: return quantifier(term, positive);
+      case Op::equal:
+      case Op::distinct:
+      case Op::at_most:
+      case Op::less: return {comparison(term, positive)};
+      case Op::opaque: refuse(term.name);
+      case Op::variable: refuse("a Boolean variable");
+      default: break;
+    }
+    if (term.op == Op::apply && term.function->body) {
+      return expanding(term, [&](const Term& body) { return cases(body, positive); });
+    }
+    if (!positive) refuse("a negation around a spatial formula, other than that of a whole assertion,");
+    if (term.op == Op::separate) return separation(term);
+    return {spatial_atom(term)};
+  }
+
+  /// The disjuncts of `a` and `b` together, on one heap or on separate parts of it.
+  Cases combine(Cases a, const Cases& b, bool separately) {
+    if (a.size() * b.size() > kMaxCases) throw GiveUp(fmt::format("a formula has more than {} cases", kMaxCases));
+    identity_.resize(table_.variables.size());
+    std::iota(identity_.begin() + numbered_, identity_.end(), numbered_);
+    numbered_ = count(identity_);
+    Cases result;
+    for (Case& left : a) {
+      for (const Case& right : b) {
+        Case& both = result.emplace_back(&right == &b.back() ? std::move(left) : left);
+        if (!separately && both.spatial && right.spatial && (both.owns_memory() || right.owns_memory())) {
+          refuse("a conjunction of two spatial formulas");
+        }
+        if (separately && both.spatial != right.spatial) both.atoms.calls.push_back({any_heap(definitions_, scope_)});
+        both.atoms.append(right.atoms, identity_);
+        both.spatial |= right.spatial;
+      }
+    }
+    return result;
+  }
+
+  /// With `exact`, a pure case keeps its meaning. Without, it is taken to describe the empty heap.
+  std::vector<Formula> formulas(Cases all, bool exact) {
+    std::vector<Formula> result;
+    for (Case& one : all) {
+      if (exact && !one.spatial) one.atoms.calls.push_back({any_heap(definitions_, scope_)});
+      result.emplace_back(Formula{std::move(one.atoms), table_.variables}).set_free(free_);
+    }
+    return result;
+  }
+
+ private:
+  /// A location is a term of one variable; nil is variable 0.
+  using Environment = std::map<const Term*, LinearTerm>;
+
+  void count_work() {
+    if (++work_ > kMaxTerms) throw GiveUp(fmt::format("a formula expands to more than {} terms", kMaxTerms));
+  }
+
+  Var bind(const Term& variable) {
+    if (!scope_.is_scalar(variable.sort)) refuse(fmt::format("a variable of sort {}", variable.sort));
+    const Var id = table_.add_variable(to_variable(scope_, variable.name, variable.sort));
+    values_[&variable] = LinearTerm::of(id);
+    return id;
+  }
+
+  /// Evaluates the body of a macro with its parameters bound to the arguments of `application`.
+  template <class Evaluate>
+  std::invoke_result_t<Evaluate, const Term&> expanding(const Term& application, const Evaluate& evaluate) {
+    std::vector<LinearTerm> arguments;
+    arguments.reserve(application.arguments.size());
+    for (const TermPtr& argument : application.arguments) arguments.push_back(value(*argument));
+    for (size_t i = 0; i < arguments.size(); ++i) values_[application.function->parameters[i].get()] = arguments[i];
+    return evaluate(*application.function->body);
+  }
+
+  LinearTerm value(const Term& term) {
+    count_work();
+    if (term.op == Op::opaque) refuse(term.name);
+    if (!scope_.is_scalar(term.sort)) refuse(fmt::format("a value of sort {}", term.sort));
+    if (term.op == Op::nil && term.sort == "Int") refuse("an integer as a location");
+    if (term.op == Op::nil) return LinearTerm::of(kNil);
+    if (term.op == Op::number) return LinearTerm::number(term.number);
+    if (term.op == Op::apply) return expanding(term, [&](const Term& body) { return value(body); });
+    if (term.op == Op::variable) {
+      if (!values_.contains(&term)) refuse(fmt::format("the constant '{}' inside a predicate", term.name));
+      return values_[&term];
+    }
+    LinearTerm result = value(*term.arguments[0]);
+    if (term.op == Op::subtract && term.arguments.size() == 1) return result.scaled(-1);
+    for (const TermPtr& argument : std::span(term.arguments).subspan(1)) {
+      LinearTerm operand = value(*argument);
+      if (term.op != Op::multiply) {
+        result.add(operand, term.op == Op::add ? 1 : -1);
+        continue;
+      }
+      if (!operand.is_constant()) std::swap(operand, result);
+      if (!operand.is_constant()) refuse("a product of variables");
+      result = result.scaled(operand.constant);
+    }
+    return result;
+  }
+
+  Var variable(const Term& term, Atoms& atoms) {
+    const LinearTerm result = value(term);
+    if (result.is_variable()) return result.monomials[0].variable;
+    const Var name = table_.add_variable({"", Sort::integer});
+    atoms.arithmetic.push_back(Constraint::equal(LinearTerm::of(name), result));
+    return name;
+  }
+
+  Cases connective(const Term& term, bool positive) {
+    const bool all = (term.op == Op::conjunction) == positive;
+    Cases result(all ? 1 : 0);
+    for (const TermPtr& argument : term.arguments) {
+      Cases part = cases(*argument, positive);
+      if (all) {
+        result = combine(std::move(result), part, false);
+      } else {
+        std::ranges::move(part, std::back_inserter(result));
+      }
+    }
+    return result;
+  }
+
+  Cases quantifier(const Term& term, bool positive) {
+    if ((term.op == Op::exists) != positive) refuse("a universal quantifier");
+    for (size_t i = 0; i + 1 < term.arguments.size(); ++i) bind(*term.arguments[i]);
+    return cases(*term.arguments.back(), positive);
+  }
+
+  Case comparison(const Term& term, bool positive) {
+    Case result;
+    const LinearTerm left = value(*term.arguments[0]);
+    const LinearTerm right = value(*term.arguments[1]);
+    if (term.op == Op::distinct) positive = !positive;
+    if (term.arguments[0]->sort != "Int") {
+      (positive ? result.atoms.equal : result.atoms.distinct)
+          .push_back({left.monomials[0].variable, right.monomials[0].variable});
+      return result;
+    }
+    Constraint constraint = Constraint::equal(left, right);
+    if (term.op == Op::less) constraint = Constraint::less(left, right);
+    if (term.op == Op::at_most) constraint = Constraint::at_most(left, right);
+    result.atoms.arithmetic.push_back(positive ? constraint : constraint.negated());
+    return result;
+  }
+
+  Cases separation(const Term& term) {
+    Cases result = cases(*term.arguments[0], true);
+    for (const TermPtr& argument : std::span(term.arguments).subspan(1)) {
+      result = combine(std::move(result), cases(*argument, true), true);
+    }
+    return result;
+  }
+
+  Case spatial_atom(const Term& term) {
+    Case result{.spatial = true};
+    if (term.op == Op::apply) {
+      const Predicate& callee = definitions_.predicates[term.function->predicate];
+      if (!callee.defined) refuse(fmt::format("the definition of '{}'", callee.name));
+      Call call{term.function->predicate};
+      for (const TermPtr& argument : term.arguments) call.arguments.push_back(variable(*argument, result.atoms));
+      result.atoms.calls.push_back(std::move(call));
+    } else if (term.op == Op::points_to) {
+      if (!scope_.is_location(term.arguments[0]->sort))
+        refuse(fmt::format("a location of sort {}", term.arguments[0]->sort));
+      const Term& content = *term.arguments[1];
+      PointsTo cell{variable(*term.arguments[0], result.atoms), content.record};
+      if (content.op == Op::construct) {
+        for (const TermPtr& field : content.arguments) cell.values.push_back(variable(*field, result.atoms));
+      } else {
+        cell.values.push_back(variable(content, result.atoms));
+        cell.record = scope_.records.find(content.sort)->second.front();
+      }
+      result.atoms.cells.push_back(std::move(cell));
+    }
+    return result;
+  }
+
+  Definitions& definitions_;
+  const Scope& scope_;
+  Formula table_;  ///< the variables of all cases
+  Vars free_;
+  Environment values_;
+  std::vector<Var> identity_;
+  uint32_t numbered_ = 0;
+  size_t work_ = 0;
+};
+
+/// Splits an assertion into conjuncts, each with its sign.
+void split(const Term& term, bool positive, std::vector<std::pair<const Term*, bool>>& conjuncts) {
+  if (conjuncts.size() > kMaxTerms) throw GiveUp(fmt::format("a formula expands to more than {} terms", kMaxTerms));
+  if (term.op == Op::negation) {
+    split(*term.arguments[0], !positive, conjuncts);
+  } else if (term.op == (positive ? Op::conjunction : Op::disjunction) && !term.arguments.empty()) {
+    for (const TermPtr& argument : term.arguments) split(*argument, positive, conjuncts);
+  } else {
+    conjuncts.emplace_back(&term, positive);
+  }
+}
+
+Query query_of(Definitions& definitions, const Scope& scope) {
+  std::vector<std::pair<const Term*, bool>> conjuncts;
+  for (const TermPtr& assertion : scope.assertions) split(*assertion, true, conjuncts);
+  Translator translator(definitions, scope, scope.constants);
+  Cases left(1);
+  Cases right;
+  for (const auto& [term, positive] : conjuncts) {
+    if (positive || !(term->spatial || term->quantified)) {
+      left = translator.combine(std::move(left), translator.cases(*term, positive), false);
+    } else {
+      std::ranges::move(translator.cases(*term, true), std::back_inserter(right));
+    }
+  }
+  Query query;
+  const bool is_entailment = !right.empty();
+  query.left = any_of(definitions, translator.formulas(std::move(left), is_entailment), translator.free_variables());
+  if (is_entailment) {
+    query.kind = Query::Kind::entailment;
+    query.right = any_of(definitions, translator.formulas(std::move(right), true), translator.free_variables());
+  }
+  return query;
+}
+
+}  // namespace
+
+Variable to_variable(const Scope& scope, std::string_view name, std::string_view sort) {
+  Variable variable{std::string(name), sort == "Int" ? Sort::integer : Sort::pointer};
+  if (const auto cell = scope.heap.find(sort); cell != scope.heap.end()) {
+    const auto records = scope.records.find(cell->second);
+    if (records != scope.records.end() && records->second.size() == 1) variable.target = records->second.front();
+  }
+  return variable;
+}
+
+std::vector<Formula> translate_rules(Definitions& definitions, const Scope& scope,
+                                     const std::vector<TermPtr>& parameters, const TermPtr& body) {
+  for (const TermPtr& parameter : parameters) {
+    if (!scope.is_scalar(parameter->sort)) refuse(fmt::format("a parameter of sort {}", parameter->sort));
+  }
+  Translator translator(definitions, scope, parameters);
+  return translator.formulas(translator.cases(*body, true), true);
+}
+
+Formula translate_formula(Definitions& definitions, const Scope& scope, const TermPtr& term) {
+  Translator translator(definitions, scope, scope.constants);
+  std::vector<Formula> formulas = translator.formulas(translator.cases(*term, true), true);
+  std::vector<bool> used(translator.free_variables().size() + 1);
+  for (const Formula& formula : formulas) {
+    formula.each_variable([&](Var variable) { used[formula.is_existential(variable) ? kNil : variable] = true; });
+  }
+  Vars free;
+  std::vector<Variable> mentioned;
+  for (Var variable = 1; variable < used.size(); ++variable) {
+    if (!used[variable]) continue;
+    free.push_back(variable);
+    mentioned.push_back(translator.free_variables()[variable - 1]);
+  }
+  for (Formula& formula : formulas) formula.set_free(free);
+  return any_of(definitions, std::move(formulas), mentioned);
+}
+
+Query translate_assertions(Definitions& definitions, const Scope& scope) {
+  Query query;
+  try {
+    query = query_of(definitions, scope);
+  } catch (const GiveUp& reason) {
+    query.unsupported = reason.what();
+  }
+  query.as_refutation = true;
+  return query;
+}
+
+}  // namespace cairn::smtlib
