@@ -1,0 +1,15 @@
+// The commands. Each handles one input.
+#pragma once
+
+#include "cli/session.hpp"
+
+namespace cairn::cli {
+
+void check(Results& results);
+void refine(Results& results);
+void convert(Results& results);
+void solve(Results& results);
+/// Reads the definitions, once for all heaps, and returns what makes a handler for each thread.
+std::function<Handler()> prepare_match(const Options& options);
+
+}  // namespace cairn::cli

@@ -1,0 +1,33 @@
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "cli/subject.hpp"
+#include "formats/heap_file.hpp"
+#include "match/matcher.hpp"
+#include "report/matching.hpp"
+
+namespace cairn::cli {
+
+std::function<Handler()> prepare_match(const Options& options) {
+  const auto file = std::make_shared<DefinitionFile>(Source::read(options.definitions));
+  const auto formula = std::make_shared<const Formula>(subject_of(*file, options, options.definitions).formula);
+  const match::Extent extent = options.partial ? match::Extent::partial : match::Extent::whole;
+  return [=]() -> Handler {
+    return [=, matcher = std::shared_ptr<match::Matcher>()](Results& results) mutable {
+      const Definitions& definitions = file->document().definitions;
+      if (results.input() == results.options().inputs.front()) warn_of_undefined(file->document(), results);
+      const std::vector<Heap> heaps = read_heaps(Source::read(results.input()));
+      for (size_t i = 0; i < heaps.size(); ++i) {
+        report::Report report = results.ask([&](Budget& budget) {
+          if (!matcher) matcher = std::make_shared<match::Matcher>(definitions, *formula, budget);
+          return report::of_match(definitions, *formula, heaps[i], matcher->match(heaps[i], extent, budget),
+                                  results.style());
+        });
+        if (heaps.size() > 1) report.label = fmt::format("heap {}", i + 1);
+        results.add(std::move(report));
+      }
+    };
+  };
+}
+
+}  // namespace cairn::cli

@@ -1,0 +1,173 @@
+#include "cli/options.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "support/diagnostic.hpp"
+
+namespace cairn::cli {
+
+namespace {
+
+constexpr int kUsageStatus = 2;
+
+class Parser {
+ public:
+  /// Only the command that is used gets its options: declaring all of them would take longer than a small query.
+  explicit Parser(std::string_view used) {
+    app_.set_version_flag("--version", "cairn " CAIRN_VERSION);
+    app_.footer(
+        "Exit status: 0 holds, 1 refuted, 2 bad input or usage, 3 unknown.\nRun 'cairn COMMAND --help' for a command's "
+        "options.");
+    for (const auto& [name, summary, example, declare] : kCommands) {
+      CLI::App* command = app_.add_subcommand(name, summary);
+      if (name != used) continue;
+      command_ = command;
+      options_.command = name;
+      command->footer(std::string("Example: cairn ") + example);
+      (this->*declare)();
+      declare_common();
+    }
+  }
+
+  std::variant<Options, int> parse(int argc, const char* const* argv) {
+    try {
+      if (command_ == nullptr && argc > 1 && argv[1][0] != '-') {
+        std::vector<std::string> names;
+        for (const Command& command : kCommands) names.emplace_back(command.name);
+        throw CLI::ValidationError(std::string("there is no command '") + argv[1] + "'" + suggestion(argv[1], names));
+      }
+      app_.parse(argc, argv);
+      if (command_ == nullptr) throw CLI::ValidationError("a command must come first");
+      return std::move(options_);
+    } catch (const CLI::Success& request) {
+      return app_.exit(request);
+    } catch (const CLI::ParseError& error) {
+      std::cerr << "cairn: error: " << explained(error) << "\nRun 'cairn " << options_.command
+                << (command_ != nullptr ? " " : "") << "--help' for the usage.\n";
+      return kUsageStatus;
+    }
+  }
+
+ private:
+  struct Command {
+    const char* name;
+    const char* summary;
+    const char* example;
+    void (Parser::*declare)();
+  };
+  static const std::array<Command, 5> kCommands;
+
+  std::string explained(const CLI::ParseError& error) const {
+    if (command_ == nullptr) return error.what();
+    std::vector<std::string> names;
+    for (const CLI::Option* option : command_->get_options()) names.push_back(option->get_name());
+    for (const std::string& extra : command_->remaining()) {
+      if (extra.starts_with("-")) return "there is no option '" + extra + "'" + suggestion(extra, names);
+    }
+    return error.what();
+  }
+
+  void declare_common() {
+    command_
+        ->add_option("--timeout", options_.limits.seconds, "Answer 'unknown' after this many seconds on one question")
+        ->check(CLI::PositiveNumber)
+        ->option_text("SECONDS");
+    command_
+        ->add_option("--memory", options_.limits.megabytes, "Answer 'unknown' when the process holds this much memory")
+        ->check(CLI::PositiveNumber)
+        ->option_text("MB");
+    command_->add_option("--jobs", options_.jobs, "Work on this many inputs at once")
+        ->check(CLI::Range(1, 1024))
+        ->option_text("N");
+    command_->add_flag("--stats", options_.stats, "Report the time and the steps of each question");
+    command_->add_flag("--json", options_.json, "Print one JSON object a line");
+  }
+
+  void declare_inputs(const char* name, const char* help, bool many) {
+    CLI::Option* inputs = command_->add_option(name, options_.inputs, help)->required();
+    if (!many) inputs->expected(1)->allow_extra_args(false);
+  }
+
+  void declare_subject() {
+    CLI::Option* predicate =
+        command_->add_option("--pred", options_.predicate, "The predicate to ask about (default: the file's first)")
+            ->option_text("NAME");
+    command_->add_option("--formula", options_.formula, "A formula to ask about, in the syntax of DEFS")
+        ->option_text("F")
+        ->excludes(predicate);
+  }
+
+  void declare_dot() {
+    command_->add_option("--dot", options_.dot, "Draw the heap for Graphviz, into this file")->option_text("OUT");
+  }
+
+  void declare_output() {
+    command_->add_option("--to", options_.format, "The format to write (default: by the name of OUT, or sl)")
+        ->check(CLI::IsMember({"sl", "smt2", "defs", "sid", "hrs"}))
+        ->option_text("sl|smt2|defs|sid|hrs");
+    command_->add_option("-o,--output", options_.output, "Write to this file")->option_text("OUT");
+  }
+
+  void declare_check() {
+    declare_inputs("DEFS", "Files of definitions; - is standard input", true);
+    CLI::Option* some =
+        command_->add_option("--some", options_.some, "Does some unfolding have the property?")->option_text("PROP");
+    command_->add_option("--every", options_.every, "Does every unfolding have the property?")
+        ->option_text("PROP")
+        ->excludes(some);
+    declare_subject();
+    declare_dot();
+  }
+
+  void declare_refine() {
+    declare_inputs("DEFS", "A file of definitions; - is standard input", false);
+    command_->add_option("--prop", options_.property, "The property of the unfoldings to keep")
+        ->required()
+        ->option_text("PROP");
+    declare_subject();
+    declare_output();
+  }
+
+  void declare_solve() {
+    declare_inputs("FILE", "SMT-LIB scripts, files with queries, or definitions; - is standard input", true);
+    declare_subject();
+    declare_dot();
+  }
+
+  void declare_convert() {
+    declare_inputs("FILE", "A file of definitions; - is standard input", false);
+    declare_output();
+  }
+
+  void declare_match() {
+    command_->add_option("DEFS", options_.definitions, "A file of definitions")->required();
+    declare_inputs("HEAP", "Files of heaps; - is standard input", true);
+    declare_subject();
+    command_->add_flag("--partial", options_.partial, "Ask whether some part of the heap matches");
+    command_->add_flag("--explain", options_.explain, "Show which rule covers which cells");
+    declare_dot();
+  }
+
+  CLI::App app_{"Cairn answers questions about pointer structures, with separation logic and automata.", "cairn"};
+  CLI::App* command_ = nullptr;
+  Options options_;
+};
+
+const std::array<Parser::Command, 5> Parser::kCommands = {{
+    {"check", "Are these definitions robust? Does some, or every, unfolding have a property?",
+     "check lists.sl --pred lseg --every acyclic", &Parser::declare_check},
+    {"refine", "Write definitions with exactly the unfoldings that have a property",
+     "refine lists.sl --prop 'cells(0 mod 2)'", &Parser::declare_refine},
+    {"solve", "Decide satisfiability and entailment", "solve problem.smt2", &Parser::declare_solve},
+    {"convert", "Write the same definitions in another format", "convert tree.sid --to smt2", &Parser::declare_convert},
+    {"match", "Does a concrete heap satisfy a formula?", "match lists.sl heap.json --formula 'sll(head)'",
+     &Parser::declare_match},
+}};
+
+}  // namespace
+
+std::variant<Options, int> parse_options(int argc, const char* const* argv) {
+  return Parser(argc > 1 ? argv[1] : "").parse(argc, argv);
+}
+
+}  // namespace cairn::cli

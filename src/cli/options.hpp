@@ -1,0 +1,38 @@
+// The command line.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "support/budget.hpp"
+
+namespace cairn::cli {
+
+struct Options {
+  std::string command;
+  std::string definitions;          ///< the file that comes before the inputs, for commands that have one
+  std::vector<std::string> inputs;  ///< Each gives results of its own.
+
+  std::optional<std::string> some;
+  std::optional<std::string> every;
+  std::string property;
+  std::optional<std::string> predicate;
+  std::optional<std::string> formula;
+  std::string format;
+  std::string output;
+  std::string dot;
+  bool partial = false;
+  bool explain = false;
+
+  Limits limits;
+  unsigned jobs = 1;
+  bool stats = false;
+  bool json = false;
+};
+
+/// The options or, after help or a usage error was printed, the exit status.
+std::variant<Options, int> parse_options(int argc, const char* const* argv);
+
+}  // namespace cairn::cli

@@ -1,0 +1,20 @@
+// What a question is about: `--pred`, `--formula`, or the file's first predicate.
+#pragma once
+
+#include "cli/session.hpp"
+#include "formats/definition_file.hpp"
+
+namespace cairn::cli {
+
+struct Subject {
+  Formula formula;
+  PredicateId predicate;  ///< unless it was given as a formula
+};
+
+/// Throws InputError if there is none, or if it can reach an undefined predicate.
+Subject subject_of(DefinitionFile& file, const Options& options, const std::string& path);
+
+/// For a document whose undefined predicates the question cannot reach.
+void warn_of_undefined(const Document& document, Results& results);
+
+}  // namespace cairn::cli

@@ -1,0 +1,191 @@
+#include "report/matching.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "formats/heap_file.hpp"
+#include "logic/notation.hpp"
+#include "match/fragment.hpp"
+#include "report/heap_picture.hpp"
+
+namespace cairn::report {
+
+namespace {
+
+using match::Mismatch;
+using Kind = Mismatch::Kind;
+
+constexpr size_t kMostCellsNamed = 10;
+
+std::string cell_list(const std::vector<std::string>& names) {
+  if (names.size() <= kMostCellsNamed) return join(names, ", ");
+  return fmt::format("{} and {} more", join({names.begin(), names.begin() + kMostCellsNamed}, ", "),
+                     names.size() - kMostCellsNamed);
+}
+
+std::vector<std::string> names_of(const Heap& heap, const std::vector<uint32_t>& locations) {
+  std::vector<std::string> names;
+  names.reserve(locations.size());
+  for (const uint32_t location : locations) names.emplace_back(heap.name_of(location));
+  return names;
+}
+
+/// The pointer that led to the trouble: a field of the calling rule's cell, if one holds the address.
+uint32_t leading_field(const Heap& heap, const Mismatch& mismatch) {
+  const bool follows_pointer =
+      mismatch.kind == Kind::not_allocated || mismatch.kind == Kind::wrong_type || mismatch.kind == Kind::owned_twice;
+  if (!follows_pointer || mismatch.came_from == kNone || !heap.allocated(mismatch.came_from)) return kNone;
+  const std::span<const Value> fields = heap.fields(mismatch.came_from);
+  const Value target = mismatch.kind == Kind::not_allocated ? mismatch.found : Value::location(mismatch.location);
+  const auto found = std::find(fields.rbegin(), fields.rend(), target);
+  return found == fields.rend() ? kNone : static_cast<uint32_t>(fields.rend() - found - 1);
+}
+
+/// The cell and the field to blame.
+std::pair<uint32_t, uint32_t> place_of(const Heap& heap, const Mismatch& mismatch) {
+  if (const uint32_t field = leading_field(heap, mismatch); field != kNone) return {mismatch.came_from, field};
+  return {mismatch.location == kNone ? mismatch.came_from : mismatch.location, mismatch.field};
+}
+
+std::string field_text(const Heap& heap, uint32_t location, uint32_t field) {
+  return fmt::format("field {} of cell {}", heap.field_name(location, field), heap.name_of(location));
+}
+
+std::string condition_text(const Definitions& definitions, const Formula& rule, const Heap& heap,
+                           const Mismatch& mismatch) {
+  const Notation notation(definitions, rule, true);
+  const Vars variables = match::variables_of(rule, mismatch.condition);
+  const uint32_t index = mismatch.condition.index;
+  std::string text;
+  switch (mismatch.condition.kind) {
+    case match::Condition::Kind::equal:
+      text = notation.name(variables[0]) + " == " + notation.name(variables[1]);
+      break;
+    case match::Condition::Kind::distinct:
+      text = notation.name(variables[0]) + " != " + notation.name(variables[1]);
+      break;
+    case match::Condition::Kind::address: text = notation.text(rule.addresses[index]); break;
+    case match::Condition::Kind::arithmetic: text = notation.text(rule.arithmetic[index]); break;
+  }
+  std::vector<std::string> values;
+  for (const Var variable : variables) {
+    const Value value = mismatch.values[variable];
+    if (variable != kNil && value.kind != Value::Kind::absent)
+      values.push_back(fmt::format("{} is {}", notation.name(variable), heap.describe(value)));
+  }
+  return values.empty() ? text + ", which cannot hold there" : fmt::format("{}, but {}", text, join(values, " and "));
+}
+
+std::string type_text(std::string_view name, size_t fields) {
+  return name.empty() ? "a cell with " + counted(fields, "field")
+                      : fmt::format("a {} with {}", name, counted(fields, "field"));
+}
+
+std::string mismatch_json(const Heap& heap, const Mismatch& mismatch, const std::string& message) {
+  JsonObject object;
+  object.string("message", message);
+  const auto [location, field] = place_of(heap, mismatch);
+  if (location != kNone) object.string("cell", heap.name_of(location));
+  if (location != kNone && field != kNone) object.string("field", heap.field_name(location, field));
+  if (mismatch.kind == Kind::wrong_value && mismatch.expected != Value::absent())
+    object.raw("expected", write_json_value(heap, mismatch.expected));
+  if (mismatch.kind == Kind::wrong_value || mismatch.kind == Kind::not_allocated)
+    object.raw("found", write_json_value(heap, mismatch.found));
+  std::vector<std::string> left_over = names_of(heap, mismatch.left_over);
+  for (std::string& name : left_over) name = json_string(name);
+  if (!left_over.empty()) object.raw("left_over", json_array(left_over));
+  return object.text();
+}
+
+void explain_cover(Report& report, const Definitions& definitions, const Heap& heap,
+                   const std::vector<match::Cover>& cover) {
+  std::map<RuleRef, std::vector<std::string>> parts;
+  for (const auto& [location, field, rule] : cover) {
+    parts[rule].push_back(std::string(heap.name_of(location)) +
+                          (field == kNone ? "" : "->" + heap.field_name(location, field)));
+  }
+  std::vector<std::string> items;
+  for (auto& [rule, names] : parts) {
+    report.details += fmt::format("{} covers {}\n", to_text(definitions, rule), cell_list(names));
+    JsonObject item;
+    if (rule.predicate.valid())
+      item.string("predicate", definitions.predicates[rule.predicate].name).number("rule", rule.index + 1);
+    for (std::string& name : names) name = json_string(name);
+    items.push_back(item.raw("cells", json_array(names)).text());
+  }
+  report.fields.raw("cover", json_array(items));
+}
+
+}  // namespace
+
+std::string mismatch_text(const Definitions& definitions, const Formula& formula, const Heap& heap,
+                          const Mismatch& mismatch) {
+  const std::string rule = to_text(definitions, mismatch.rule);
+  const auto [location, field] = place_of(heap, mismatch);
+  const std::string after = location == kNone ? ""
+                                              : fmt::format("{} cell {}, ", mismatch.location == kNone ? "after" : "at",
+                                                            heap.name_of(location));
+  const std::string lead =
+      leading_field(heap, mismatch) == kNone ? "" : "following " + field_text(heap, location, field) + ", ";
+  switch (mismatch.kind) {
+    case Kind::no_rule:
+      return fmt::format("{}no rule of {} fits", after,
+                         mismatch.rule.predicate.valid() ? definitions.predicates[mismatch.rule.predicate].name : rule);
+    case Kind::too_few_cells: return fmt::format("{}{} needs a cell, and none that is left fits", after, rule);
+    case Kind::base_condition:
+    case Kind::condition:
+      return fmt::format(
+          "{}{} needs {}", after, rule,
+          condition_text(definitions, mismatch.rule.predicate.valid() ? definitions.rule(mismatch.rule) : formula, heap,
+                         mismatch));
+    case Kind::not_allocated:
+      if (lead.empty())
+        return fmt::format("{}{} needs a cell at {}, and there is none", after, rule, heap.describe(mismatch.found));
+      return fmt::format("{} is {}, where {} needs a cell and there is none", field_text(heap, location, field),
+                         heap.describe(mismatch.found), rule);
+    case Kind::wrong_type: {
+      const CellType& type = heap.types[heap.type_of(mismatch.location)];
+      const Record& record = definitions.records[mismatch.record];
+      return fmt::format("{}cell {} is {}, but {} needs {}", lead, heap.name_of(mismatch.location),
+                         type_text(type.name, type.fields.size()), rule, type_text(record.name, record.fields.size()));
+    }
+    case Kind::owned_twice:
+      return fmt::format("{}{} needs cell {}, which is described already (a cycle, or a shared cell)", lead, rule,
+                         heap.name_of(mismatch.location));
+    case Kind::missing_field:
+      return fmt::format("{} needs {}, which the heap lacks", rule, field_text(heap, location, field));
+    case Kind::wrong_sort:
+      return fmt::format("{} is {}, but {} expects an integer", field_text(heap, location, field),
+                         heap.describe(mismatch.found), rule);
+    case Kind::wrong_value:
+      return fmt::format("{} is {}, but {} expects {}", field_text(heap, location, field),
+                         heap.describe(mismatch.found), rule,
+                         mismatch.expected == Value::absent() ? "another value" : heap.describe(mismatch.expected));
+    case Kind::no_integers: return "the cells fit, but no integers satisfy the arithmetic";
+    case Kind::left_over: break;
+  }
+  return fmt::format("{} left over: {}", counted(mismatch.left_over.size(), "cell"),
+                     cell_list(names_of(heap, mismatch.left_over)));
+}
+
+Report of_match(const Definitions& definitions, const Formula& formula, const Heap& heap, const match::Result& result,
+                Style style) {
+  Report report = verdict(result.holds);
+  Highlight highlight;
+  if (result.holds) {
+    if (style.explain) explain_cover(report, definitions, heap, result.cover);
+  } else {
+    highlight.caption = mismatch_text(definitions, formula, heap, result.mismatch);
+    report.details = highlight.caption + "\n";
+    if (style.json) report.fields.raw("mismatch", mismatch_json(heap, result.mismatch, highlight.caption));
+    const auto [location, field] = place_of(heap, result.mismatch);
+    highlight.locations = location == kNone ? result.mismatch.left_over : std::vector<uint32_t>{location};
+    highlight.field = field;
+  }
+  if (style.dot) report.dot = heap_dot(heap, highlight);
+  return report;
+}
+
+}  // namespace cairn::report

@@ -1,0 +1,69 @@
+#include "report/report.hpp"
+
+#include <fmt/core.h>
+
+namespace cairn::report {
+
+Status worst(Status a, Status b) {
+  for (const Status status : {Status::bad_input, Status::refuted, Status::unknown}) {
+    if (a == status || b == status) return status;
+  }
+  return Status::holds;
+}
+
+Report verdict(bool holds, std::string_view yes, std::string_view no) {
+  return {std::string(holds ? yes : no), holds ? Status::holds : Status::refuted};
+}
+
+Report unknown(std::string reason) {
+  return {.verdict = "unknown", .status = Status::unknown, .reason = std::move(reason)};
+}
+
+Report error(Diagnostic diagnostic) {
+  return {.verdict = "error", .status = Status::bad_input, .diagnostics = {std::move(diagnostic)}};
+}
+
+std::string indented(std::string_view text) {
+  std::string result;
+  for (const char c : text) {
+    if (c != '\n' && (result.empty() || result.back() == '\n')) result += "  ";
+    result += c;
+  }
+  return result;
+}
+
+std::string to_text(const Report& report, const std::string& input, bool name_input) {
+  if (report.status == Status::bad_input) return "";
+  if (!report.output.empty())
+    return name_input ? fmt::format("{}:\n{}\n", input, indented(report.output)) : report.output;
+  std::string text = name_input ? input + ": " : "";
+  if (!report.label.empty()) text += report.label + ": ";
+  text += report.verdict;
+  if (!report.reason.empty()) text += ": " + report.reason;
+  return text + "\n" + indented(report.details);
+}
+
+std::string to_json(const Report& report, const std::string& input) {
+  JsonObject object;
+  object.string("input", input).string("verdict", report.verdict);
+  if (!report.label.empty()) object.string("label", report.label);
+  if (!report.reason.empty()) object.string("reason", report.reason);
+  object.merge(report.fields);
+  for (const Severity severity : {Severity::error, Severity::warning}) {
+    std::vector<std::string> items;
+    for (const Diagnostic& one : report.diagnostics) {
+      if (one.severity != severity) continue;
+      items.push_back(JsonObject()
+                          .string("file", one.file)
+                          .number("line", one.line)
+                          .number("column", one.column)
+                          .string("id", one.id)
+                          .string("message", one.message)
+                          .text());
+    }
+    if (!items.empty()) object.raw(severity == Severity::error ? "errors" : "warnings", json_array(items));
+  }
+  return object.text() + "\n";
+}
+
+}  // namespace cairn::report

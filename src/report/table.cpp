@@ -1,0 +1,123 @@
+#include "report/table.hpp"
+
+#include <fmt/core.h>
+
+#include "logic/notation.hpp"
+
+namespace cairn::report {
+
+namespace {
+
+using robustness::kSurveyed;
+using robustness::SurveyRow;
+using Row = std::vector<std::string>;
+
+std::string_view word(robustness::Frequency frequency) {
+  constexpr std::array<std::string_view, 5> kWords = {"always", "sometimes", "never", "-", "unknown"};
+  return kWords[static_cast<size_t>(frequency)];
+}
+
+std::vector<std::string> notes(const Definitions& definitions, const SurveyRow& row) {
+  const Predicate& predicate = definitions.predicates[row.predicate];
+  const match::Fragment& fragment = row.fragment;
+  std::vector<std::string> lines;
+  if (!row.invariants.empty()) lines.push_back("always " + join(row.invariants, ", "));
+  for (const uint32_t index : row.unused_rules)
+    lines.push_back(fmt::format("no satisfiable unfolding uses rule {}", index + 1));
+  if (fragment.consumes_nothing) {
+    lines.push_back(
+        fmt::format("not MEM: rule {} has a call but no cell, so match must guard against endless unfolding",
+                    *fragment.consumes_nothing + 1));
+  }
+  if (fragment.leaves_unknown) {
+    const auto [index, variable] = *fragment.leaves_unknown;
+    lines.push_back(fmt::format("not CV: rule {} does not fix '{}', so match must search for its value", index + 1,
+                                Notation(definitions, predicate.rules[index], true).name(variable)));
+  }
+  if (fragment.overlap) {
+    lines.push_back(fmt::format("not DET: rules {} and {} can fit the same arguments, so match must backtrack",
+                                fragment.overlap->first + 1, fragment.overlap->second + 1));
+  }
+  if (!fragment.linear && !fragment.consumes_nothing && !fragment.leaves_unknown && !fragment.overlap) {
+    lines.emplace_back("match must search, because a predicate that it calls is not MEM, CV and DET");
+  }
+  for (const std::string& reason : row.unknown_reasons) lines.push_back("unknown: " + reason);
+  return lines;
+}
+
+std::string aligned(const std::vector<Row>& rows) {
+  std::vector<size_t> widths(rows[0].size());
+  for (const Row& row : rows) {
+    for (size_t column = 0; column < row.size(); ++column)
+      widths[column] = std::max(widths[column], row[column].size());
+  }
+  std::string text;
+  for (const Row& row : rows) {
+    for (size_t column = 0; column + 1 < row.size(); ++column)
+      text += fmt::format("{:{}}  ", row[column], widths[column]);
+    text += row.back() + "\n";
+  }
+  return text;
+}
+
+std::string table_text(const Definitions& definitions, const std::vector<SurveyRow>& rows) {
+  std::vector<Row> table{{"predicate"}};
+  table[0].insert(table[0].end(), kSurveyed.begin(), kSurveyed.end());
+  table[0].insert(table[0].end(), {"MEM", "CV", "DET"});
+  std::string remarks;
+  bool all_linear = true;
+  for (const SurveyRow& row : rows) {
+    const std::string& name = definitions.predicates[row.predicate].name;
+    Row& line = table.emplace_back(Row{name});
+    for (const robustness::Frequency cell : row.cells) line.emplace_back(word(cell));
+    const match::Fragment& fragment = row.fragment;
+    for (const bool met : {!fragment.consumes_nothing, !fragment.leaves_unknown, !fragment.overlap})
+      line.emplace_back(met ? "yes" : "no");
+    for (const std::string& note : notes(definitions, row)) remarks += fmt::format("{}: {}\n", name, note);
+    all_linear &= fragment.linear;
+  }
+  if (!all_linear)
+    remarks += "Matching takes linear time with MEM, CV and DET, and may take exponential time without.\n";
+  return aligned(table) + (remarks.empty() ? "" : "\n" + remarks);
+}
+
+std::string row_json(const Definitions& definitions, const SurveyRow& row) {
+  const auto strings = [](std::vector<std::string> items) {
+    for (std::string& item : items) item = json_string(item);
+    return json_array(items);
+  };
+  JsonObject object;
+  object.string("name", definitions.predicates[row.predicate].name);
+  for (size_t column = 0; column < kSurveyed.size(); ++column) {
+    object.string(kSurveyed[column],
+                  row.cells[column] == robustness::Frequency::vacuous ? "vacuous" : word(row.cells[column]));
+  }
+  std::vector<std::string> unused;
+  unused.reserve(row.unused_rules.size());
+  for (const uint32_t index : row.unused_rules) unused.push_back(std::to_string(index + 1));
+  const match::Fragment& fragment = row.fragment;
+  object.boolean("MEM", !fragment.consumes_nothing)
+      .boolean("CV", !fragment.leaves_unknown)
+      .boolean("DET", !fragment.overlap);
+  object.boolean("linear_match", fragment.linear)
+      .raw("invariants", strings(row.invariants))
+      .raw("unused_rules", json_array(unused));
+  return object.raw("notes", strings(notes(definitions, row))).text();
+}
+
+}  // namespace
+
+Report of_survey(const Definitions& definitions, const std::vector<SurveyRow>& rows, Style style) {
+  Report report{"report"};
+  if (!style.json) {
+    report.output = table_text(definitions, rows);
+    return report;
+  }
+  std::vector<std::string> items;
+  items.reserve(rows.size());
+  for (const SurveyRow& row : rows) items.push_back(row_json(definitions, row));
+  report.fields.raw("predicates", json_array(items));
+  return report;
+}
+
+}  // namespace cairn::report

@@ -1,0 +1,40 @@
+// From a derivation to a concrete heap, checked by code that did not find it.
+#pragma once
+
+#include <optional>
+
+#include "logic/derivation.hpp"
+#include "logic/heap.hpp"
+#include "smt/arithmetic.hpp"
+
+namespace cairn::solver {
+
+/// An unfolding of a formula, and a model of it if it has one.
+struct Witness {
+  enum class Check {
+    contradictory,  ///< it has no model
+    matched,        ///< `match` accepted the heap for the formula
+    rule_by_rule,   ///< matching was too costly, and the derivation was checked instead
+  };
+  Derivation derivation;
+  UnfoldingSize size;
+  Check check = Check::contradictory;
+  std::optional<Unfolding> unfolding;  ///< unless it is too large
+  std::optional<Heap> heap;            ///< If the unfolding is too large, it has the stack only.
+
+  bool has_whole_heap() const { return heap && (heap->cell_count() > 0 || size.cells == 0); }
+};
+
+/// The model of a formula without calls in which pointers are distinct unless they must be equal. Integers that
+/// `integers` lacks get values that occur nowhere else. Nothing if the pointer atoms contradict each other.
+std::optional<Heap> general_model(const Definitions& definitions, const Formula& formula,
+                                  const smt::Assignment& integers);
+
+/// Gives up (GiveUp) unless `match` accepts the heap.
+void require_model(const Definitions& definitions, const Formula& formula, const Heap& heap, Budget& budget);
+
+/// Gives up (GiveUp) rather than return a model that failed its check.
+Witness make_witness(const Definitions& definitions, const Formula& formula, Derivation derivation,
+                     smt::Arithmetic& arithmetic, Budget& budget);
+
+}  // namespace cairn::solver

@@ -1,0 +1,22 @@
+// Answers queries: the one entrance to the solver.
+#pragma once
+
+#include "automata/search.hpp"
+#include "solver/model.hpp"
+
+namespace cairn::solver {
+
+struct Answer {
+  bool holds = false;              ///< satisfiable, or valid
+  std::optional<Witness> witness;  ///< a model, or a countermodel
+};
+
+/// These give up (GiveUp) when they do not know.
+
+Answer solve(const Definitions& definitions, const Query& query, Budget& budget);
+
+/// An unfolding of the formula in the language, with arithmetic taken into account.
+std::optional<Witness> find_witness(const Definitions& definitions, const Formula& formula, automata::Language language,
+                                    automata::Witness wanted, Budget& budget);
+
+}  // namespace cairn::solver
