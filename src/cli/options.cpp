@@ -38,6 +38,7 @@ class Parser {
       }
       app_.parse(argc, argv);
       if (command_ == nullptr) throw CLI::ValidationError("a command must come first");
+      if (!options_.proof.empty() && options_.inputs.size() > 1) throw CLI::ValidationError("--proof takes one FILE at a time");
       return std::move(options_);
     } catch (const CLI::Success& request) {
       return app_.exit(request);
@@ -55,7 +56,7 @@ class Parser {
     const char* example;
     void (Parser::*declare)();
   };
-  static const std::array<Command, 5> kCommands;
+  static const std::array<Command, 6> kCommands;
 
   std::string explained(const CLI::ParseError& error) const {
     if (command_ == nullptr) return error.what();
@@ -132,6 +133,12 @@ class Parser {
     declare_inputs("FILE", "SMT-LIB scripts, files with queries, or definitions; - is standard input", true);
     declare_subject();
     declare_dot();
+    command_->add_option("--proof", options_.proof, "Write a certificate of the valid entailments into this file")->option_text("OUT");
+  }
+
+  void declare_certify() {
+    declare_inputs("FILE", "The problem, as it was given to solve", false);
+    command_->add_option("PROOF", options_.proof, "The certificate that solve wrote")->required();
   }
 
   void declare_convert() {
@@ -153,12 +160,13 @@ class Parser {
   Options options_;
 };
 
-const std::array<Parser::Command, 5> Parser::kCommands = {{
+const std::array<Parser::Command, 6> Parser::kCommands = {{
     {"check", "Are these definitions robust? Does some, or every, unfolding have a property?",
      "check lists.sl --pred lseg --every acyclic", &Parser::declare_check},
     {"refine", "Write definitions with exactly the unfoldings that have a property",
      "refine lists.sl --prop 'cells(0 mod 2)'", &Parser::declare_refine},
     {"solve", "Decide satisfiability and entailment", "solve problem.smt2", &Parser::declare_solve},
+    {"certify", "Is this certificate a proof of this problem?", "certify problem.smt2 problem.proof", &Parser::declare_certify},
     {"convert", "Write the same definitions in another format", "convert tree.sid --to smt2", &Parser::declare_convert},
     {"match", "Does a concrete heap satisfy a formula?", "match lists.sl heap.json --formula 'sll(head)'",
      &Parser::declare_match},

@@ -23,6 +23,7 @@ struct Options {
   std::string format;
   std::string output;
   std::string dot;
+  std::string proof;
   bool partial = false;
   bool explain = false;
 

@@ -3,9 +3,11 @@
 
 #include <array>
 
+#include "certify/certify.hpp"
 #include "cli/commands.hpp"
 #include "cli/smtlib_dialogue.hpp"
 #include "cli/subject.hpp"
+#include "proof/certificate.hpp"
 #include "report/evidence.hpp"
 
 namespace cairn::cli {
@@ -31,15 +33,37 @@ class Solving {
     } else {
       run(Source::read(results_.input()), asks_file);
     }
+    if (!options_.proof.empty()) write_certificate();
   }
 
  private:
   report::Report decide(const Definitions& definitions, const Query& query, Budget& budget,
                         std::optional<Heap>& model) {
-    solver::Answer answer = solver::solve(definitions, query, budget);
+    entailments_ += query.kind == Query::Kind::entailment ? 1 : 0;
+    solver::Answer answer = solver::solve(definitions, query, !options_.proof.empty(), budget);
+    if (answer.proof) check_and_keep(definitions, query, *answer.proof, budget);
     report::Report report = report::of_answer(definitions, query, answer, results_.style());
     if (answer.witness && answer.witness->has_whole_heap()) model = std::move(answer.witness->heap);
     return report;
+  }
+
+  /// No proof counts before the checker has accepted it.
+  void check_and_keep(const Definitions& definitions, const Query& query, const proof::Proof& proof, Budget& budget) {
+    if (const std::optional<std::string> flaw = certify::find_flaw(definitions, query.left, query.right, proof, budget)) {
+      throw GiveUp("internal error: a proof failed its check: " + *flaw);
+    }
+    if (options_.proof.empty()) return;
+    certificate_ += write_proof(definitions, proof);
+    ++proofs_;
+  }
+
+  void write_certificate() {
+    if (entailments_ > 0 && proofs_ == entailments_) {
+      write_file(options_.proof, certificate_);
+      return;
+    }
+    const std::string reason = entailments_ == 0 ? "the file has no entailment" : fmt::format("{} of {} have a proof", proofs_, counted(entailments_, "entailment"));
+    std::fputs(render({.severity = Severity::warning, .message = fmt::format("{} was not written: {}", options_.proof, reason)}).c_str(), stderr);
   }
 
   Decide decider() { return std::bind_front(&Solving::decide, this); }
@@ -92,6 +116,9 @@ class Solving {
 
   Results& results_;
   const Options& options_;
+  std::string certificate_;
+  size_t entailments_ = 0;
+  size_t proofs_ = 0;
 };
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "smt/arithmetic.hpp"
 
+#include <algorithm>
+
 #include "smt/z3_api.hpp"
 #include "support/ids.hpp"
 
@@ -153,12 +155,31 @@ std::optional<Assignment> Arithmetic::solve(const Conjunction& facts, std::span<
   return solver.check(solver.both(parts), false, true);
 }
 
-bool Arithmetic::implies(const Conjunction& facts, std::span<const Var> witnesses, const Conjunction& goal) {
+bool Arithmetic::implies(const Conjunction& facts, std::span<const Var> witnesses, Conjunction goal) {
+  // Most witnesses are given by equations, and Z3 is much faster without quantifiers.
+  std::vector<Var> open;
+  for (const Var witness : witnesses) {
+    const auto definition = std::ranges::find_if(goal, [&](const Constraint& constraint) {
+      return constraint.relation == Relation::equal && std::abs(constraint.term.coefficient(witness)) == 1;
+    });
+    if (definition == goal.end()) {
+      open.push_back(witness);
+      continue;
+    }
+    const LinearTerm zero = definition->term.scaled(definition->term.coefficient(witness));
+    for (Constraint& constraint : goal) constraint.term.add(zero, -constraint.term.coefficient(witness));
+  }
+  std::erase_if(goal, [&](const Constraint& constraint) {
+    return (constraint.term.is_constant() && constraint.holds_at(constraint.term.constant)) || std::ranges::count(facts, constraint) > 0;
+  });
   if (goal.empty()) return true;
+  std::erase_if(open, [&](Var witness) {
+    return std::ranges::none_of(goal, [&](const Constraint& constraint) { return constraint.term.coefficient(witness) != 0; });
+  });
   Context& solver = context();
   Z3_ast refutation = solver.negation(solver.all(goal));
-  if (!witnesses.empty()) refutation = solver.for_all(witnesses, refutation);
-  return !solver.check(solver.both({solver.all(facts), refutation}), !witnesses.empty(), false);
+  if (!open.empty()) refutation = solver.for_all(open, refutation);
+  return !solver.check(solver.both({solver.all(facts), refutation}), !open.empty(), false);
 }
 
 }  // namespace cairn::smt

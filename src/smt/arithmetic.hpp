@@ -28,7 +28,7 @@ class Arithmetic {
   std::optional<Assignment> solve(const Conjunction& facts, std::span<const Disjunction> choices = {});
 
   /// Whether, whatever satisfies `facts`, some values of `witnesses` satisfy `goal`. The facts do not mention them.
-  bool implies(const Conjunction& facts, std::span<const Var> witnesses, const Conjunction& goal);
+  bool implies(const Conjunction& facts, std::span<const Var> witnesses, Conjunction goal);
 
  private:
   class Context;

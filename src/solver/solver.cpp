@@ -1,5 +1,7 @@
 #include "solver/solver.hpp"
 
+#include "solver/entailment.hpp"
+
 namespace cairn::solver {
 
 std::optional<Witness> find_witness(const Definitions& definitions, const Formula& formula, automata::Language language,
@@ -15,9 +17,9 @@ std::optional<Witness> find_witness(const Definitions& definitions, const Formul
   throw GiveUp("the arithmetic of the smallest candidate has no solution");
 }
 
-Answer solve(const Definitions& definitions, const Query& query, Budget& budget) {
+Answer solve(const Definitions& definitions, const Query& query, bool want_proof, Budget& budget) {
   if (!query.unsupported.empty()) throw GiveUp(query.unsupported);
-  if (query.kind != Query::Kind::satisfiability) throw GiveUp("entailments are not decided");
+  if (query.kind != Query::Kind::satisfiability) return decide_entailment(definitions, query.left, query.right, want_proof, budget);
   std::optional<Witness> model = find_witness(definitions, query.left, {}, automata::Witness::any, budget);
   return {model.has_value(), std::move(model)};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "automata/search.hpp"
+#include "proof/proof.hpp"
 #include "solver/model.hpp"
 
 namespace cairn::solver {
@@ -9,11 +10,12 @@ namespace cairn::solver {
 struct Answer {
   bool holds = false;              ///< satisfiable, or valid
   std::optional<Witness> witness;  ///< a model, or a countermodel
+  std::optional<proof::Proof> proof;  ///< of a valid entailment; it has not been checked
 };
 
 /// These give up (GiveUp) when they do not know.
 
-Answer solve(const Definitions& definitions, const Query& query, Budget& budget);
+Answer solve(const Definitions& definitions, const Query& query, bool want_proof, Budget& budget);
 
 /// An unfolding of the formula in the language, with arithmetic taken into account.
 std::optional<Witness> find_witness(const Definitions& definitions, const Formula& formula, automata::Language language,

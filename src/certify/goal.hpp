@@ -1,0 +1,97 @@
+// What is still to be proved at one place of a proof: for all values of the universal variables and every heap that
+// satisfy the left side, some values of the existential variables satisfy the right side.
+#pragma once
+
+#include <map>
+
+#include "proof/proof.hpp"
+#include "smt/arithmetic.hpp"
+
+namespace cairn::certify {
+
+/// A points-to atom or a call.
+struct Atom {
+  PredicateId predicate;  ///< invalid for a points-to atom
+  RecordId record;
+  uint32_t field = kNone;
+  Vars arguments;  ///< of a points-to atom: the source, then the values
+  // These count on the left only.
+  Vars allocated;             ///< where it is known to own whole cells
+  uint32_t ancestor = kNone;  ///< the call of the lemma's statement that it is, or stems from
+  bool unfolded = false;      ///< whether it stems from the ancestor by unfolding
+
+  bool same_kind(const Atom& other) const { return predicate == other.predicate && record == other.record && field == other.field; }
+};
+
+/// The points-to atoms, then the calls.
+std::vector<Atom> spatial_atoms(const Atoms& atoms);
+
+class Goal {
+ public:
+  Goal(const proof::Statement& statement, const proof::Invariants& invariants);
+
+  /// A renaming of the formula: `known` for its first variables, and new variables for the rest.
+  Vars extend(Vars known, const Formula& formula, bool existential);
+  /// These conjoin the formula, renamed, and number its spatial atoms.
+  void add_left(const Formula& formula, const Vars& renaming, uint32_t ancestor = kNone);
+  void add_right(const Formula& formula, const Vars& renaming);
+  /// These remove an atom. They refuse a number that names none.
+  Atom take_left(uint32_t number);
+  Atom take_right(uint32_t number);
+
+  void assume_equal(Var a, Var b);
+  void assume_distinct(Var a, Var b) { distinct_.push_back({a, b}); }
+  void assume(const Constraint& constraint) { facts_.push_back(constraint); }
+  /// Notes that an atom, which is not among the left ones now, owns a cell here.
+  void assume_allocated(Var source);
+  /// Adds an equation, between pointers or integers, to the right side.
+  void demand_equal(Var a, Var b);
+  /// The rest of the proof is about the heap without this atom's part.
+  void frame(const Atom& atom);
+
+  Var find(Var variable) const;
+  bool is_variable(Var variable) const { return variable < variables_.size(); }
+  bool is_integer(Var variable) const { return !is_variable(variable) || variables_[variable].integer; }
+  /// For a pointer: whether no equation ties it to a universal one.
+  bool is_existential(Var variable) const { return is_variable(variable) && variables_[find(variable)].existential; }
+  /// Only variables that exist count: a fact about a later one would constrain it.
+  bool is_universal_integer(Var variable) const {
+    if (is_variable(variable)) return is_integer(variable) && !is_existential(variable);
+    return variable >= proof::size_variable(0) && variable < proof::size_variable(next_atom_);
+  }
+  bool known_distinct(Var a, Var b) const;
+  /// Whether it is nil, or allocated by a left atom or outside the heap: then no atom taken from the left owns it.
+  bool known_elsewhere(Var variable) const;
+  bool known_outside(Var variable) const;
+  bool is_nonempty(const Atom& atom) const;
+  bool pointers_contradict() const;
+  /// Whether the pure part of the right side follows, with the existential pointers as far apart as they can be.
+  bool pure_part_follows(smt::Arithmetic& arithmetic);
+
+  const smt::Conjunction& facts() const { return facts_; }
+
+  std::map<uint32_t, Atom> left;
+  std::map<uint32_t, Atom> right;
+  Atoms demands;        ///< the pure part of the right side
+  bool framed = false;  ///< whether the heap is smaller than that of the lemma's statement
+
+  /// Binds existential pointers by the equations among the demands.
+  void solve_demands();
+
+ private:
+  struct Slot {
+    Var parent;
+    bool integer;
+    bool existential;
+  };
+
+  const proof::Invariants* invariants_;
+  std::vector<Slot> variables_;
+  uint32_t next_atom_ = 0;
+  std::vector<VarPair> distinct_;
+  Vars outside_;
+  std::vector<FieldAddress> addresses_;
+  smt::Conjunction facts_;
+};
+
+}  // namespace cairn::certify

@@ -1,0 +1,49 @@
+#include <fmt/core.h>
+
+#include "certify/certify.hpp"
+#include "cli/commands.hpp"
+#include "formats/definition_file.hpp"
+#include "proof/certificate.hpp"
+
+namespace cairn::cli {
+
+namespace {
+
+std::optional<std::string> find_flaw(const Document& document, const Source& certificate, Budget& budget) {
+  proof::CertificateReader reader(certificate);
+  if (reader.at_end()) certificate.fail(certificate.text(), kSyntaxError, "the certificate is empty");
+  size_t checked = 0;
+  for (const Query& query : document.queries) {
+    if (!query.unsupported.empty()) return "the problem has a query that certificates cannot speak of: " + query.unsupported;
+    if (query.kind != Query::Kind::entailment) continue;
+    document.require_defined(query.left);
+    document.require_defined(query.right);
+    if (reader.at_end()) return "the problem has more entailments than the certificate has proofs";
+    ++checked;
+    try {
+      const std::optional<std::string> flaw = certify::find_flaw(document.definitions, query.left, query.right, reader.next(document.definitions), budget);
+      if (flaw) return document.queries.size() == 1 ? *flaw : fmt::format("proof {}, {}", checked, *flaw);
+    } catch (const proof::ForeignProof& mismatch) {
+      return mismatch.what();
+    }
+  }
+  if (!reader.at_end()) return checked == 0 ? "the problem has no entailment" : "the certificate has more proofs than the problem has entailments";
+  return std::nullopt;
+}
+
+}  // namespace
+
+void check_certificate(Results& results) {
+  results.add(results.ask([&](Budget& budget) {
+    DefinitionFile file(Source::read(results.input()));
+    const std::optional<std::string> flaw = find_flaw(file.document(), Source::read(results.options().proof), budget);
+    report::Report report = report::verdict(!flaw);
+    if (flaw) {
+      report.details = *flaw + "\n";
+      report.fields.string("flaw", *flaw);
+    }
+    return report;
+  }));
+}
+
+}  // namespace cairn::cli

@@ -1,0 +1,34 @@
+// Proofs as files (docs/certificates.md).
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include "proof/proof.hpp"
+#include "support/source.hpp"
+
+namespace cairn::proof {
+
+/// A certificate has a line for each entailment of its problem. This makes one, with its end.
+std::string write_proof(const Definitions& definitions, const Proof& proof);
+
+/// A well-formed certificate that names a predicate or record which the problem lacks.
+class ForeignProof : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+class CertificateReader {
+ public:
+  explicit CertificateReader(const Source& source) : source_(source), rest_(source.text()) {}
+
+  bool at_end() const { return rest_.find_first_not_of(" \t\r\n") == std::string_view::npos; }
+  /// Throws InputError or ForeignProof. Numbers are not checked against their ranges: that is the checker's job.
+  Proof next(const Definitions& definitions);
+
+ private:
+  const Source& source_;
+  std::string_view rest_;
+};
+
+}  // namespace cairn::proof

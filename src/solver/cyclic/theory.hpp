@@ -1,0 +1,38 @@
+// What the cyclic prover knows about the predicates of one problem.
+#pragma once
+
+#include "proof/proof.hpp"
+#include "solver/samples.hpp"
+
+namespace cairn::solver::cyclic {
+
+struct Theory {
+  struct Shape {
+    bool recursive = false;
+    /// Whether its integer parameters tell the number of its cells.
+    bool measured = false;
+    // For each parameter, from 0:
+    std::vector<bool> is_measure;  ///< whether it has a part in telling that number
+    std::vector<bool> changes;     ///< whether a recursive call passes something else
+    std::vector<bool> is_root;     ///< whether some rule has a cell at it
+  };
+
+  Theory(const Definitions& all, const Formula& left, const Formula& right, Samples& pools, Budget& limits);
+
+  /// How a statement fares on small models.
+  struct Trial {
+    bool refuted = false;
+    uint32_t accepted = 0;
+  };
+  Trial test(const proof::Statement& statement) const;
+
+  const Definitions& definitions;
+  Samples& samples;
+  Budget& budget;
+  bool has_integers;
+  proof::Invariants invariants;
+  IdVector<PredicateId, Shape> shapes;
+  uint32_t samples_per_test = 0;
+};
+
+}  // namespace cairn::solver::cyclic

@@ -1,0 +1,111 @@
+#include "solver/refuter.hpp"
+
+#include <algorithm>
+
+#include "solver/model.hpp"
+
+namespace cairn::solver {
+
+namespace {
+
+constexpr uint64_t kStepsPerMatch = 50'000;
+constexpr int kIntegerSpread = 3;
+
+bool has_own_disequalities(const Formula& formula) {
+  return !std::ranges::all_of(formula.distinct, [&](VarPair pair) {
+    return std::min(pair.left, pair.right) == kNil && std::ranges::count(formula.cells, pair.left + pair.right, &PointsTo::source) > 0;
+  });
+}
+
+}  // namespace
+
+bool has_disequalities(const Definitions& definitions, const Formula& formula) {
+  return has_own_disequalities(formula) || std::ranges::any_of(definitions.reachable_from(formula), [&](PredicateId id) {
+           return std::ranges::any_of(definitions.predicates[id].rules, has_own_disequalities);
+         });
+}
+
+Refuter::Refuter(const Definitions& definitions, const proof::Statement& statement, Budget& budget, match::Extent extent)
+    : definitions_(definitions), statement_(statement), budget_(budget), extent_(extent),
+      matcher_(definitions, statement.right, budget, match::Algorithm::general), has_disequalities_(has_disequalities(definitions, statement.right)) {}
+
+bool Refuter::rejects(const Heap& heap) {
+  const auto is_allocated = [&](Var variable) {
+    const Value value = variable == kNil ? Value() : heap.stack[variable - 1].value;
+    return value.is_record_start() && heap.allocated(value.number);
+  };
+  if (std::ranges::any_of(statement_.outside, is_allocated)) return false;
+  std::vector<Value> values;
+  values.reserve(statement_.right.free_count);
+  for (uint32_t i = 0; i < statement_.right.free_count; ++i) values.push_back(heap.stack[i].value);
+  bool rejected = false;
+  budget_.tick(40 + 2 * heap.stack.size());
+  try {
+    budget_.attempt(kStepsPerMatch, [&] { rejected = !matcher_.match(match::StoredHeapView(heap), values, extent_, budget_).holds; });
+  } catch (const BudgetExhausted&) {
+    throw;
+  } catch (const GiveUp&) {
+    return false;
+  }
+  return rejected;
+}
+
+std::optional<Heap> Refuter::try_coincidences(Formula& unfolding, const smt::Assignment& integers, const Heap& general, uint32_t limit, Random& random) {
+  Vars targets{kNil};
+  Vars dangling;
+  std::vector<bool> seen(general.location_count());
+  for (Var variable = 1; variable < unfolding.variables.size(); ++variable) {
+    const Value value = general.stack[variable - 1].value;
+    if (!value.is_record_start() || seen[value.number]) continue;
+    seen[value.number] = true;
+    targets.push_back(variable);
+    if (!general.allocated(value.number)) dangling.push_back(variable);
+  }
+  const size_t equalities = unfolding.equal.size();
+  const size_t pairs = dangling.size() * targets.size();
+  const size_t attempts = dangling.size() > 1 ? std::min<size_t>(2 * pairs, limit) : std::min<size_t>(pairs, limit);
+  for (size_t attempt = 0; attempt < attempts; ++attempt) {
+    // Each single coincidence, and then several at once.
+    for (size_t merges = attempt < pairs ? 1 : 2 + random() % (dangling.size() - 1); merges > 0; --merges) {
+      const size_t pair = attempt < pairs && pairs <= limit ? attempt : random() % pairs;
+      unfolding.equal.push_back({dangling[pair % dangling.size()], targets[pair / dangling.size()]});
+    }
+    std::optional<Heap> heap = general_model(definitions_, unfolding, integers);
+    unfolding.equal.resize(equalities);
+    if (heap && rejects(*heap)) return heap;
+  }
+  return std::nullopt;
+}
+
+std::optional<Heap> Refuter::search(Formula& unfolding, const Facts& facts, uint32_t coincidences, Random& random) {
+  unfolding.free_count = count(unfolding.variables) - 1;  // so that the stack shows every value
+  const Vars variables = integer_variables(unfolding);
+  std::optional<Heap> found;
+  for (int round = 0; round < (variables.empty() ? 1 : 2) && !found; ++round) {
+    const std::optional<smt::Assignment> integers = facts.sample(variables, kIntegerSpread << (2 * round), random);
+    std::optional<Heap> general = integers ? general_model(definitions_, unfolding, *integers) : std::nullopt;
+    if (!general) return std::nullopt;
+    if (rejects(*general)) {
+      found = std::move(general);
+    } else if (has_disequalities_ && round == 0) {
+      found = try_coincidences(unfolding, *integers, *general, coincidences, random);
+    }
+  }
+  if (found) {
+    found->stack.resize(statement_.left.free_count);
+  } else {
+    ++accepted_;
+  }
+  return found;
+}
+
+std::optional<Heap> Refuter::search(Samples& samples, Samples::Effort effort) {
+  std::optional<Heap> found;
+  samples.visit(statement_.left, effort, [&](Formula& unfolding, const Facts& facts, const Vars& /*first_cells*/) {
+    found = search(unfolding, facts, 2 * effort.count, samples.random());
+    return !found;
+  });
+  return found;
+}
+
+}  // namespace cairn::solver

@@ -1,0 +1,45 @@
+// Looks for countermodels of an entailment among small models of its left side.
+//
+// The most general model of an unfolding keeps pointers apart wherever it can. A right side without disequalities that
+// accepts it accepts every other model of the unfolding too, since those are its images. A right side with
+// disequalities may be upset when a dangling pointer hits a cell, nil or another dangling pointer, so such
+// coincidences are tried as well.
+#pragma once
+
+#include "match/matcher.hpp"
+#include "proof/proof.hpp"
+#include "solver/samples.hpp"
+
+namespace cairn::solver {
+
+class Refuter {
+ public:
+  /// With `partial`, a model must not even have a part that satisfies the right side.
+  Refuter(const Definitions& definitions, const proof::Statement& statement, Budget& budget, match::Extent extent = match::Extent::whole);
+
+  /// A heap that the right side rejects. That the left side accepts it is not checked here.
+  std::optional<Heap> search(Samples& samples, Samples::Effort effort);
+  /// The same, among the models of one unfolding. `coincidences` bounds the models tried.
+  std::optional<Heap> search(Formula& unfolding, const Facts& facts, uint32_t coincidences, Random& random);
+
+  /// How many unfoldings the right side has accepted.
+  uint32_t accepted() const { return accepted_; }
+
+ private:
+  bool rejects(const Heap& heap);
+  std::optional<Heap> try_coincidences(Formula& unfolding, const smt::Assignment& integers, const Heap& general, uint32_t limit, Random& random);
+
+  const Definitions& definitions_;
+  const proof::Statement& statement_;
+  Budget& budget_;
+  match::Extent extent_;
+  match::Matcher matcher_;
+  bool has_disequalities_;
+  uint32_t accepted_ = 0;
+};
+
+/// Whether the formula, or a rule that it can reach, has a disequality between pointers other than with nil, or one with
+/// nil that a cell does not imply.
+bool has_disequalities(const Definitions& definitions, const Formula& formula);
+
+}  // namespace cairn::solver
