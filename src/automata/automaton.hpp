@@ -17,6 +17,7 @@ struct Step {
   const Formula& rule;
   std::span<const State> children;  ///< the state of each call's unfolding
   Aliasing& aliases;                ///< of the whole, over the rule's variables
+  bool is_goal = false;             ///< whether the rule is the formula that is asked about
 
   /// The variable of the rule that a callee knows as parameter `parameter` (from 1), or nil for 0.
   Var argument(size_t call, uint32_t parameter) const {

@@ -219,7 +219,7 @@ void Engine::finish(UnfoldingSize size, bool consistent) {
     child_states_.clear();
     for (const uint32_t child : chosen_) child_states_.push_back(state_of(child));
   }
-  const Step step{*plan_->body, child_states_, aliases_};
+  const Step step{*plan_->body, child_states_, aliases_, joining_goal()};
   const State state = automaton == nullptr ? 0 : automaton->transition(step);
   const auto accepted = [&] { return automaton == nullptr || automaton->accepts(state, step); };
   if (joining_goal()) {

@@ -18,16 +18,23 @@ using proof::Step;
 
 class Checker {
  public:
-  Checker(const Definitions& definitions, const Formula& left, const Formula& right, const proof::Proof& proof, Budget& budget)
-      : definitions_(definitions), problem_{left, right}, proof_(proof), budget_(budget), arithmetic_(budget),
+  Checker(const Definitions& definitions, const Formula& left, const Formula& right, const proof::Proof& proof,
+          Budget& budget)
+      : definitions_(definitions),
+        problem_{left, right},
+        proof_(proof),
+        budget_(budget),
+        arithmetic_(budget),
         invariants_(proof.invariants.empty() ? proof::Invariants(definitions.predicates.size()) : proof.invariants) {}
 
   void check() {
     require(!proof_.lemmas.empty() && invariants_.size() == definitions_.predicates.size(), "the proof is malformed");
-    for (size_t number = 1; number < proof_.lemmas.size(); ++number) require_well_formed(definitions_, proof_.lemmas[number].statement);
+    for (size_t number = 1; number < proof_.lemmas.size(); ++number)
+      require_well_formed(definitions_, proof_.lemmas[number].statement);
     require_inductive(definitions_, invariants_, arithmetic_);
     for (lemma_ = 0; lemma_ < proof_.lemmas.size(); ++lemma_) check_lemma();
-    require(every_cycle_descends(std::move(uses_), proof_.lemmas.size(), budget_), "lemmas use each other in a cycle along which nothing shrinks");
+    require(every_cycle_descends(std::move(uses_), proof_.lemmas.size(), budget_),
+            "lemmas use each other in a cycle along which nothing shrinks");
   }
 
  private:
@@ -56,7 +63,8 @@ class Checker {
     };
     switch (step.rule) {
       case Rule::axiom:
-        require(goal.left.empty() && goal.right.empty() && goal.pure_part_follows(arithmetic_), "the right side does not follow");
+        require(goal.left.empty() && goal.right.empty() && goal.pure_part_follows(arithmetic_),
+                "the right side does not follow");
         open_.pop_back();
         break;
       case Rule::contradiction:
@@ -128,7 +136,8 @@ class Checker {
     if (step.rule == Rule::split_pointers) {
       require(step.pairs.size() == 1, "a split needs one pair");
       const auto [a, b] = step.pairs[0];
-      require(!yes.is_integer(a) && !yes.is_integer(b) && !yes.is_existential(a) && !yes.is_existential(b), "a split needs universal pointers");
+      require(!yes.is_integer(a) && !yes.is_integer(b) && !yes.is_existential(a) && !yes.is_existential(b),
+              "a split needs universal pointers");
       yes.assume_equal(a, b);
       no.assume_distinct(a, b);
       return;
@@ -142,7 +151,8 @@ class Checker {
   }
 
   Segment segment_of(const Atom& call) const {
-    const std::optional<Segment> segment = call.predicate.valid() ? as_segment(definitions_, call.predicate) : std::nullopt;
+    const std::optional<Segment> segment =
+        call.predicate.valid() ? as_segment(definitions_, call.predicate) : std::nullopt;
     require(segment.has_value(), "the atom is no list segment");
     return *segment;
   }
@@ -165,7 +175,8 @@ class Checker {
   void segment_prefix(Goal& goal, uint32_t left, uint32_t right) const {
     const Atom given = goal.take_left(left);
     Atom wanted = goal.take_right(right);
-    require(given.same_kind(wanted) && goal.find(ends(given).left) == goal.find(ends(wanted).left) && goal.known_elsewhere(ends(wanted).right),
+    require(given.same_kind(wanted) && goal.find(ends(given).left) == goal.find(ends(wanted).left) &&
+                goal.known_elsewhere(ends(wanted).right),
             "the segment may not be a prefix");
     wanted.arguments[segment_of(given).start] = ends(given).right;
     goal.right[right] = std::move(wanted);

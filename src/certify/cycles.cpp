@@ -32,8 +32,11 @@ bool every_cycle_descends(std::vector<Use> uses, size_t lemma_count, Budget& bud
   for (std::vector<Use> open(single.begin(), single.end()); !open.empty();) {
     const Use chain = std::move(open.back());
     open.pop_back();
-    const auto shrinks = [](const auto& descent) { return descent.first.first == descent.first.second && descent.second; };
-    if (chain.from == chain.to && compose(chain, chain) == chain && std::ranges::none_of(chain.descents, shrinks)) return false;
+    const auto shrinks = [](const auto& descent) {
+      return descent.first.first == descent.first.second && descent.second;
+    };
+    if (chain.from == chain.to && compose(chain, chain) == chain && std::ranges::none_of(chain.descents, shrinks))
+      return false;
     for (const Use& next : single) {
       if (next.from != chain.to) continue;
       budget.tick(8 + chain.descents.size() * next.descents.size());

@@ -117,14 +117,16 @@ void Goal::solve_demands() {
       return find(bound) == kept;
     });
     // The address of a field follows from one of the same field on the left, with the same record or the same result.
-    changed = 0 < std::erase_if(demands.addresses, [&](const FieldAddress& wanted) {
-      const auto known = std::ranges::find_if(addresses_, [&](const FieldAddress& other) {
-        return other.field == wanted.field && (find(other.base) == find(wanted.base) || find(other.address) == find(wanted.address));
-      });
-      if (known == addresses_.end()) return false;
-      demands.equal.insert(demands.equal.end(), {{known->base, wanted.base}, {known->address, wanted.address}});
-      return true;
-    });
+    changed =
+        0 < std::erase_if(demands.addresses, [&](const FieldAddress& wanted) {
+          const auto known = std::ranges::find_if(addresses_, [&](const FieldAddress& other) {
+            return other.field == wanted.field &&
+                   (find(other.base) == find(wanted.base) || find(other.address) == find(wanted.address));
+          });
+          if (known == addresses_.end()) return false;
+          demands.equal.insert(demands.equal.end(), {{known->base, wanted.base}, {known->address, wanted.address}});
+          return true;
+        });
   }
 }
 
@@ -147,12 +149,14 @@ bool Goal::known_distinct(Var a, Var b) const {
 }
 
 bool Goal::known_outside(Var variable) const {
-  return find(variable) == kNil || std::ranges::any_of(outside_, [&](Var other) { return find(other) == find(variable); });
+  return find(variable) == kNil ||
+         std::ranges::any_of(outside_, [&](Var other) { return find(other) == find(variable); });
 }
 
 bool Goal::known_elsewhere(Var variable) const {
   return known_outside(variable) || std::ranges::any_of(left, [&](const auto& entry) {
-           return std::ranges::any_of(entry.second.allocated, [&](Var source) { return find(source) == find(variable); });
+           return std::ranges::any_of(entry.second.allocated,
+                                      [&](Var source) { return find(source) == find(variable); });
          });
 }
 
@@ -163,9 +167,11 @@ bool Goal::pointers_contradict() const {
 bool Goal::pure_part_follows(smt::Arithmetic& arithmetic) {
   solve_demands();
   const auto apart = [&](VarPair pair) {
-    return find(pair.left) != find(pair.right) && (is_existential(pair.left) || is_existential(pair.right) || known_distinct(pair.left, pair.right));
+    return find(pair.left) != find(pair.right) &&
+           (is_existential(pair.left) || is_existential(pair.right) || known_distinct(pair.left, pair.right));
   };
-  if (!demands.equal.empty() || !demands.addresses.empty() || !std::ranges::all_of(demands.distinct, apart)) return false;
+  if (!demands.equal.empty() || !demands.addresses.empty() || !std::ranges::all_of(demands.distinct, apart))
+    return false;
   Vars witnesses;
   for (Var variable = 0; variable < variables_.size(); ++variable) {
     if (is_integer(variable) && is_existential(variable)) witnesses.push_back(variable);

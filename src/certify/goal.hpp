@@ -20,7 +20,9 @@ struct Atom {
   uint32_t ancestor = kNone;  ///< the call of the lemma's statement that it is, or stems from
   bool unfolded = false;      ///< whether it stems from the ancestor by unfolding
 
-  bool same_kind(const Atom& other) const { return predicate == other.predicate && record == other.record && field == other.field; }
+  bool same_kind(const Atom& other) const {
+    return predicate == other.predicate && record == other.record && field == other.field;
+  }
 };
 
 /// The points-to atoms, then the calls.

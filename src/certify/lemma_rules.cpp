@@ -21,7 +21,8 @@ void discharge(Goal& goal, const std::set<Var>& gone, const Atoms& promised, smt
   const auto is_gone = [&](Var variable) { return gone.contains(goal.find(variable)); };
   std::erase_if(goal.demands.distinct, [&](VarPair pair) {
     return (is_gone(pair.left) || is_gone(pair.right)) && std::ranges::any_of(promised.distinct, [&](VarPair other) {
-             return std::minmax({goal.find(pair.left), goal.find(pair.right)}) == std::minmax({goal.find(other.left), goal.find(other.right)});
+             return std::minmax({goal.find(pair.left), goal.find(pair.right)}) ==
+                    std::minmax({goal.find(other.left), goal.find(other.right)});
            });
   });
   smt::Conjunction owed;
@@ -33,14 +34,17 @@ void discharge(Goal& goal, const std::set<Var>& gone, const Atoms& promised, smt
   smt::Conjunction known = promised.arithmetic;
   known.insert(known.end(), goal.demands.arithmetic.begin(), goal.demands.arithmetic.end());
   require(arithmetic.implies(known, {}, owed), "the lemma does not promise what the goal demands of its existentials");
-  const auto require_kept = [&](Var variable) { require(!is_gone(variable), "an existential of the lemma is used elsewhere in the goal"); };
+  const auto require_kept = [&](Var variable) {
+    require(!is_gone(variable), "an existential of the lemma is used elsewhere in the goal");
+  };
   goal.demands.each_variable(require_kept);
   for (const auto& [number, atom] : goal.right) std::ranges::for_each(atom.arguments, require_kept);
 }
 
 }  // namespace
 
-Use::Descents apply_left(Goal& goal, const proof::Statement& lemma, const proof::Step& step, smt::Arithmetic& arithmetic) {
+Use::Descents apply_left(Goal& goal, const proof::Statement& lemma, const proof::Step& step,
+                         smt::Arithmetic& arithmetic) {
   const std::vector<Atom> patterns = spatial_atoms(lemma.left);
   require(step.atoms.size() == patterns.size(), "the atoms do not fit the lemma");
   // Each integer of the lemma becomes a new variable, and each pointer stands for one of the goal.
@@ -66,12 +70,14 @@ Use::Descents apply_left(Goal& goal, const proof::Statement& lemma, const proof:
   for (uint32_t i = 0; i < patterns.size(); ++i) {
     const Atom atom = goal.take_left(step.atoms[i]);
     require(atom.same_kind(patterns[i]), "the atoms do not fit the lemma");
-    for (size_t place = 0; place < atom.arguments.size(); ++place) identify(patterns[i].arguments[place], atom.arguments[place]);
+    for (size_t place = 0; place < atom.arguments.size(); ++place)
+      identify(patterns[i].arguments[place], atom.arguments[place]);
     if (atom.ancestor != kNone) descents[{atom.ancestor, i}] = atom.unfolded;
   }
   descents[{kHeapSize, kHeapSize}] = goal.framed || any_nonempty(goal, goal.left);
   for (const auto& [variable, value] : step.pairs) {
-    require(variable < renaming.size() && lemma.left.is_pointer(variable) && !goal.is_integer(value) && !goal.is_existential(value),
+    require(variable < renaming.size() && lemma.left.is_pointer(variable) && !goal.is_integer(value) &&
+                !goal.is_existential(value),
             "a variable of the lemma gets no universal pointer");
     identify(variable, value);
   }
@@ -82,23 +88,28 @@ Use::Descents apply_left(Goal& goal, const proof::Statement& lemma, const proof:
 
   Atoms premise = lemma.left;
   premise.rename(renaming);
-  require(std::ranges::all_of(premise.equal, [&](VarPair pair) { return goal.find(pair.left) == goal.find(pair.right); }) &&
-              std::ranges::all_of(premise.distinct, [&](VarPair pair) { return goal.known_distinct(pair.left, pair.right); }) &&
-              std::ranges::all_of(lemma.outside, [&](Var variable) { return goal.known_elsewhere(renaming[variable]); }),
-          "the goal does not meet the lemma's conditions on pointers");
+  require(
+      std::ranges::all_of(premise.equal, [&](VarPair pair) { return goal.find(pair.left) == goal.find(pair.right); }) &&
+          std::ranges::all_of(premise.distinct,
+                              [&](VarPair pair) { return goal.known_distinct(pair.left, pair.right); }) &&
+          std::ranges::all_of(lemma.outside, [&](Var variable) { return goal.known_elsewhere(renaming[variable]); }),
+      "the goal does not meet the lemma's conditions on pointers");
   conditions.insert(conditions.end(), premise.arithmetic.begin(), premise.arithmetic.end());
   for (const Constraint& hint : step.constraints) {
-    require(std::ranges::all_of(hint.term.monomials, [&](Var v) { return goal.is_universal_integer(v); }, &Monomial::variable),
+    require(std::ranges::all_of(
+                hint.term.monomials, [&](Var v) { return goal.is_universal_integer(v); }, &Monomial::variable),
             "a hint is not about universal integers");
   }
-  require(arithmetic.implies(goal.facts(), chosen, conditions), "the goal does not meet the lemma's conditions on integers");
+  require(arithmetic.implies(goal.facts(), chosen, conditions),
+          "the goal does not meet the lemma's conditions on integers");
   for (const Constraint& condition : conditions) goal.assume(condition);
   renaming.resize(lemma.left.free_count + 1);
   goal.add_left(lemma.right, goal.extend(renaming, lemma.right, false));
   return descents;
 }
 
-Use::Descents apply_right(Goal& goal, const proof::Statement& lemma, const proof::Step& step, smt::Arithmetic& arithmetic) {
+Use::Descents apply_right(Goal& goal, const proof::Statement& lemma, const proof::Step& step,
+                          smt::Arithmetic& arithmetic) {
   const std::vector<Atom> patterns = spatial_atoms(lemma.right);
   require(step.atoms.size() == patterns.size() && lemma.right.equal.empty(), "the atoms do not fit the lemma");
   goal.solve_demands();
@@ -121,7 +132,8 @@ Use::Descents apply_right(Goal& goal, const proof::Statement& lemma, const proof
       }
     }
   }
-  require(std::ranges::count(renaming, kNone) == 0, "an existential of the lemma occurs in none of its cells and calls");
+  require(std::ranges::count(renaming, kNone) == 0,
+          "an existential of the lemma occurs in none of its cells and calls");
   Atoms promised = lemma.right;
   promised.rename(renaming);
   // The demands are solved only afterwards: until then, the new equations show where the goal uses a variable.
@@ -130,9 +142,11 @@ Use::Descents apply_right(Goal& goal, const proof::Statement& lemma, const proof
   for (const Var variable : lemma.outside) {
     const auto owns = [&](const auto& entry) {
       const Atom& atom = entry.second;
-      return !atom.predicate.valid() && atom.field == kNone && goal.find(atom.arguments[0]) == goal.find(instance[variable]);
+      return !atom.predicate.valid() && atom.field == kNone &&
+             goal.find(atom.arguments[0]) == goal.find(instance[variable]);
     };
-    require(goal.known_outside(instance[variable]) || std::ranges::any_of(goal.right, owns), "the goal does not meet the lemma's conditions on pointers");
+    require(goal.known_outside(instance[variable]) || std::ranges::any_of(goal.right, owns),
+            "the goal does not meet the lemma's conditions on pointers");
   }
   const bool smaller = goal.framed || any_nonempty(goal, goal.right);
   goal.add_right(lemma.left, instance);

@@ -12,6 +12,7 @@ namespace cairn::certify {
 void require_well_formed(const Definitions& definitions, const proof::Statement& statement);
 
 /// Each rule meets its predicate's invariant if its calls meet theirs.
-void require_inductive(const Definitions& definitions, const proof::Invariants& invariants, smt::Arithmetic& arithmetic);
+void require_inductive(const Definitions& definitions, const proof::Invariants& invariants,
+                       smt::Arithmetic& arithmetic);
 
 }  // namespace cairn::certify

@@ -14,20 +14,24 @@ std::optional<std::string> find_flaw(const Document& document, const Source& cer
   if (reader.at_end()) certificate.fail(certificate.text(), kSyntaxError, "the certificate is empty");
   size_t checked = 0;
   for (const Query& query : document.queries) {
-    if (!query.unsupported.empty()) return "the problem has a query that certificates cannot speak of: " + query.unsupported;
+    if (!query.unsupported.empty())
+      return "the problem has a query that certificates cannot speak of: " + query.unsupported;
     if (query.kind != Query::Kind::entailment) continue;
     document.require_defined(query.left);
     document.require_defined(query.right);
     if (reader.at_end()) return "the problem has more entailments than the certificate has proofs";
     ++checked;
     try {
-      const std::optional<std::string> flaw = certify::find_flaw(document.definitions, query.left, query.right, reader.next(document.definitions), budget);
+      const std::optional<std::string> flaw =
+          certify::find_flaw(document.definitions, query.left, query.right, reader.next(document.definitions), budget);
       if (flaw) return document.queries.size() == 1 ? *flaw : fmt::format("proof {}, {}", checked, *flaw);
     } catch (const proof::ForeignProof& mismatch) {
       return mismatch.what();
     }
   }
-  if (!reader.at_end()) return checked == 0 ? "the problem has no entailment" : "the certificate has more proofs than the problem has entailments";
+  if (!reader.at_end())
+    return checked == 0 ? "the problem has no entailment"
+                        : "the certificate has more proofs than the problem has entailments";
   return std::nullopt;
 }
 

@@ -38,7 +38,8 @@ class Parser {
       }
       app_.parse(argc, argv);
       if (command_ == nullptr) throw CLI::ValidationError("a command must come first");
-      if (!options_.proof.empty() && options_.inputs.size() > 1) throw CLI::ValidationError("--proof takes one FILE at a time");
+      if (!options_.proof.empty() && options_.inputs.size() > 1)
+        throw CLI::ValidationError("--proof takes one FILE at a time");
       return std::move(options_);
     } catch (const CLI::Success& request) {
       return app_.exit(request);
@@ -133,7 +134,8 @@ class Parser {
     declare_inputs("FILE", "SMT-LIB scripts, files with queries, or definitions; - is standard input", true);
     declare_subject();
     declare_dot();
-    command_->add_option("--proof", options_.proof, "Write a certificate of the valid entailments into this file")->option_text("OUT");
+    command_->add_option("--proof", options_.proof, "Write a certificate of the valid entailments into this file")
+        ->option_text("OUT");
   }
 
   void declare_certify() {
@@ -166,7 +168,8 @@ const std::array<Parser::Command, 6> Parser::kCommands = {{
     {"refine", "Write definitions with exactly the unfoldings that have a property",
      "refine lists.sl --prop 'cells(0 mod 2)'", &Parser::declare_refine},
     {"solve", "Decide satisfiability and entailment", "solve problem.smt2", &Parser::declare_solve},
-    {"certify", "Is this certificate a proof of this problem?", "certify problem.smt2 problem.proof", &Parser::declare_certify},
+    {"certify", "Is this certificate a proof of this problem?", "certify problem.smt2 problem.proof",
+     &Parser::declare_certify},
     {"convert", "Write the same definitions in another format", "convert tree.sid --to smt2", &Parser::declare_convert},
     {"match", "Does a concrete heap satisfy a formula?", "match lists.sl heap.json --formula 'sll(head)'",
      &Parser::declare_match},

@@ -41,20 +41,25 @@ class Solving {
                         std::optional<Heap>& model) {
     entailments_ += query.kind == Query::Kind::entailment ? 1 : 0;
     solver::Answer answer = solver::solve(definitions, query, !options_.proof.empty(), budget);
-    if (answer.proof) check_and_keep(definitions, query, *answer.proof, budget);
+    for (const solver::Frame& frame : answer.frames) {
+      if (frame.proof) check(definitions, frame.left, frame.right, *frame.proof, budget);
+    }
+    if (answer.proof) check(definitions, query.left, query.right, *answer.proof, budget);
+    if (answer.proof && !options_.proof.empty()) {
+      certificate_ += write_proof(definitions, *answer.proof);
+      ++proofs_;
+    }
     report::Report report = report::of_answer(definitions, query, answer, results_.style());
     if (answer.witness && answer.witness->has_whole_heap()) model = std::move(answer.witness->heap);
     return report;
   }
 
   /// No proof counts before the checker has accepted it.
-  void check_and_keep(const Definitions& definitions, const Query& query, const proof::Proof& proof, Budget& budget) {
-    if (const std::optional<std::string> flaw = certify::find_flaw(definitions, query.left, query.right, proof, budget)) {
+  static void check(const Definitions& definitions, const Formula& left, const Formula& right,
+                    const proof::Proof& proof, Budget& budget) {
+    if (const std::optional<std::string> flaw = certify::find_flaw(definitions, left, right, proof, budget)) {
       throw GiveUp("internal error: a proof failed its check: " + *flaw);
     }
-    if (options_.proof.empty()) return;
-    certificate_ += write_proof(definitions, proof);
-    ++proofs_;
   }
 
   void write_certificate() {
@@ -62,8 +67,13 @@ class Solving {
       write_file(options_.proof, certificate_);
       return;
     }
-    const std::string reason = entailments_ == 0 ? "the file has no entailment" : fmt::format("{} of {} have a proof", proofs_, counted(entailments_, "entailment"));
-    std::fputs(render({.severity = Severity::warning, .message = fmt::format("{} was not written: {}", options_.proof, reason)}).c_str(), stderr);
+    const std::string reason = entailments_ == 0
+                                   ? "the file has no entailment"
+                                   : fmt::format("{} of {} have a proof", proofs_, counted(entailments_, "entailment"));
+    std::fputs(render({.severity = Severity::warning,
+                       .message = fmt::format("{} was not written: {}", options_.proof, reason)})
+                   .c_str(),
+               stderr);
   }
 
   Decide decider() { return std::bind_front(&Solving::decide, this); }

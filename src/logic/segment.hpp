@@ -7,8 +7,8 @@
 
 namespace cairn {
 
-/// A predicate p(x, y) with exactly the rules `x == y` and `exists n: x != y * x |-> record{n} * p(n, y)`, in any order,
-/// and with the parameters in any order. `x != nil` may be stated too.
+/// A predicate p(x, y) with exactly the rules `x == y` and `exists n: x != y * x |-> record{n} * p(n, y)`, in any
+/// order, and with the parameters in any order. `x != nil` may be stated too.
 struct Segment {
   RecordId record;
   uint32_t start = 0;  ///< the position of x among the arguments, from 0

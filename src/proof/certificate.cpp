@@ -15,8 +15,9 @@ using Json = nlohmann::json;
 
 constexpr int kVersion = 1;
 constexpr std::array<std::string_view, 12> kRuleNames = {
-    "axiom", "contradiction", "unfold-left", "unfold-right", "match", "split-pointers",
-    "split-integers", "lemma-left", "lemma-right", "segment-empty", "segment-nonempty", "segment-prefix"};
+    "axiom",       "contradiction",  "unfold-left",      "unfold-right",
+    "match",       "split-pointers", "split-integers",   "lemma-left",
+    "lemma-right", "segment-empty",  "segment-nonempty", "segment-prefix"};
 constexpr std::array<std::string_view, 3> kRelationNames = {"=", "!=", "<="};
 
 struct Malformed : std::runtime_error {
@@ -39,8 +40,10 @@ void get(const Json& object, const char* key, Items& items, const Convert& conve
 Json pair_json(const VarPair& pair) { return {pair.left, pair.right}; }
 
 Json constraint_json(const Constraint& constraint) {
-  Json object{{"relation", kRelationNames[static_cast<size_t>(constraint.relation)]}, {"constant", constraint.term.constant}};
-  put(object, "sum", constraint.term.monomials, [](const Monomial& monomial) { return Json{monomial.coefficient, monomial.variable}; });
+  Json object{{"relation", kRelationNames[static_cast<size_t>(constraint.relation)]},
+              {"constant", constraint.term.constant}};
+  put(object, "sum", constraint.term.monomials,
+      [](const Monomial& monomial) { return Json{monomial.coefficient, monomial.variable}; });
   return object;
 }
 
@@ -49,7 +52,8 @@ Json record_json(const Record& record) { return record.is_tuple() ? Json(record.
 
 Json formula_json(const Definitions& definitions, const Formula& formula) {
   std::string sorts;
-  for (const Variable& variable : std::span(formula.variables).subspan(1)) sorts += variable.sort == Sort::integer ? 'i' : 'p';
+  for (const Variable& variable : std::span(formula.variables).subspan(1))
+    sorts += variable.sort == Sort::integer ? 'i' : 'p';
   Json object{{"sorts", sorts}, {"free", formula.free_count}};
   put(object, "cells", formula.cells, [&](const PointsTo& cell) {
     Json item{{"at", cell.source}, {"record", record_json(definitions.records[cell.record])}};
@@ -70,7 +74,8 @@ Json formula_json(const Definitions& definitions, const Formula& formula) {
 
 Json step_json(const Step& step) {
   Json object{{"rule", kRuleNames[static_cast<size_t>(step.rule)]}};
-  if (step.rule == Rule::unfold_right || step.rule == Rule::lemma_left || step.rule == Rule::lemma_right) object["number"] = step.number;
+  if (step.rule == Rule::unfold_right || step.rule == Rule::lemma_left || step.rule == Rule::lemma_right)
+    object["number"] = step.number;
   put(object, "atoms", step.atoms, std::identity());
   put(object, "pairs", step.pairs, pair_json);
   put(object, "constraints", step.constraints, constraint_json);
@@ -78,7 +83,8 @@ Json step_json(const Step& step) {
 }
 
 int64_t read_integer(const Json& item) {
-  const bool fits = item.is_number_unsigned() ? item.get<uint64_t>() <= INT64_MAX : item.is_number_integer() && item != INT64_MIN;
+  const bool fits =
+      item.is_number_unsigned() ? item.get<uint64_t>() <= INT64_MAX : item.is_number_integer() && item != INT64_MIN;
   if (!fits) throw Malformed("expected an integer of at most 64 bits");
   return item.get<int64_t>();
 }
@@ -99,9 +105,11 @@ Enum read_name(const Json& item, const std::array<std::string_view, kSize>& name
 }
 
 Constraint read_constraint(const Json& item) {
-  Constraint constraint{LinearTerm::number(read_integer(item.at("constant"))), read_name<Relation>(item.at("relation"), kRelationNames)};
+  Constraint constraint{LinearTerm::number(read_integer(item.at("constant"))),
+                        read_name<Relation>(item.at("relation"), kRelationNames)};
   std::vector<Monomial> sum;
-  get(item, "sum", sum, [](const Json& monomial) { return Monomial{read_index(monomial.at(1)), read_integer(monomial.at(0))}; });
+  get(item, "sum", sum,
+      [](const Json& monomial) { return Monomial{read_index(monomial.at(1)), read_integer(monomial.at(0))}; });
   for (const auto& [variable, coefficient] : sum) constraint.term.add(variable, coefficient);
   return constraint;
 }
@@ -154,7 +162,8 @@ Step read_step(const Json& object) {
 }
 
 Proof read_proof(const Definitions& definitions, const Json& object) {
-  if (object.at("cairn-proof") != kVersion) throw Malformed(fmt::format("this Cairn reads version {} of the format", kVersion));
+  if (object.at("cairn-proof") != kVersion)
+    throw Malformed(fmt::format("this Cairn reads version {} of the format", kVersion));
   Proof proof{Invariants(definitions.predicates.size())};
   std::vector<PredicateId> listed;
   get(object, "invariants", listed, [&](const Json& item) {
@@ -191,7 +200,8 @@ std::string write_proof(const Definitions& definitions, const Proof& proof) {
   put(object, "lemmas", proof.lemmas, [&](const Lemma& lemma) {
     Json item = Json::object();
     if (&lemma != proof.lemmas.data()) {
-      item = {{"left", formula_json(definitions, lemma.statement.left)}, {"right", formula_json(definitions, lemma.statement.right)}};
+      item = {{"left", formula_json(definitions, lemma.statement.left)},
+              {"right", formula_json(definitions, lemma.statement.right)}};
       put(item, "outside", lemma.statement.outside, std::identity());
     }
     put(item, "steps", lemma.steps, step_json);
@@ -210,10 +220,12 @@ Proof CertificateReader::next(const Definitions& definitions) {
     rest_.remove_prefix(stream.tellg() < 0 ? rest_.size() : static_cast<size_t>(stream.tellg()));
     return read_proof(definitions, object);
   } catch (const Json::parse_error& error) {
-    source_.fail(start.substr(std::min(error.byte - 1, start.size()), 0), kSyntaxError, "this is not JSON, so it is no certificate");
+    source_.fail(start.substr(std::min(error.byte - 1, start.size()), 0), kSyntaxError,
+                 "this is not JSON, so it is no certificate");
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
-    source_.fail(start.substr(0, 1), kSyntaxError, fmt::format("this is no certificate: {}", message.substr(message.find(' ') + 1)));
+    source_.fail(start.substr(0, 1), kSyntaxError,
+                 fmt::format("this is no certificate: {}", message.substr(message.find(' ') + 1)));
   } catch (const Malformed& error) {
     source_.fail(start.substr(0, 1), kSyntaxError, fmt::format("this is no certificate: {}", error.what()));
   }

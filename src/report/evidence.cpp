@@ -57,14 +57,14 @@ std::string witness_text(const Definitions& definitions, const Witness& witness,
     body += fmt::format("{} ({}):\n{}", witness.has_whole_heap() ? "heap" : "stack", check,
                         indented(heap_text(*witness.heap) + (witness.size.cells == 0 ? "no cells\n" : "")));
   }
-  return fmt::format("{}, with {} and {}:\n{}", title, amount(witness.size.cells, "cell"),
-                     amount(witness.size.rules, "rule"), indented(body));
+  const std::string rules = witness.derivation.node_count() == 0 ? "" : " and " + amount(witness.size.rules, "rule");
+  return fmt::format("{}, with {}{}:\n{}", title, amount(witness.size.cells, "cell"), rules, indented(body));
 }
 
 std::string witness_json(const Definitions& definitions, const Witness& witness) {
   JsonObject object;
-  object.number("cell_count", static_cast<int64_t>(witness.size.cells))
-      .number("rule_count", static_cast<int64_t>(witness.size.rules));
+  object.number("cell_count", static_cast<int64_t>(witness.size.cells));
+  if (witness.derivation.node_count() > 0) object.number("rule_count", static_cast<int64_t>(witness.size.rules));
   if (is_shown(witness)) {
     const Notation notation(definitions, witness.unfolding->formula);
     std::vector<std::string> steps;
@@ -114,6 +114,15 @@ Report of_answer(const Definitions& definitions, const Query& query, const solve
   const bool is_entailment = query.kind != Query::Kind::satisfiability;
   Report report = is_entailment ? verdict(answer.holds, "valid", "invalid") : verdict(answer.holds, "sat", "unsat");
   if (query.as_refutation) report = {answer.holds == is_entailment ? "unsat" : "sat"};
+  if (query.kind == Query::Kind::entailment && answer.holds)
+    report.fields.boolean("proof_checked", answer.proof.has_value());
+  std::vector<std::string> frames;
+  for (const solver::Frame& one : answer.frames) {
+    const std::string text = to_text(definitions, one.frame);
+    report.details += (frames.empty() ? "frame: " : "    || ") + text + "\n";
+    frames.push_back(json_string(text));
+  }
+  if (query.kind == Query::Kind::frame && answer.holds) report.fields.raw("frames", json_array(frames));
   if (answer.witness) {
     attach(report, definitions, *answer.witness, is_entailment ? "countermodel" : "model",
            is_entailment ? "A countermodel" : "A model", style);

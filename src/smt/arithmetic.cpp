@@ -170,11 +170,13 @@ bool Arithmetic::implies(const Conjunction& facts, std::span<const Var> witnesse
     for (Constraint& constraint : goal) constraint.term.add(zero, -constraint.term.coefficient(witness));
   }
   std::erase_if(goal, [&](const Constraint& constraint) {
-    return (constraint.term.is_constant() && constraint.holds_at(constraint.term.constant)) || std::ranges::count(facts, constraint) > 0;
+    return (constraint.term.is_constant() && constraint.holds_at(constraint.term.constant)) ||
+           std::ranges::count(facts, constraint) > 0;
   });
   if (goal.empty()) return true;
   std::erase_if(open, [&](Var witness) {
-    return std::ranges::none_of(goal, [&](const Constraint& constraint) { return constraint.term.coefficient(witness) != 0; });
+    return std::ranges::none_of(
+        goal, [&](const Constraint& constraint) { return constraint.term.coefficient(witness) != 0; });
   });
   Context& solver = context();
   Z3_ast refutation = solver.negation(solver.all(goal));

@@ -1,33 +1,128 @@
+// The methods take turns, with more steps in each round. Steps are counted, so the outcome is the same on every
+// machine.
 #include "solver/entailment.hpp"
 
 #include "solver/cyclic/prover.hpp"
+#include "solver/profile/automaton.hpp"
 #include "solver/refuter.hpp"
 #include "solver/segments.hpp"
 
 namespace cairn::solver {
+
+namespace {
+
+constexpr int kRounds = 5;
+constexpr uint64_t kFirstSteps = 400'000;
+constexpr Samples::Effort kFirstEffort{12, 3};
+constexpr uint32_t kMostCoincidences = 20'000;
+constexpr uint64_t kMostRulesUnfolded = 100'000;
+
+class Portfolio {
+ public:
+  Portfolio(const Definitions& definitions, const Formula& left, const Formula& right, bool want_proof, Budget& budget)
+      : definitions_(definitions),
+        problem_{left, right},
+        want_proof_(want_proof),
+        budget_(budget),
+        samples_(definitions, budget),
+        refuter_(definitions, problem_, budget),
+        profiles_apply_(profile::applies(definitions, left, right)) {}
+
+  Answer decide() {
+    run(kFirstSteps, [&] { refute(refuter_.search(samples_, kFirstEffort)); });
+    for (int round = 0; round < kRounds && !settled(); ++round) {
+      const uint64_t steps = kFirstSteps << (2 * round);
+      run(steps, [&] { prove(round); });
+      if (!answer_ && profiles_apply_) run(2 * steps, [&] { run_automaton(); });
+      if (!answer_ && !profiles_apply_ && round == 0) run(64 * steps, [&] { try_one_model(); });
+      if (!answer_) run(steps, [&] { refute_harder(round); });
+    }
+    if (answer_) return std::move(*answer_);
+    throw GiveUp("neither a proof nor a countermodel was found" + (obstacle_.empty() ? "" : " (" + obstacle_ + ")"));
+  }
+
+ private:
+  bool settled() const { return answer_ && (!answer_->holds || answer_->proof || !want_proof_); }
+
+  /// A method that gives up leaves the field to the others.
+  template <class Method>
+  void run(uint64_t steps, const Method& method) {
+    if (settled()) return;
+    try {
+      budget_.attempt(steps, method);
+    } catch (const BudgetExhausted&) {
+      if (!answer_) throw;
+      want_proof_ = false;
+    } catch (const GiveUp& reason) {
+      obstacle_ = reason.what();
+    }
+  }
+
+  void refute(std::optional<Heap> heap) {
+    if (heap) answer_ = refuted_by(definitions_, problem_.left, std::move(*heap), budget_);
+  }
+
+  void prove(int round) {
+    if (!prover_) prover_.emplace(definitions_, problem_.left, problem_.right, samples_, budget_);
+    if (std::optional<proof::Proof> proof = prover_->search(round))
+      answer_ = {.holds = true, .proof = std::move(proof)};
+  }
+
+  void run_automaton() {
+    const std::optional<Derivation> unread =
+        profile::find_unread_unfolding(definitions_, problem_.left, problem_.right, budget_);
+    profiles_apply_ = false;
+    if (!unread) {
+      answer_ = {.holds = true};
+    } else if (unread->size(definitions_, problem_.left).rules <= kMostRulesUnfolded) {
+      Formula unfolding = unfold(definitions_, problem_.left, *unread).formula;
+      refute(refuter_.search(unfolding, {}, kMostCoincidences, samples_.random()));
+    }
+  }
+
+  /// Arithmetic may leave the left side without small models, or without any.
+  void try_one_model() {
+    std::optional<Witness> model = find_witness(definitions_, problem_.left, {}, automata::Witness::any, budget_);
+    if (!model) {
+      answer_ = {.holds = true};
+    } else if (model->has_whole_heap() && !match::Matcher(definitions_, problem_.right, budget_)
+                                               .match(*model->heap, match::Extent::whole, budget_)
+                                               .holds) {
+      refute(std::move(model->heap));
+    }
+  }
+
+  void refute_harder(int round) {
+    Samples varied(definitions_, budget_, 4U << round);
+    refute(refuter_.search(varied, {64U << (2 * round), 5U + 3 * round}));
+  }
+
+  const Definitions& definitions_;
+  const proof::Statement problem_;
+  bool want_proof_;
+  Budget& budget_;
+  Samples samples_;
+  Refuter refuter_;
+  bool profiles_apply_;
+  std::optional<cyclic::Prover> prover_;
+  std::optional<Answer> answer_;
+  std::string obstacle_;
+};
+
+}  // namespace
 
 Answer refuted_by(const Definitions& definitions, const Formula& left, Heap heap, Budget& budget) {
   require_model(definitions, left, heap, budget);
   return {false, Witness{.size = {heap.cell_count(), 0}, .check = Witness::Check::matched, .heap = std::move(heap)}};
 }
 
-Answer decide_entailment(const Definitions& definitions, const Formula& left, const Formula& right, bool /*want_proof*/, Budget& budget) {
+Answer decide_entailment(const Definitions& definitions, const Formula& left, const Formula& right, bool want_proof,
+                         Budget& budget) {
   if (auto outcome = decide_segments(definitions, left, right, budget)) {
     if (Heap* heap = std::get_if<Heap>(&*outcome)) return refuted_by(definitions, left, std::move(*heap), budget);
     return {.holds = true, .proof = std::get<proof::Proof>(std::move(*outcome))};
   }
-  Samples samples(definitions, budget);
-  const proof::Statement problem{left, right};
-  Refuter refuter(definitions, problem, budget);
-  if (auto heap = refuter.search(samples, {12, 3})) return refuted_by(definitions, left, std::move(*heap), budget);
-  cyclic::Prover prover(definitions, left, right, samples, budget);
-  for (int round = 0; round < 4; ++round) {
-    std::optional<proof::Proof> proof;
-    budget.attempt(2'000'000ULL << round, [&] { proof = prover.search(round); });
-    if (proof) return {.holds = true, .proof = std::move(proof)};
-    if (auto heap = refuter.search(samples, {64U << round, 6U + 2 * round})) return refuted_by(definitions, left, std::move(*heap), budget);
-  }
-  throw GiveUp("neither a proof nor a countermodel was found");
+  return Portfolio(definitions, left, right, want_proof, budget).decide();
 }
 
 }  // namespace cairn::solver

@@ -7,7 +7,8 @@ namespace cairn::solver {
 
 /// With `want_proof`, it goes on looking for a proof after a method that makes none has shown validity.
 /// Gives up (GiveUp) when it does not know.
-Answer decide_entailment(const Definitions& definitions, const Formula& left, const Formula& right, bool want_proof, Budget& budget);
+Answer decide_entailment(const Definitions& definitions, const Formula& left, const Formula& right, bool want_proof,
+                         Budget& budget);
 
 /// The answer "invalid", after `match` has confirmed that the heap satisfies the left side.
 Answer refuted_by(const Definitions& definitions, const Formula& left, Heap heap, Budget& budget);

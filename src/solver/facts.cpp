@@ -61,13 +61,15 @@ Var cheapest(const Bounds& bounds, const std::function<bool(Var)>& eligible) {
     }
   }
   if (uses.empty()) return kNone;
-  return static_cast<Var>(std::ranges::min(uses, {}, [](const auto& use) { return use[1] * use[2] - use[1] - use[2]; })[0]);
+  return static_cast<Var>(
+      std::ranges::min(uses, {}, [](const auto& use) { return use[1] * use[2] - use[1] - use[2]; })[0]);
 }
 
 /// Removes the variable, and moves its bounds to `removed`. The result is implied by the bounds or, if `dark`, implies
 /// that an integer lies between them. False on a plain contradiction.
 bool eliminate(Bounds& bounds, Var variable, bool dark, Bounds& removed) {
-  const auto involved = std::ranges::partition(bounds, [&](const LinearTerm& bound) { return bound.coefficient(variable) == 0; });
+  const auto involved =
+      std::ranges::partition(bounds, [&](const LinearTerm& bound) { return bound.coefficient(variable) == 0; });
   removed.assign(std::make_move_iterator(involved.begin()), std::make_move_iterator(involved.end()));
   bounds.erase(involved.begin(), involved.end());
   for (const LinearTerm& upper : removed) {
@@ -180,10 +182,11 @@ void Facts::solve(LinearTerm zero) {
     return;
   }
   tighten(zero);
-  const auto [variable, factor] = *std::min_element(zero.monomials.rbegin(), zero.monomials.rend(), [](Monomial a, Monomial b) {
-    return std::abs(a.coefficient) < std::abs(b.coefficient);
-  });
-  // Without a unit coefficient, a new variable takes the place of this one and makes the others smaller, as in Euclid's algorithm.
+  const auto [variable, factor] =
+      *std::min_element(zero.monomials.rbegin(), zero.monomials.rend(),
+                        [](Monomial a, Monomial b) { return std::abs(a.coefficient) < std::abs(b.coefficient); });
+  // Without a unit coefficient, a new variable takes the place of this one and makes the others smaller, as in Euclid's
+  // algorithm.
   const bool unit = std::abs(factor) == 1;
   LinearTerm value = unit ? LinearTerm() : LinearTerm::of(next_auxiliary_++);
   value.constant = -floor_divide(zero.constant, factor);
@@ -195,8 +198,10 @@ void Facts::solve(LinearTerm zero) {
 
   smt::Conjunction changed;
   if (!unit) changed.push_back({std::move(zero), Relation::equal});
-  for (const auto& [terms, relation] : {std::pair(&bounds_, Relation::at_most), std::pair(&nonzero_, Relation::distinct)}) {
-    const auto involved = std::ranges::partition(*terms, [at = variable](const LinearTerm& term) { return term.coefficient(at) == 0; });
+  for (const auto& [terms, relation] :
+       {std::pair(&bounds_, Relation::at_most), std::pair(&nonzero_, Relation::distinct)}) {
+    const auto involved =
+        std::ranges::partition(*terms, [at = variable](const LinearTerm& term) { return term.coefficient(at) == 0; });
     for (LinearTerm& term : involved) changed.push_back({std::move(term), relation});
     terms->erase(involved.begin(), involved.end());
   }
@@ -219,7 +224,8 @@ bool Facts::contradictory() const { return refute_disequalities(0, kMostCaseSpli
 bool Facts::implies(const Constraint& constraint) const {
   const LinearTerm term = reduced(constraint.term);
   if (false_ || (term.is_constant() && constraint.holds_at(term.constant))) return true;
-  if (constraint.relation == Relation::equal) return implies({term, Relation::at_most}) && implies({term.scaled(-1), Relation::at_most});
+  if (constraint.relation == Relation::equal)
+    return implies({term, Relation::at_most}) && implies({term.scaled(-1), Relation::at_most});
   if (constraint.relation == Relation::at_most && nonzero_.empty()) {
     Bounds bounds = bounds_;
     return !insert(bounds, Constraint::less({}, term).term) || refute(std::move(bounds));
@@ -229,15 +235,19 @@ bool Facts::implies(const Constraint& constraint) const {
   return denied.contradictory();
 }
 
-std::optional<smt::Conjunction> Facts::missing_for(smt::Conjunction goals, const std::function<bool(Var)>& is_existential) const {
-  const auto has_existential = [&](const Constraint& goal) { return std::ranges::any_of(goal.term.monomials, is_existential, &Monomial::variable); };
+std::optional<smt::Conjunction> Facts::missing_for(smt::Conjunction goals,
+                                                   const std::function<bool(Var)>& is_existential) const {
+  const auto has_existential = [&](const Constraint& goal) {
+    return std::ranges::any_of(goal.term.monomials, is_existential, &Monomial::variable);
+  };
   for (Constraint& goal : goals) goal.term = reduced(goal.term);
   for (bool changed = true; std::exchange(changed, false);) {
     for (Constraint& goal : goals) {
       if (goal.relation != Relation::equal || goal.term.is_constant()) continue;
       if (goal.term.constant % divisor_of(goal.term) != 0) return std::nullopt;
       tighten(goal.term);
-      const auto* unit = std::ranges::find_if(goal.term.monomials, [&](Monomial m) { return is_existential(m.variable) && std::abs(m.coefficient) == 1; });
+      const auto* unit = std::ranges::find_if(
+          goal.term.monomials, [&](Monomial m) { return is_existential(m.variable) && std::abs(m.coefficient) == 1; });
       if (unit == goal.term.monomials.end()) continue;
       const Var variable = unit->variable;
       const LinearTerm zero = goal.term.scaled(unit->coefficient);
@@ -262,7 +272,8 @@ std::optional<smt::Conjunction> Facts::missing_for(smt::Conjunction goals, const
     if (!insert(bounds, goal.term)) return std::nullopt;
   }
   Bounds removed;
-  for (Var variable = cheapest(bounds, is_existential); variable != kNone; variable = cheapest(bounds, is_existential)) {
+  for (Var variable = cheapest(bounds, is_existential); variable != kNone;
+       variable = cheapest(bounds, is_existential)) {
     if (bounds.size() > kMostBounds || !eliminate(bounds, variable, true, removed)) return std::nullopt;
   }
   for (LinearTerm& bound : bounds) missing.push_back({std::move(bound), Relation::at_most});
@@ -283,7 +294,8 @@ std::optional<smt::Assignment> Facts::sample(std::span<const Var> wanted, int sp
   }
   for (int attempt = 0; attempt < kSamplingAttempts; ++attempt) {
     Chooser chooser(spread + attempt * attempt, random);
-    if (!std::all_of(stages.rbegin(), stages.rend(), [&](const auto& stage) { return chooser.choose(stage.first, stage.second); }) ||
+    if (!std::all_of(stages.rbegin(), stages.rend(),
+                     [&](const auto& stage) { return chooser.choose(stage.first, stage.second); }) ||
         std::ranges::any_of(nonzero_, [&](const LinearTerm& term) { return chooser.value(term) == 0; })) {
       continue;
     }

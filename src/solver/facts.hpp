@@ -33,7 +33,8 @@ class Facts {
 
   /// Constraints without existentials under which some values of the existentials satisfy `goals`. Those that the
   /// facts imply are left out. Nothing if the facts exclude the goals, or if that needs divisibility.
-  std::optional<smt::Conjunction> missing_for(smt::Conjunction goals, const std::function<bool(Var)>& is_existential) const;
+  std::optional<smt::Conjunction> missing_for(smt::Conjunction goals,
+                                              const std::function<bool(Var)>& is_existential) const;
 
   /// A solution, with a value for each of `wanted`. Values lie near zero, at most `spread` further than they must.
   std::optional<smt::Assignment> sample(std::span<const Var> wanted, int spread, Random& random) const;

@@ -19,7 +19,8 @@ using Point = smt::Assignment;
 
 int64_t value_at(const LinearTerm& term, const Point& point) {
   int64_t sum = term.constant;
-  for (const auto& [variable, coefficient] : term.monomials) sum = checked_add(sum, checked_multiply(coefficient, point.at(variable)));
+  for (const auto& [variable, coefficient] : term.monomials)
+    sum = checked_add(sum, checked_multiply(coefficient, point.at(variable)));
   return sum;
 }
 
@@ -33,10 +34,12 @@ void weaken_pointers(const Formula& rule, proof::Invariant& invariant, const pro
   }
   for (const Call& call : rule.calls) {
     nonempty |= all[call.predicate].nonempty;
-    for (const Var parameter : all[call.predicate].allocated) allocated[classes.find(call.arguments[parameter - 1])] = true;
+    for (const Var parameter : all[call.predicate].allocated)
+      allocated[classes.find(call.arguments[parameter - 1])] = true;
   }
   Vars& kept = invariant.allocated;
-  auto* end = std::remove_if(kept.begin(), kept.end(), [&](Var parameter) { return !allocated[classes.find(parameter)]; });
+  auto* end =
+      std::remove_if(kept.begin(), kept.end(), [&](Var parameter) { return !allocated[classes.find(parameter)]; });
   changed |= end != kept.end() || (invariant.nonempty && !nonempty);
   kept.erase(end, kept.end());
   invariant.nonempty &= nonempty;
@@ -47,7 +50,8 @@ std::vector<LinearTerm> common_equations(const Vars& variables, const std::vecto
   std::vector<LinearTerm> basis{LinearTerm::number(1)};
   for (const Var variable : variables) basis.push_back(LinearTerm::of(variable));
   for (const Point& point : points) {
-    const auto violated = std::ranges::find_if(basis, [&](const LinearTerm& term) { return value_at(term, point) != 0; });
+    const auto violated =
+        std::ranges::find_if(basis, [&](const LinearTerm& term) { return value_at(term, point) != 0; });
     if (violated == basis.end()) continue;
     const LinearTerm pivot = *violated;
     basis.erase(violated);
@@ -62,7 +66,8 @@ std::vector<LinearTerm> common_equations(const Vars& variables, const std::vecto
   return basis;
 }
 
-smt::Conjunction guess_arithmetic(const Predicate& predicate, const std::vector<Samples::Unfolded>& pool, Random& random) {
+smt::Conjunction guess_arithmetic(const Predicate& predicate, const std::vector<Samples::Unfolded>& pool,
+                                  Random& random) {
   Vars integers;
   for (Var parameter = 1; parameter <= predicate.parameters.size(); ++parameter) {
     if (predicate.parameters[parameter - 1].sort == Sort::integer) integers.push_back(parameter);
@@ -110,7 +115,8 @@ void drop_redundant(smt::Conjunction& constraints) {
   for (size_t i = constraints.size(); i-- > 0;) {
     smt::Conjunction others = constraints;
     others.erase(others.begin() + static_cast<ptrdiff_t>(i));
-    if (constraints[i].relation != Relation::equal && Facts(others).implies(constraints[i])) constraints = std::move(others);
+    if (constraints[i].relation != Relation::equal && Facts(others).implies(constraints[i]))
+      constraints = std::move(others);
   }
 }
 
@@ -127,14 +133,16 @@ smt::Conjunction arithmetic_with_invariants(const Formula& rule, const proof::In
   smt::Conjunction result = rule.arithmetic;
   LinearTerm size = LinearTerm::number(std::ssize(rule.cells));
   for (uint32_t i = 0; i < rule.calls.size(); ++i) {
-    std::ranges::move(instance(invariants[rule.calls[i].predicate], rule.calls[i].arguments, proof::size_variable(i)), std::back_inserter(result));
+    std::ranges::move(instance(invariants[rule.calls[i].predicate], rule.calls[i].arguments, proof::size_variable(i)),
+                      std::back_inserter(result));
     size.add(proof::size_variable(i), 1);
   }
   result.push_back(Constraint::equal(LinearTerm::of(0), size));
   return result;
 }
 
-proof::Invariants infer_invariants(const Definitions& definitions, const Atoms& atoms, bool with_arithmetic, Samples& samples, Budget& budget) {
+proof::Invariants infer_invariants(const Definitions& definitions, const Atoms& atoms, bool with_arithmetic,
+                                   Samples& samples, Budget& budget) {
   proof::Invariants invariants(definitions.predicates.size());
   const std::vector<PredicateId> predicates = definitions.reachable_from(atoms);
   for (const PredicateId id : predicates) {
@@ -143,7 +151,8 @@ proof::Invariants infer_invariants(const Definitions& definitions, const Atoms& 
     for (Var parameter = 1; parameter <= predicate.parameters.size(); ++parameter) {
       if (predicate.parameters[parameter - 1].sort == Sort::pointer) invariants[id].allocated.push_back(parameter);
     }
-    if (with_arithmetic) invariants[id].arithmetic = guess_arithmetic(predicate, samples.of(id, kCellsSampled), samples.random());
+    if (with_arithmetic)
+      invariants[id].arithmetic = guess_arithmetic(predicate, samples.of(id, kCellsSampled), samples.random());
   }
   int round = 0;
   for (bool changed = true; std::exchange(changed, false); ++round) {

@@ -11,7 +11,8 @@
 namespace cairn::solver {
 
 /// For the predicates that `atoms` can reach. The arithmetic is left out unless `with_arithmetic`.
-proof::Invariants infer_invariants(const Definitions& definitions, const Atoms& atoms, bool with_arithmetic, Samples& samples, Budget& budget);
+proof::Invariants infer_invariants(const Definitions& definitions, const Atoms& atoms, bool with_arithmetic,
+                                   Samples& samples, Budget& budget);
 
 /// The arithmetic of a rule and the invariants of its calls. Variable 0 is its number of cells, and
 /// proof::size_variable(i) that of call i.

@@ -5,6 +5,7 @@
 
 #include "match/derivation_check.hpp"
 #include "match/matcher.hpp"
+#include "solver/samples.hpp"
 #include "support/partition.hpp"
 
 namespace cairn::solver {
@@ -15,6 +16,7 @@ constexpr uint64_t kMostRulesWrittenOut = 100'000;
 constexpr uint64_t kStepsToMatch = 300'000;
 constexpr uint64_t kStepsToMatchPerRule = 100;
 constexpr uint64_t kTinyHeap = 32;
+constexpr size_t kFewConstraints = 200;
 
 /// Addresses of the same field are equal exactly if their records are.
 void close_under_addresses(const Formula& formula, Partition& classes) {
@@ -94,6 +96,16 @@ class ModelBuilder {
   Heap heap_;
 };
 
+/// A solution can be checked, so Z3 is needed only when the quick way finds none.
+std::optional<smt::Assignment> solve_integers(const Formula& unfolding, Budget& budget) {
+  if (unfolding.arithmetic.empty()) return smt::Assignment();
+  Random random(1);
+  std::optional<smt::Assignment> quick;
+  if (unfolding.arithmetic.size() <= kFewConstraints)
+    quick = Facts(unfolding.arithmetic).sample(integer_variables(unfolding), 0, random);
+  return quick ? quick : smt::Arithmetic(budget).solve(unfolding.arithmetic);
+}
+
 /// The stack of a model in which the free variables are equal just as `classes` says.
 Heap stack_only(const Definitions& definitions, const Formula& formula, const Vars& classes) {
   Formula equalities{{}, formula.variables, formula.free_count};
@@ -110,12 +122,12 @@ std::optional<Heap> general_model(const Definitions& definitions, const Formula&
 }
 
 Witness make_witness(const Definitions& definitions, const Formula& formula, Derivation derivation,
-                     smt::Arithmetic& arithmetic, Budget& budget) {
+                     std::optional<smt::Assignment> integers, Budget& budget) {
   Witness witness{std::move(derivation)};
   witness.size = witness.derivation.size(definitions, formula);
-  if (witness.size.rules <= kMostRulesWrittenOut) {
+  if (integers || witness.size.rules <= kMostRulesWrittenOut) {
     witness.unfolding = unfold(definitions, formula, witness.derivation);
-    const std::optional<smt::Assignment> integers = arithmetic.solve(witness.unfolding->formula.arithmetic);
+    if (!integers) integers = solve_integers(witness.unfolding->formula, budget);
     if (integers) witness.heap = general_model(definitions, witness.unfolding->formula, *integers);
     if (!witness.heap) return witness;
     const Features features = Features::of(definitions, formula);

@@ -34,7 +34,8 @@ std::optional<Heap> general_model(const Definitions& definitions, const Formula&
 void require_model(const Definitions& definitions, const Formula& formula, const Heap& heap, Budget& budget);
 
 /// Gives up (GiveUp) rather than return a model that failed its check.
+/// Without `integers`, for the variables of the unfolding, they are solved for.
 Witness make_witness(const Definitions& definitions, const Formula& formula, Derivation derivation,
-                     smt::Arithmetic& arithmetic, Budget& budget);
+                     std::optional<smt::Assignment> integers, Budget& budget);
 
 }  // namespace cairn::solver

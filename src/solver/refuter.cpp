@@ -13,21 +13,28 @@ constexpr int kIntegerSpread = 3;
 
 bool has_own_disequalities(const Formula& formula) {
   return !std::ranges::all_of(formula.distinct, [&](VarPair pair) {
-    return std::min(pair.left, pair.right) == kNil && std::ranges::count(formula.cells, pair.left + pair.right, &PointsTo::source) > 0;
+    return std::min(pair.left, pair.right) == kNil &&
+           std::ranges::count(formula.cells, pair.left + pair.right, &PointsTo::source) > 0;
   });
 }
 
 }  // namespace
 
 bool has_disequalities(const Definitions& definitions, const Formula& formula) {
-  return has_own_disequalities(formula) || std::ranges::any_of(definitions.reachable_from(formula), [&](PredicateId id) {
+  return has_own_disequalities(formula) ||
+         std::ranges::any_of(definitions.reachable_from(formula), [&](PredicateId id) {
            return std::ranges::any_of(definitions.predicates[id].rules, has_own_disequalities);
          });
 }
 
-Refuter::Refuter(const Definitions& definitions, const proof::Statement& statement, Budget& budget, match::Extent extent)
-    : definitions_(definitions), statement_(statement), budget_(budget), extent_(extent),
-      matcher_(definitions, statement.right, budget, match::Algorithm::general), has_disequalities_(has_disequalities(definitions, statement.right)) {}
+Refuter::Refuter(const Definitions& definitions, const proof::Statement& statement, Budget& budget,
+                 match::Extent extent)
+    : definitions_(definitions),
+      statement_(statement),
+      budget_(budget),
+      extent_(extent),
+      matcher_(definitions, statement.right, budget, match::Algorithm::general),
+      has_disequalities_(has_disequalities(definitions, statement.right)) {}
 
 bool Refuter::rejects(const Heap& heap) {
   const auto is_allocated = [&](Var variable) {
@@ -41,7 +48,8 @@ bool Refuter::rejects(const Heap& heap) {
   bool rejected = false;
   budget_.tick(40 + 2 * heap.stack.size());
   try {
-    budget_.attempt(kStepsPerMatch, [&] { rejected = !matcher_.match(match::StoredHeapView(heap), values, extent_, budget_).holds; });
+    budget_.attempt(kStepsPerMatch,
+                    [&] { rejected = !matcher_.match(match::StoredHeapView(heap), values, extent_, budget_).holds; });
   } catch (const BudgetExhausted&) {
     throw;
   } catch (const GiveUp&) {
@@ -50,7 +58,8 @@ bool Refuter::rejects(const Heap& heap) {
   return rejected;
 }
 
-std::optional<Heap> Refuter::try_coincidences(Formula& unfolding, const smt::Assignment& integers, const Heap& general, uint32_t limit, Random& random) {
+std::optional<Heap> Refuter::try_coincidences(Formula& unfolding, const smt::Assignment& integers, const Heap& general,
+                                              uint32_t limit, Random& random) {
   Vars targets{kNil};
   Vars dangling;
   std::vector<bool> seen(general.location_count());

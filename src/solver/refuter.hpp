@@ -15,7 +15,8 @@ namespace cairn::solver {
 class Refuter {
  public:
   /// With `partial`, a model must not even have a part that satisfies the right side.
-  Refuter(const Definitions& definitions, const proof::Statement& statement, Budget& budget, match::Extent extent = match::Extent::whole);
+  Refuter(const Definitions& definitions, const proof::Statement& statement, Budget& budget,
+          match::Extent extent = match::Extent::whole);
 
   /// A heap that the right side rejects. That the left side accepts it is not checked here.
   std::optional<Heap> search(Samples& samples, Samples::Effort effort);
@@ -27,7 +28,8 @@ class Refuter {
 
  private:
   bool rejects(const Heap& heap);
-  std::optional<Heap> try_coincidences(Formula& unfolding, const smt::Assignment& integers, const Heap& general, uint32_t limit, Random& random);
+  std::optional<Heap> try_coincidences(Formula& unfolding, const smt::Assignment& integers, const Heap& general,
+                                       uint32_t limit, Random& random);
 
   const Definitions& definitions_;
   const proof::Statement& statement_;
@@ -38,8 +40,8 @@ class Refuter {
   uint32_t accepted_ = 0;
 };
 
-/// Whether the formula, or a rule that it can reach, has a disequality between pointers other than with nil, or one with
-/// nil that a cell does not imply.
+/// Whether the formula, or a rule that it can reach, has a disequality between pointers other than with nil, or one
+/// with nil that a cell does not imply.
 bool has_disequalities(const Definitions& definitions, const Formula& formula);
 
 }  // namespace cairn::solver

@@ -44,7 +44,9 @@ class Samples::Combiner {
   automata::Aliasing& aliases() { return aliases_; }
 
  private:
-  const std::vector<Unfolded>& entries(size_t call) const { return owner_.pools_[formula_.calls[call].predicate].entries; }
+  const std::vector<Unfolded>& entries(size_t call) const {
+    return owner_.pools_[formula_.calls[call].predicate].entries;
+  }
 
   /// `next_variable` is the number that instantiate() will give to the entry's first existential.
   bool extend(size_t call, uint32_t cells, Var next_variable) {
@@ -52,7 +54,8 @@ class Samples::Combiner {
     const std::vector<Unfolded>& pool = entries(call);
     const auto size_of = [](const Unfolded& entry) { return entry.formula.cells.size(); };
     const size_t end = std::ranges::upper_bound(pool, cells, {}, size_of) - pool.begin();
-    const size_t begin = exact_ && call + 1 == chosen_.size() ? std::ranges::lower_bound(pool, cells, {}, size_of) - pool.begin() : 0;
+    const size_t begin =
+        exact_ && call + 1 == chosen_.size() ? std::ranges::lower_bound(pool, cells, {}, size_of) - pool.begin() : 0;
     if (begin == end) return false;
     const size_t offset = owner_.random_() % std::min<size_t>(end - begin, window_);
     const Vars& arguments = formula_.calls[call].arguments;
@@ -63,8 +66,10 @@ class Samples::Combiner {
       const Formula& entry = pool[chosen_[call]].formula;
       const automata::Aliasing::Mark mark = aliases_.mark();
       const size_t depth = facts_.size();
-      if (aliases_.apply(pool[chosen_[call]].aliasing, arguments) && assume_arithmetic(entry, arguments, next_variable) &&
-          extend(call + 1, exact_ ? cells - count(entry.cells) : cells, next_variable + count(entry.variables) - entry.free_count - 1)) {
+      if (aliases_.apply(pool[chosen_[call]].aliasing, arguments) &&
+          assume_arithmetic(entry, arguments, next_variable) &&
+          extend(call + 1, exact_ ? cells - count(entry.cells) : cells,
+                 next_variable + count(entry.variables) - entry.free_count - 1)) {
         return true;
       }
       aliases_.undo(mark);
@@ -78,7 +83,8 @@ class Samples::Combiner {
     owner_.budget_.tick(12 * entry.arithmetic.size());
     smt::Conjunction renamed = entry.arithmetic;
     for (Constraint& constraint : renamed) {
-      constraint.term = constraint.term.renamed([&](Var v) { return entry.is_existential(v) ? next_variable + v - entry.free_count - 1 : arguments[v - 1]; });
+      constraint.term = constraint.term.renamed(
+          [&](Var v) { return entry.is_existential(v) ? next_variable + v - entry.free_count - 1 : arguments[v - 1]; });
     }
     facts_.push_back(Facts(facts_.back()));
     facts_.back().add_all(renamed);
@@ -98,7 +104,9 @@ class Samples::Combiner {
 };
 
 void Samples::grow(const Atoms& caller, uint32_t most_cells) {
-  if (std::ranges::all_of(caller.calls, [&](const Call& call) { return pools_[call.predicate].sizes_done > most_cells; })) return;
+  if (std::ranges::all_of(caller.calls,
+                          [&](const Call& call) { return pools_[call.predicate].sizes_done > most_cells; }))
+    return;
   std::vector<PredicateId> predicates = definitions_.reachable_from(caller);
   std::ranges::reverse(predicates);
   struct Maker {

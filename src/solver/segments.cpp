@@ -26,8 +26,10 @@ struct Edge {
 
 std::vector<Edge> edges_of(const Formula& formula, const Segment& segment, uint32_t first_number) {
   std::vector<Edge> edges;
-  for (const PointsTo& cell : formula.cells) edges.push_back({cell.source, cell.values[0], first_number + count(edges), true, true});
-  for (const Call& call : formula.calls) edges.push_back({call.arguments[segment.start], call.arguments[segment.end()], first_number + count(edges), false});
+  for (const PointsTo& cell : formula.cells)
+    edges.push_back({cell.source, cell.values[0], first_number + count(edges), true, true});
+  for (const Call& call : formula.calls)
+    edges.push_back({call.arguments[segment.start], call.arguments[segment.end()], first_number + count(edges), false});
   return edges;
 }
 
@@ -81,7 +83,8 @@ class CaseAnalysis {
   /// `owner_` has the nonempty left edge out of each class.
   bool is_taken(Var root) const { return root == kNil || owner_[root] != kNone; }
   bool apart(Var a, Var b) const {
-    return a != b && ((is_taken(a) && is_taken(b)) || std::ranges::binary_search(now_.distinct, VarPair{std::min(a, b), std::max(a, b)}));
+    return a != b && ((is_taken(a) && is_taken(b)) ||
+                      std::ranges::binary_search(now_.distinct, VarPair{std::min(a, b), std::max(a, b)}));
   }
 
   /// Settles the segments that are known to be empty or not. False on a contradiction.
@@ -143,7 +146,8 @@ class CaseAnalysis {
     for (const Edge& wanted : right_) {
       if (const Walk walk = walk_one(wanted, out, left, next_atom); walk != Walk::done) return walk;
     }
-    if (const auto rest = std::ranges::find(left, false, &Edge::used); rest != left.end()) return rest->nonempty ? Walk::failed : ask(rest->from, rest->to);
+    if (const auto rest = std::ranges::find(left, false, &Edge::used); rest != left.end())
+      return rest->nonempty ? Walk::failed : ask(rest->from, rest->to);
     for (const auto& [a, b] : problem_.right.equal) {
       if (find(a) != find(b)) return Walk::failed;
     }
@@ -184,7 +188,8 @@ class CaseAnalysis {
   /// The case with two cells for each segment: enough to tell it from a cell, and to have an inside.
   Formula unfolding() {
     Formula result{{.distinct = now_.distinct}, problem_.left.variables, problem_.left.free_count};
-    for (Var variable = 1; variable < problem_.left.variables.size(); ++variable) result.equal.push_back({variable, find(variable)});
+    for (Var variable = 1; variable < problem_.left.variables.size(); ++variable)
+      result.equal.push_back({variable, find(variable)});
     for (const Edge& edge : now_.left) {
       const Var last = edge.is_cell ? edge.from : result.add_variable({"n"});
       if (!edge.is_cell) {
@@ -210,10 +215,13 @@ class CaseAnalysis {
 std::vector<proof::Statement> independent_parts(const Formula& left, const Formula& right) {
   Partition groups(left.variables.size());
   const auto each_atom = [&](const Formula& side, const auto& visit) {
-    for (const PointsTo& cell : side.cells) visit(cell.source, cell.values[0], [&](Atoms& to) { to.cells.push_back(cell); });
-    for (const Call& call : side.calls) visit(call.arguments[0], call.arguments[1], [&](Atoms& to) { to.calls.push_back(call); });
+    for (const PointsTo& cell : side.cells)
+      visit(cell.source, cell.values[0], [&](Atoms& to) { to.cells.push_back(cell); });
+    for (const Call& call : side.calls)
+      visit(call.arguments[0], call.arguments[1], [&](Atoms& to) { to.calls.push_back(call); });
     for (const VarPair& pair : side.equal) visit(pair.left, pair.right, [&](Atoms& to) { to.equal.push_back(pair); });
-    for (const VarPair& pair : side.distinct) visit(pair.left, pair.right, [&](Atoms& to) { to.distinct.push_back(pair); });
+    for (const VarPair& pair : side.distinct)
+      visit(pair.left, pair.right, [&](Atoms& to) { to.distinct.push_back(pair); });
   };
   for (const Formula* side : {&left, &right}) {
     each_atom(*side, [&](Var a, Var b, const auto& /*add*/) {
@@ -222,7 +230,8 @@ std::vector<proof::Statement> independent_parts(const Formula& left, const Formu
   }
   std::map<Var, proof::Statement> parts;
   const Formula bare{{}, left.variables, count(left.variables) - 1};
-  for (const auto& [side, member] : {std::pair(&left, &proof::Statement::left), std::pair(&right, &proof::Statement::right)}) {
+  for (const auto& [side, member] :
+       {std::pair(&left, &proof::Statement::left), std::pair(&right, &proof::Statement::right)}) {
     each_atom(*side, [&, part_side = member](Var a, Var b, const auto& add) {
       add(parts.try_emplace(groups.find(std::max(a, b)), proof::Statement{bare, bare}).first->second.*part_side);
     });
@@ -234,13 +243,17 @@ std::vector<proof::Statement> independent_parts(const Formula& left, const Formu
 }
 
 /// Each part is a lemma. The main proof rewrites the left side by them, and then matches atom for atom.
-std::optional<proof::Proof> prove_in_parts(const Formula& left, const Formula& right, const Segment& segment, Budget& budget) {
+std::optional<proof::Proof> prove_in_parts(const Formula& left, const Formula& right, const Segment& segment,
+                                           Budget& budget) {
   std::vector<proof::Statement> parts = independent_parts(left, right);
-  if (std::ranges::count_if(parts, [](const proof::Statement& part) { return !part.left.calls.empty(); }) < 2) return std::nullopt;
+  if (std::ranges::count_if(parts, [](const proof::Statement& part) { return !part.left.calls.empty(); }) < 2)
+    return std::nullopt;
   std::vector<Edge> left_edges = edges_of(left, segment, 0);
   std::vector<Edge> right_edges = edges_of(right, segment, count(left_edges));
   const auto claim = [](std::vector<Edge>& edges, const Edge& like) {
-    const auto edge = std::ranges::find_if(edges, [&](const Edge& e) { return !e.used && e.is_cell == like.is_cell && e.from == like.from && e.to == like.to; });
+    const auto edge = std::ranges::find_if(edges, [&](const Edge& e) {
+      return !e.used && e.is_cell == like.is_cell && e.from == like.from && e.to == like.to;
+    });
     edge->used = true;
     return edge->number;
   };
@@ -253,7 +266,8 @@ std::optional<proof::Proof> prove_in_parts(const Formula& left, const Formula& r
     proof::Step use{.rule = Rule::lemma_left, .number = count(proof.lemmas)};
     for (const Edge& edge : edges_of(part.left, segment, 0)) use.atoms.push_back(claim(left_edges, edge));
     for (Var variable = 1; variable < left.variables.size(); ++variable) use.pairs.push_back({variable, variable});
-    for (const Edge& edge : edges_of(part.right, segment, 0)) matches.push_back({Rule::match, {next_atom++, claim(right_edges, edge)}});
+    for (const Edge& edge : edges_of(part.right, segment, 0))
+      matches.push_back({Rule::match, {next_atom++, claim(right_edges, edge)}});
     proof.lemmas[0].steps.push_back(std::move(use));
     proof.lemmas.push_back({std::move(part), std::get<Steps>(std::move(outcome))});
   }
@@ -263,20 +277,24 @@ std::optional<proof::Proof> prove_in_parts(const Formula& left, const Formula& r
 }
 
 std::optional<Segment> fragment_of(const Definitions& definitions, const Formula& left, const Formula& right) {
-  if ((left.calls.empty() && right.calls.empty()) || right.variables.size() > right.free_count + 1 || !integer_variables(left).empty()) return std::nullopt;
+  if ((left.calls.empty() && right.calls.empty()) || right.variables.size() > right.free_count + 1 ||
+      !integer_variables(left).empty())
+    return std::nullopt;
   const PredicateId predicate = (left.calls.empty() ? right : left).calls[0].predicate;
   const std::optional<Segment> segment = as_segment(definitions, predicate);
   const auto fits = [&](const Formula& side) {
     return side.addresses.empty() && side.arithmetic.empty() &&
            std::ranges::all_of(side.calls, [&](const Call& call) { return call.predicate == predicate; }) &&
-           std::ranges::all_of(side.cells, [&](const PointsTo& cell) { return cell.whole() && cell.record == segment->record; });
+           std::ranges::all_of(side.cells,
+                               [&](const PointsTo& cell) { return cell.whole() && cell.record == segment->record; });
   };
   return segment && fits(left) && fits(right) ? segment : std::nullopt;
 }
 
 }  // namespace
 
-std::optional<std::variant<proof::Proof, Heap>> decide_segments(const Definitions& definitions, const Formula& left, const Formula& right, Budget& budget) {
+std::optional<std::variant<proof::Proof, Heap>> decide_segments(const Definitions& definitions, const Formula& left,
+                                                                const Formula& right, Budget& budget) {
   const std::optional<Segment> segment = fragment_of(definitions, left, right);
   if (!segment) return std::nullopt;
   if (std::optional<proof::Proof> proof = prove_in_parts(left, right, *segment, budget)) return std::move(*proof);
@@ -284,7 +302,8 @@ std::optional<std::variant<proof::Proof, Heap>> decide_segments(const Definition
   std::variant<Steps, Formula> outcome = CaseAnalysis(problem, *segment, budget).run();
   if (auto* steps = std::get_if<Steps>(&outcome)) return proof::Proof{.lemmas = {{{}, std::move(*steps)}}};
   Random random(1);
-  std::optional<Heap> heap = Refuter(definitions, problem, budget).search(std::get<Formula>(outcome), {}, kNone, random);
+  std::optional<Heap> heap =
+      Refuter(definitions, problem, budget).search(std::get<Formula>(outcome), {}, kNone, random);
   if (!heap) throw GiveUp("internal error: a refuted case of the list segments has no countermodel");
   return std::move(*heap);
 }

@@ -18,6 +18,7 @@ namespace cairn::solver {
 
 /// A proof or a countermodel. Nothing if the problem is outside the fragment: one segment predicate, cells of its
 /// record, comparisons of pointers, and no existentials on the right.
-std::optional<std::variant<proof::Proof, Heap>> decide_segments(const Definitions& definitions, const Formula& left, const Formula& right, Budget& budget);
+std::optional<std::variant<proof::Proof, Heap>> decide_segments(const Definitions& definitions, const Formula& left,
+                                                                const Formula& right, Budget& budget);
 
 }  // namespace cairn::solver

@@ -1,6 +1,8 @@
 #include "solver/solver.hpp"
 
+#include "solver/counting.hpp"
 #include "solver/entailment.hpp"
+#include "solver/frame.hpp"
 
 namespace cairn::solver {
 
@@ -11,15 +13,16 @@ std::optional<Witness> find_witness(const Definitions& definitions, const Formul
     if (!language.has_contradictory || !Features::of(definitions, formula).arithmetic) return std::nullopt;
     throw GiveUp("it is not decided whether arithmetic makes some unfolding contradictory");
   }
-  smt::Arithmetic arithmetic(budget);
-  Witness witness = make_witness(definitions, formula, std::move(*derivation), arithmetic, budget);
+  Witness witness = make_witness(definitions, formula, std::move(*derivation), std::nullopt, budget);
   if (witness.check != Witness::Check::contradictory || language.has_contradictory) return witness;
-  throw GiveUp("the arithmetic of the smallest candidate has no solution");
+  return find_model_by_counting(definitions, formula, language.automaton, budget);
 }
 
 Answer solve(const Definitions& definitions, const Query& query, bool want_proof, Budget& budget) {
   if (!query.unsupported.empty()) throw GiveUp(query.unsupported);
-  if (query.kind != Query::Kind::satisfiability) return decide_entailment(definitions, query.left, query.right, want_proof, budget);
+  if (query.kind == Query::Kind::frame) return infer_frame(definitions, query.left, query.right, budget);
+  if (query.kind == Query::Kind::entailment)
+    return decide_entailment(definitions, query.left, query.right, want_proof, budget);
   std::optional<Witness> model = find_witness(definitions, query.left, {}, automata::Witness::any, budget);
   return {model.has_value(), std::move(model)};
 }

@@ -7,10 +7,19 @@
 
 namespace cairn::solver {
 
+/// One case of a frame. Together, the `left` of the cases make up the query's left side.
+struct Frame {
+  Formula frame;  ///< Its free variables are all the variables of the query's right side.
+  Formula left;
+  Formula right;  ///< the query's right side and the frame
+  std::optional<proof::Proof> proof;
+};
+
 struct Answer {
-  bool holds = false;              ///< satisfiable, or valid
-  std::optional<Witness> witness;  ///< a model, or a countermodel
+  bool holds = false;                 ///< satisfiable, or valid
+  std::optional<Witness> witness;     ///< a model, or a countermodel
   std::optional<proof::Proof> proof;  ///< of a valid entailment; it has not been checked
+  std::vector<Frame> frames;
 };
 
 /// These give up (GiveUp) when they do not know.

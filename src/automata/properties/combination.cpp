@@ -27,7 +27,7 @@ class Product : public Automaton {
   Step seen_by(size_t part, const Step& step) {
     children_.clear();
     for (const State child : step.children) children_.push_back(tuples_[child][part]);
-    return {step.rule, children_, step.aliases};
+    return {step.rule, children_, step.aliases, step.is_goal};
   }
 
   std::vector<AutomatonPtr> parts_;

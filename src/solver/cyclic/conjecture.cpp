@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 #include <map>
+#include <numeric>
 #include <utility>
 
 namespace cairn::solver::cyclic {
@@ -12,12 +13,14 @@ namespace {
 constexpr int64_t kWidestGap = 3;
 constexpr size_t kMostIntegersCompared = 14;
 constexpr size_t kMostOccurrencesCombined = 5;
+constexpr size_t kMostArgumentsPermuted = 4;
 
 /// Adds a free variable, which comes before the right side's existentials.
 Var add_parameter(proof::Statement& statement, Sort sort) {
   const Var added = statement.left.add_variable({"", sort});
   Vars renaming(statement.right.variables.size());
-  for (Var variable = 0; variable < renaming.size(); ++variable) renaming[variable] = variable < added ? variable : variable + 1;
+  for (Var variable = 0; variable < renaming.size(); ++variable)
+    renaming[variable] = variable < added ? variable : variable + 1;
   statement.right.rename(renaming);
   statement.right.variables.insert(statement.right.variables.begin() + added, {"", sort});
   return statement.left.free_count = statement.right.free_count = added;
@@ -42,7 +45,8 @@ smt::Conjunction invariants_of(const Theory& theory, const Formula& formula) {
   smt::Conjunction known;
   for (uint32_t i = 0; i < formula.calls.size(); ++i) {
     const auto& [predicate, arguments] = formula.calls[i];
-    std::ranges::move(instance(theory.invariants[predicate], arguments, proof::size_variable(i)), std::back_inserter(known));
+    std::ranges::move(instance(theory.invariants[predicate], arguments, proof::size_variable(i)),
+                      std::back_inserter(known));
   }
   return known;
 }
@@ -65,7 +69,8 @@ class Draft::Builder {
   std::optional<Draft> build() {
     for (const uint32_t position : part_.left) copy(goal_.left[position], left_);
     for (const uint32_t position : part_.right) copy(goal_.right[position], right_);
-    const bool has_open_length = std::ranges::any_of(slots_, [](const Slot& slot) { return slot.is_length && slot.existential; });
+    const bool has_open_length =
+        std::ranges::any_of(slots_, [](const Slot& slot) { return slot.is_length && slot.existential; });
     if (has_open_length != open_lengths_ || !copy_demands()) return std::nullopt;
     copy_pointer_conditions();
     if (theory_.has_integers && measured_ && !open_lengths_) add_counting();
@@ -76,9 +81,11 @@ class Draft::Builder {
     Formula table;
     for (const bool existential : {false, true}) {
       for (Var variable = 1; variable < slots_.size(); ++variable) {
-        if (slots_[variable].existential == existential) renaming[variable] = table.add_variable({"", slots_[variable].sort});
+        if (slots_[variable].existential == existential)
+          renaming[variable] = table.add_variable({"", slots_[variable].sort});
       }
-      if (!existential) draft_.statement_.left = {left_, table.variables, table.free_count = count(table.variables) - 1};
+      if (!existential)
+        draft_.statement_.left = {left_, table.variables, table.free_count = count(table.variables) - 1};
     }
     draft_.statement_.right = {right_, table.variables, table.free_count};
     draft_.statement_.left.rename(renaming);
@@ -111,7 +118,9 @@ class Draft::Builder {
 
   bool used_by_rest(Var variable) const {
     for (uint32_t position = 0; position < goal_.right.size(); ++position) {
-      if (std::ranges::count(part_.right, position) == 0 && std::ranges::count(goal_.right[position].arguments, variable) > 0) return true;
+      if (std::ranges::count(part_.right, position) == 0 &&
+          std::ranges::count(goal_.right[position].arguments, variable) > 0)
+        return true;
     }
     return false;
   }
@@ -121,7 +130,9 @@ class Draft::Builder {
       Var& variable = atom.arguments[place];
       const bool integer = goal_.is_integer(variable);
       const bool is_length = measured_ && !atom.is_cell() && theory_.shapes[atom.predicate].is_measure[place];
-      const bool existential = goal_.is_existential(variable) && (!integer || ((open_lengths_ || !is_length) && !is_fixed(variable) && !used_by_rest(variable)));
+      const bool existential =
+          goal_.is_existential(variable) &&
+          (!integer || ((open_lengths_ || !is_length) && !is_fixed(variable) && !used_by_rest(variable)));
       const auto known = first_copy_.find(variable);
       if (known != first_copy_.end() && (!integer || existential)) {
         variable = known->second;
@@ -133,36 +144,46 @@ class Draft::Builder {
     append(side, atom);
   }
 
-  bool is_hidden(Var original) const { return first_copy_.contains(original) && slots_[first_copy_.at(original)].existential; }
+  bool is_hidden(Var original) const {
+    return first_copy_.contains(original) && slots_[first_copy_.at(original)].existential;
+  }
 
   /// What the goal demands of the lemma's existentials, the lemma has to promise.
   bool copy_demands() {
-    if (std::ranges::any_of(slots_, [&](const Slot& slot) { return slot.existential && used_by_rest(slot.original); })) return false;
-    bool complete = true;
-    const auto copy_of = [&](Var original) {
-      complete &= first_copy_.contains(original);
-      return complete ? first_copy_[original] : kNil;
+    if (std::ranges::any_of(slots_, [&](const Slot& slot) { return slot.existential && used_by_rest(slot.original); }))
+      return false;
+    // The last copy is the one on the right, if there is one there.
+    const auto copy_of = [&](Var original) -> Var {
+      return slots_.rend() - std::ranges::find(slots_.rbegin(), slots_.rend(), original, &Slot::original) - 1;
     };
+    const auto copied = [&](Var original) { return first_copy_.contains(original); };
     for (const auto& [a, b] : goal_.demands.distinct) {
-      if (is_hidden(a) || is_hidden(b)) right_.distinct.push_back({copy_of(a), copy_of(b)});
+      if ((is_hidden(a) || is_hidden(b)) && copied(a) && copied(b)) right_.distinct.push_back({copy_of(a), copy_of(b)});
     }
     for (const auto& [term, relation] : goal_.demands.arithmetic) {
-      if (std::ranges::any_of(term.monomials, [&](Monomial m) { return is_hidden(m.variable); })) right_.arithmetic.push_back({term.renamed(copy_of), relation});
+      if (std::ranges::any_of(term.monomials, [&](Monomial m) { return is_hidden(m.variable); }) &&
+          std::ranges::all_of(term.monomials, copied, &Monomial::variable))
+        right_.arithmetic.push_back({term.renamed(copy_of), relation});
     }
-    return complete;
+    return true;
   }
 
   /// Those that the cells imply are left out.
   void copy_pointer_conditions() {
     Vars allocated;
-    for (const uint32_t position : part_.left) std::ranges::copy(goal_.allocated_by(goal_.left[position]), std::back_inserter(allocated));
+    for (const uint32_t position : part_.left)
+      std::ranges::copy(goal_.allocated_by(goal_.left[position]), std::back_inserter(allocated));
     Vars& outside = draft_.statement_.outside;
     for (const Var variable : goal_.outside) {
-      const auto mentions = [&](uint32_t position) { return std::ranges::count(goal_.right[position].arguments, variable) > 0; };
-      if (std::ranges::any_of(part_.right, mentions) && std::ranges::count(outside, first_copy_[variable]) == 0) outside.push_back(first_copy_[variable]);
+      const auto mentions = [&](uint32_t position) {
+        return std::ranges::count(goal_.right[position].arguments, variable) > 0;
+      };
+      if (std::ranges::any_of(part_.right, mentions) && std::ranges::count(outside, first_copy_[variable]) == 0)
+        outside.push_back(first_copy_[variable]);
     }
     const auto implied = [&](Var a, Var b) {
-      return std::ranges::count(allocated, a) > 0 && (b == kNil || std::ranges::count(outside, first_copy_[b]) > 0 || separate_atoms(a, b));
+      return std::ranges::count(allocated, a) > 0 &&
+             (b == kNil || std::ranges::count(outside, first_copy_[b]) > 0 || separate_atoms(a, b));
     };
     for (const auto& [a, b] : goal_.distinct) {
       if (!first_copy_.contains(a) || !first_copy_.contains(b) || implied(a, b) || implied(b, a)) continue;
@@ -186,13 +207,15 @@ class Draft::Builder {
       for (const Call& call : side->calls) {
         smt::Conjunction facts = instance(theory_.invariants[call.predicate], call.arguments, kNone);
         std::erase_if(facts, [&](const Constraint& fact) {
-          return std::ranges::any_of(fact.term.monomials, [&](Monomial m) { return m.variable != kNone && !slots_[m.variable].is_length; });
+          return std::ranges::any_of(fact.term.monomials,
+                                     [&](Monomial m) { return m.variable != kNone && !slots_[m.variable].is_length; });
         });
         const auto definition = std::ranges::find_if(facts, [](const Constraint& fact) {
           return fact.relation == Relation::equal && std::abs(fact.term.coefficient(kNone)) == 1;
         });
         const bool defined = definition != facts.end();
-        const LinearTerm size = defined ? definition->term.scaled(-definition->term.coefficient(kNone)).add(kNone, 1) : LinearTerm::of(add({kNone, Sort::integer}));
+        const LinearTerm size = defined ? definition->term.scaled(-definition->term.coefficient(kNone)).add(kNone, 1)
+                                        : LinearTerm::of(add({kNone, Sort::integer}));
         surplus.add(size, sign);
         for (auto& [term, relation] : facts) {
           const int64_t factor = term.coefficient(kNone);
@@ -216,7 +239,8 @@ class Draft::Builder {
     std::array<smt::Conjunction, 3> ranked;
     const auto implied = [&](const Constraint& claim) {
       theory_.budget.tick(40);
-      return known.implies({claim.term.renamed([&](Var variable) { return slots_[variable].original; }), claim.relation});
+      return known.implies(
+          {claim.term.renamed([&](Var variable) { return slots_[variable].original; }), claim.relation});
     };
     const auto compare = [&](const LinearTerm& gap, bool of_lengths, int64_t widest) {
       Constraint bound{gap, Relation::at_most};
@@ -226,7 +250,8 @@ class Draft::Builder {
       ranked[of_lengths ? 0 : 1].push_back(bound);
     };
     for (const Var a : integers) {
-      if (slots_[a].is_length ? open_lengths_ : integers.size() <= 2) compare(LinearTerm::of(a).scaled(-1), true, 4 * kWidestGap);
+      if (slots_[a].is_length ? open_lengths_ : integers.size() <= 2)
+        compare(LinearTerm::of(a).scaled(-1), true, 4 * kWidestGap);
       for (const Var b : integers) {
         const LinearTerm gap = LinearTerm::of(a).add(b, -1);
         if (a == b || (slots_[a].is_length && slots_[b].is_length)) continue;
@@ -237,7 +262,8 @@ class Draft::Builder {
         }
       }
     }
-    for (const smt::Conjunction& group : ranked) left_.arithmetic.insert(left_.arithmetic.end(), group.begin(), group.end());
+    for (const smt::Conjunction& group : ranked)
+      left_.arithmetic.insert(left_.arithmetic.end(), group.begin(), group.end());
   }
 
   const Theory& theory_;
@@ -254,6 +280,59 @@ class Draft::Builder {
 
 std::optional<Draft> Draft::of(const Theory& theory, const Sequent& goal, const Part& part, bool open_lengths) {
   return Builder(theory, goal, part, open_lengths).build();
+}
+
+std::optional<Draft> Draft::conversion(const Theory& theory, PredicateId from, PredicateId to) {
+  Draft draft(theory);
+  auto& [left, right, outside] = draft.statement_;
+  right = left = theory.definitions.call_of(from);
+  right.calls[0].predicate = to;
+  Vars& arguments = right.calls[0].arguments;
+  const std::vector<Variable>& parameters = theory.definitions.predicates[to].parameters;
+  do {
+    const bool well_sorted = std::ranges::equal(
+        arguments, parameters, {}, [&](Var v) { return draft.statement_.left.variables[v].sort; }, &Variable::sort);
+    if (well_sorted && !theory.test(draft.statement_).refuted) return draft;
+  } while (arguments.size() <= kMostArgumentsPermuted && std::next_permutation(arguments.begin(), arguments.end()));
+  return std::nullopt;
+}
+
+bool Draft::confirm() {
+  if (theory_->test(statement_).refuted) return false;
+  Vars candidates;
+  Atoms{.cells = statement_.left.cells, .calls = statement_.left.calls}.each_variable([&](Var variable) {
+    if (std::ranges::count(candidates, variable) == 0) candidates.push_back(variable);
+  });
+  // Of the pointers, only one that says where a structure starts, and nothing else, is worth the tests.
+  const auto is_loose_root = [&](Var variable) {
+    return occurrences(statement_, variable).size() == 1 &&
+           std::ranges::any_of(statement_.right.calls, [&](const Call& call) {
+             const size_t place = std::ranges::find(call.arguments, variable) - call.arguments.begin();
+             return place < call.arguments.size() && theory_->shapes[call.predicate].is_root[place];
+           });
+  };
+  // Later existentials go first, so that the earlier ones keep their numbers.
+  for (Var hidden = count(statement_.right.variables) - 1; statement_.right.is_existential(hidden); --hidden) {
+    if (statement_.right.is_pointer(hidden) && !is_loose_root(hidden)) continue;
+    for (size_t i = 0; i < candidates.size(); ++i) {
+      if (statement_.left.is_pointer(candidates[i]) != statement_.right.is_pointer(hidden)) continue;
+      proof::Statement pinned = statement_;
+      Vars renaming(pinned.right.variables.size());
+      std::iota(renaming.begin(), renaming.end(), 0U);
+      std::iota(renaming.begin() + hidden, renaming.end(), hidden - 1);
+      renaming[hidden] = candidates[i];
+      pinned.right.rename(renaming);
+      pinned.right.variables.erase(pinned.right.variables.begin() + hidden);
+      std::erase_if(pinned.right.arithmetic, [&](const Constraint& promise) {
+        return std::ranges::none_of(promise.term.monomials,
+                                    [&](Monomial m) { return pinned.right.is_existential(m.variable); });
+      });
+      if (theory_->test(pinned).refuted) continue;
+      statement_ = std::move(pinned);
+      break;
+    }
+  }
+  return true;
 }
 
 /// Gives the argument a variable of its own, together with the fewest other occurrences that keep the draft true.
@@ -317,11 +396,14 @@ void Draft::drop_comparisons() {
   for (size_t index = fixed_constraints_; index < constraints.size();) {
     Constraint& comparison = constraints[index];
     const bool is_bound = comparison.relation == Relation::at_most;
-    if (survives(index, Constraint::less({}, comparison.term)) && (is_bound || survives(index, Constraint::less(comparison.term, {})))) {
+    if (survives(index, Constraint::less({}, comparison.term)) &&
+        (is_bound || survives(index, Constraint::less(comparison.term, {})))) {
       constraints.erase(constraints.begin() + static_cast<ptrdiff_t>(index));
       continue;
     }
-    while (is_bound && comparison.term.constant > 0 && survives(index, Constraint::equal(comparison.term, LinearTerm::number(1)))) --comparison.term.constant;
+    while (is_bound && comparison.term.constant > 0 &&
+           survives(index, Constraint::equal(comparison.term, LinearTerm::number(1))))
+      --comparison.term.constant;
     ++index;
   }
 }
@@ -344,7 +426,8 @@ Words key_of(const proof::Statement& statement) {
     for (const Call& call : side->calls) key.push_back(call.predicate.index);
     side->each_variable([&](Var variable) { key.push_back(variable); });
     for (const auto& [term, relation] : side->arithmetic) {
-      key.insert(key.end(), {static_cast<uint32_t>(relation), static_cast<uint32_t>(term.constant), count(term.monomials)});
+      key.insert(key.end(),
+                 {static_cast<uint32_t>(relation), static_cast<uint32_t>(term.constant), count(term.monomials)});
       for (const Monomial& monomial : term.monomials) key.push_back(static_cast<uint32_t>(monomial.coefficient));
     }
   }

@@ -23,6 +23,12 @@ class Draft {
   /// Nothing if the part shares existentials with the rest of the goal, or has no such length.
   static std::optional<Draft> of(const Theory& theory, const Sequent& goal, const Part& part, bool open_lengths);
 
+  /// That one predicate entails the other, with the arguments in some order. Nothing if small models refute that.
+  static std::optional<Draft> conversion(const Theory& theory, PredicateId from, PredicateId to);
+
+  /// Replaces existentials by the variables of the left side that they seem to equal. False if the draft seems false.
+  bool confirm();
+
   const proof::Statement& statement() const { return statement_; }
   /// The lengths on the right that became parameters.
   const Vars& lengths() const { return lengths_; }

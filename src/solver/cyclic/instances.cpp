@@ -64,7 +64,8 @@ class InstanceFinder {
 
 }  // namespace
 
-std::vector<Instance> find_instances(const Sequent& goal, const proof::Statement& lemma, bool both_sides, Budget& budget) {
+std::vector<Instance> find_instances(const Sequent& goal, const proof::Statement& lemma, bool both_sides,
+                                     Budget& budget) {
   const auto size = [](const Atoms& atoms) { return atoms.cells.size() + atoms.calls.size(); };
   if (size(lemma.left) > goal.left.size() || (both_sides && size(lemma.right) > goal.right.size())) return {};
   return InstanceFinder(goal, lemma, both_sides, budget).all();

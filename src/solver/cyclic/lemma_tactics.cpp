@@ -24,7 +24,9 @@ bool rest_is_nonempty(const Sequent& goal, const std::vector<Atom>& atoms, const
 Positions cells_then_calls(const std::vector<Atom>& atoms) {
   Positions positions(atoms.size());
   std::iota(positions.begin(), positions.end(), 0U);
-  std::ranges::stable_sort(positions, {}, [&](uint32_t position) { return std::pair(!atoms[position].is_cell(), atoms[position].predicate); });
+  std::ranges::stable_sort(positions, {}, [&](uint32_t position) {
+    return std::pair(!atoms[position].is_cell(), atoms[position].predicate);
+  });
   return positions;
 }
 
@@ -35,9 +37,13 @@ std::vector<Part> parts_of(const Sequent& goal) {
     for (uint32_t l = 0; l < goal.left.size(); ++l) {
       if (goal.left[l].is_cell() || goal.right[r].is_cell()) continue;
       const auto foreign = std::ranges::count_if(goal.right[r].arguments, [&](Var variable) {
-        return variable != kNil && !goal.is_integer(variable) && !goal.is_existential(variable) && std::ranges::count(goal.left[l].arguments, variable) == 0;
+        return variable != kNil && !goal.is_integer(variable) && !goal.is_existential(variable) &&
+               std::ranges::count(goal.left[l].arguments, variable) == 0;
       });
-      if (foreign == 0) pairs.emplace_back(std::ranges::count_if(goal.right[r].arguments, [&](Var v) { return goal.is_existential(v); }), Part{{l}, {r}});
+      if (foreign == 0)
+        pairs.emplace_back(
+            std::ranges::count_if(goal.right[r].arguments, [&](Var v) { return goal.is_existential(v); }),
+            Part{{l}, {r}});
     }
   }
   std::ranges::stable_sort(pairs, {}, &std::pair<ptrdiff_t, Part>::first);
@@ -93,9 +99,12 @@ Prover::Outcome Prover::cancel_by_lemma(Node& node) {
   for (const uint32_t number : established_) usable.emplace_back(number, kNone);
   for (const auto& [number, level] : usable) {
     for (const Instance& instance : find_instances(goal, lemmas_[number].statement, true, theory_.budget)) {
-      if (level != kNone && !is_smaller_than(level, goal.framed || rest_is_nonempty(goal, goal.right, instance.part.right))) continue;
+      if (level != kNone &&
+          !is_smaller_than(level, goal.framed || rest_is_nonempty(goal, goal.right, instance.part.right)))
+        continue;
       Move move{goal};
-      if (!move.goal.cancel(lemmas_[number].statement, number, instance.part.left, instance.part.right, move.steps)) continue;
+      if (!move.goal.cancel(lemmas_[number].statement, number, instance.part.left, instance.part.right, move.steps))
+        continue;
       if (const Outcome outcome = follow(node, std::move(move)); outcome != Outcome::open) return outcome;
     }
   }
@@ -104,7 +113,8 @@ Prover::Outcome Prover::cancel_by_lemma(Node& node) {
 
 Prover::Outcome Prover::rewrite_left(Node& node) {
   for (uint32_t level = count(stack_); level-- > 0;) {
-    for (const Instance& instance : find_instances(node.goal, lemmas_[stack_[level].number].statement, false, theory_.budget)) {
+    for (const Instance& instance :
+         find_instances(node.goal, lemmas_[stack_[level].number].statement, false, theory_.budget)) {
       if (const Outcome outcome = rewrite_left_by(node, level, instance); outcome != Outcome::open) return outcome;
     }
   }
@@ -144,6 +154,32 @@ Prover::Outcome Prover::rewrite_left_by(Node& node, uint32_t level, const Instan
   return Outcome::open;
 }
 
+/// An induction is simplest when both sides use the same predicate, and so unfold from the same end.
+Prover::Outcome Prover::convert_left(Node& node) {
+  const Sequent& goal = node.goal;
+  for (uint32_t position = 0; position < goal.left.size() && goal.left.size() > 1; ++position) {
+    const Atom& call = goal.left[position];
+    if (call.is_cell() || call.rewritten != kNone ||
+        std::ranges::count(goal.right, call.predicate, &Atom::predicate) > 0)
+      continue;
+    for (const Atom& wanted : goal.right) {
+      if (wanted.is_cell() || !theory_.shapes[wanted.predicate].recursive) continue;
+      const auto [known, is_new] = conversions_.try_emplace({call.predicate, wanted.predicate});
+      if (is_new) known->second = Draft::conversion(theory_, call.predicate, wanted.predicate);
+      if (!known->second) continue;
+      Move move{.goal = goal, .shrinks = false};
+      bool tested = false;
+      if (!move.goal.rewrite_left(known->second->statement(), 0, {position}, {}, {}, move.steps) ||
+          !is_promising(node, move, tested))
+        continue;
+      move.steps[0].number =
+          establish(*known->second, 0, node.fuel, goal.framed || rest_is_nonempty(goal, goal.left, {position}));
+      if (move.steps[0].number != kNone) return take(node, std::move(move), tested);
+    }
+  }
+  return Outcome::open;
+}
+
 Prover::Outcome Prover::conjecture(Node& node) {
   if (node.goal.right.empty() || std::ranges::all_of(node.goal.left, &Atom::is_cell)) return Outcome::open;
   for (const Part& part : parts_of(node.goal)) {
@@ -157,15 +193,17 @@ Prover::Outcome Prover::conjecture(Node& node) {
 
 Prover::Outcome Prover::conjecture_for(Node& node, const Part& part, bool open_lengths) {
   const Sequent& goal = node.goal;
-  const auto calls = std::ranges::count_if(part.left, [&](uint32_t position) { return !goal.left[position].is_cell(); });
+  const auto calls =
+      std::ranges::count_if(part.left, [&](uint32_t position) { return !goal.left[position].is_cell(); });
   const bool simpler = stack_.empty() || calls < std::ssize(lemmas_[stack_.back().number].statement.left.calls);
   const int fuel = node.fuel - (simpler ? 0 : 1);
-  const std::optional<Draft> draft = fuel < 0 ? std::nullopt : Draft::of(theory_, goal, part, open_lengths);
-  if (!draft) return Outcome::open;
-  Words key = key_of(draft->statement());
+  std::optional<Draft> literal = fuel < 0 ? std::nullopt : Draft::of(theory_, goal, part, open_lengths);
+  if (!literal) return Outcome::open;
+  Words key = key_of(literal->statement());
   const auto [plausible, is_new] = plausible_.try_emplace(key);
-  if (is_new) plausible->second = !theory_.test(draft->statement()).refuted;
-  if (!plausible->second) return Outcome::open;
+  if (is_new && literal->confirm()) plausible->second = std::move(literal);
+  const std::optional<Draft>& draft = plausible->second;
+  if (!draft) return Outcome::open;
 
   key.push_back(0);
   for (const uint32_t call : induction_candidates(theory_, draft->statement())) {
@@ -178,8 +216,11 @@ Prover::Outcome Prover::conjecture_for(Node& node, const Part& part, bool open_l
     const Draft& general = generalised_.at(key);
     Move move{goal};
     bool tested = false;
-    if (!move.goal.cancel(general.statement(), 0, part.left, part.right, move.steps) || !is_promising(node, move, tested)) continue;
-    move.steps[0].number = establish(general, call, fuel, goal.framed || rest_is_nonempty(goal, goal.right, part.right));
+    if (!move.goal.cancel(general.statement(), 0, part.left, part.right, move.steps) ||
+        !is_promising(node, move, tested))
+      continue;
+    move.steps[0].number =
+        establish(general, call, fuel, goal.framed || rest_is_nonempty(goal, goal.right, part.right));
     if (move.steps[0].number != kNone) return take(node, std::move(move), tested);
   }
   return Outcome::open;
@@ -193,7 +234,8 @@ uint32_t Prover::establish(const Draft& draft, uint32_t call, int fuel, bool on_
   if (const auto* known = std::ranges::find_if(established_, same); known != established_.end()) return *known;
   if (std::ranges::any_of(stack_, same, &OpenLemma::number)) return kNone;
   key.push_back(call);
-  if (const auto failure = failed_with_.find(key); failure != failed_with_.end() && failure->second >= fuel) return kNone;
+  if (const auto failure = failed_with_.find(key); failure != failed_with_.end() && failure->second >= fuel)
+    return kNone;
 
   const uint32_t number = count(lemmas_);
   const uint32_t level = count(stack_);
@@ -209,7 +251,8 @@ uint32_t Prover::establish(const Draft& draft, uint32_t call, int fuel, bool on_
   lemma.steps.assign(steps_.begin() + start, steps_.end());
   steps_.resize(start);
   for (const proof::Step& step : lemma.steps) {
-    if (step.rule == Rule::lemma_left || step.rule == Rule::lemma_right) lemma.needs = std::min(lemma.needs, lemmas_[step.number].needs);
+    if (step.rule == Rule::lemma_left || step.rule == Rule::lemma_right)
+      lemma.needs = std::min(lemma.needs, lemmas_[step.number].needs);
   }
   if (lemma.needs >= level) {
     lemma.needs = kNone;

@@ -11,6 +11,7 @@ namespace {
 
 constexpr uint32_t kFirstSamplesPerTest = 8;
 constexpr uint32_t kDeepestUnfolding = 12;
+constexpr int kMostForcedBranchings = 1;
 /// The search recurses.
 constexpr uint32_t kDeepestSearch = 600;
 
@@ -23,7 +24,8 @@ bool is_root_of(const Theory& theory, const Atom& call, Var variable) {
 
 }  // namespace
 
-Prover::Prover(const Definitions& definitions, const Formula& left, const Formula& right, Samples& samples, Budget& budget)
+Prover::Prover(const Definitions& definitions, const Formula& left, const Formula& right, Samples& samples,
+               Budget& budget)
     : theory_(definitions, left, right, samples, budget), lemmas_(1) {
   lemmas_[0].statement = {left, right};
 }
@@ -35,6 +37,7 @@ std::optional<proof::Proof> Prover::search(int round) {
   steps_.clear();
   depth_ = 0;
   plausible_.clear();
+  conversions_.clear();
   generalised_.clear();
   failed_with_.clear();
   const Sequent goal(theory_, lemmas_[0].statement);
@@ -69,16 +72,33 @@ bool Prover::settle(Sequent& goal, Steps& steps) const {
 
 /// A left call that is best unfolded at once, or kNone.
 uint32_t Prover::forced_unfolding(const Sequent& goal) const {
+  const auto branches = [&](const Atom& atom) {
+    return !atom.is_cell() && !theory_.shapes[atom.predicate].recursive &&
+           theory_.definitions.predicates[atom.predicate].rules.size() > 1;
+  };
+  const bool few_cases = std::ranges::count_if(goal.left, branches) <= kMostForcedBranchings;
   for (uint32_t position = 0; position < goal.left.size(); ++position) {
     const Atom& call = goal.left[position];
-    if (call.is_cell()) continue;
+    if (call.is_cell() || (branches(call) && !few_cases)) continue;
     const auto wanted = [&](const Atom& atom) { return atom.same_kind(call); };
     if (!theory_.shapes[call.predicate].recursive && std::ranges::none_of(goal.right, wanted)) return position;
-    const auto opens = [&](const Atom& atom) { return atom.is_cell() && atom.depth == 0 && is_root_of(theory_, call, atom.arguments[0]); };
+    const auto opens = [&](const Atom& atom) {
+      return atom.is_cell() && atom.depth == 0 && is_root_of(theory_, call, atom.arguments[0]);
+    };
     if (call.depth < kDeepestUnfolding && std::ranges::any_of(goal.right, opens)) return position;
-    const auto ends_or_fails = [&](const Formula& rule) { return rule.calls.empty() || goal.unfolded_left(position, rule).contradictory(); };
+    // Of two calls that start at one place, at least one is empty.
+    const auto collides = [&](const Atom& other) {
+      return &other != &call && !other.is_cell() && std::ranges::any_of(call.arguments, [&](Var variable) {
+        return is_root_of(theory_, call, variable) && is_root_of(theory_, other, variable);
+      });
+    };
+    if (call.depth == 0 && std::ranges::any_of(goal.left, collides)) return position;
+    const auto ends_or_fails = [&](const Formula& rule) {
+      return rule.calls.empty() || goal.unfolded_left(position, rule).contradictory();
+    };
     if (std::ranges::all_of(theory_.definitions.predicates[call.predicate].rules, ends_or_fails) &&
-        std::ranges::none_of(goal.right, [&](const Atom& atom) { return wanted(atom) && atom.arguments == call.arguments; })) {
+        std::ranges::none_of(goal.right,
+                             [&](const Atom& atom) { return wanted(atom) && atom.arguments == call.arguments; })) {
       return position;
     }
   }
@@ -115,11 +135,12 @@ bool Prover::prove(Sequent goal, int fuel, bool tested) {
   if (const uint32_t position = forced_unfolding(goal); position != kNone) {
     outcome = prove_cases(goal, position, fuel, tested) ? Outcome::proved : Outcome::abandoned;
   }
-  // Without small models the search is blind, and a general lemma has them.
   Node node{goal, fuel, tested};
+  // Without small models the search is blind, and a general lemma has them.
   if (outcome == Outcome::open && !tested && hopeful) outcome = conjecture(node);
-  constexpr std::array<Tactic, 8> kTactics = {&Prover::cancel_by_lemma, &Prover::match_atoms, &Prover::unfold_right, &Prover::split_integers,
-                                              &Prover::rewrite_left, &Prover::conjecture, &Prover::split_pointers, &Prover::unfold_left};
+  constexpr std::array<Tactic, 9> kTactics = {&Prover::cancel_by_lemma, &Prover::match_atoms,    &Prover::unfold_right,
+                                              &Prover::split_integers,  &Prover::rewrite_left,   &Prover::convert_left,
+                                              &Prover::conjecture,      &Prover::split_pointers, &Prover::unfold_left};
   for (const Tactic tactic : kTactics) {
     if (outcome == Outcome::open && (hopeful || tactic == &Prover::unfold_left)) outcome = (this->*tactic)(node);
   }
@@ -136,9 +157,12 @@ bool Prover::is_promising(Node& node, Move& move, bool& tested) const {
   if (!missing->empty()) {
     const Constraint& split = missing->front();
     const auto is_old = [&](Monomial monomial) { return node.goal.knows(monomial.variable); };
-    if (!std::ranges::all_of(split.term.monomials, is_old) || std::ranges::count(node.integer_splits, split) > 0) return false;
+    if (!std::ranges::all_of(split.term.monomials, is_old) || std::ranges::count(node.integer_splits, split) > 0)
+      return false;
     for (const Constraint& constraint : *missing) {
-      if (std::ranges::any_of(constraint.term.monomials, [](Monomial m) { return m.variable >= Facts::kFirstAuxiliary; })) return false;
+      if (std::ranges::any_of(constraint.term.monomials,
+                              [](Monomial m) { return m.variable >= Facts::kFirstAuxiliary; }))
+        return false;
       move.goal.assume(constraint);
     }
     if (move.shrinks && !theory_.test(move.goal.statement()).refuted) node.integer_splits.push_back(split);
@@ -148,7 +172,8 @@ bool Prover::is_promising(Node& node, Move& move, bool& tested) const {
   const Theory::Trial trial = theory_.test(move.goal.statement());
   tested = trial.accepted > 0;
   if (!trial.refuted) return true;
-  if (const std::optional<VarPair> pair = move.goal.missing_disequality(); pair && move.shrinks && node.pointer_splits.empty()) {
+  if (const std::optional<VarPair> pair = move.goal.missing_disequality();
+      pair && move.shrinks && node.pointer_splits.empty()) {
     move.goal.assume_distinct(pair->left, pair->right);
     if (!theory_.test(move.goal.statement()).refuted) node.pointer_splits.push_back(*pair);
   }
@@ -179,7 +204,8 @@ Prover::Outcome Prover::match_atoms(Node& node) {
       uint32_t guesses = 0;
       for (size_t place = 0; place < goal.left[l].arguments.size() && guesses != kNone; ++place) {
         const Var wanted = goal.right[r].arguments[place];
-        if (!goal.is_integer(wanted) && wanted != goal.left[l].arguments[place]) guesses = goal.is_existential(wanted) ? guesses + 1 : kNone;
+        if (!goal.is_integer(wanted) && wanted != goal.left[l].arguments[place])
+          guesses = goal.is_existential(wanted) ? guesses + 1 : kNone;
       }
       if (guesses != kNone) candidates.push_back({guesses, l, r});
     }
@@ -196,7 +222,8 @@ Prover::Outcome Prover::match_atoms(Node& node) {
 Prover::Outcome Prover::unfold_right(Node& node) {
   for (uint32_t position = 0; position < node.goal.right.size(); ++position) {
     const Atom& call = node.goal.right[position];
-    for (uint32_t rule = 0; !call.is_cell() && rule < theory_.definitions.predicates[call.predicate].rules.size(); ++rule) {
+    for (uint32_t rule = 0; !call.is_cell() && rule < theory_.definitions.predicates[call.predicate].rules.size();
+         ++rule) {
       if (const Outcome outcome = unfold_right_by(node, position, rule); outcome != Outcome::open) return outcome;
     }
   }
@@ -223,9 +250,12 @@ Prover::Outcome Prover::unfold_right_by(Node& node, uint32_t position, uint32_t 
       const Atom& wanted = move.goal.right[r];
       for (uint32_t l = 0; l < goal.left.size(); ++l) {
         const Atom& given = goal.left[l];
-        if (!given.same_kind(wanted) || !(guess ? move.goal.is_existential(wanted.arguments[0]) : wanted.arguments[0] == given.arguments[0])) continue;
+        if (!given.same_kind(wanted) ||
+            !(guess ? move.goal.is_existential(wanted.arguments[0]) : wanted.arguments[0] == given.arguments[0]))
+          continue;
         Move matched = move;
-        const Outcome outcome = matched.goal.match(l, r, matched.steps) ? follow(node, std::move(matched)) : Outcome::open;
+        const Outcome outcome =
+            matched.goal.match(l, r, matched.steps) ? follow(node, std::move(matched)) : Outcome::open;
         if (outcome != Outcome::open || !guess) return outcome;
       }
     }
@@ -236,6 +266,9 @@ Prover::Outcome Prover::unfold_right_by(Node& node, uint32_t position, uint32_t 
 Prover::Outcome Prover::split_integers(Node& node) {
   // If the goal lacks arithmetic whatever is done, only unfolding the left side helps.
   if (node.integer_splits.empty() || node.goal.missing_arithmetic() != smt::Conjunction()) return Outcome::open;
+  // Outside an induction, a split is more often a detour than not.
+  if (const Outcome outcome = stack_.empty() ? conjecture(node) : Outcome::open; outcome != Outcome::open)
+    return outcome;
   const Constraint split = node.integer_splits.front();
   const size_t start = steps_.size();
   steps_.push_back({.rule = Rule::split_integers, .constraints = {split}});
@@ -244,7 +277,7 @@ Prover::Outcome Prover::split_integers(Node& node) {
     goal.assume(constraint);
     if (prove(std::move(goal), node.fuel, node.tested)) continue;
     steps_.resize(start);
-    return Outcome::open;
+    return commits_ && node.tested ? Outcome::abandoned : Outcome::open;
   }
   return Outcome::proved;
 }
@@ -258,7 +291,8 @@ Prover::Outcome Prover::split_pointers(Node& node) {
   Sequent distinct = node.goal;
   equal.assume_equal(a, b);
   distinct.assume_distinct(a, b);
-  if (prove(std::move(equal), node.fuel - 1, node.tested) && prove(std::move(distinct), node.fuel - 1, node.tested)) return Outcome::proved;
+  if (prove(std::move(equal), node.fuel - 1, node.tested) && prove(std::move(distinct), node.fuel - 1, node.tested))
+    return Outcome::proved;
   steps_.resize(start);
   return Outcome::open;
 }

@@ -65,6 +65,7 @@ class Prover {
   Outcome split_integers(Node& node);
   Outcome rewrite_left(Node& node);
   Outcome rewrite_left_by(Node& node, uint32_t level, const Instance& instance);
+  Outcome convert_left(Node& node);
   Outcome conjecture(Node& node);
   Outcome conjecture_for(Node& node, const Part& part, bool open_lengths);
   Outcome unfold_left(Node& node);
@@ -82,7 +83,8 @@ class Prover {
   bool commits_ = true;
   uint32_t depth_ = 0;
   // What is known of conjectures, by their keys.
-  std::map<Words, bool> plausible_;
+  std::map<Words, std::optional<Draft>> plausible_;
+  std::map<std::pair<PredicateId, PredicateId>, std::optional<Draft>> conversions_;
   std::map<Words, Draft> generalised_;
   std::map<Words, int> failed_with_;
 };

@@ -47,13 +47,15 @@ std::vector<Atom> spatial_atoms(const Atoms& atoms) {
 
 void append(Atoms& atoms, const Atom& atom) {
   if (atom.is_cell()) {
-    atoms.cells.push_back({atom.arguments[0], atom.record, {atom.arguments.begin() + 1, atom.arguments.end()}, atom.field});
+    atoms.cells.push_back(
+        {atom.arguments[0], atom.record, {atom.arguments.begin() + 1, atom.arguments.end()}, atom.field});
   } else {
     atoms.calls.push_back({atom.predicate, atom.arguments});
   }
 }
 
-Sequent::Sequent(const Theory& theory, const proof::Statement& statement) : outside(statement.outside), theory_(&theory) {
+Sequent::Sequent(const Theory& theory, const proof::Statement& statement)
+    : outside(statement.outside), theory_(&theory) {
   Vars renaming = extend({}, statement.left, false);
   // The left side's equalities must reach the right side, so they wait until both are there.
   Formula without_equalities = statement.left;
@@ -127,7 +129,8 @@ void Sequent::assume(const Constraint& constraint) {
 Vars Sequent::allocated_by(const Atom& atom) const {
   if (atom.is_cell()) return atom.field == kNone ? Vars{atom.arguments[0]} : Vars();
   Vars sources;
-  for (const Var parameter : theory_->invariants[atom.predicate].allocated) sources.push_back(atom.arguments[parameter - 1]);
+  for (const Var parameter : theory_->invariants[atom.predicate].allocated)
+    sources.push_back(atom.arguments[parameter - 1]);
   return sources;
 }
 
@@ -152,7 +155,9 @@ void Sequent::add_left(const Formula& formula, const Vars& renaming, const Atom&
     elsewhere.insert(elsewhere.end(), sources.begin(), sources.end());
     if (atom.is_cell() && sources.empty()) assume_distinct(atom.arguments[0], kNil);
     if (!atom.is_cell()) {
-      for (const Constraint& fact : instance(theory_->invariants[atom.predicate], atom.arguments, proof::size_variable(atom.number))) assume(fact);
+      for (const Constraint& fact :
+           instance(theory_->invariants[atom.predicate], atom.arguments, proof::size_variable(atom.number)))
+        assume(fact);
     }
     left.push_back(std::move(atom));
   }
@@ -192,13 +197,15 @@ void Sequent::solve_demands() {
       }
     }
     std::erase_if(demands.equal, [](VarPair pair) { return pair.left == pair.right; });
-    changed = 0 < std::erase_if(demands.addresses, [&](const FieldAddress& wanted) {
-      const auto known = std::ranges::find_if(addresses_, [&](const FieldAddress& other) {
-        return other.field == wanted.field && (other.base == wanted.base || other.address == wanted.address);
-      });
-      if (known != addresses_.end()) demands.equal.insert(demands.equal.end(), {{known->base, wanted.base}, {known->address, wanted.address}});
-      return known != addresses_.end();
-    });
+    changed =
+        0 < std::erase_if(demands.addresses, [&](const FieldAddress& wanted) {
+          const auto known = std::ranges::find_if(addresses_, [&](const FieldAddress& other) {
+            return other.field == wanted.field && (other.base == wanted.base || other.address == wanted.address);
+          });
+          if (known != addresses_.end())
+            demands.equal.insert(demands.equal.end(), {{known->base, wanted.base}, {known->address, wanted.address}});
+          return known != addresses_.end();
+        });
   }
 }
 
@@ -230,8 +237,8 @@ bool Sequent::match(uint32_t left_position, uint32_t right_position, Steps& step
   return demands.equal.size() <= undecided;
 }
 
-bool Sequent::rewrite_left(const proof::Statement& lemma, uint32_t number, const Positions& atoms, const std::vector<VarPair>& values,
-                           const std::vector<VarPair>& pinned, Steps& steps) {
+bool Sequent::rewrite_left(const proof::Statement& lemma, uint32_t number, const Positions& atoms,
+                           const std::vector<VarPair>& values, const std::vector<VarPair>& pinned, Steps& steps) {
   proof::Step& step = steps.emplace_back(proof::Step{Rule::lemma_left, numbers(left, atoms), number, values});
   const Var first_new = count(sorts_);
   Vars renaming = extend({kNil}, lemma.left, false);
@@ -253,15 +260,17 @@ bool Sequent::rewrite_left(const proof::Statement& lemma, uint32_t number, const
   Atoms premise = lemma.left;
   premise.rename(renaming);
   const auto elsewhere = [&](Var variable) {
-    return is_outside(renaming[variable]) ||
-           std::ranges::any_of(left, [&](const Atom& atom) { return std::ranges::count(allocated_by(atom), renaming[variable]) > 0; });
+    return is_outside(renaming[variable]) || std::ranges::any_of(left, [&](const Atom& atom) {
+             return std::ranges::count(allocated_by(atom), renaming[variable]) > 0;
+           });
   };
   if (!std::ranges::all_of(premise.distinct, [&](VarPair pair) { return known_distinct(pair.left, pair.right); }) ||
       !std::ranges::all_of(lemma.outside, elsewhere)) {
     return false;
   }
   conditions.insert(conditions.end(), premise.arithmetic.begin(), premise.arithmetic.end());
-  const std::optional<smt::Conjunction> missing = facts.missing_for(conditions, [&](Var v) { return v >= first_new && v < sorts_.size(); });
+  const std::optional<smt::Conjunction> missing =
+      facts.missing_for(conditions, [&](Var v) { return v >= first_new && v < sorts_.size(); });
   if (!missing || !missing->empty()) return false;
   for (const Constraint& condition : conditions) assume(condition);
   renaming.resize(lemma.left.free_count + 1);
@@ -273,7 +282,9 @@ bool Sequent::discharge(const Vars& gone, const Atoms& promised) {
   const auto is_gone = [&](Var variable) { return std::ranges::count(gone, variable) > 0; };
   std::erase_if(demands.distinct, [&](VarPair pair) {
     return (is_gone(pair.left) || is_gone(pair.right)) &&
-           std::ranges::count(promised.distinct, pair) + std::ranges::count(promised.distinct, VarPair{pair.right, pair.left}) > 0;
+           std::ranges::count(promised.distinct, pair) +
+                   std::ranges::count(promised.distinct, VarPair{pair.right, pair.left}) >
+               0;
   });
   smt::Conjunction owed;
   std::erase_if(demands.arithmetic, [&](const Constraint& constraint) {
@@ -325,7 +336,8 @@ bool Sequent::rewrite_right(const proof::Statement& lemma, const Positions& atom
   });
 }
 
-bool Sequent::cancel(const proof::Statement& lemma, uint32_t number, const Positions& left_atoms, const Positions& right_atoms, Steps& steps) {
+bool Sequent::cancel(const proof::Statement& lemma, uint32_t number, const Positions& left_atoms,
+                     const Positions& right_atoms, Steps& steps) {
   steps.push_back({Rule::lemma_right, numbers(right, right_atoms), number});
   const Vars given = numbers(left, left_atoms);
   uint32_t wanted = next_atom_;
@@ -337,7 +349,8 @@ bool Sequent::cancel(const proof::Statement& lemma, uint32_t number, const Posit
 
 bool Sequent::hopeless() const {
   const auto nonempty = [&](const Atom& atom) { return is_nonempty(atom); };
-  if ((right.empty() && std::ranges::any_of(left, nonempty)) || (left.empty() && std::ranges::any_of(right, nonempty))) return true;
+  if ((right.empty() && std::ranges::any_of(left, nonempty)) || (left.empty() && std::ranges::any_of(right, nonempty)))
+    return true;
   if (std::ranges::any_of(demands.distinct, [](VarPair pair) { return pair.left == pair.right; }) ||
       std::ranges::any_of(demands.equal, [&](VarPair pair) { return known_distinct(pair.left, pair.right); })) {
     return true;
@@ -345,7 +358,9 @@ bool Sequent::hopeless() const {
   Vars taken;
   for (const Atom& atom : right) {
     const Vars sources = allocated_by(atom);
-    if (std::ranges::any_of(sources, [&](Var source) { return is_outside(source) || std::ranges::count(taken, source) > 0; })) return true;
+    if (std::ranges::any_of(sources,
+                            [&](Var source) { return is_outside(source) || std::ranges::count(taken, source) > 0; }))
+      return true;
     taken.insert(taken.end(), sources.begin(), sources.end());
   }
   return false;
@@ -369,7 +384,9 @@ std::optional<smt::Conjunction> Sequent::missing_arithmetic() const {
   }
   if (measured) goals.push_back({surplus, Relation::equal});
   theory_->budget.tick(30 * goals.size());
-  return facts.missing_for(std::move(goals), [&](Var variable) { return is_existential(variable) || std::ranges::count(sizes, variable) > 0; });
+  return facts.missing_for(std::move(goals), [&](Var variable) {
+    return is_existential(variable) || std::ranges::count(sizes, variable) > 0;
+  });
 }
 
 std::optional<VarPair> Sequent::missing_disequality() const {
@@ -380,7 +397,9 @@ std::optional<VarPair> Sequent::missing_disequality() const {
 }
 
 bool Sequent::is_axiom() const {
-  if (!left.empty() || !right.empty() || hopeless() || !demands.equal.empty() || !demands.addresses.empty() || missing_disequality()) return false;
+  if (!left.empty() || !right.empty() || hopeless() || !demands.equal.empty() || !demands.addresses.empty() ||
+      missing_disequality())
+    return false;
   const std::optional<smt::Conjunction> missing = missing_arithmetic();
   return missing && missing->empty();
 }
@@ -394,14 +413,17 @@ proof::Statement Sequent::statement() const {
   for (const Atom& atom : right) append(wanted, atom);
   std::map<Var, Var> sizes;
   for (Constraint constraint : assumptions) {
-    constraint.term = constraint.term.renamed([&](Var v) { return v < sorts_.size() ? v : sizes.try_emplace(v, sorts_.size() + sizes.size()).first->second; });
+    constraint.term = constraint.term.renamed([&](Var v) {
+      return v < sorts_.size() ? v : sizes.try_emplace(v, sorts_.size() + sizes.size()).first->second;
+    });
     given.arithmetic.push_back(std::move(constraint));
   }
 
   Vars renaming(sorts_.size() + sizes.size(), kNone);
   renaming[kNil] = kNil;
   const auto declare = [&](Formula& formula, Var variable) {
-    if (renaming[variable] == kNone) renaming[variable] = formula.add_variable({"", is_integer(variable) ? Sort::integer : Sort::pointer});
+    if (renaming[variable] == kNone)
+      renaming[variable] = formula.add_variable({"", is_integer(variable) ? Sort::integer : Sort::pointer});
   };
   wanted.each_variable([&](Var variable) {
     if (!is_existential(variable)) declare(given, variable);

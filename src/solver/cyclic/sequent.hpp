@@ -21,7 +21,9 @@ struct Atom {
   uint32_t rewritten = kNone;  ///< the lemma whose right side it stems from
 
   bool is_cell() const { return !predicate.valid(); }
-  bool same_kind(const Atom& other) const { return predicate == other.predicate && record == other.record && field == other.field; }
+  bool same_kind(const Atom& other) const {
+    return predicate == other.predicate && record == other.record && field == other.field;
+  }
 };
 
 /// The points-to atoms, then the calls.
@@ -42,10 +44,11 @@ class Sequent {
   bool unfold_right(uint32_t position, uint32_t rule, Steps& steps);
   bool match(uint32_t left_position, uint32_t right_position, Steps& steps);
   /// `values` are for the lemma's pointers that its left atoms lack. Each of `pinned` gives one of its integers.
-  bool rewrite_left(const proof::Statement& lemma, uint32_t number, const Positions& atoms, const std::vector<VarPair>& values,
-                    const std::vector<VarPair>& pinned, Steps& steps);
+  bool rewrite_left(const proof::Statement& lemma, uint32_t number, const Positions& atoms,
+                    const std::vector<VarPair>& values, const std::vector<VarPair>& pinned, Steps& steps);
   /// Cancels an instance of the lemma's left side on the left against one of its right side on the right.
-  bool cancel(const proof::Statement& lemma, uint32_t number, const Positions& left_atoms, const Positions& right_atoms, Steps& steps);
+  bool cancel(const proof::Statement& lemma, uint32_t number, const Positions& left_atoms, const Positions& right_atoms,
+              Steps& steps);
   void assume_equal(Var a, Var b);
   void assume_distinct(Var a, Var b);
   void assume(const Constraint& constraint);
@@ -54,9 +57,12 @@ class Sequent {
   bool is_existential(Var variable) const { return variable < sorts_.size() && existential_[variable]; }
   /// Whether a step may name the variable now.
   bool knows(Var variable) const {
-    return variable < sorts_.size() || (variable >= proof::size_variable(0) && variable < proof::size_variable(next_atom_));
+    return variable < sorts_.size() ||
+           (variable >= proof::size_variable(0) && variable < proof::size_variable(next_atom_));
   }
-  bool known_distinct(Var a, Var b) const { return std::ranges::count(distinct, VarPair{std::min(a, b), std::max(a, b)}) > 0; }
+  bool known_distinct(Var a, Var b) const {
+    return std::ranges::count(distinct, VarPair{std::min(a, b), std::max(a, b)}) > 0;
+  }
   /// The variable that has taken the place of a universal pointer.
   Var current(Var variable) const;
   bool is_outside(Var variable) const { return variable == kNil || std::ranges::count(outside, variable) > 0; }

@@ -15,7 +15,10 @@ constexpr uint32_t kCellsWithout = 5;
 }  // namespace
 
 Theory::Theory(const Definitions& all, const Formula& left, const Formula& right, Samples& pools, Budget& limits)
-    : definitions(all), samples(pools), budget(limits), has_integers(solver::has_integers(all, left) || solver::has_integers(all, right)),
+    : definitions(all),
+      samples(pools),
+      budget(limits),
+      has_integers(solver::has_integers(all, left) || solver::has_integers(all, right)),
       shapes(all.predicates.size()) {
   Atoms calls{.calls = left.calls};
   calls.calls.insert(calls.calls.end(), right.calls.begin(), right.calls.end());
@@ -24,30 +27,38 @@ Theory::Theory(const Definitions& all, const Formula& left, const Formula& right
   for (const PredicateId id : definitions.reachable_from(calls)) {
     Shape& shape = shapes[id];
     const size_t arity = definitions.predicates[id].parameters.size();
-    shape = {components.cyclic[id.index], false, std::vector<bool>(arity), std::vector<bool>(arity), std::vector<bool>(arity)};
+    shape = {components.cyclic[id.index], false, std::vector<bool>(arity), std::vector<bool>(arity),
+             std::vector<bool>(arity, true)};
     for (const auto& [term, relation] : invariants[id].arithmetic) {
       if (relation != Relation::equal || term.coefficient(0) == 0) continue;
       shape.measured = true;
-      for (const Monomial& monomial : std::span(term.monomials).subspan(1)) shape.is_measure[monomial.variable - 1] = true;
+      for (const Monomial& monomial : std::span(term.monomials).subspan(1))
+        shape.is_measure[monomial.variable - 1] = true;
     }
+    bool has_cells = false;
     for (const Formula& rule : definitions.predicates[id].rules) {
       Partition classes(rule.variables.size());
       for (const auto& [a, b] : rule.equal) classes.merge(a, b);
       for (Var parameter = 1; parameter <= arity; ++parameter) {
         const auto same = [&](Var variable) { return classes.find(variable) == classes.find(parameter); };
-        if (std::ranges::any_of(rule.cells, same, &PointsTo::source)) shape.is_root[parameter - 1] = true;
+        has_cells |= !rule.cells.empty();
+        if (!rule.cells.empty() && std::ranges::none_of(rule.cells, same, &PointsTo::source))
+          shape.is_root[parameter - 1] = false;
         for (const auto& [callee, arguments] : rule.calls) {
           const bool recursion = components.number[callee.index] == components.number[id.index];
-          if (recursion && (parameter > arguments.size() || !same(arguments[parameter - 1]))) shape.changes[parameter - 1] = true;
+          if (recursion && (parameter > arguments.size() || !same(arguments[parameter - 1])))
+            shape.changes[parameter - 1] = true;
         }
       }
     }
+    if (!has_cells) shape.is_root.assign(arity, false);
   }
 }
 
 Theory::Trial Theory::test(const proof::Statement& statement) const {
   Refuter refuter(definitions, statement, budget);
-  const bool refuted = refuter.search(samples, {samples_per_test, has_integers ? kCellsWithIntegers : kCellsWithout}).has_value();
+  const bool refuted =
+      refuter.search(samples, {samples_per_test, has_integers ? kCellsWithIntegers : kCellsWithout}).has_value();
   return {refuted, refuter.accepted()};
 }
 

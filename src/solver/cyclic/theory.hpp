@@ -14,7 +14,7 @@ struct Theory {
     // For each parameter, from 0:
     std::vector<bool> is_measure;  ///< whether it has a part in telling that number
     std::vector<bool> changes;     ///< whether a recursive call passes something else
-    std::vector<bool> is_root;     ///< whether some rule has a cell at it
+    std::vector<bool> is_root;     ///< whether every rule with cells has one at it
   };
 
   Theory(const Definitions& all, const Formula& left, const Formula& right, Samples& pools, Budget& limits);

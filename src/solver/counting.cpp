@@ -1,0 +1,225 @@
+#include "solver/counting.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "solver/invariants.hpp"
+
+namespace cairn::solver {
+
+namespace {
+
+using automata::State;
+using automata::Step;
+
+constexpr uint64_t kMostRules = 2'000'000;
+constexpr int kAttemptsPerCase = 3;
+constexpr size_t kMostCasesTried = 50;
+constexpr uint32_t kMostIdleRules = 1000;
+
+/// Adds to the states of an automaton whether there is a cell.
+class WithEmptiness : public automata::Automaton {
+ public:
+  explicit WithEmptiness(automata::Automaton* inner) : inner_(inner) {}
+
+  State transition(const Step& step) override {
+    bool nonempty = !step.rule.cells.empty();
+    for (const State child : step.children) nonempty |= pairs_[child][1] != 0;
+    return pairs_.intern(Words{inner_ == nullptr ? 0 : inner_->transition(inner_step(step)), nonempty ? 1U : 0U});
+  }
+  bool accepts(State state, const Step& step) override {
+    return inner_ == nullptr || inner_->accepts(pairs_[state][0], inner_step(step));
+  }
+
+ private:
+  Step inner_step(const Step& step) {
+    children_.clear();
+    for (const State child : step.children) children_.push_back(pairs_[child][0]);
+    return {step.rule, children_, step.aliases};
+  }
+
+  automata::Automaton* inner_;
+  Interner pairs_;
+  std::vector<State> children_;
+};
+
+/// A predicate for each state, and the cases of the formula over them.
+struct Refined {
+  Definitions definitions;
+  IdVector<PredicateId, std::vector<RuleRef>> origins;
+  std::vector<Formula> cases;
+};
+
+Refined refine(Definitions definitions, const Formula& formula, automata::Automaton* automaton, Budget& budget) {
+  const std::span<const Variable> free = formula.free_variables();
+  const PredicateId top = definitions.predicates.add({"", {free.begin(), free.end()}, {formula}});
+  const Formula goal = definitions.call_of(top);
+  WithEmptiness states(automaton);
+  automata::Engine engine(definitions, goal, {&states}, budget);
+  const std::vector<automata::Engine::Transition> transitions = engine.saturate(top);
+  Refined result{{definitions.records}};
+  for (uint32_t entry = 0; entry < engine.entry_count(); ++entry) {
+    result.definitions.predicates.add({"", definitions.predicates[engine.predicate_of(entry)].parameters});
+    result.origins.add({});
+  }
+  for (const auto& [origin, children, entry] : transitions) {
+    budget.tick(32);
+    Formula rule = definitions.rule(origin);
+    for (size_t call = 0; call < children.size(); ++call) rule.calls[call].predicate = {children[call]};
+    if (origin.predicate != top) {
+      result.definitions.predicates[{entry}].rules.push_back(std::move(rule));
+      result.origins[{entry}].push_back(origin);
+    } else if (engine.entry(entry).accepted) {
+      result.cases.push_back(std::move(rule));
+    }
+  }
+  return result;
+}
+
+/// Builds an unfolding in preorder, and so numbers variables as unfold() does.
+class ModelBuilder {
+ public:
+  ModelBuilder(const Refined& refined, const proof::Invariants& invariants, int spread, Random& random, Budget& budget)
+      : refined_(refined), invariants_(invariants), spread_(spread), random_(random), budget_(budget) {}
+
+  bool build(const Formula& formula) {
+    const std::optional<smt::Assignment> values =
+        Facts(arithmetic_with_invariants(formula, invariants_)).sample(wanted(formula), spread_, random_);
+    if (!values) return false;
+    if (std::cmp_greater(values->at(0), kMostRules)) throw GiveUp("a model would have more than two million cells");
+    adopt(formula, {}, *values, 0, 0);
+    while (!pending_.empty()) {
+      const Pending call = std::move(pending_.back());
+      pending_.pop_back();
+      if (!expand(call)) return false;
+    }
+    return true;
+  }
+
+  Derivation derivation() const {
+    // Backwards, the children of a node are the last nodes finished, the first child on top.
+    Derivation result;
+    std::vector<uint32_t> finished;
+    for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
+      const std::vector<uint32_t> children(finished.rbegin(), finished.rbegin() + node->second);
+      finished.resize(finished.size() - children.size());
+      finished.push_back(result.add(node->first, children));
+    }
+    return result;
+  }
+  const smt::Assignment& integers() const { return integers_; }
+
+ private:
+  struct Pending {
+    PredicateId predicate;
+    smt::Conjunction values;  ///< of its integer parameters and its size
+    uint32_t idle_rules;
+  };
+
+  static Vars wanted(const Formula& rule) {
+    Vars variables = integer_variables(rule);
+    variables.push_back(0);
+    for (uint32_t call = 0; call < rule.calls.size(); ++call) variables.push_back(proof::size_variable(call));
+    return variables;
+  }
+
+  void adopt(const Formula& rule, RuleRef origin, const smt::Assignment& values, uint32_t parameters,
+             uint32_t idle_rules) {
+    nodes_.emplace_back(origin, count(rule.calls));
+    for (Var variable = parameters + 1; variable < rule.variables.size(); ++variable, ++next_variable_) {
+      if (!rule.is_pointer(variable)) integers_.emplace_hint(integers_.end(), next_variable_, values.at(variable));
+    }
+    for (uint32_t index = count(rule.calls); index-- > 0;) {
+      Pending& call = pending_.emplace_back(Pending{rule.calls[index].predicate, {}, idle_rules});
+      const auto fix = [&](Var parameter, Var variable) {
+        call.values.push_back({LinearTerm::of(parameter).add(LinearTerm::number(-values.at(variable)))});
+      };
+      fix(0, proof::size_variable(index));
+      for (uint32_t i = 0; i < rule.calls[index].arguments.size(); ++i) {
+        if (!rule.is_pointer(rule.calls[index].arguments[i])) fix(i + 1, rule.calls[index].arguments[i]);
+      }
+    }
+  }
+
+  bool expand(const Pending& call) {
+    if (call.idle_rules > kMostIdleRules || nodes_.size() > 2 * kMostRules) return false;
+    const std::vector<Formula>& rules = refined_.definitions.predicates[call.predicate].rules;
+    const size_t first = spread_ == 0 ? 0 : random_();
+    for (size_t i = 0; i < rules.size(); ++i) {
+      const uint32_t index = (first + i) % rules.size();
+      const auto [known, is_new] = conditions_.try_emplace({call.predicate, index});
+      if (is_new) known->second = Facts(arithmetic_with_invariants(rules[index], invariants_));
+      budget_.tick(40);
+      Facts facts = known->second;
+      facts.add_all(call.values);
+      const std::optional<smt::Assignment> values = facts.sample(wanted(rules[index]), spread_, random_);
+      if (!values) continue;
+      adopt(rules[index], refined_.origins[call.predicate][index], *values, rules[index].free_count,
+            rules[index].cells.empty() ? call.idle_rules + 1 : 0);
+      return true;
+    }
+    return false;
+  }
+
+  const Refined& refined_;
+  const proof::Invariants& invariants_;
+  int spread_;
+  Random& random_;
+  Budget& budget_;
+  std::map<RuleRef, Facts> conditions_;
+  std::vector<Pending> pending_;
+  std::vector<std::pair<RuleRef, uint32_t>> nodes_;  ///< in preorder, each with its number of calls
+  smt::Assignment integers_;
+  Var next_variable_ = 1;
+};
+
+Refined with_one_cell_a_rule(Refined refined) {
+  for (Predicate& predicate : refined.definitions.predicates) {
+    for (Formula& rule : predicate.rules) rule.cells.resize(std::min<size_t>(rule.cells.size(), 1));
+  }
+  return refined;
+}
+
+/// Z3 decides, and checks the invariants first.
+bool excludes_every_case(const Refined& refined, const proof::Invariants& invariants, Budget& budget) {
+  smt::Arithmetic arithmetic(budget);
+  for (const PredicateId id : refined.definitions.predicates.ids()) {
+    for (const Formula& rule : refined.definitions.predicates[id].rules) {
+      if (!arithmetic.implies(arithmetic_with_invariants(rule, invariants), {}, invariants[id].arithmetic)) {
+        throw GiveUp("internal error: an invariant failed its check");
+      }
+    }
+  }
+  return std::ranges::none_of(refined.cases, [&](const Formula& formula) {
+    return arithmetic.solve(arithmetic_with_invariants(formula, invariants)).has_value();
+  });
+}
+
+}  // namespace
+
+std::optional<Witness> find_model_by_counting(const Definitions& definitions, const Formula& formula,
+                                              automata::Automaton* automaton, Budget& budget) {
+  const Refined refined = refine(definitions, formula, automaton, budget);
+  Atoms calls;
+  for (const Formula& one : refined.cases) calls.calls.insert(calls.calls.end(), one.calls.begin(), one.calls.end());
+  // Counting rules shows that a list built from pairs has an even length. Counting cells suits rules of mixed sizes.
+  for (const bool count_rules : {true, false}) {
+    const Refined counted = count_rules ? with_one_cell_a_rule(refined) : refined;
+    Samples samples(counted.definitions, budget);
+    const proof::Invariants invariants = infer_invariants(counted.definitions, calls, true, samples, budget);
+    size_t tried = 0;
+    for (const Formula& one : counted.cases) {
+      budget.tick(200);
+      if (Facts(arithmetic_with_invariants(one, invariants)).contradictory() || ++tried > kMostCasesTried) continue;
+      for (int attempt = 0; attempt < kAttemptsPerCase; ++attempt) {
+        ModelBuilder builder(counted, invariants, 4 * attempt * attempt, samples.random(), budget);
+        if (builder.build(one))
+          return make_witness(definitions, formula, builder.derivation(), builder.integers(), budget);
+      }
+    }
+    if (excludes_every_case(counted, invariants, budget)) return std::nullopt;
+  }
+  throw GiveUp("the invariants that were found neither exclude a model nor lead to one");
+}
+
+}  // namespace cairn::solver
