@@ -1,0 +1,19 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# Generators, oracles and the runner of the program. The benchmarks use them too.
+file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.cpp)
+add_library(cairn_harness STATIC ${harness_sources})
+target_include_directories(cairn_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(cairn_harness PUBLIC cairn_cli)
+target_compile_definitions(cairn_harness PRIVATE CAIRN_PROGRAM="$<TARGET_FILE:cairn>"
+                                                 CAIRN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+add_dependencies(cairn_harness cairn)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+list(REMOVE_ITEM test_sources ${harness_sources})
+add_executable(cairn_tests ${test_sources})
+target_link_libraries(cairn_tests PRIVATE cairn_harness GTest::gtest_main)
+# Optimising the code of the assertions would take longer than all the tests do.
+target_compile_options(cairn_tests PRIVATE -O0)
+gtest_discover_tests(cairn_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
