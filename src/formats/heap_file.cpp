@@ -1,13 +1,15 @@
 // Cyclist: ([x |-> 0x1], [0x1 |-> node(0x0, 5)])      Harrsh: STACK { x1 -> 1 } HEAP { 1 -> 0, 1 }
 #include "formats/heap_file.hpp"
 
-#include <absl/container/flat_hash_map.h>
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <charconv>
 #include <map>
 #include <set>
 
+#include "formats/location_names.hpp"
 #include "support/lexer.hpp"
 
 namespace cairn {
@@ -24,10 +26,18 @@ class NumberedHeapReader {
     } else {
       read_harrsh();
     }
+    lay_out();
     return std::move(heap_);
   }
 
  private:
+  /// Until lay_out(), tickets stand for locations.
+  struct Cell {
+    uint32_t address;
+    uint32_t type = kNone;
+    std::string_view place;
+  };
+
   void read_cyclist() {
     lexer_.expect("(");
     lexer_.expect("[");
@@ -35,11 +45,11 @@ class NumberedHeapReader {
     lexer_.expect(",");
     lexer_.expect("[");
     lexer_.list_until("]", [&] {
-      const uint32_t location = read_address("|->");
+      read_address("|->");
       const std::string_view type = lexer_.expect(Token::Kind::name, "the name of a record");
       lexer_.expect("(");
       lexer_.list_until(")", [&] { values_.push_back(read_value()); });
-      allocate(location, type);
+      end_cell(type);
     });
     lexer_.expect(")");
   }
@@ -50,12 +60,12 @@ class NumberedHeapReader {
     read_block([&] { read_variable("->"); });
     lexer_.expect("HEAP");
     read_block([&] {
-      const uint32_t location = read_address("->");
+      read_address("->");
       const bool bracketed = lexer_.accept("(");
       do values_.push_back(read_value());
       while (lexer_.accept(","));
       if (bracketed) lexer_.expect(")");
-      allocate(location, "");
+      end_cell("");
     });
   }
 
@@ -76,15 +86,15 @@ class NumberedHeapReader {
     heap_.stack.push_back({std::string(name), read_value()});
   }
 
-  uint32_t read_address(std::string_view arrow) {
+  void read_address(std::string_view arrow) {
     const std::string_view place = lexer_.peek().text;
     const Value address = read_value();
     const auto fail = [&](std::string message) { lexer_.source().fail(place, kTypeError, std::move(message)); };
     if (address.kind == Value::Kind::nil) fail("nil cannot be allocated");
     if (!address.is_location()) fail("this is data; an address is written in hexadecimal, as in 0x10");
-    if (heap_.allocated(address.number)) fail(fmt::format("the address {} is listed twice", place));
     lexer_.expect(arrow);
-    return address.number;
+    cells_.push_back({.address = static_cast<uint32_t>(address.number), .place = place});
+    cell_start_ = values_.size();
   }
 
   Value read_value() {
@@ -100,25 +110,44 @@ class NumberedHeapReader {
         std::from_chars(text.begin() + (hexadecimal ? 2 : 0), text.end(), address, hexadecimal ? 16 : 10);
     if (error != std::errc() || end != text.end()) lexer_.fail(text, "this is not an address of at most 64 bits");
     if (address == 0) return {};
-    const auto [place, is_new] = locations_.try_emplace(address);
-    if (is_new) place->second = heap_.add_location(text);
-    return Value::location(place->second);
+    // An address has one name, however it is spelled.
+    std::array<char, 24> name{'0', 'x'};
+    char* name_end = std::to_chars(name.begin() + (cyclist_ ? 2 : 0), name.end(), address, cyclist_ ? 16 : 10).ptr;
+    return Value::location(locations_.mention({name.begin(), name_end}));
   }
 
-  void allocate(uint32_t location, std::string_view type_name) {
-    const auto [type, is_new] = types_.try_emplace({type_name, values_.size()}, count(heap_.types));
-    if (is_new) heap_.types.push_back({std::string(type_name), std::vector<std::string>(values_.size())});
-    heap_.allocate(location, type->second);
-    std::ranges::copy(values_, heap_.fields(location).begin());
-    values_.clear();
+  void end_cell(std::string_view type_name) {
+    const size_t length = values_.size() - cell_start_;
+    const auto [type, is_new] = types_.try_emplace({type_name, length}, count(heap_.types));
+    if (is_new) heap_.types.push_back({std::string(type_name), std::vector<std::string>(length)});
+    cells_.back().type = type->second;
+  }
+
+  void lay_out() {
+    locations_.add_to(heap_);
+    const auto resolved = [&](Value value) {
+      return value.is_location() ? Value::location(locations_.location(value.number)) : value;
+    };
+    for (StackVariable& variable : heap_.stack) variable.value = resolved(variable.value);
+    heap_.reserve_fields(values_.size());
+    auto next_value = values_.begin();
+    for (const auto& [address, type, place] : cells_) {
+      const uint32_t location = locations_.location(address);
+      if (heap_.allocated(location))
+        lexer_.source().fail(place, kTypeError, fmt::format("the address {} is listed twice", place));
+      heap_.allocate(location, type);
+      for (Value& field : heap_.fields(location)) field = resolved(*next_value++);
+    }
   }
 
   Lexer& lexer_;
   bool cyclist_;
   Heap heap_;
-  std::vector<Value> values_;
+  std::vector<Cell> cells_;
+  std::vector<Value> values_;  ///< of all cells
+  size_t cell_start_ = 0;
   std::set<std::string_view> variables_;
-  absl::flat_hash_map<uint64_t, uint32_t> locations_;
+  LocationNames locations_;
   std::map<std::pair<std::string_view, size_t>, uint32_t> types_;
 };
 

@@ -1,14 +1,15 @@
 // A heap may have millions of cells, so it is read as a stream of events, without a tree of the JSON. Members may come
 // in any order, so the cells are collected first and laid out by their types at the end.
+#include <absl/container/flat_hash_map.h>
 #include <fmt/core.h>
 
-#include <cstring>
+#include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "formats/heap_file.hpp"
-#include "support/interner.hpp"
+#include "formats/location_names.hpp"
 
 namespace cairn {
 
@@ -32,23 +33,19 @@ struct CursorIterator {
   bool operator==(const CursorIterator& other) const { return *cursor == *other.cursor; }
 };
 
-/// Numbers names in order of first appearance.
+/// Numbers the names of types, fields and variables in order of first appearance.
 class NameTable {
  public:
-  uint32_t number(std::string_view name) {
-    words_.assign(name.size() / 4 + 2, 0);
-    words_[0] = count(name);
-    std::memcpy(&words_[1], name.data(), name.size());
-    return interner_.intern(words_);
+  uint32_t number(const std::string& name) {
+    const auto [place, is_new] = numbers_.try_emplace(name, count(names_));
+    if (is_new) names_.push_back(name);
+    return place->second;
   }
-  std::string name(uint32_t number) const {
-    const WordSpan words = interner_[number];
-    return {reinterpret_cast<const char*>(&words[1]), words[0]};
-  }
+  const std::string& name(uint32_t number) const { return names_[number]; }
 
  private:
-  Interner interner_;
-  Words words_;
+  absl::flat_hash_map<std::string, uint32_t> numbers_;
+  std::vector<std::string> names_;
 };
 
 class HeapEvents {
@@ -66,7 +63,7 @@ class HeapEvents {
 
   bool string(std::string& text) {
     if (in(Place::cell, "at")) {
-      cells_.back().location = location(text);
+      cells_.back().location = mention(text);
       cells_.back().position = advance();
     } else if (in(Place::cell, "type")) {
       cells_.back().type = names_.number(text);
@@ -77,13 +74,13 @@ class HeapEvents {
       fields.push_back(text);
       advance();
     } else if (in(Place::address, "cell")) {
-      addresses_.back().location = location(text);
+      addresses_.back().location = mention(text);
       advance();
     } else if (in(Place::address, "field")) {
       addresses_.back().field_name = text;
       advance();
     } else {
-      value(Value::location(location(text)));
+      value(Value::location(mention(text)));
     }
     return true;
   }
@@ -141,7 +138,9 @@ class HeapEvents {
   Heap finish() {
     if (!has_version_)
       source_.fail(at(start_), kTypeError, fmt::format("the heap has no \"version\": {}", kHeapVersion));
-    for (const Cell& cell : cells_) allocate(cell);
+    locations_.add_to(heap_);
+    heap_.reserve_fields(members_.size());
+    for (Cell& cell : cells_) allocate(cell);
     for (const Cell& cell : cells_) fill(cell, members_of(cell));
     std::set<uint32_t> seen;
     for (const Member& variable : stack_) {
@@ -210,12 +209,12 @@ class HeapEvents {
     places_.back().keys_seen |= bit;
   }
 
-  uint32_t location(std::string_view name) {
+  /// Until finish(), tickets stand for locations.
+  uint32_t mention(std::string_view name) {
     if (name == "nil" || name == "null" || name == "NULL" || name == "0x0" || name == "(nil)") {
       fail(in(Place::cell) ? "nil cannot be allocated" : "write nil as null, without quotes");
     }
-    const uint32_t number = locations_.number(name);
-    return number == heap_.location_count() ? heap_.add_location(name) : number;
+    return locations_.mention(name);
   }
 
   bool integer(int64_t number) {
@@ -248,8 +247,9 @@ class HeapEvents {
     return std::span(members_).subspan(cell.first_member, end - cell.first_member);
   }
 
-  void allocate(const Cell& cell) {
+  void allocate(Cell& cell) {
     if (cell.location == kNone) fail_at(cell.position, "this cell has no address (\"at\")");
+    cell.location = locations_.location(cell.location);
     if (heap_.allocated(cell.location))
       fail_at(cell.position, fmt::format("the address {} is listed twice", heap_.name_of(cell.location)));
     const std::span<const Member> members = members_of(cell);
@@ -265,7 +265,7 @@ class HeapEvents {
     if (type == type_numbers_.end()) {
       std::vector<std::string> known;
       for (const CellType& declared : heap_.types) known.push_back(declared.name);
-      const std::string name = names_.name(cell.type);
+      const std::string& name = names_.name(cell.type);
       fail_at(cell.position,
               fmt::format("\"types\" does not list the type '{}' of this cell{}", name, suggestion(name, known)));
     }
@@ -303,11 +303,13 @@ class HeapEvents {
   }
 
   Value resolved(Value content) const {
-    if (content.offset != kNone) return content;
-    const auto& [location, name, number, position] = addresses_[content.number];
-    if (location == kNone || (name.empty() && (number < 1 || number > INT32_MAX))) {
+    if (!content.is_location()) return content;
+    if (content.offset != kNone) return Value::location(locations_.location(content.number));
+    const auto& [ticket, name, number, position] = addresses_[content.number];
+    if (ticket == kNone || (name.empty() && (number < 1 || number > INT32_MAX))) {
       fail_at(position, "the address of a field needs a \"cell\", and a \"field\" by name or by position from 1");
     }
+    const uint32_t location = locations_.location(ticket);
     if (name.empty()) return Value::location(location, number - 1);
     if (!heap_.allocated(location)) fail_at(position, "the cell is not allocated, so give the field by its position");
     return Value::location(location, field_number(heap_.type_of(location), name, position, true));
@@ -323,7 +325,7 @@ class HeapEvents {
   bool has_version_ = false;
 
   Heap heap_;
-  NameTable locations_;
+  LocationNames locations_;
   NameTable names_;
   std::vector<Cell> cells_;
   std::vector<Member> members_;

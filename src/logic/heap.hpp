@@ -46,6 +46,8 @@ class Heap {
   std::vector<StackVariable> stack;
 
   uint32_t add_location(std::string_view name);
+  /// Makes room for cells with that many fields in all.
+  void reserve_fields(size_t number) { values_.reserve(number); }
   /// Gives the location a cell whose fields are all absent.
   void allocate(uint32_t location, uint32_t type);
 

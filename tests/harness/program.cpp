@@ -3,12 +3,12 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <filesystem>
 #include <fstream>
 #include <nlohmann/json.hpp>
@@ -49,12 +49,10 @@ class Launch {
   posix_spawn_file_actions_t actions_{};
 };
 
-Outcome wait_for(pid_t process) {
+int wait_for(pid_t process) {
   int status = 0;
-  rusage usage{};
-  wait4(process, &status, 0, &usage);
-  return {.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-          .peak_megabytes = static_cast<double>(usage.ru_maxrss) / 1024};
+  waitpid(process, &status, 0);
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
 }  // namespace
@@ -116,10 +114,10 @@ Outcome Sandbox::run(const Arguments& command, std::string_view input) const {
   launch.open(STDIN_FILENO, ".in", O_RDONLY);
   launch.open(STDOUT_FILENO, ".out", O_WRONLY | O_CREAT | O_TRUNC);
   launch.open(STDERR_FILENO, ".err", O_WRONLY | O_CREAT | O_TRUNC);
-  Outcome outcome = wait_for(launch.start(command));
-  outcome.out = read(".out");
-  outcome.err = read(".err");
-  return outcome;
+  const auto start = std::chrono::steady_clock::now();
+  const int status = wait_for(launch.start(command));
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  return {status, read(".out"), read(".err"), elapsed.count()};
 }
 
 Conversation::Conversation(Arguments arguments) {
@@ -158,8 +156,10 @@ std::string Conversation::receive() const {
 
 int Conversation::finish() {
   close(std::exchange(requests_, -1));
-  return wait_for(process_).status;
+  return wait_for(process_);
 }
+
+std::string program_path() { return CAIRN_PROGRAM; }
 
 std::string source_path(const std::string& relative) { return CAIRN_SOURCE_DIR "/" + relative; }
 

@@ -13,7 +13,7 @@ struct Outcome {
   int status = 0;  ///< 128 and more for a signal
   std::string out;
   std::string err;
-  double peak_megabytes = 0;
+  double seconds = 0;
 
   /// The value at a JSON pointer in a line of `out`: a string's content, other values as JSON, or "(missing)".
   std::string json(const std::string& pointer, size_t line = 0) const;
@@ -59,6 +59,7 @@ class Conversation {
   int replies_ = -1;
 };
 
+std::string program_path();
 /// The absolute path of a file of the repository.
 std::string source_path(const std::string& relative);
 

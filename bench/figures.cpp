@@ -1,0 +1,93 @@
+// The figures of docs/figures.md. Each is the wall-clock time of a whole `cairn` process, files included.
+#include <benchmark/benchmark.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "harness/families.hpp"
+#include "harness/program.hpp"
+
+namespace cairn::harness {
+namespace {
+
+constexpr uint32_t kLargeHeap = 1'000'000;
+constexpr int kRunsOnLargeHeap = 5;
+
+/// Runs `cairn` through GNU time: a child of this process would count this process's memory as its own.
+double peak_megabytes(const Sandbox& sandbox, Arguments arguments) {
+  arguments.insert(arguments.begin(), {"time", "--format=%M", "--output=peak", program_path()});
+  sandbox.run(arguments);
+  return std::stod(sandbox.read("peak")) / 1024;
+}
+
+/// The time of a wrong answer means nothing.
+double seconds_to_succeed(benchmark::State& state, const Sandbox& sandbox, const Arguments& arguments) {
+  const Outcome outcome = sandbox.cairn(arguments);
+  if (outcome.status != 0) state.SkipWithError((outcome.out + outcome.err).c_str());
+  return outcome.seconds;
+}
+
+void measure(benchmark::State& state, const Sandbox& sandbox, const Arguments& arguments) {
+  while (state.KeepRunning()) state.SetIterationTime(seconds_to_succeed(state, sandbox, arguments));
+  if (!state.error_occurred()) state.counters["peak_MB"] = peak_megabytes(sandbox, arguments);
+}
+
+void small_check(benchmark::State& state) {
+  measure(state, Sandbox(), {"check", source_path("examples/tree.sid"), "--every", "acyclic"});
+}
+
+void solve_counter(benchmark::State& state, Successor successor) {
+  const Sandbox sandbox;
+  sandbox.write("counter.sl", binary_counter(state.range(0), successor));
+  measure(state, sandbox, {"solve", "counter.sl"});
+}
+
+void match_large(benchmark::State& state, const char* library, std::string (*make)(uint32_t, HeapFormat),
+                 HeapFormat format) {
+  const Sandbox sandbox;
+  sandbox.write("large", make(kLargeHeap, format));
+  sandbox.write("tenth", make(kLargeHeap / 10, format));
+  const auto run = [&](const char* heap) {
+    return seconds_to_succeed(state, sandbox, {"match", source_path(library), heap});
+  };
+  // The two sizes take turns, and each counts with its best time, because other work on the machine only adds to both.
+  double large = HUGE_VAL;
+  double tenth = HUGE_VAL;
+  for (int round = 0; round < kRunsOnLargeHeap; ++round) {
+    large = std::min(large, run("large"));
+    tenth = std::min(tenth, run("tenth"));
+  }
+  while (state.KeepRunning()) state.SetIterationTime(large);
+  state.counters["times_100k"] = large / tenth;
+  state.counters["peak_MB"] = peak_megabytes(sandbox, {"match", source_path(library), "large"});
+}
+
+void match_any_heap(benchmark::State& state) {
+  const Sandbox sandbox;
+  sandbox.write("anything.defs", any_heap_definitions());
+  sandbox.write("heap.mdl", binary_tree(state.range(0), HeapFormat::mdl));
+  measure(state, sandbox, {"match", "anything.defs", "heap.mdl"});
+}
+
+void match_counter(benchmark::State& state) {
+  const Sandbox sandbox;
+  sandbox.write("counter.sl", binary_counter(state.range(0), Successor::recursive));
+  sandbox.write("heap.mdl", binary_counter_heap(state.range(0)));
+  measure(state, sandbox, {"match", "counter.sl", "heap.mdl"});
+}
+
+void timed(benchmark::internal::Benchmark* figure) { figure->UseManualTime()->Unit(benchmark::kMillisecond); }
+void timed_once(benchmark::internal::Benchmark* figure) { timed(figure->Iterations(1)); }
+
+BENCHMARK(small_check)->Apply(timed);
+BENCHMARK_CAPTURE(solve_counter, recursive, Successor::recursive)->Arg(8)->Arg(16)->Arg(20)->Apply(timed);
+BENCHMARK_CAPTURE(solve_counter, circuit, Successor::circuit)->Arg(8)->Arg(16)->Arg(20)->Apply(timed);
+BENCHMARK_CAPTURE(match_large, dll_json, "library/dlists.sl", doubly_linked_list, HeapFormat::json)->Apply(timed_once);
+BENCHMARK_CAPTURE(match_large, dll_mdl, "library/dlists.sl", doubly_linked_list, HeapFormat::mdl)->Apply(timed_once);
+BENCHMARK_CAPTURE(match_large, tree_json, "library/trees.sl", binary_tree, HeapFormat::json)->Apply(timed_once);
+BENCHMARK_CAPTURE(match_large, tree_mdl, "library/trees.sl", binary_tree, HeapFormat::mdl)->Apply(timed_once);
+BENCHMARK(match_any_heap)->Arg(1000)->Apply(timed);
+BENCHMARK(match_counter)->Arg(8)->Apply(timed);
+
+}  // namespace
+}  // namespace cairn::harness
