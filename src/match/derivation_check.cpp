@@ -95,9 +95,13 @@ std::optional<Vars> check_derivation(const Definitions& definitions, const Formu
         "the smallest witness is too large to write out, and only those with whole records and no arithmetic can be "
         "checked otherwise");
   }
+  if (derivation.node_count() == 0) return std::nullopt;
   Checker checker;
   for (uint32_t node = 0; node < derivation.root(); ++node) {
-    const Formula& rule = definitions.rule(derivation.rule(node));
+    const auto [predicate, index] = derivation.rule(node);
+    if (predicate.index >= definitions.predicates.size() || index >= definitions.predicates[predicate].rules.size())
+      return std::nullopt;
+    const Formula& rule = definitions.predicates[predicate].rules[index];
     budget.tick(1 + rule.variables.size() / 4);
     if (!checker.check(rule, derivation, node)) return std::nullopt;
     checker.summarise(rule.free_count);

@@ -83,11 +83,24 @@ bool exclusive(const Formula& first, const Formula& second) {
   both.instantiate(second, parameters);
   Partition classes(both.variables.size());
   for (const auto& [left, right] : both.equal) classes.merge(left, right);
+  const auto same = [&](Var a, Var b) { return classes.find(a) == classes.find(b); };
+  const auto starts_no_record = [&](Var variable) {
+    return same(variable, kNil) ||
+           std::ranges::any_of(both.addresses, [&](const FieldAddress& a) { return same(a.address, variable); });
+  };
   for (bool changed = true; std::exchange(changed, false);) {
+    for (const FieldAddress& a : both.addresses) {
+      if (same(a.address, kNil) || starts_no_record(a.base)) return true;
+      for (const FieldAddress& b : both.addresses) {
+        if (same(a.address, b.address) && a.field != b.field) return true;
+        if (same(a.address, b.address)) changed |= classes.merge(a.base, b.base);
+        if (same(a.base, b.base) && a.field == b.field) changed |= classes.merge(a.address, b.address);
+      }
+    }
     for (const PointsTo& a : both.cells) {
-      if (classes.find(a.source) == kNil) return true;
+      if (starts_no_record(a.source)) return true;
       for (const PointsTo& b : both.cells) {
-        if (classes.find(a.source) != classes.find(b.source)) continue;
+        if (!same(a.source, b.source)) continue;
         if (a.record != b.record) return true;
         if (!a.whole() && a.only_field != b.only_field) continue;
         for (uint32_t i = 0; i < b.values.size(); ++i)
@@ -95,9 +108,7 @@ bool exclusive(const Formula& first, const Formula& second) {
       }
     }
   }
-  if (std::ranges::any_of(both.distinct,
-                          [&](VarPair pair) { return classes.find(pair.left) == classes.find(pair.right); }))
-    return true;
+  if (std::ranges::any_of(both.distinct, [&](VarPair pair) { return same(pair.left, pair.right); })) return true;
   for (Constraint& constraint : both.arithmetic)
     constraint.term = constraint.term.renamed([&](Var v) { return classes.find(v); });
   return std::ranges::any_of(both.arithmetic, [&](const Constraint& a) {

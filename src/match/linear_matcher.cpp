@@ -21,20 +21,33 @@ bool LinearMatcher::match_next() {
   std::copy(arguments_.end() - arity, arguments_.end(), values_.begin() + 1);
   arguments_.erase(arguments_.end() - arity, arguments_.end());
 
-  for (uint32_t index = 0; index < predicate.rules.size(); ++index) {
-    if (!fits({id, index}, came_from)) continue;
-    for (const Cover& part : parts_) {
-      if (!ownership_.take(part, came_from)) return false;
-    }
-    const std::vector<Call>& calls = predicate.rules[index].calls;
-    for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
-      pending_.push_back({call->predicate, parts_.front().location});
-      for (const Var argument : call->arguments) arguments_.push_back(values_[argument]);
-    }
-    return true;
+  // Why a rule does not fit is of interest only if none does.
+  ownership_.mute(true);
+  const uint32_t index = fitting_rule(id, came_from);
+  ownership_.mute(false);
+  if (index == kNone) {
+    ownership_.note(Mismatch::Kind::no_rule, {id, 0}, came_from);
+    fitting_rule(id, came_from);
+    return false;
   }
-  ownership_.note(Mismatch::Kind::no_rule, {id, 0}, came_from);
-  return false;
+  for (const Cover& part : parts_) {
+    if (!ownership_.take(part, came_from)) return false;
+  }
+  const std::vector<Call>& calls = predicate.rules[index].calls;
+  for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
+    pending_.push_back({call->predicate, parts_.front().location});
+    for (const Var argument : call->arguments) arguments_.push_back(values_[argument]);
+  }
+  return true;
+}
+
+uint32_t LinearMatcher::fitting_rule(PredicateId predicate, uint32_t came_from) {
+  for (uint32_t index = 0; index < schedules_[predicate].size(); ++index) {
+    const bool found = fits({predicate, index}, came_from);
+    ownership_.set_read_ahead(0);
+    if (found) return index;
+  }
+  return kNone;
 }
 
 bool LinearMatcher::fits(RuleRef rule, uint32_t came_from) {
@@ -55,7 +68,8 @@ bool LinearMatcher::fits(RuleRef rule, uint32_t came_from) {
 bool LinearMatcher::read_cell(RuleRef rule, const Schedule::Action& action, uint32_t came_from) {
   const Formula& body = definitions_.rule(rule);
   const PointsTo& cell = body.cells[action.atom.index];
-  const uint32_t* layout = ownership_.locate(values_[cell.source], cell.record, rule, came_from);
+  const uint32_t led_here = parts_.empty() ? came_from : parts_.back().location;
+  const uint32_t* layout = ownership_.locate(values_[cell.source], cell.record, rule, led_here);
   if (layout == nullptr) return false;
   const auto location = static_cast<uint32_t>(values_[cell.source].number);
   for (uint32_t i = 0; i < cell.values.size(); ++i) {
@@ -71,6 +85,7 @@ bool LinearMatcher::read_cell(RuleRef rule, const Schedule::Action& action, uint
     }
   }
   parts_.push_back({location, cell.whole() ? kNone : layout[cell.only_field], rule});
+  ownership_.set_read_ahead(count(parts_));
   return true;
 }
 

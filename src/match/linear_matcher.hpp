@@ -26,6 +26,8 @@ class LinearMatcher {
   };
 
   bool match_next();
+  /// Its index, or kNone.
+  uint32_t fitting_rule(PredicateId predicate, uint32_t came_from);
   bool fits(RuleRef rule, uint32_t came_from);
   bool read_cell(RuleRef rule, const Schedule::Action& action, uint32_t came_from);
   bool satisfy(const Formula& rule, Condition atom, Var computed);

@@ -106,6 +106,14 @@ void Ownership::toggle(const Cover& part) {
   fingerprint_[1] ^= scramble(scramble(~identity) + identity);
 }
 
+uint32_t Ownership::first_free(RecordId record) {
+  auto known = std::ranges::find(first_free_, record, &std::pair<RecordId, uint32_t>::first);
+  if (known == first_free_.end()) known = first_free_.emplace(known, record, 0);
+  uint32_t& first = known->second;
+  while (first < owned_.size() && (owned_[first] == mask(kNone) || layout(first, record) == nullptr)) ++first;
+  return first;
+}
+
 bool Ownership::take(const Cover& part, uint32_t came_from) {
   if (!is_free(part.location, part.field)) {
     if (Mismatch* mismatch = note(Kind::owned_twice, part.rule, came_from)) {
@@ -124,13 +132,17 @@ void Ownership::release_to(size_t taken) {
   for (; cover_.size() > taken; cover_.pop_back()) {
     toggle(cover_.back());
     remaining_ += weight(cover_.back().location, cover_.back().field);
+    for (auto& [record, first] : first_free_) {
+      if (layout(cover_.back().location, record) != nullptr) first = std::min(first, cover_.back().location);
+    }
   }
   shared_prefix_ = std::min(shared_prefix_, taken);
 }
 
 Mismatch* Ownership::note(Kind kind, RuleRef rule, uint32_t came_from) {
-  if (remaining_ > best_remaining_ || (remaining_ == best_remaining_ && kind <= best_.kind)) return nullptr;
-  best_remaining_ = remaining_;
+  const uint64_t remaining = remaining_ - std::min<uint64_t>(read_ahead_, remaining_);
+  if (muted_ || remaining > best_remaining_ || (remaining == best_remaining_ && kind <= best_.kind)) return nullptr;
+  best_remaining_ = remaining;
   best_.kind = kind;
   best_.rule = rule;
   best_.came_from = came_from;
@@ -157,9 +169,9 @@ void Ownership::note_left_over() {
 }
 
 bool Ownership::note_foreign_cells() {
-  std::vector<uint32_t> foreign;
+  std::vector<Cover> foreign;
   for (uint32_t location = 0; location < heap_.location_count(); ++location) {
-    if (heap_.type_of(location) != kNone && !described_[heap_.type_of(location)]) foreign.push_back(location);
+    if (heap_.type_of(location) != kNone && !described_[heap_.type_of(location)]) foreign.push_back({location});
   }
   if (foreign.empty()) return false;
   best_ = {.kind = Kind::left_over, .left_over = std::move(foreign)};
@@ -169,10 +181,15 @@ bool Ownership::note_foreign_cells() {
 Result Ownership::failure() {
   if (best_.kind == Kind::left_over && best_.left_over.empty()) {
     std::vector<uint32_t> covered(heap_.location_count());
-    for (const Cover& part : best_cover_) covered[part.location] += weight(part.location, part.field);
+    for (const Cover& part : best_cover_) covered[part.location] |= mask(part.field);
     for (uint32_t location = 0; location < heap_.location_count(); ++location) {
-      if (heap_.type_of(location) != kNone && covered[location] < weight(location, kNone))
-        best_.left_over.push_back(location);
+      if (heap_.type_of(location) == kNone || covered[location] == mask(kNone)) continue;
+      if (covered[location] == 0) best_.left_over.push_back({location});
+      const size_t fields = covered[location] == 0 ? 0 : heap_.types()[heap_.type_of(location)].fields.size();
+      for (uint32_t field = 0; field < fields; ++field) {
+        if ((covered[location] & mask(field)) == 0 && heap_.field(location, field) != Value::absent())
+          best_.left_over.push_back({location, field});
+      }
     }
   }
   return {false, {}, std::move(best_)};

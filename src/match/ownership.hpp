@@ -29,6 +29,8 @@ class Ownership {
   std::optional<Value> read(uint32_t location, uint32_t field, Sort sort, RuleRef rule);
 
   bool is_free(uint32_t location, uint32_t field) const { return (owned_[location] & mask(field)) == 0; }
+  /// No cell of that record type before this location has a free part.
+  uint32_t first_free(RecordId record);
   /// Owns a cell or one field. If it is not free, notes that.
   bool take(const Cover& part, uint32_t came_from);
   size_t taken() const { return cover_.size(); }
@@ -39,6 +41,10 @@ class Ownership {
   /// Identifies the set of owned parts. Two sets share a fingerprint with a chance of 2^-128.
   const std::array<uint64_t, 2>& fingerprint() const { return fingerprint_; }
 
+  /// While muted, nothing is noted.
+  void mute(bool muted) { muted_ = muted; }
+  /// An attempt that reads parts before it takes them has got that much further than it seems.
+  void set_read_ahead(uint32_t parts) { read_ahead_ = parts; }
   /// The mismatch to fill in, or null if an earlier one got further or tells more.
   Mismatch* note(Mismatch::Kind kind, RuleRef rule, uint32_t came_from = kNone);
   void note_wrong_value(uint32_t location, uint32_t field, Value expected, RuleRef rule);
@@ -60,9 +66,12 @@ class Ownership {
   std::vector<std::optional<Vars>> layouts_;
   std::vector<bool> described_;  ///< for each type
   std::vector<uint32_t> owned_;
+  std::vector<std::pair<RecordId, uint32_t>> first_free_;  ///< for the records that were asked about
   std::vector<Cover> cover_;
   uint64_t remaining_ = 0;
   std::array<uint64_t, 2> fingerprint_{};
+  bool muted_ = false;
+  uint32_t read_ahead_ = 0;
   Mismatch best_;
   uint64_t best_remaining_ = UINT64_MAX;
   std::vector<Cover> best_cover_;  ///< when cells were left over

@@ -35,7 +35,7 @@ struct Mismatch {
     wrong_sort,      ///< `field` of `location` holds `found`, which is no integer
     wrong_value,     ///< `field` of `location` holds `found`, not `expected` (absent if just the context excludes it)
     no_integers,     ///< the cells fit, but no integers satisfy the arithmetic
-    left_over,       ///< the formula holds, but without the cells `left_over`
+    left_over,       ///< the formula holds, but without the cells or fields `left_over`
   };
   Kind kind = Kind::no_rule;
   RuleRef rule;
@@ -47,7 +47,7 @@ struct Mismatch {
   uint32_t came_from = kNone;  ///< the cell of the rule that made the failing call
   Condition condition;
   std::vector<Value> values;
-  std::vector<uint32_t> left_over;
+  std::vector<Cover> left_over;  ///< without rules
 };
 
 /// A rule with cells is more likely the one that was meant.

@@ -176,6 +176,7 @@ void Search::open_choice(const Goal& goal) {
                 count(frames_),
                 static_cast<uint32_t>(ownership_.taken())};
   if (goal.mode == Mode::cell) {
+    choice.next = ownership_.first_free(cell_of(goal).record);
     choice.end = ownership_.heap().location_count();
     narrow_by_value(choice);
     ownership_.note(Mismatch::Kind::too_few_cells, goal.rule, goal.came_from);

@@ -25,11 +25,25 @@ std::string cell_list(const std::vector<std::string>& names) {
                      names.size() - kMostCellsNamed);
 }
 
-std::vector<std::string> names_of(const Heap& heap, const std::vector<uint32_t>& locations) {
+/// `a1`, or `a1->next`.
+std::string name_of(const Heap& heap, const match::Cover& part) {
+  const std::string cell(heap.name_of(part.location));
+  return part.field == kNone ? cell : fmt::format("{}->{}", cell, heap.field_name(part.location, part.field));
+}
+
+std::vector<std::string> names_of(const Heap& heap, const std::vector<match::Cover>& parts) {
   std::vector<std::string> names;
-  names.reserve(locations.size());
-  for (const uint32_t location : locations) names.emplace_back(heap.name_of(location));
+  names.reserve(parts.size());
+  for (const match::Cover& part : parts) names.push_back(name_of(heap, part));
   return names;
+}
+
+std::string left_over_text(const Heap& heap, const std::vector<match::Cover>& parts) {
+  const size_t cells = std::ranges::count(parts, kNone, &match::Cover::field);
+  std::vector<std::string> amounts;
+  if (cells > 0) amounts.push_back(counted(cells, "cell"));
+  if (cells < parts.size()) amounts.push_back(counted(parts.size() - cells, "field"));
+  return fmt::format("{} left over: {}", join(amounts, " and "), cell_list(names_of(heap, parts)));
 }
 
 /// The pointer that led to the trouble: a field of the calling rule's cell, if one holds the address.
@@ -102,10 +116,7 @@ std::string mismatch_json(const Heap& heap, const Mismatch& mismatch, const std:
 void explain_cover(Report& report, const Definitions& definitions, const Heap& heap,
                    const std::vector<match::Cover>& cover) {
   std::map<RuleRef, std::vector<std::string>> parts;
-  for (const auto& [location, field, rule] : cover) {
-    parts[rule].push_back(std::string(heap.name_of(location)) +
-                          (field == kNone ? "" : "->" + heap.field_name(location, field)));
-  }
+  for (const match::Cover& part : cover) parts[part.rule].push_back(name_of(heap, part));
   std::vector<std::string> items;
   for (auto& [rule, names] : parts) {
     report.details += fmt::format("{} covers {}\n", to_text(definitions, rule), cell_list(names));
@@ -166,8 +177,7 @@ std::string mismatch_text(const Definitions& definitions, const Formula& formula
     case Kind::no_integers: return "the cells fit, but no integers satisfy the arithmetic";
     case Kind::left_over: break;
   }
-  return fmt::format("{} left over: {}", counted(mismatch.left_over.size(), "cell"),
-                     cell_list(names_of(heap, mismatch.left_over)));
+  return left_over_text(heap, mismatch.left_over);
 }
 
 Report of_match(const Definitions& definitions, const Formula& formula, const Heap& heap, const match::Result& result,
@@ -181,7 +191,8 @@ Report of_match(const Definitions& definitions, const Formula& formula, const He
     report.details = highlight.caption + "\n";
     if (style.json) report.fields.raw("mismatch", mismatch_json(heap, result.mismatch, highlight.caption));
     const auto [location, field] = place_of(heap, result.mismatch);
-    highlight.locations = location == kNone ? result.mismatch.left_over : std::vector<uint32_t>{location};
+    if (location != kNone) highlight.locations.push_back(location);
+    for (const match::Cover& part : result.mismatch.left_over) highlight.locations.push_back(part.location);
     highlight.field = field;
   }
   if (style.dot) report.dot = heap_dot(heap, highlight);

@@ -21,6 +21,8 @@ std::vector<std::string> notes(const Definitions& definitions, const SurveyRow& 
   const Predicate& predicate = definitions.predicates[row.predicate];
   const match::Fragment& fragment = row.fragment;
   std::vector<std::string> lines;
+  if (row.cells[0] == robustness::Frequency::vacuous)
+    lines.emplace_back("it has no unfolding: its recursion never ends");
   if (!row.invariants.empty()) lines.push_back("always " + join(row.invariants, ", "));
   for (const uint32_t index : row.unused_rules)
     lines.push_back(fmt::format("no satisfiable unfolding uses rule {}", index + 1));
@@ -35,7 +37,7 @@ std::vector<std::string> notes(const Definitions& definitions, const SurveyRow& 
                                 Notation(definitions, predicate.rules[index], true).name(variable)));
   }
   if (fragment.overlap) {
-    lines.push_back(fmt::format("not DET: rules {} and {} can fit the same arguments, so match must backtrack",
+    lines.push_back(fmt::format("not DET: rules {} and {} may fit the same arguments, so match must backtrack",
                                 fragment.overlap->first + 1, fragment.overlap->second + 1));
   }
   if (!fragment.linear && !fragment.consumes_nothing && !fragment.leaves_unknown && !fragment.overlap) {
