@@ -67,6 +67,8 @@ class SlReader {
       } else if (lexer.at("sat") || lexer.at("prove") || lexer.at("frame")) {
         if (import_depth == 0) queries_.push_back(lexer);
         skip_through(lexer, ";");
+      } else if (lexer.at("{")) {
+        lexer.fail(lexer.peek().text, "expected definitions, but this looks like a heap in JSON");
       } else if (!lexer.accept(";")) {
         const std::string_view word = lexer.peek().text;
         lexer.fail(word, fmt::format("expected 'struct', 'pred', 'import', 'sat', 'prove' or 'frame', but found '{}'{}",
@@ -117,7 +119,7 @@ class SlReader {
   }
 
   void declare_struct(Lexer& lexer) {
-    const std::string_view name = lexer.expect(Token::Kind::name, "the name of a struct");
+    const std::string_view name = read_sl_name(lexer, "a struct");
     if (lexer.accept(";")) return;  // A forward declaration, which C needs and this format does not.
     if (definitions_.find_record(name).valid()) {
       lexer.source().fail(name, kTypeError, fmt::format("the struct '{}' is defined twice", name));
@@ -131,15 +133,12 @@ class SlReader {
   void read_struct(RecordId id) {
     Lexer& lexer = structs_[id];
     while (!lexer.accept("}")) {
-      lexer.accept("struct");
-      const std::string_view type_name = lexer.peek().text;
-      const RecordId type =
-          lexer.accept("int") || lexer.accept("void") ? RecordId() : read_sl_record(lexer, definitions_);
-      lexer.list_until(";", [&] { read_field(lexer, id, type_name, type); });
+      const SlType type = read_sl_type(lexer, definitions_);
+      lexer.list_until(";", [&] { read_field(lexer, id, type); });
     }
   }
 
-  void read_field(Lexer& lexer, RecordId owner, std::string_view type_name, RecordId type) {
+  void read_field(Lexer& lexer, RecordId owner, SlType type) {
     int stars = 0;
     while (lexer.accept("*")) ++stars;
     const std::string_view place = lexer.peek().text;
@@ -151,11 +150,11 @@ class SlReader {
     };
     if (std::ranges::any_of(fields, clashes)) fail(fmt::format("the field '{}' is declared twice", name));
     if (stars > 0) {
-      fields.push_back({name, Sort::pointer, stars == 1 ? type : RecordId()});
-    } else if (type_name == "int") {
+      fields.push_back({name, Sort::pointer, stars == 1 ? type.record : RecordId()});
+    } else if (type.is_integer) {
       fields.push_back({name, Sort::integer});
-    } else if (type < owner) {
-      for (const Variable& inner : definitions_.records[type].fields) {
+    } else if (type.record < owner) {
+      for (const Variable& inner : definitions_.records[type.record].fields) {
         fields.push_back({name + "." + inner.name, inner.sort, inner.target});
       }
     } else {
@@ -165,8 +164,9 @@ class SlReader {
   }
 
   PredicateId read_head(Lexer& lexer) {
-    const std::string_view name = lexer.expect(Token::Kind::name, "the name of a predicate");
+    const std::string_view name = read_sl_name(lexer, "a predicate");
     lexer.expect("(");
+    if (lexer.peek_second().text == ")") lexer.accept("void");
     std::vector<Variable> parameters;
     std::set<std::string_view> names;
     lexer.list_until(")", [&] {

@@ -17,6 +17,23 @@ bool is_one_of(std::string_view text, std::initializer_list<std::string_view> ch
 
 bool is_comparison(std::string_view text) { return is_one_of(text, {"==", "!=", "<", "<=", ">", ">=", "="}); }
 
+/// Whether the next token can occur in a formula, but in no term.
+bool shows_formula(const Lexer& lexer) {
+  const std::string_view text = lexer.peek().text;
+  return is_comparison(text) || is_one_of(text, {"|->", "emp", "false", "exists"}) ||
+         (lexer.at(Token::Kind::name) && lexer.peek_second().text == "(");
+}
+
+/// Whether a bracket comes next that holds a formula, and not a term.
+bool opens_formula(Lexer ahead) {
+  if (!ahead.accept("(")) return false;
+  for (int depth = 1; depth > 0 && !ahead.at_end() && !ahead.at(";"); ahead.next()) {
+    if (shows_formula(ahead)) return true;
+    depth += static_cast<int>(ahead.at("(")) - static_cast<int>(ahead.at(")"));
+  }
+  return false;
+}
+
 std::string_view sort_name(Sort sort) { return sort == Sort::integer ? "an integer" : "a pointer"; }
 
 std::vector<std::string> field_names(const Record& record) {
@@ -36,42 +53,6 @@ uint32_t find_field(const Record& record, const std::string& path, bool may_be_e
 }
 
 }  // namespace
-
-RecordId read_sl_record(Lexer& lexer, const Definitions& definitions) {
-  const std::string_view name = lexer.expect(Token::Kind::name, "the name of a struct");
-  const RecordId id = definitions.find_record(name);
-  if (id.valid()) return id;
-  std::vector<std::string> names{"int"};
-  for (const Record& record : definitions.records) names.push_back(record.name);
-  lexer.source().fail(name, kTypeError, fmt::format("there is no struct '{}'{}", name, suggestion(name, names)));
-}
-
-std::string read_sl_field_path(Lexer& lexer) {
-  std::string path(lexer.expect(Token::Kind::name, "the name of a field"));
-  while (lexer.accept(".")) path.append(".").append(lexer.expect(Token::Kind::name, "the name of a field"));
-  return path;
-}
-
-SlDeclaration read_sl_declaration(Lexer& lexer, const Definitions& definitions) {
-  SlDeclaration result;
-  lexer.accept("struct");
-  result.typed = lexer.at("int") || lexer.peek_second().text == "*";
-  if (result.typed) {
-    if (lexer.accept("int")) {
-      result.variable.sort = lexer.at("*") ? Sort::pointer : Sort::integer;
-    } else if (!lexer.accept("void")) {
-      result.variable.target = read_sl_record(lexer, definitions);
-    }
-    lexer.accept("*");
-    while (lexer.accept("*")) result.variable.target = {};
-  }
-  result.place = lexer.expect(Token::Kind::name, "the name of a variable");
-  result.variable.name = result.place;
-  if (result.place == "_" || std::ranges::count(reserved_words(), result.place) > 0) {
-    lexer.fail(result.place, fmt::format("'{}' cannot be the name of a variable", result.place));
-  }
-  return result;
-}
 
 SlFormulaReader::SlFormulaReader(Lexer& lexer, Definitions& definitions, Linker& linker,
                                  const std::optional<std::vector<Variable>>& parameters)
@@ -112,6 +93,7 @@ void SlFormulaReader::require(const Operand& operand, Sort sort) {
     typed_[operand.variable] = true;
     found = current_.variables[operand.variable].sort;
   }
+  if (found != sort && operand.place == "0") fail(operand.place, "the null pointer is written 'nil' or 'NULL'");
   if (found != sort)
     fail(operand.place, fmt::format("this is {}, but {} is needed here", sort_name(found), sort_name(sort)));
 }
@@ -131,18 +113,35 @@ size_t SlFormulaReader::read_alternatives() {
 
 void SlFormulaReader::read_alternative() {
   bound_names_.clear();
-  if (lexer_.accept("exists")) {
-    lexer_.list_until(":", [&] {
-      auto [variable, place, typed] = read_sl_declaration(lexer_, definitions_);
-      if (bound_names_.contains(place) || (closed_ && free_names_.contains(place))) {
-        fail(place, fmt::format("'{}' is declared twice", place));
-      }
-      bound_names_[std::string(place)] = add_variable(std::move(variable), typed);
-    });
-  }
-  do read_atom();
-  while (lexer_.accept("*") || lexer_.accept("&&"));
+  read_conjunction();
   finished_.push_back(std::exchange<Atoms>(current_, {}));
+}
+
+/// `exists` reaches to the end of its alternative, or to the bracket that closes around it.
+void SlFormulaReader::read_conjunction() {
+  do {
+    while (lexer_.accept("exists")) lexer_.list_until(":", [&] { read_existential(); });
+    read_atom();
+  } while (lexer_.accept("*") || lexer_.accept("&&"));
+}
+
+void SlFormulaReader::read_existential() {
+  auto [variable, place, typed] = read_sl_declaration(lexer_, definitions_);
+  if (bound_names_.contains(place) || (closed_ && free_names_.contains(place))) {
+    fail(place, fmt::format("'{}' is declared twice", place));
+  }
+  bound_names_[std::string(place)] = add_variable(std::move(variable), typed);
+}
+
+void SlFormulaReader::read_group() {
+  const std::string_view place = lexer_.next().text;
+  if (++depth_ > kMaxNesting) lexer_.fail(place, fmt::format("nested deeper than the limit of {}", kMaxNesting));
+  auto outer_names = bound_names_;
+  read_conjunction();
+  if (lexer_.at("||")) lexer_.fail(lexer_.peek().text, "'||' cannot stand in brackets; make this choice a predicate");
+  lexer_.expect(")");
+  bound_names_ = std::move(outer_names);
+  --depth_;
 }
 
 void SlFormulaReader::read_atom() {
@@ -150,8 +149,11 @@ void SlFormulaReader::read_atom() {
   if (lexer_.accept("emp")) return;
   if (lexer_.accept("false")) {
     current_.distinct.push_back({kNil, kNil});
-  } else if (lexer_.at("exists")) {
-    lexer_.fail(lexer_.peek().text, "'exists' must come first in its alternative");
+  } else if (opens_formula(lexer_)) {
+    read_group();
+  } else if (lexer_.at("true") && is_one_of(second, {"", "*", "&&", "||", ";", ")", "|-", "|="})) {
+    lexer_.fail(lexer_.peek().text,
+                "a formula describes all of its heap, so there is no 'true'; 'emp' is the empty heap");
   } else if (second == "(") {
     read_call();
   } else if (second == "|->") {
@@ -221,6 +223,7 @@ void SlFormulaReader::read_record_values(PointsTo& cell, std::string_view place)
   const bool named = lexer_.at(".") || lexer_.at("}");
   uint32_t given = 0;
   lexer_.list_until("}", [&] {
+    if (lexer_.at("}")) return;  // C allows a comma at the end.
     const std::string_view start = lexer_.peek().text;
     uint32_t field = given++;
     if (named) {
@@ -290,12 +293,24 @@ SlFormulaReader::FieldRef SlFormulaReader::read_field(Var base, bool may_be_embe
   return {record, read_field_of(record, may_be_embedded)};
 }
 
+/// `name == &base->field` needs no nameless variable for the address that was just read.
+bool SlFormulaReader::name_address(const Operand& address, const Operand& name) {
+  if (current_.addresses.empty() || address.place != "&" || current_.addresses.back().address != address.variable)
+    return false;
+  require(name, Sort::pointer);
+  current_.addresses.back().address = name.variable;
+  return true;
+}
+
 void SlFormulaReader::read_comparison() {
   const Operand left = read_operand(false);
   if (!is_comparison(lexer_.peek().text)) lexer_.fail_expected("a comparison, '|->' or '('");
   const std::string_view relation = lexer_.next().text;
   const Operand right = read_operand(true);
+  if (is_one_of(relation, {"==", "="}) && (name_address(right, left) || name_address(left, right))) return;
   if (is_one_of(relation, {"==", "=", "!="})) {
+    if (right.place == "0" && left.variable != kNone && typed_[left.variable])
+      require(right, current_.variables[left.variable].sort);
     comparisons_.push_back({finished_.size(), left, right, relation != "!="});
     return;
   }
@@ -328,6 +343,7 @@ SlFormulaReader::Operand SlFormulaReader::read_operand(bool ends_atom) {
 bool SlFormulaReader::star_multiplies(std::string_view last_factor, bool in_product) const {
   Lexer ahead = lexer_;
   ahead.next();
+  if (opens_formula(ahead)) return false;
   for (int depth = 0; !ahead.at_end() && depth >= 0; ahead.next()) {
     const std::string_view text = ahead.peek().text;
     depth += static_cast<int>(text == "(") - static_cast<int>(text == ")");
@@ -336,8 +352,7 @@ bool SlFormulaReader::star_multiplies(std::string_view last_factor, bool in_prod
     if (is_comparison(text) && in_product && std::isdigit(static_cast<unsigned char>(last_factor[0])) != 0) {
       lexer_.fail(last_factor, "this factor could belong to either comparison; join the two with '&&'");
     }
-    if (is_comparison(text) || is_one_of(text, {"|->", "emp", "false", "exists"})) return false;
-    if (ahead.at(Token::Kind::name) && ahead.peek_second().text == "(") return false;
+    if (shows_formula(ahead)) return false;
   }
   return true;
 }
@@ -369,6 +384,8 @@ SlFormulaReader::Operand SlFormulaReader::read_factor() {
     result = read_operand(false);
     lexer_.expect(")");
   } else if (lexer_.at(Token::Kind::number)) {
+    if (result.place.size() > 1 && result.place[0] == '0' && std::isdigit(result.place[1]) != 0)
+      lexer_.fail(result.place, "a leading 0 would mean octal in C; write the number in decimal or with 0x");
     result.term = LinearTerm::number(lexer_.value_of(lexer_.next().text));
   } else {
     result.variable = lookup(lexer_.expect(Token::Kind::name, "a variable, 'nil' or a number"));

@@ -6,23 +6,9 @@
 #include <vector>
 
 #include "formats/linker.hpp"
-#include "support/lexer.hpp"
+#include "formats/sl_declaration.hpp"
 
 namespace cairn {
-
-/// `int n`, `node *x`, `struct node *x`, `void *x`, or a bare `x`, which is not `typed`.
-struct SlDeclaration {
-  Variable variable;
-  std::string_view place;
-  bool typed = false;
-};
-SlDeclaration read_sl_declaration(Lexer& lexer, const Definitions& definitions);
-
-/// Reads the name of a record type that must exist.
-RecordId read_sl_record(Lexer& lexer, const Definitions& definitions);
-
-/// Reads `name` or `name.name...`.
-std::string read_sl_field_path(Lexer& lexer);
 
 /// Reads the rules of one predicate, or the sides of one query: formulas with the same free variables.
 class SlFormulaReader {
@@ -56,12 +42,16 @@ class SlFormulaReader {
   };
 
   void read_alternative();
+  void read_conjunction();
+  void read_existential();
+  void read_group();
   void read_atom();
   void read_call();
   void read_record_atom();
   void read_field_atom();
   void read_record_values(PointsTo& cell, std::string_view place);
   void read_comparison();
+  bool name_address(const Operand& address, const Operand& name);
   FieldRef read_field(Var base, bool may_be_embedded);
   uint32_t read_field_of(RecordId record, bool may_be_embedded);
 

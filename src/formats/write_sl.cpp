@@ -41,9 +41,7 @@ std::string query_text(const Definitions& definitions, const Query& query) {
 }  // namespace
 
 std::string write_sl(const Document& document) {
-  std::vector<std::string> reserved = reserved_words();
-  reserved.emplace_back("void");
-  const Document plain = prepared_for_writing(document, reserved);
+  const Document plain = prepared_for_writing(document, reserved_words());
   const Definitions& definitions = plain.definitions;
   std::string text = "version 1;\n\n";
   for (const Record& record : definitions.records) {

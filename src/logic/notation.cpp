@@ -9,7 +9,9 @@
 
 namespace cairn {
 
-std::vector<std::string> reserved_words() { return {"nil", "NULL", "null", "emp", "exists", "int", "struct", "false"}; }
+std::vector<std::string> reserved_words() {
+  return {"nil", "NULL", "null", "emp", "exists", "int", "struct", "false", "void", "const"};
+}
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
   std::string text;

@@ -69,7 +69,7 @@ void Lexer::scan() {
     length = symbol_length(rest_);
   } else {
     fail(rest_.substr(0, 1),
-         "this character is not plain ASCII (a typographic quote, dash or space?); only comments may have such");
+         "this character is not printable ASCII (a typographic quote, dash or space?); only comments may have such");
   }
   token_.text = rest_.substr(0, length);
   rest_.remove_prefix(length);
