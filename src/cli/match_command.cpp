@@ -16,7 +16,12 @@ std::function<Handler()> prepare_match(const Options& options) {
     return [=, matcher = std::shared_ptr<match::Matcher>()](Results& results) mutable {
       const Definitions& definitions = file->document().definitions;
       if (results.input() == results.options().inputs.front()) warn_of_undefined(file->document(), results);
-      const std::vector<Heap> heaps = read_heaps(Source::read(results.input()));
+      std::vector<Heap> heaps;
+      report::Report reading = results.ask([&](Budget& budget) {
+        heaps = read_heaps(Source::read(results.input()), budget);
+        return report::Report();
+      });
+      if (heaps.empty()) results.add(std::move(reading));
       for (size_t i = 0; i < heaps.size(); ++i) {
         report::Report report = results.ask([&](Budget& budget) {
           if (!matcher) matcher = std::make_shared<match::Matcher>(definitions, *formula, budget);

@@ -50,7 +50,8 @@ class NameTable {
 
 class HeapEvents {
  public:
-  HeapEvents(const Source& source, const char*& cursor) : source_(source), cursor_(cursor), token_end_(cursor) {}
+  HeapEvents(const Source& source, const char*& cursor, Budget& budget)
+      : source_(source), budget_(budget), cursor_(cursor), token_end_(cursor) {}
 
   bool null() { return value({}); }
   bool boolean(bool truth) { return integer(truth ? 1 : 0); }
@@ -185,6 +186,7 @@ class HeapEvents {
   /// A position is the end of the token before; at() passes over what lies between.
   uint32_t here() const { return static_cast<uint32_t>(token_end_ - source_.text().data()); }
   uint32_t advance() {
+    budget_.tick();
     const uint32_t position = here();
     token_end_ = cursor_;
     return position;
@@ -248,6 +250,7 @@ class HeapEvents {
   }
 
   void allocate(Cell& cell) {
+    budget_.tick();
     if (cell.location == kNone) fail_at(cell.position, "this cell has no address (\"at\")");
     cell.location = locations_.location(cell.location);
     if (heap_.allocated(cell.location))
@@ -316,6 +319,7 @@ class HeapEvents {
   }
 
   const Source& source_;
+  Budget& budget_;
   const char*& cursor_;
   const char* token_end_;
   uint32_t start_ = here();
@@ -338,13 +342,13 @@ class HeapEvents {
 
 }  // namespace
 
-std::vector<Heap> read_json_heaps(const Source& source) {
+std::vector<Heap> read_json_heaps(const Source& source, Budget& budget) {
   const std::string_view text = source.text();
   const char* cursor = text.data();
   const char* end = text.data() + text.size();
   std::vector<Heap> heaps;
   do {
-    HeapEvents events(source, cursor);
+    HeapEvents events(source, cursor, budget);
     nlohmann::json::sax_parse(CursorIterator{&cursor}, CursorIterator{&end}, &events,
                               nlohmann::json::input_format_t::json, false);
     heaps.push_back(events.finish());

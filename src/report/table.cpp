@@ -13,7 +13,8 @@ using robustness::SurveyRow;
 using Row = std::vector<std::string>;
 
 std::string_view word(robustness::Frequency frequency) {
-  constexpr std::array<std::string_view, 5> kWords = {"always", "sometimes", "never", "-", "unknown"};
+  constexpr std::array<std::string_view, 7> kWords = {"always",        "sometimes",  "never",  "-",
+                                                      "at least once", "not always", "unknown"};
   return kWords[static_cast<size_t>(frequency)];
 }
 

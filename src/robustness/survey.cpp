@@ -51,7 +51,10 @@ class RowSurveyor {
     const std::optional<bool> with = exists(subject_, property.language());
     property = negated(std::move(property));
     const std::optional<bool> without = exists(subject_, property.language());
-    if (!with || !without) return Frequency::unknown;
+    if (!with || !without) {
+      if (with.value_or(false)) return Frequency::at_least_once;
+      return without.value_or(false) ? Frequency::not_always : Frequency::unknown;
+    }
     if (*with) return *without ? Frequency::sometimes : Frequency::always;
     return *without ? Frequency::never : Frequency::vacuous;
   }

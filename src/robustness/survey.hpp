@@ -9,8 +9,8 @@
 
 namespace cairn::robustness {
 
-/// How many of the unfoldings have a property.
-enum class Frequency { always, sometimes, never, vacuous, unknown };
+/// How many of the unfoldings have a property. The last three are left by questions that are not decided.
+enum class Frequency { always, sometimes, never, vacuous, at_least_once, not_always, unknown };
 
 /// `sat` is counted among all unfoldings, and the others among the satisfiable ones.
 inline constexpr std::array<std::string_view, 6> kSurveyed = {"sat",     "established", "garbage-free",

@@ -110,6 +110,14 @@ TEST_F(Contract, LimitsEndInUnknown) {
   }
 }
 
+TEST_F(Contract, LimitsHoldWhileAHeapIsRead) {
+  for (const HeapFormat format : {HeapFormat::json, HeapFormat::mdl}) {
+    // The match itself would end at the first cell.
+    const std::string heap = binary_tree(2000, format);
+    EXPECT_EQ(sandbox.cairn({"match", "sat.sl", "-", "--json", "--memory", "1"}, heap).verdicts(), "unknown");
+  }
+}
+
 TEST_F(Contract, StatsCountTheSameStepsEachTime) {
   const auto steps = [&] { return sandbox.cairn({"solve", "sat.sl", "--json", "--stats"}).json("/stats/steps"); };
   EXPECT_GT(std::stoi(steps()), 0);
