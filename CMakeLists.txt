@@ -19,8 +19,8 @@ endif()
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  # GCC raises these wrongly inside std::string and absl::InlinedVector. Clang checks the same code in CI.
-  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+  # GCC raises these wrongly inside the standard containers and absl::InlinedVector. Clang checks the same code in CI.
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-free-nonheap-object)
 endif()
 add_link_options(-Wl,--as-needed)
 if(CAIRN_WERROR)

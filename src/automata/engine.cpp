@@ -58,10 +58,6 @@ Engine::Engine(const Definitions& definitions, const Formula& goal, Language lan
   for (const Call& call : goal.calls) tables_[call.predicate].feeds_goal = true;
 }
 
-bool Engine::contradictory(uint32_t entry) const {
-  return !facts_of(entry).empty() && facts_of(entry)[0] == Aliasing::contradiction();
-}
-
 void Engine::start() {
   for (Plan& plan : plans_) {
     if (plan.body->calls.empty()) join(plan, kNone);

@@ -59,7 +59,8 @@ class Engine {
   const Entry& entry(uint32_t number) const { return entries_[number]; }
   PredicateId predicate_of(uint32_t entry) const { return {keys_[entry][0]}; }
   State state_of(uint32_t entry) const { return keys_[entry][1]; }
-  bool contradictory(uint32_t entry) const;
+  /// As Aliasing::describe() gives them.
+  WordSpan facts_of(uint32_t entry) const { return keys_[entry].subspan(2); }
 
  private:
   /// A rule, ready to be joined.
@@ -84,7 +85,6 @@ class Engine {
     auto operator<=>(const Queued&) const = default;
   };
 
-  WordSpan facts_of(uint32_t entry) const { return keys_[entry].subspan(2); }
   bool joining_goal() const { return plan_ == &goal_; }
   void start();
   void settle_next();

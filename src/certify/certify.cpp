@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "certify/fixed_point_check.hpp"
 #include "certify/flaw.hpp"
 #include "certify/lemma_rules.hpp"
 #include "certify/premises.hpp"
@@ -32,7 +33,8 @@ class Checker {
     for (size_t number = 1; number < proof_.lemmas.size(); ++number)
       require_well_formed(definitions_, proof_.lemmas[number].statement);
     require_inductive(definitions_, invariants_, arithmetic_);
-    for (lemma_ = 0; lemma_ < proof_.lemmas.size(); ++lemma_) check_lemma();
+    for (lemma_ = proof_.fixed_point ? 1 : 0; lemma_ < proof_.lemmas.size(); ++lemma_) check_lemma();
+    if (proof_.fixed_point) check_fixed_point(definitions_, problem_, proof_, budget_);
     require(every_cycle_descends(std::move(uses_), proof_.lemmas.size(), budget_),
             "lemmas use each other in a cycle along which nothing shrinks");
   }

@@ -33,6 +33,7 @@ class Parser {
     try {
       if (command_ == nullptr && argc > 1 && argv[1][0] != '-') {
         std::vector<std::string> names;
+        names.reserve(kCommands.size());
         for (const Command& command : kCommands) names.emplace_back(command.name);
         throw CLI::ValidationError(std::string("there is no command '") + argv[1] + "'" + suggestion(argv[1], names));
       }

@@ -1,9 +1,10 @@
 // Proofs of entailments, as data. docs/certificates.md explains the rules and the numbering.
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include "logic/definitions.hpp"
+#include "proof/fixed_point.hpp"
 
 namespace cairn::proof {
 
@@ -61,6 +62,7 @@ struct Lemma {
 struct Proof {
   Invariants invariants;  ///< empty, or one for each predicate
   std::vector<Lemma> lemmas;
+  std::optional<FixedPoint> fixed_point;  ///< If there is one, it takes the place of the steps of lemma 0.
 };
 
 }  // namespace cairn::proof

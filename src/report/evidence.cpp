@@ -116,6 +116,8 @@ Report of_answer(const Definitions& definitions, const Query& query, const solve
   if (query.as_refutation) report = {answer.holds == is_entailment ? "unsat" : "sat"};
   if (query.kind == Query::Kind::entailment && answer.holds)
     report.fields.boolean("proof_checked", answer.proof.has_value());
+  if (query.kind == Query::Kind::entailment && answer.holds && !answer.proof)
+    report.details = "This was decided by a method that makes no certificate.\n";
   std::vector<std::string> frames;
   for (const solver::Frame& one : answer.frames) {
     const std::string text = to_text(definitions, one.frame);

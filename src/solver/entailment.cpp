@@ -3,7 +3,9 @@
 #include "solver/entailment.hpp"
 
 #include "solver/cyclic/prover.hpp"
+#include "solver/profile/aliasing_cases.hpp"
 #include "solver/profile/automaton.hpp"
+#include "solver/profile/evidence.hpp"
 #include "solver/refuter.hpp"
 #include "solver/segments.hpp"
 
@@ -30,19 +32,25 @@ class Portfolio {
 
   Answer decide() {
     run(kFirstSteps, [&] { refute(refuter_.search(samples_, kFirstEffort)); });
-    for (int round = 0; round < kRounds && !settled(); ++round) {
+    for (int round = 0; round < kRounds && !settled() && (!answer_ || want_proof_); ++round) {
       const uint64_t steps = kFirstSteps << (2 * round);
       run(steps, [&] { prove(round); });
       if (!answer_ && profiles_apply_) run(2 * steps, [&] { run_automaton(); });
-      if (!answer_ && !profiles_apply_ && round == 0) run(64 * steps, [&] { try_one_model(); });
+      if (fixed_point_exists_)
+        run(8 * steps, [&] {
+          answer_->proof = profile::prove_by_fixed_point(definitions_, problem_.left, problem_.right, budget_);
+        });
+      if (!answer_ && round == 0 && Features::of(definitions_, problem_.left).arithmetic)
+        run(64 * steps, [&] { try_one_model(); });
       if (!answer_) run(steps, [&] { refute_harder(round); });
+      if (!answer_ && needs_aliasing_cases_) run(2 * steps, [&] { run_automaton_on_cases(); });
     }
     if (answer_) return std::move(*answer_);
     throw GiveUp("neither a proof nor a countermodel was found" + (obstacle_.empty() ? "" : " (" + obstacle_ + ")"));
   }
 
  private:
-  bool settled() const { return answer_ && (!answer_->holds || answer_->proof || !want_proof_); }
+  bool settled() const { return answer_ && (!answer_->holds || answer_->proof || exhausted_); }
 
   /// A method that gives up leaves the field to the others.
   template <class Method>
@@ -52,7 +60,7 @@ class Portfolio {
       budget_.attempt(steps, method);
     } catch (const BudgetExhausted&) {
       if (!answer_) throw;
-      want_proof_ = false;
+      exhausted_ = true;
     } catch (const GiveUp& reason) {
       obstacle_ = reason.what();
     }
@@ -74,10 +82,29 @@ class Portfolio {
     profiles_apply_ = false;
     if (!unread) {
       answer_ = {.holds = true};
-    } else if (unread->size(definitions_, problem_.left).rules <= kMostRulesUnfolded) {
-      Formula unfolding = unfold(definitions_, problem_.left, *unread).formula;
-      refute(refuter_.search(unfolding, {}, kMostCoincidences, samples_.random()));
+      fixed_point_exists_ = true;
+    } else {
+      refute_by_unfolding(definitions_, problem_.left, *unread);
+      needs_aliasing_cases_ = has_disequalities(definitions_, problem_.right);
     }
+  }
+
+  void run_automaton_on_cases() {
+    const profile::AliasingCases cases(definitions_, problem_.left);
+    const std::optional<Derivation> unread =
+        profile::find_unread_unfolding(cases.definitions, cases.left, problem_.right, budget_);
+    needs_aliasing_cases_ = false;
+    if (unread) {
+      refute_by_unfolding(cases.definitions, cases.left, *unread);
+    } else {
+      answer_ = {.holds = true};
+    }
+  }
+
+  void refute_by_unfolding(const Definitions& definitions, const Formula& left, const Derivation& derivation) {
+    if (derivation.size(definitions, left).rules > kMostRulesUnfolded) return;
+    Formula unfolding = unfold(definitions, left, derivation).formula;
+    refute(refuter_.search(unfolding, {}, kMostCoincidences, samples_.random()));
   }
 
   /// Arithmetic may leave the left side without small models, or without any.
@@ -100,10 +127,13 @@ class Portfolio {
   const Definitions& definitions_;
   const proof::Statement problem_;
   bool want_proof_;
+  bool exhausted_ = false;
   Budget& budget_;
   Samples samples_;
   Refuter refuter_;
   bool profiles_apply_;
+  bool fixed_point_exists_ = false;
+  bool needs_aliasing_cases_ = false;
   std::optional<cyclic::Prover> prover_;
   std::optional<Answer> answer_;
   std::string obstacle_;

@@ -3,6 +3,7 @@
 #include "solver/counting.hpp"
 #include "solver/entailment.hpp"
 #include "solver/frame.hpp"
+#include "solver/shrinking.hpp"
 
 namespace cairn::solver {
 
@@ -20,9 +21,17 @@ std::optional<Witness> find_witness(const Definitions& definitions, const Formul
 
 Answer solve(const Definitions& definitions, const Query& query, bool want_proof, Budget& budget) {
   if (!query.unsupported.empty()) throw GiveUp(query.unsupported);
-  if (query.kind == Query::Kind::frame) return infer_frame(definitions, query.left, query.right, budget);
-  if (query.kind == Query::Kind::entailment)
-    return decide_entailment(definitions, query.left, query.right, want_proof, budget);
+  if (query.kind != Query::Kind::satisfiability) {
+    const bool frame = query.kind == Query::Kind::frame;
+    Answer answer = frame ? infer_frame(definitions, query.left, query.right, budget)
+                          : decide_entailment(definitions, query.left, query.right, want_proof, budget);
+    if (answer.holds) return answer;
+    Heap& heap = *answer.witness->heap;
+    heap = shrink_countermodel(definitions, query.left, query.right,
+                               frame ? match::Extent::partial : match::Extent::whole, std::move(heap), budget);
+    answer.witness->size.cells = heap.cell_count();
+    return answer;
+  }
   std::optional<Witness> model = find_witness(definitions, query.left, {}, automata::Witness::any, budget);
   return {model.has_value(), std::move(model)};
 }

@@ -9,7 +9,7 @@
 // Instead of guessing how parameters alias, a reading carries the equalities and disequalities that it needs. So a
 // reading holds in every model of the unfolding, and the left side need not be established. If the right side has
 // no disequalities, an unfolding without a reading has a countermodel. If it has, different models of one unfolding may
-// need different readings; the automaton then finds none, although the entailment may hold.
+// need different readings; the automaton then finds none, and aliasing_cases.hpp takes over.
 #pragma once
 
 #include <optional>

@@ -1,8 +1,6 @@
 #include "solver/profile/parse.hpp"
 
 #include <algorithm>
-#include <map>
-#include <utility>
 
 namespace cairn::solver::profile {
 
@@ -86,13 +84,26 @@ bool Parse::known_apart(Term a, Term b, Frontier& frontier) const {
   return std::ranges::count(hidden.apart, a) > 0 || (hidden.allocated && frontier.aliases.allocated(a));
 }
 
+bool Parse::occurs(Term term) const {
+  return term < kLocal ||
+         std::ranges::any_of(
+             pieces_, [&](const Piece& piece) { return std::ranges::count(piece.arguments, term) > 0; });
+}
+
+void Parse::start_history(uint32_t factor, uint32_t choice) {
+  if (history_.choices.size() <= factor) history_.choices.resize(factor + 1, kNone);
+  history_.choices[factor] = choice;
+  for (uint32_t index = 0; index < pieces_.size(); ++index) pieces_[index].origin = {factor, index};
+}
+
+void Parse::end_history(const Parse& empty, uint32_t factor, uint32_t choice) {
+  history_ = empty.history_;
+  history_.ends_empty = true;
+  start_history(factor, choice);
+}
+
 /// Drops the disequalities that are settled. False if one can never be.
 bool Parse::simplify_disequalities(Frontier& frontier) {
-  const auto occurs = [&](Term term) {
-    return term < kLocal ||
-           std::ranges::any_of(
-               pieces_, [&](const Piece& piece) { return std::ranges::count(piece.arguments, term) > 0; });
-  };
   std::vector<VarPair> open;
   for (auto [a, b] : distinct_) {
     if (a == b) return false;
@@ -191,7 +202,7 @@ class Parse::Combiner {
   const Grammar& grammar;
   Frontier& frontier;
   Budget& budget;
-  const std::function<void(const Parse&)>& visit;
+  const std::function<void(Parse)>& visit;
 
   /// Decides for each hole from `next` on whether a head fills it. Pieces that are used up get the symbol kNone.
   void fill(Parse parse, size_t next) const {
@@ -206,6 +217,7 @@ class Parse::Combiner {
         budget.tick(4 + parse.pieces_.size());
         Parse joined = parse;
         if (!joined.unify_all(hole.arguments, head.arguments, frontier)) continue;
+        if (!joined.history_.choices.empty()) joined.history_.links.emplace_back(hole.origin, head.origin);
         joined.pieces_[next].symbol = joined.pieces_[index].symbol = kNone;
         for (Piece& piece : joined.pieces_) piece.tree = piece.tree == head.tree ? hole.tree : piece.tree;
         fill(std::move(joined), next + 1);
@@ -213,17 +225,25 @@ class Parse::Combiner {
       if (!parse.can_stay_open(hole, grammar, frontier)) return;
     }
     std::erase_if(parse.pieces_, [](const Piece& piece) { return piece.symbol == kNone; });
+    for (Piece& piece : parse.pieces_) piece.is_foreign = false;
     parse.hide_dead_variables(frontier);
-    if (parse.is_viable(grammar, frontier) && parse.simplify_disequalities(frontier)) visit(parse);
+    if (parse.is_viable(grammar, frontier) && parse.simplify_disequalities(frontier)) visit(std::move(parse));
   }
 };
 
 void Parse::combine(const Parse& a, const Parse& b, const Grammar& grammar, Frontier& frontier, Budget& budget,
-                    const std::function<void(const Parse&)>& visit) {
+                    const std::function<void(Parse)>& visit) {
+  uint32_t first_tree = 0;
+  for (const Piece& piece : a.pieces_) first_tree = std::max(first_tree, piece.tree + 1);
   Parse both = b;
+  both.history_.links = a.history_.links;
+  both.history_.choices.resize(std::max(a.history_.choices.size(), b.history_.choices.size()), kNone);
+  for (size_t factor = 0; factor < a.history_.choices.size(); ++factor) {
+    both.history_.choices[factor] = std::min(both.history_.choices[factor], a.history_.choices[factor]);
+  }
   both.each_term([&](Term& term) { term += term >= kLocal ? count(a.locals_) : 0; });
   for (Piece& piece : both.pieces_) {
-    piece.tree += count(a.pieces_);
+    piece.tree += first_tree;
     piece.is_foreign = true;
   }
   both.pieces_.insert(both.pieces_.begin(), a.pieces_.begin(), a.pieces_.end());
@@ -236,90 +256,6 @@ void Parse::combine(const Parse& a, const Parse& b, const Grammar& grammar, Fron
     }
   }
   Combiner{grammar, frontier, budget, visit}.fill(std::move(both), 0);
-}
-
-Words Parse::encode(const Vars& variables) const {
-  // Trees are ordered by what they say without their locals, which are then numbered as they come.
-  const auto outline = [&](const Piece& piece) {
-    Words key{piece.is_head ? 0U : 1U, piece.symbol};
-    for (const Term term : piece.arguments)
-      key.push_back(term < kLocal ? variables[term] : is_hidden(term) ? kNone : kLocal);
-    return key;
-  };
-  std::map<uint32_t, std::vector<std::pair<Words, uint32_t>>> by_tree;
-  for (uint32_t index = 0; index < pieces_.size(); ++index)
-    by_tree[pieces_[index].tree].emplace_back(outline(pieces_[index]), index);
-  std::vector<std::vector<std::pair<Words, uint32_t>>> trees;
-  for (auto& [number, tree] : by_tree) std::ranges::sort(trees.emplace_back(std::move(tree)));
-  std::ranges::sort(trees);
-
-  Vars order;
-  const auto name = [&](Term term) -> Term {
-    if (term < kLocal) return variables[term];
-    if (std::ranges::count(order, term) == 0) order.push_back(term);
-    return kLocal + (std::ranges::find(order, term) - order.begin());
-  };
-  Words words{count(pieces_)};
-  for (const auto& tree : trees) {
-    for (const auto& [key, index] : tree) {
-      words.insert(words.end(), {key[0], key[1], count(pieces_[index].arguments)});
-      for (const Term term : pieces_[index].arguments) words.push_back(name(term));
-    }
-  }
-  std::vector<VarPair> pairs = distinct_;
-  std::ranges::sort(pairs, {}, [&](VarPair pair) {
-    const Local none;
-    const Local& local = pair.right >= kLocal ? locals_[pair.right - kLocal] : none;
-    return std::tuple(name(pair.left), local.allocated, local.apart);
-  });
-  for (const std::vector<VarPair>* list : {&std::as_const(pairs), &equal_}) {
-    std::vector<VarPair> named;
-    for (const auto& [a, b] : *list) named.push_back({name(a), name(b)});
-    std::ranges::sort(named);
-    words.push_back(count(named));
-    for (const auto& [a, b] : named) words.insert(words.end(), {a, b});
-  }
-  for (const Term term : order) {
-    const Local& local = locals_[term - kLocal];
-    words.insert(words.end(), {local.hidden ? 1U : 0U, local.allocated ? 1U : 0U, count(local.apart)});
-    for (const Var variable : local.apart) words.push_back(variables[variable]);
-    std::sort(words.end() - std::ssize(local.apart), words.end());
-  }
-  return words;
-}
-
-std::optional<Parse> Parse::decode(WordSpan words, const Vars& variables, Frontier& frontier) {
-  size_t at = 0;
-  const auto term = [&] {
-    const Term word = words[at++];
-    return word < kLocal ? variables[word] : word;
-  };
-  Parse parse;
-  uint32_t heads = 0;
-  parse.pieces_.resize(words[at++]);
-  for (Piece& piece : parse.pieces_) {
-    piece.is_head = words[at++] == 0;
-    heads += piece.is_head ? 1 : 0;
-    piece.tree = heads - 1;
-    piece.symbol = words[at++];
-    piece.arguments.resize(words[at++]);
-    std::ranges::generate(piece.arguments, term);
-  }
-  std::vector<VarPair> conditions;
-  for (std::vector<VarPair>* list : {&parse.distinct_, &conditions}) {
-    list->resize(words[at++]);
-    for (VarPair& pair : *list) pair = {term(), term()};
-  }
-  while (at < words.size()) {
-    Local& local = parse.locals_.emplace_back(Local{words[at] != 0, words[at + 1] != 0, Vars(words[at + 2])});
-    at += 3;
-    std::ranges::generate(local.apart, term);
-    std::ranges::sort(local.apart);
-    local.apart.erase(std::unique(local.apart.begin(), local.apart.end()), local.apart.end());
-  }
-  if (!std::ranges::all_of(conditions, [&](VarPair pair) { return parse.unify(pair.left, pair.right, frontier); }))
-    return std::nullopt;
-  return parse;
 }
 
 }  // namespace cairn::solver::profile

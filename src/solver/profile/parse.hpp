@@ -8,6 +8,7 @@
 #include <functional>
 
 #include "automata/aliasing.hpp"
+#include "proof/fixed_point.hpp"
 #include "solver/profile/grammar.hpp"
 
 namespace cairn::solver::profile {
@@ -22,6 +23,17 @@ struct Frontier {
   std::vector<bool> negotiable;  ///< for each class: whether a caller may yet make it equal to another such
 };
 
+/// A cell or call of the rule, and the position of a head or hole in the parse chosen for it.
+using Origin = std::pair<uint32_t, uint32_t>;
+
+/// How a parse came about.
+struct History {
+  std::vector<uint32_t> choices;                   ///< the production of each cell, then the parse of each call
+  bool ends_empty = false;                         ///< whether a last choice names a way to hold on the empty heap
+  std::vector<std::pair<Origin, Origin>> links;    ///< holes, with the heads that fill them
+  std::vector<std::pair<Origin, bool>> remaining;  ///< the heads (true) and holes of the result, in order
+};
+
 class Parse {
  public:
   Parse() = default;
@@ -30,11 +42,19 @@ class Parse {
   /// Reads what encode() wrote, with `variables[v]` in place of each variable v, if its conditions can hold.
   static std::optional<Parse> decode(WordSpan words, const Vars& variables, Frontier& frontier);
   /// Equal parses mostly give equal words.
-  Words encode(const Vars& variables) const;
+  Words encode(const Vars& variables, History* history = nullptr) const;
+  /// What encode() wrote for a predicate, as a certificate states it.
+  static proof::Reading reading_of(WordSpan words, uint32_t arity,
+                                   const std::function<proof::Item(const Item&)>& translate);
+
+  /// Notes that the parse is choice number `choice` for a cell or call. Parses that are made from it remember that.
+  void start_history(uint32_t factor, uint32_t choice);
+  /// The same for a production without a cell, after the calls have been read as `empty`.
+  void end_history(const Parse& empty, uint32_t factor, uint32_t choice);
 
   /// Visits each way to fill holes of one parse with heads of the other that may still be completed.
   static void combine(const Parse& a, const Parse& b, const Grammar& grammar, Frontier& frontier, Budget& budget,
-                      const std::function<void(const Parse&)>& visit);
+                      const std::function<void(Parse)>& visit);
 
   /// Ties a head of the start symbol, if there is one, to the free variables.
   bool anchor(uint32_t start, const Vars& free_variables, Frontier& frontier);
@@ -51,6 +71,7 @@ class Parse {
     uint32_t tree = 0;
     bool is_head = false;
     bool is_foreign = false;  ///< while combining: whether it comes from the second parse
+    Origin origin;
   };
   struct Local {
     bool hidden = false;  ///< a location, and no unknown
@@ -58,6 +79,10 @@ class Parse {
     Vars apart;  ///< the variables that it is known to differ from
   };
   class Combiner;
+
+  /// Leaves the conditions unapplied.
+  static Parse decode(WordSpan words, const Vars& variables);
+  bool occurs(Term term) const;
 
   bool is_unknown(Term term) const { return term >= kLocal && !locals_[term - kLocal].hidden; }
   bool is_hidden(Term term) const { return term >= kLocal && locals_[term - kLocal].hidden; }
@@ -77,6 +102,7 @@ class Parse {
   std::vector<Local> locals_;
   std::vector<VarPair> equal_;  ///< conditions: the right variable has been replaced by the left one
   std::vector<VarPair> distinct_;
+  History history_;
   Vars pending_;  ///< terms of a unification in progress
 };
 

@@ -1,11 +1,11 @@
-#include "proof/certificate.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <nlohmann/json.hpp>
 #include <sstream>
+
+#include "proof/certificate.hpp"
+#include "proof/vocabulary.hpp"
 
 namespace cairn::proof {
 
@@ -13,73 +13,15 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr int kVersion = 1;
-constexpr std::array<std::string_view, 12> kRuleNames = {
-    "axiom",       "contradiction",  "unfold-left",      "unfold-right",
-    "match",       "split-pointers", "split-integers",   "lemma-left",
-    "lemma-right", "segment-empty",  "segment-nonempty", "segment-prefix"};
-constexpr std::array<std::string_view, 3> kRelationNames = {"=", "!=", "<="};
-
 struct Malformed : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
-
-/// Members that are empty lists are left out.
-template <class Items, class Convert>
-void put(Json& object, const char* key, const Items& items, const Convert& convert) {
-  for (const auto& item : items) object[key].push_back(convert(item));
-}
 
 template <class Items, class Convert>
 void get(const Json& object, const char* key, Items& items, const Convert& convert) {
   if (!object.is_object()) throw Malformed("expected an object");
   if (!object.contains(key)) return;
   for (const Json& item : object[key].get_ref<const Json::array_t&>()) items.push_back(convert(item));
-}
-
-Json pair_json(const VarPair& pair) { return {pair.left, pair.right}; }
-
-Json constraint_json(const Constraint& constraint) {
-  Json object{{"relation", kRelationNames[static_cast<size_t>(constraint.relation)]},
-              {"constant", constraint.term.constant}};
-  put(object, "sum", constraint.term.monomials,
-      [](const Monomial& monomial) { return Json{monomial.coefficient, monomial.variable}; });
-  return object;
-}
-
-/// Tuples are named by their length.
-Json record_json(const Record& record) { return record.is_tuple() ? Json(record.fields.size()) : Json(record.name); }
-
-Json formula_json(const Definitions& definitions, const Formula& formula) {
-  std::string sorts;
-  for (const Variable& variable : std::span(formula.variables).subspan(1))
-    sorts += variable.sort == Sort::integer ? 'i' : 'p';
-  Json object{{"sorts", sorts}, {"free", formula.free_count}};
-  put(object, "cells", formula.cells, [&](const PointsTo& cell) {
-    Json item{{"at", cell.source}, {"record", record_json(definitions.records[cell.record])}};
-    put(item, "values", cell.values, std::identity());
-    if (!cell.whole()) item["field"] = cell.only_field;
-    return item;
-  });
-  put(object, "calls", formula.calls, [&](const Call& call) {
-    Json item{{"predicate", definitions.predicates[call.predicate].name}};
-    put(item, "arguments", call.arguments, std::identity());
-    return item;
-  });
-  put(object, "equal", formula.equal, pair_json);
-  put(object, "distinct", formula.distinct, pair_json);
-  put(object, "arithmetic", formula.arithmetic, constraint_json);
-  return object;
-}
-
-Json step_json(const Step& step) {
-  Json object{{"rule", kRuleNames[static_cast<size_t>(step.rule)]}};
-  if (step.rule == Rule::unfold_right || step.rule == Rule::lemma_left || step.rule == Rule::lemma_right)
-    object["number"] = step.number;
-  put(object, "atoms", step.atoms, std::identity());
-  put(object, "pairs", step.pairs, pair_json);
-  put(object, "constraints", step.constraints, constraint_json);
-  return object;
 }
 
 int64_t read_integer(const Json& item) {
@@ -123,7 +65,8 @@ PredicateId read_predicate(const Definitions& definitions, const Json& item) {
 RecordId read_record(const Definitions& definitions, const Json& item) {
   if (!item.is_primitive()) throw Malformed("expected the name of a record");
   for (const RecordId id : definitions.records.ids()) {
-    if (record_json(definitions.records[id]) == item) return id;
+    const Record& record = definitions.records[id];
+    if (record.is_tuple() ? item == record.fields.size() : item == record.name) return id;
   }
   throw ForeignProof(fmt::format("the problem has no record {}", item.dump()));
 }
@@ -161,6 +104,72 @@ Step read_step(const Json& object) {
   return step;
 }
 
+Item read_item(const Definitions& definitions, const Json& object) {
+  Item item;
+  get(object, "arguments", item.arguments, read_index);
+  if (object.contains("predicate")) {
+    item.predicate = read_predicate(definitions, object["predicate"]);
+  } else if (object.contains("record")) {
+    item.record = read_record(definitions, object["record"]);
+  }
+  return item;
+}
+
+Unnamed read_unnamed(const Json& object) {
+  Unnamed unnamed{object.at("allocated").get<bool>()};
+  get(object, "apart", unnamed.apart, read_index);
+  return unnamed;
+}
+
+Reading read_reading(const Definitions& definitions, const Json& object) {
+  Reading reading{.unknown_count = read_index(object.at("unknowns"))};
+  get(object, "hidden", reading.hidden, read_unnamed);
+  get(object, "pieces", reading.pieces, [&](const Json& item) {
+    Piece piece{read_item(definitions, item.at("head"))};
+    get(item, "holes", piece.holes, [&](const Json& hole) { return read_item(definitions, hole); });
+    return piece;
+  });
+  get(object, "equal", reading.equal, read_pair);
+  get(object, "distinct", reading.distinct, read_pair);
+  get(object, "avoids", reading.avoids,
+      [](const Json& item) { return std::pair(read_index(item.at("variable")), read_unnamed(item.at("values"))); });
+  return reading;
+}
+
+FixedPoint read_fixed_point(const Definitions& definitions, const Json& object) {
+  FixedPoint point;
+  get(object, "productions", point.productions, [&](const Json& item) {
+    return Production{read_index(item.at("lemma")), read_item(definitions, item.at("head")),
+                      item.at("cell").get<bool>()};
+  });
+  get(object, "states", point.states, [&](const Json& item) {
+    State state{read_predicate(definitions, item.at("predicate"))};
+    get(item, "equal", state.equal, read_pair);
+    get(item, "distinct", state.distinct, read_pair);
+    get(item, "allocated", state.allocated, read_index);
+    get(item, "readings", state.readings, [&](const Json& reading) { return read_reading(definitions, reading); });
+    return state;
+  });
+  get(object, "transitions", point.transitions, [&](const Json& item) {
+    Transition transition;
+    if (item.contains("predicate")) {
+      transition = {{read_predicate(definitions, item["predicate"]), read_index(item.at("rule"))},
+                    {},
+                    read_index(item.at("result"))};
+    }
+    get(item, "children", transition.children, read_index);
+    get(item, "assemblies", transition.assemblies, [](const Json& lists) {
+      Assembly assembly;
+      get(lists, "choices", assembly.choices, read_index);
+      get(lists, "heads", assembly.heads, read_index);
+      get(lists, "fillers", assembly.fillers, read_index);
+      return assembly;
+    });
+    return transition;
+  });
+  return point;
+}
+
 Proof read_proof(const Definitions& definitions, const Json& object) {
   if (object.at("cairn-proof") != kVersion)
     throw Malformed(fmt::format("this Cairn reads version {} of the format", kVersion));
@@ -182,33 +191,11 @@ Proof read_proof(const Definitions& definitions, const Json& object) {
     get(item, "steps", lemma.steps, read_step);
     return lemma;
   });
+  if (object.contains("fixed-point")) proof.fixed_point = read_fixed_point(definitions, object["fixed-point"]);
   return proof;
 }
 
 }  // namespace
-
-std::string write_proof(const Definitions& definitions, const Proof& proof) {
-  Json object{{"cairn-proof", kVersion}};
-  for (const PredicateId id : proof.invariants.ids()) {
-    const Invariant& invariant = proof.invariants[id];
-    if (!invariant.nonempty && invariant.allocated.empty() && invariant.arithmetic.empty()) continue;
-    Json item{{"predicate", definitions.predicates[id].name}, {"nonempty", invariant.nonempty}};
-    put(item, "allocated", invariant.allocated, std::identity());
-    put(item, "arithmetic", invariant.arithmetic, constraint_json);
-    object["invariants"].push_back(std::move(item));
-  }
-  put(object, "lemmas", proof.lemmas, [&](const Lemma& lemma) {
-    Json item = Json::object();
-    if (&lemma != proof.lemmas.data()) {
-      item = {{"left", formula_json(definitions, lemma.statement.left)},
-              {"right", formula_json(definitions, lemma.statement.right)}};
-      put(item, "outside", lemma.statement.outside, std::identity());
-    }
-    put(item, "steps", lemma.steps, step_json);
-    return item;
-  });
-  return object.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
-}
 
 Proof CertificateReader::next(const Definitions& definitions) {
   rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));

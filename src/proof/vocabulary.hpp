@@ -1,0 +1,16 @@
+// The words that the writer and the reader of certificates share.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace cairn::proof {
+
+inline constexpr int kVersion = 1;
+inline constexpr std::array<std::string_view, 12> kRuleNames = {
+    "axiom",       "contradiction",  "unfold-left",      "unfold-right",
+    "match",       "split-pointers", "split-integers",   "lemma-left",
+    "lemma-right", "segment-empty",  "segment-nonempty", "segment-prefix"};
+inline constexpr std::array<std::string_view, 3> kRelationNames = {"=", "!=", "<="};
+
+}  // namespace cairn::proof
