@@ -16,4 +16,4 @@ add_executable(cairn_tests ${test_sources})
 target_link_libraries(cairn_tests PRIVATE cairn_harness GTest::gtest_main)
 # Optimising the code of the assertions would take longer than all the tests do.
 target_compile_options(cairn_tests PRIVATE -O0)
-gtest_discover_tests(cairn_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+gtest_discover_tests(cairn_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)

@@ -267,6 +267,7 @@ class HeapEvents {
     const auto type = type_numbers_.find(cell.type);
     if (type == type_numbers_.end()) {
       std::vector<std::string> known;
+      known.reserve(heap_.types.size());
       for (const CellType& declared : heap_.types) known.push_back(declared.name);
       const std::string& name = names_.name(cell.type);
       fail_at(cell.position,

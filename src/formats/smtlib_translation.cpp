@@ -100,16 +100,19 @@ class Translator {
     std::iota(identity_.begin() + numbered_, identity_.end(), numbered_);
     numbered_ = count(identity_);
     Cases result;
-    for (Case& left : a) {
-      for (const Case& right : b) {
-        Case& both = result.emplace_back(&right == &b.back() ? std::move(left) : left);
-        if (!separately && both.spatial && right.spatial && (both.owns_memory() || right.owns_memory())) {
-          refuse("a conjunction of two spatial formulas");
-        }
-        if (separately && both.spatial != right.spatial) both.atoms.calls.push_back({any_heap(definitions_, scope_)});
-        both.atoms.append(right.atoms, identity_);
-        both.spatial |= right.spatial;
+    const auto add = [&](Case both, const Case& right) {
+      if (!separately && both.spatial && right.spatial && (both.owns_memory() || right.owns_memory())) {
+        refuse("a conjunction of two spatial formulas");
       }
+      if (separately && both.spatial != right.spatial) both.atoms.calls.push_back({any_heap(definitions_, scope_)});
+      both.atoms.append(right.atoms, identity_);
+      both.spatial |= right.spatial;
+      result.push_back(std::move(both));
+    };
+    if (b.empty()) return result;
+    for (Case& left : a) {
+      for (const Case& right : std::span(b).first(b.size() - 1)) add(left, right);
+      add(std::move(left), b.back());  // A copy would make a long conjunction quadratic.
     }
     return result;
   }

@@ -166,6 +166,7 @@ std::string Notation::text(const Constraint& constraint) const {
 
 std::string Notation::text() const {
   std::vector<std::string> atoms;
+  atoms.reserve(formula_.equal.size() + formula_.distinct.size() + formula_.cells.size() + formula_.calls.size());
   for (const auto& [left, right] : formula_.equal) atoms.push_back(fmt::format("{} == {}", name(left), name(right)));
   for (const auto& [left, right] : formula_.distinct) atoms.push_back(fmt::format("{} != {}", name(left), name(right)));
   for (size_t i = 0; i < formula_.addresses.size(); ++i) {

@@ -25,6 +25,7 @@ class EmptyCases::Join {
   /// Whether there was anything new to combine.
   bool run() {
     std::vector<size_t> sizes;
+    sizes.reserve(body_->calls.size());
     for (const Call& call : body_->calls) sizes.push_back(owner_->tables_[call.predicate].patterns.size());
     if (!viable_ || (started_ && sizes == seen_)) return false;
     if (sizes.empty()) record();

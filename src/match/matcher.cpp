@@ -45,6 +45,7 @@ Result Matcher::match(const Heap& heap, Extent extent, Budget& budget) {
     const Value* value = in_place ? &heap.stack[values.size()].value : heap.find_variable(variable.name);
     if (value == nullptr) {
       std::vector<std::string> names;
+      names.reserve(heap.stack.size());
       for (const StackVariable& known : heap.stack) names.push_back(known.name);
       throw InputError(kTypeError, fmt::format("the formula has the variable '{}', but the heap's stack has {}",
                                                variable.name, names.empty() ? "none" : "only " + join(names, ", ")));

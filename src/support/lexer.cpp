@@ -62,8 +62,9 @@ void Lexer::scan() {
   } else if (first == '"') {
     token_.kind = Token::Kind::string;
     length = rest_.find_first_of("\"\r\n", 1);
-    if (length == std::string_view::npos || rest_[length++] != '"')
+    if (length == std::string_view::npos || rest_[length] != '"')
       fail(rest_.substr(0, 1), "this string is never closed");
+    ++length;
   } else if (first > ' ' && first <= '~') {
     token_.kind = Token::Kind::symbol;
     length = symbol_length(rest_);
