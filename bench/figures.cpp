@@ -76,6 +76,22 @@ void match_counter(benchmark::State& state) {
   measure(state, sandbox, {"match", "counter.sl", "heap.mdl"});
 }
 
+void solve_entailments(benchmark::State& state) {
+  measure(state, Sandbox(), {"solve", source_path("examples/entailments.sl")});
+}
+
+/// Segments from x0 to x1, from x1 to x2 and so on. `ends` goes on from the last variable.
+void solve_chain(benchmark::State& state, const char* segment, const char* ends) {
+  std::string left;
+  for (int64_t i = 0; i < state.range(0); ++i) {
+    left += std::string(segment) + "(x" + std::to_string(i) + ", x" + std::to_string(i + 1) + ") * ";
+  }
+  const Sandbox sandbox;
+  sandbox.write("chain.sl",
+                "import <lists>; import <trees>; prove " + left + "x" + std::to_string(state.range(0)) + ends);
+  measure(state, sandbox, {"solve", "chain.sl"});
+}
+
 void timed(benchmark::internal::Benchmark* figure) { figure->UseManualTime()->Unit(benchmark::kMillisecond); }
 void timed_once(benchmark::internal::Benchmark* figure) { timed(figure->Iterations(1)); }
 
@@ -86,6 +102,9 @@ BENCHMARK_CAPTURE(match_large, dll_json, "library/dlists.sl", doubly_linked_list
 BENCHMARK_CAPTURE(match_large, dll_mdl, "library/dlists.sl", doubly_linked_list, HeapFormat::mdl)->Apply(timed_once);
 BENCHMARK_CAPTURE(match_large, tree_json, "library/trees.sl", binary_tree, HeapFormat::json)->Apply(timed_once);
 BENCHMARK_CAPTURE(match_large, tree_mdl, "library/trees.sl", binary_tree, HeapFormat::mdl)->Apply(timed_once);
+BENCHMARK(solve_entailments)->Apply(timed);
+BENCHMARK_CAPTURE(solve_chain, lists, "lseg", " == nil |- lseg(x0, nil);")->Arg(10)->Arg(100)->Apply(timed);
+BENCHMARK_CAPTURE(solve_chain, trees, "tree_segment", " == nil |- tree(x0);")->Arg(10)->Apply(timed);
 BENCHMARK(match_any_heap)->Arg(1000)->Apply(timed);
 BENCHMARK(match_counter)->Arg(8)->Apply(timed);
 

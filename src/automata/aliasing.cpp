@@ -24,6 +24,18 @@ bool Aliasing::says_less(WordSpan weaker, WordSpan stronger) {
   return !rare(weaker) && !rare(stronger) && std::ranges::includes(stronger, weaker);
 }
 
+Aliasing::Nullity Aliasing::nullity(WordSpan facts) {
+  Nullity result;
+  for (const uint32_t word : facts) {
+    const uint32_t op = op_of(word);
+    if (op >= kContradiction || first_slot(word) > 64) break;
+    const uint64_t bit = uint64_t{1} << (first_slot(word) - 1);
+    if (op == kEqual && (word & kSlotMask) == 0) result.nil |= bit;
+    if (op == kNonNil || op == kAllocated) result.non_nil |= bit;
+  }
+  return result;
+}
+
 void Aliasing::add_nodes(size_t number) {
   for (size_t i = 0; i < number; ++i) nodes_.push_back({count(nodes_), count(nodes_)});
 }

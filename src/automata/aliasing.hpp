@@ -37,6 +37,23 @@ class Aliasing {
   /// A quick test that `weaker` says less than `stronger`. It may miss cases.
   static bool says_less(WordSpan weaker, WordSpan stronger);
 
+  /// Which of the first 64 parameters, or arguments, are known to be nil and which are known not to be.
+  struct Nullity {
+    uint64_t nil = 0;
+    uint64_t non_nil = 0;
+    bool conflicts(Nullity other) const { return ((nil & other.non_nil) | (non_nil & other.nil)) != 0; }
+  };
+  static Nullity nullity(WordSpan facts);
+  Nullity nullity_of(std::span<const Var> arguments) const {
+    Nullity result;
+    for (size_t i = 0; i < std::min<size_t>(arguments.size(), 64); ++i) {
+      const Var root = find(arguments[i]);
+      result.nil |= uint64_t{root == kNil} << i;
+      result.non_nil |= uint64_t{nodes_[root].non_nil} << i;
+    }
+    return result;
+  }
+
   Mark mark() const { return {count(trail_), count(edges_), count(nodes_), count(addresses_), count(effects_)}; }
   void undo(const Mark& mark);
   /// What was learnt since the mark. From the same start, equal effects mean equal knowledge.

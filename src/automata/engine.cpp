@@ -186,17 +186,24 @@ void Engine::extend(uint32_t depth, UnfoldingSize size, bool consistent) {
   const size_t first_sibling = sibling_effects_.size();
   const Aliasing::Mark mark = aliases_.mark();
   budget_.tick(entries.size());
+  // Most entries that do not fit show it by nil alone, which is cheaper to test than their facts are to apply and undo.
+  const bool filters = entries.size() > 1 && !language_.has_contradictory;
+  const Aliasing::Nullity known = filters ? aliases_.nullity_of(arguments) : Aliasing::Nullity();
+  const auto may_fit = [&](uint32_t entry) { return !known.conflicts(entries_[entry].nullity); };
+  const bool has_siblings = filters ? std::ranges::count_if(entries, may_fit) > 1 : entries.size() > 1;
   for (const uint32_t entry : entries) {
+    if (!may_fit(entry)) continue;
     if (best_size_ && joining_goal() && !can_improve(depth, size + entries_[entry].size)) break;
     const bool fits = consistent && aliases_.apply(facts_of(entry), arguments);
-    const bool wanted = fits ? every_transition || entries.size() == 1 || !repeats_sibling(first_sibling, entry, mark)
+    const bool wanted = fits ? every_transition || !has_siblings || !repeats_sibling(first_sibling, entry, mark)
                              : language_.has_contradictory;
     if (wanted) {
       chosen_[call] = entry;
       extend(depth + 1, size + entries_[entry].size, fits);
     }
+    // The caller undoes what the last entry has added.
+    if ((!consistent && !every_transition) || !has_siblings) break;
     aliases_.undo(mark);
-    if (!consistent && !every_transition) break;
   }
   sibling_effects_.resize(first_sibling);
 }
@@ -235,7 +242,8 @@ void Engine::finish(UnfoldingSize size, bool consistent) {
   const uint32_t number = keys_.intern(key_);
   if (subject_.valid()) transitions_.push_back({plan_->rule, chosen_, number});
   if (number == entries_.size()) {
-    entries_.push_back({.accepted = predicate == subject_ && accepted()});
+    entries_.push_back(
+        {.nullity = Aliasing::nullity(facts_of(number)), .accepted = predicate == subject_ && accepted()});
     if (++tables_[predicate].known == kCrowd && can_inline_ && can_inline_(predicate)) throw Crowded(predicate);
   } else if (entries_[number].settled || entries_[number].size <= size) {
     return;

@@ -31,6 +31,7 @@ class Engine {
   struct Entry {
     UnfoldingSize size;
     size_t first_child = 0;
+    Aliasing::Nullity nullity;
     uint32_t rule = 0;
     bool settled = false;
     bool accepted = false;  ///< set for the subject of saturate() only

@@ -101,7 +101,9 @@ class Solving {
   }
 
   void run(const Source& source, bool asks_file) {
-    if (asks_file && format_of(source) == Format::smt2) {
+    // A script that only defines predicates is a file of definitions like any other.
+    const auto has = [&](std::string_view word) { return source.text().find(word) != std::string_view::npos; };
+    if (asks_file && format_of(source) == Format::smt2 && (has("check-sat") || !has("define-fun"))) {
       SmtlibDialogue(results_, decider(), false).run(source);
       return;
     }
