@@ -16,6 +16,7 @@ namespace {
 constexpr int kRounds = 5;
 constexpr uint64_t kFirstSteps = 400'000;
 constexpr Samples::Effort kFirstEffort{12, 3};
+constexpr int64_t kSmallConstant = 4;
 constexpr uint32_t kMostCoincidences = 20'000;
 constexpr uint64_t kMostRulesUnfolded = 100'000;
 
@@ -40,8 +41,7 @@ class Portfolio {
         run(8 * steps, [&] {
           answer_->proof = profile::prove_by_fixed_point(definitions_, problem_.left, problem_.right, budget_);
         });
-      if (!answer_ && round == 0 && Features::of(definitions_, problem_.left).arithmetic)
-        run(64 * steps, [&] { try_one_model(); });
+      if (!answer_ && round == 0 && Features::of(definitions_, problem_.left).arithmetic) try_large_models(64 * steps);
       if (!answer_) run(steps, [&] { refute_harder(round); });
       if (!answer_ && needs_aliasing_cases_) run(2 * steps, [&] { run_automaton_on_cases(); });
     }
@@ -107,16 +107,38 @@ class Portfolio {
     refute(refuter_.search(unfolding, {}, kMostCoincidences, samples_.random()));
   }
 
-  /// Arithmetic may leave the left side without small models, or without any.
-  void try_one_model() {
-    std::optional<Witness> model = find_witness(definitions_, problem_.left, {}, automata::Witness::any, budget_);
-    if (!model) {
-      answer_ = {.holds = true};
-    } else if (model->has_whole_heap() && !match::Matcher(definitions_, problem_.right, budget_)
-                                               .match(*model->heap, match::Extent::whole, budget_)
-                                               .holds) {
+  /// Arithmetic may leave the left side without small models or without any, and the right side may fail only for
+  /// integers beyond its constants.
+  void try_large_models(uint64_t steps) {
+    run(steps, [&] {
+      if (!try_model_of(problem_.left)) answer_ = {.holds = true};
+    });
+    int64_t largest = 0;
+    for (const Constraint& constraint : problem_.right.arithmetic)
+      largest = std::max(largest, std::abs(constraint.term.constant));
+    for (const Var variable : integer_variables(problem_.left)) {
+      for (const int64_t sign : {1, -1}) {
+        if (answer_ || largest < kSmallConstant) return;
+        Formula beyond = problem_.left;
+        run(steps / 8, [&] {
+          beyond.arithmetic.push_back(
+              Constraint::less(LinearTerm::number(largest), LinearTerm::of(variable).scaled(sign)));
+          try_model_of(beyond);
+        });
+      }
+    }
+  }
+
+  /// Whether the formula, which implies the left side, has a model.
+  bool try_model_of(const Formula& formula) {
+    std::optional<Witness> model = find_witness(definitions_, formula, {}, automata::Witness::any, budget_);
+    if (model && model->has_whole_heap() &&
+        !match::Matcher(definitions_, problem_.right, budget_)
+             .match(*model->heap, match::Extent::whole, budget_)
+             .holds) {
       refute(std::move(model->heap));
     }
+    return model.has_value();
   }
 
   void refute_harder(int round) {

@@ -183,10 +183,33 @@ std::vector<bool> mentioned_by_cell(const Production& production) {
   return mentioned;
 }
 
+/// Drops the demands on the head that the production does not make, and tells whether there were any.
+bool weaken(Grammar& grammar, const Production& production, bool with_calls) {
+  std::vector<bool> allocated(production.variable_count);
+  allocated[production.cell.source] = true;
+  std::vector<bool> mentioned = mentioned_by_cell(production);
+  for (const auto& [symbol, arguments] : production.calls) {
+    for (size_t i = 0; i < arguments.size() && with_calls; ++i) {
+      if (grammar.symbols[symbol].of_any_cell.allocated[i]) allocated[arguments[i]] = true;
+      if (grammar.symbols[symbol].of_any_cell.mentioned[i]) mentioned[arguments[i]] = true;
+    }
+  }
+  Grammar::Symbol& symbol = grammar.symbols[production.head.symbol];
+  Grammar::Symbol::Demands& head = with_calls ? symbol.of_any_cell : symbol.of_first_cell;
+  bool changed = false;
+  for (size_t i = 0; i < head.allocated.size(); ++i) {
+    const Var argument = production.head.arguments[i];
+    changed |= (head.allocated[i] && !allocated[argument]) || (head.mentioned[i] && !mentioned[argument]);
+    head.allocated[i] = head.allocated[i] && allocated[argument];
+    head.mentioned[i] = head.mentioned[i] && mentioned[argument];
+  }
+  return changed;
+}
+
 void describe_symbols(Grammar& grammar) {
   const auto prepare = [&](const Item& item) {
-    grammar.symbols[item.symbol].allocated.resize(item.arguments.size(), true);
-    grammar.symbols[item.symbol].mentioned.resize(item.arguments.size(), true);
+    const std::vector<bool> all(item.arguments.size(), true);
+    grammar.symbols[item.symbol].of_first_cell = grammar.symbols[item.symbol].of_any_cell = {all, all};
   };
   for (const Production& production : grammar.productions) {
     prepare(production.head);
@@ -202,25 +225,9 @@ void describe_symbols(Grammar& grammar) {
     }
     grammar.most_calls = std::max(grammar.most_calls, count(production.calls));
   }
+  for (const Production& production : grammar.productions) weaken(grammar, production, false);
   for (bool changed = true; std::exchange(changed, false);) {
-    for (const Production& production : grammar.productions) {
-      std::vector<bool> allocated(production.variable_count);
-      allocated[production.cell.source] = true;
-      std::vector<bool> mentioned = mentioned_by_cell(production);
-      for (const auto& [symbol, arguments] : production.calls) {
-        for (size_t i = 0; i < arguments.size(); ++i) {
-          if (grammar.symbols[symbol].allocated[i]) allocated[arguments[i]] = true;
-          if (grammar.symbols[symbol].mentioned[i]) mentioned[arguments[i]] = true;
-        }
-      }
-      Grammar::Symbol& head = grammar.symbols[production.head.symbol];
-      for (size_t i = 0; i < head.allocated.size(); ++i) {
-        const Var argument = production.head.arguments[i];
-        changed |= (head.allocated[i] && !allocated[argument]) || (head.mentioned[i] && !mentioned[argument]);
-        head.allocated[i] = head.allocated[i] && allocated[argument];
-        head.mentioned[i] = head.mentioned[i] && mentioned[argument];
-      }
-    }
+    for (const Production& production : grammar.productions) changed |= weaken(grammar, production, true);
   }
 }
 

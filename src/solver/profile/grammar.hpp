@@ -34,9 +34,13 @@ struct Grammar {
   Grammar(const Definitions& definitions, const Formula& right, Budget& budget);
 
   struct Symbol {
-    // For each parameter, whether in every derivation:
-    std::vector<bool> allocated;  ///< a cell is at it
-    std::vector<bool> mentioned;  ///< a cell is at it or holds it
+    /// For each parameter: whether a cell is at it, and whether a cell is at it or holds it.
+    struct Demands {
+      std::vector<bool> allocated;
+      std::vector<bool> mentioned;
+    };
+    Demands of_first_cell;  ///< by the cell of every production
+    Demands of_any_cell;    ///< by some cell of every derivation
     /// For each place that calls the symbol: which arguments the caller's own cell mentions.
     std::vector<std::vector<bool>> callers;
   };

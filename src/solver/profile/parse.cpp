@@ -143,14 +143,24 @@ void Parse::hide_dead_variables(Frontier& frontier) {
   }
 }
 
-/// Whether cells outside the part could derive the hole.
+/// Whether cells outside the part could derive the hole. Its first cell must be one of them, while later ones may come
+/// from another piece of this part.
 bool Parse::can_stay_open(const Piece& hole, const Grammar& grammar, const Frontier& frontier) const {
-  const Grammar::Symbol& symbol = grammar.symbols[hole.symbol];
   for (size_t i = 0; i < hole.arguments.size(); ++i) {
     const Term term = hole.arguments[i];
     if (is_unknown(term)) continue;
-    if (symbol.mentioned[i] && (term >= kLocal || !frontier.live[term])) return false;
-    if (symbol.allocated[i] && (term == kNil || frontier.allocated[term])) return false;
+    const auto out_of_reach = [&](const Grammar::Symbol::Demands& demands) {
+      return (demands.mentioned[i] && (term >= kLocal || !frontier.live[term])) ||
+             (demands.allocated[i] && (term == kNil || frontier.allocated[term]));
+    };
+    const auto may_supply = [&](const Piece& head) {
+      return head.is_head && head.tree != hole.tree && head.symbol < grammar.start &&
+             std::ranges::any_of(head.arguments, [&](Term other) { return other == term || is_unknown(other); });
+    };
+    const Grammar::Symbol& symbol = grammar.symbols[hole.symbol];
+    if (out_of_reach(symbol.of_first_cell) ||
+        (out_of_reach(symbol.of_any_cell) && std::ranges::none_of(pieces_, may_supply)))
+      return false;
   }
   return true;
 }
@@ -185,8 +195,8 @@ bool Parse::is_viable(const Grammar& grammar, const Frontier& frontier) const {
       if (!can_stay_open(piece, grammar, frontier)) return false;
       const size_t of_others = wanted.size();
       for (size_t i = 0; i < piece.arguments.size(); ++i) {
-        tied |= symbol.mentioned[i] && is_named(i);
-        if (!symbol.allocated[i]) continue;
+        tied |= symbol.of_first_cell.mentioned[i] && is_named(i);
+        if (!symbol.of_first_cell.allocated[i]) continue;
         if (std::count(wanted.begin(), wanted.begin() + of_others, piece.arguments[i]) > 0) return false;
         wanted.push_back(piece.arguments[i]);
       }
