@@ -1,6 +1,7 @@
 #include "solver/refuter.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "solver/model.hpp"
 
@@ -12,10 +13,14 @@ constexpr uint64_t kStepsPerMatch = 50'000;
 constexpr int kIntegerSpread = 3;
 
 bool has_own_disequalities(const Formula& formula) {
-  return !std::ranges::all_of(formula.distinct, [&](VarPair pair) {
+  return !formula.addresses.empty() || !std::ranges::all_of(formula.distinct, [&](VarPair pair) {
     return std::min(pair.left, pair.right) == kNil &&
            std::ranges::count(formula.cells, pair.left + pair.right, &PointsTo::source) > 0;
   });
+}
+
+bool is_whole_cell(const Heap& heap, uint32_t location) {
+  return heap.allocated(location) && std::ranges::count(heap.fields(location), Value::absent()) == 0;
 }
 
 }  // namespace
@@ -61,14 +66,13 @@ bool Refuter::rejects(const Heap& heap) {
 std::optional<Heap> Refuter::try_coincidences(Formula& unfolding, const smt::Assignment& integers, const Heap& general,
                                               uint32_t limit, Random& random) {
   Vars targets{kNil};
-  Vars dangling;
-  std::vector<bool> seen(general.location_count());
+  Vars dangling;  // or at a cell that lacks some fields
+  std::set<Value> seen;
   for (Var variable = 1; variable < unfolding.variables.size(); ++variable) {
     const Value value = general.stack[variable - 1].value;
-    if (!value.is_record_start() || seen[value.number]) continue;
-    seen[value.number] = true;
+    if (!value.is_location() || !seen.insert(value).second) continue;
     targets.push_back(variable);
-    if (!general.allocated(value.number)) dangling.push_back(variable);
+    if (value.is_record_start() && !is_whole_cell(general, value.number)) dangling.push_back(variable);
   }
   const size_t equalities = unfolding.equal.size();
   const size_t pairs = dangling.size() * targets.size();

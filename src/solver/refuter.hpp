@@ -2,8 +2,8 @@
 //
 // The most general model of an unfolding keeps pointers apart wherever it can. A right side without disequalities that
 // accepts it accepts every other model of the unfolding too, since those are its images. A right side with
-// disequalities may be upset when a dangling pointer hits a cell, nil or another dangling pointer, so such
-// coincidences are tried as well.
+// disequalities may be upset when a dangling pointer hits a cell, a field, nil or another dangling pointer, or when
+// single fields turn out to share a record, so such coincidences are tried as well.
 #pragma once
 
 #include "match/matcher.hpp"
@@ -41,7 +41,7 @@ class Refuter {
 };
 
 /// Whether the formula, or a rule that it can reach, has a disequality between pointers other than with nil, or one
-/// with nil that a cell does not imply.
+/// with nil that a cell does not imply. The address of a field counts as one: its record is not nil.
 bool has_disequalities(const Definitions& definitions, const Formula& formula);
 
 }  // namespace cairn::solver
