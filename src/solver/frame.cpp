@@ -15,6 +15,24 @@ constexpr Samples::Effort kEffort{24, 4};
 constexpr int kMostUnfoldings = 6;
 constexpr uint64_t kStepsPerCandidate = 20'000'000;
 
+/// Solves for the existential integers that only arithmetic mentions, which unfolding leaves behind.
+void eliminate_integers(Formula& frame) {
+  Atoms spatial{frame.cells, frame.calls};
+  std::vector<bool> kept(frame.variables.size());
+  spatial.each_variable([&](Var variable) { kept[variable] = true; });
+  for (Var variable = frame.free_count + 1; variable < frame.variables.size(); ++variable) {
+    const auto equation = std::ranges::find_if(frame.arithmetic, [&](const Constraint& constraint) {
+      return constraint.relation == Relation::equal && std::abs(constraint.term.coefficient(variable)) == 1;
+    });
+    if (kept[variable] || equation == frame.arithmetic.end()) continue;
+    const LinearTerm zero = equation->term.scaled(equation->term.coefficient(variable));
+    for (Constraint& constraint : frame.arithmetic) constraint.term.add(zero, -constraint.term.coefficient(variable));
+  }
+  std::erase_if(frame.arithmetic, [](const Constraint& constraint) {
+    return constraint.term.is_constant() && constraint.holds_at(constraint.term.constant);
+  });
+}
+
 class FrameFinder {
  public:
   FrameFinder(const Definitions& definitions, const Formula& right, Budget& budget)
@@ -33,6 +51,7 @@ class FrameFinder {
   /// Adds frames that cover all models of `left`.
   bool cover(const Formula& left, int unfoldings, Answer& answer) {
     const Usage usage = observe(left);
+    if (!usage.has_model && is_contradictory(left)) return true;
     if (usage.divided == kNone && prove(left, frame_of(left, usage), answer)) return true;
     const uint32_t call = usage.divided != kNone ? usage.divided : usage.touched_call;
     if (call == kNone || unfoldings == 0) return false;
@@ -40,9 +59,16 @@ class FrameFinder {
       Formula unfolded = left;
       unfolded.calls.erase(unfolded.calls.begin() + call);
       unfolded.instantiate(rule, left.calls[call].arguments);
-      return !find_witness(definitions_, unfolded, {}, automata::Witness::any, budget_) ||
-             cover(unfolded, unfoldings - 1, answer);
+      return cover(unfolded, unfoldings - 1, answer);
     });
+  }
+
+  /// The frame of a left side that has no model.
+  Frame impossible(const Formula& left) const {
+    Formula frame{{.distinct = {{kNil, kNil}}}, right_.variables, count(right_.variables) - 1};
+    Formula whole = right_;
+    whole.distinct.push_back({kNil, kNil});
+    return {std::move(frame), left, std::move(whole)};
   }
 
  private:
@@ -52,7 +78,19 @@ class FrameFinder {
     std::vector<bool> calls;
     uint32_t divided = kNone;  ///< a call of which it takes a part
     uint32_t touched_call = kNone;
+    bool has_model = false;
   };
+
+  /// A case that may have a model can still get a frame.
+  bool is_contradictory(const Formula& left) {
+    try {
+      return !find_witness(definitions_, left, {}, automata::Witness::any, budget_);
+    } catch (const BudgetExhausted&) {
+      throw;
+    } catch (const GiveUp&) {
+      return false;
+    }
+  }
 
   Usage observe(const Formula& left) {
     Usage usage{std::vector<bool>(left.cells.size()), std::vector<bool>(left.calls.size())};
@@ -61,6 +99,7 @@ class FrameFinder {
       const std::optional<smt::Assignment> integers = facts.sample(integer_variables(unfolding), 1, samples_.random());
       const std::optional<Heap> heap = integers ? general_model(definitions_, unfolding, *integers) : std::nullopt;
       if (!heap) return true;
+      usage.has_model = true;
       std::vector<Value> values;
       for (Var variable = 1; variable <= right_.free_count; ++variable)
         values.push_back(heap->stack[variable - 1].value);
@@ -129,6 +168,7 @@ class FrameFinder {
       pairs->erase(std::unique(pairs->begin(), pairs->end()), pairs->end());
     }
     frame.append(std::move(rest), renaming);
+    eliminate_integers(frame);
     Vars free(frame.free_count);
     std::iota(free.begin(), free.end(), 1U);
     frame.set_free(free);
@@ -168,6 +208,7 @@ Answer infer_frame(const Definitions& definitions, const Formula& left, const Fo
   Answer answer{true};
   if (!finder.cover(left, kMostUnfoldings, answer))
     throw GiveUp("no frame was found, and no model of the left side that rules one out");
+  if (answer.frames.empty()) answer.frames.push_back(finder.impossible(left));
   return answer;
 }
 
