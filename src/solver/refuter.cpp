@@ -11,6 +11,9 @@ namespace {
 
 constexpr uint64_t kStepsPerMatch = 50'000;
 constexpr int kIntegerSpread = 3;
+/// A search that may try fewer models than this is a quick test, and does without integer edges.
+constexpr uint32_t kThoroughSearch = 100;
+constexpr size_t kEdgesPerUnfolding = 8;
 
 bool has_own_disequalities(const Formula& formula) {
   return !formula.addresses.empty() || !std::ranges::all_of(formula.distinct, [&](VarPair pair) {
@@ -21,6 +24,35 @@ bool has_own_disequalities(const Formula& formula) {
 
 bool is_whole_cell(const Heap& heap, uint32_t location) {
   return heap.allocated(location) && std::ranges::count(heap.fields(location), Value::absent()) == 0;
+}
+
+/// Conditions on the integers of an unfolding under which the right side may fail, and which values near zero seldom
+/// meet: denials of its comparisons of free variables, its large constants, and two integers being equal.
+smt::Conjunction integer_edges(const Definitions& definitions, const Formula& right, const Vars& integers,
+                               Random& random) {
+  smt::Conjunction edges;
+  const auto any_integer = [&] { return LinearTerm::of(integers[random() % integers.size()]); };
+  const auto add_edges_of = [&](const Constraint& constraint) {
+    if (constraint.relation == Relation::distinct) edges.push_back(Constraint::equal(any_integer(), any_integer()));
+    if (std::abs(constraint.term.constant) <= kIntegerSpread) return;
+    const LinearTerm constant = LinearTerm::number(std::abs(constraint.term.constant));
+    for (const int sign : {1, -1}) {
+      edges.push_back(constraint.relation == Relation::distinct
+                          ? Constraint::equal(constant, any_integer().scaled(sign))
+                          : Constraint::less(constant, any_integer().scaled(sign)));
+    }
+  };
+  for (const Constraint& constraint : right.arithmetic) {
+    if (std::ranges::any_of(constraint.term.monomials, [&](Monomial m) { return right.is_existential(m.variable); })) {
+      add_edges_of(constraint);
+    } else {
+      edges.push_back(constraint.negated());
+    }
+  }
+  for (const PredicateId id : definitions.reachable_from(right)) {
+    for (const Formula& rule : definitions.predicates[id].rules) std::ranges::for_each(rule.arithmetic, add_edges_of);
+  }
+  return edges;
 }
 
 }  // namespace
@@ -90,6 +122,22 @@ std::optional<Heap> Refuter::try_coincidences(Formula& unfolding, const smt::Ass
   return std::nullopt;
 }
 
+std::optional<Heap> Refuter::try_integer_edges(const Formula& unfolding, const Facts& facts, const Vars& variables,
+                                               Random& random) {
+  smt::Conjunction edges = integer_edges(definitions_, statement_.right, variables, random);
+  for (size_t tried = 0; tried < kEdgesPerUnfolding && !edges.empty(); ++tried) {
+    std::swap(edges[random() % edges.size()], edges.back());
+    Facts narrowed = facts;
+    narrowed.add(std::move(edges.back()));
+    edges.pop_back();
+    budget_.tick(40 + 4 * variables.size());
+    const std::optional<smt::Assignment> integers = narrowed.sample(variables, kIntegerSpread, random);
+    std::optional<Heap> heap = integers ? general_model(definitions_, unfolding, *integers) : std::nullopt;
+    if (heap && rejects(*heap)) return heap;
+  }
+  return std::nullopt;
+}
+
 std::optional<Heap> Refuter::search(Formula& unfolding, const Facts& facts, uint32_t coincidences, Random& random) {
   unfolding.free_count = count(unfolding.variables) - 1;  // so that the stack shows every value
   const Vars variables = integer_variables(unfolding);
@@ -104,6 +152,8 @@ std::optional<Heap> Refuter::search(Formula& unfolding, const Facts& facts, uint
       found = try_coincidences(unfolding, *integers, *general, coincidences, random);
     }
   }
+  if (!found && !variables.empty() && coincidences >= kThoroughSearch)
+    found = try_integer_edges(unfolding, facts, variables, random);
   if (found) {
     found->stack.resize(statement_.left.free_count);
   } else {

@@ -3,7 +3,8 @@
 // The most general model of an unfolding keeps pointers apart wherever it can. A right side without disequalities that
 // accepts it accepts every other model of the unfolding too, since those are its images. A right side with
 // disequalities may be upset when a dangling pointer hits a cell, a field, nil or another dangling pointer, or when
-// single fields turn out to share a record, so such coincidences are tried as well.
+// single fields turn out to share a record, so such coincidences are tried as well. Integers are drawn near zero and,
+// in a thorough search, at the edges of the right side's comparisons.
 #pragma once
 
 #include "match/matcher.hpp"
@@ -30,6 +31,8 @@ class Refuter {
   bool rejects(const Heap& heap);
   std::optional<Heap> try_coincidences(Formula& unfolding, const smt::Assignment& integers, const Heap& general,
                                        uint32_t limit, Random& random);
+  std::optional<Heap> try_integer_edges(const Formula& unfolding, const Facts& facts, const Vars& variables,
+                                        Random& random);
 
   const Definitions& definitions_;
   const proof::Statement& statement_;

@@ -188,6 +188,20 @@ TEST(WrittenEntailments, FailWhereFieldsCoincide) {
   }
 }
 
+TEST(WrittenEntailments, FailAtIntegersFarFromZero) {
+  for (const Problem& problem : parse_problems(R"(
+      struct item { item *next; int data; };
+      pred items(x) = x == nil || exists n: x |-> item{n, _} * items(n);
+      pred small(x) = x == nil || exists n, int d: x |-> item{n, d} * small(n) && d <= 255;
+      prove a > 0 |- a < 1000;
+      prove a > b |- a != b + 1000;
+      prove x |-> item{y, a} * y |-> item{x, b} |- x |-> item{y, a} * y |-> item{x, b} && a != b;
+      prove x |-> item{y, _} |- exists int d: x |-> item{y, d} && d != -77;
+      prove items(x) |- small(x);)")) {
+    EXPECT_EQ(solve(problem, kStepsForValidProblems), Verdict::invalid) << problem.text();
+  }
+}
+
 TEST(WrittenEntailments, MutantsAgreeWithSmallModels) {
   const uint32_t seeds = seed_count(2 * count(valid_problems()));
   Tally tally;
