@@ -6,18 +6,19 @@
 namespace cairn::smt {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names.
-#define CAIRN_Z3_FUNCTIONS(X)                                                                                        \
-  X(mk_config)                                                                                                       \
-  X(del_config)                                                                                                      \
-  X(mk_context)                                                                                                      \
-  X(del_context)                                                                                                     \
-  X(set_error_handler)                                                                                               \
-  X(get_error_code) X(mk_int_sort) X(mk_int_symbol) X(mk_string_symbol) X(mk_const) X(mk_int64) X(mk_add) X(mk_mul)  \
-      X(mk_eq) X(mk_le) X(mk_not) X(mk_and) X(mk_or) X(to_app) X(mk_forall_const) X(mk_simple_solver) X(mk_tactic)   \
-          X(tactic_inc_ref) X(tactic_dec_ref) X(mk_solver_from_tactic) X(solver_inc_ref) X(solver_dec_ref)           \
-              X(solver_push) X(solver_pop) X(solver_assert) X(solver_check) X(solver_get_model) X(solver_set_params) \
-                  X(mk_params) X(params_inc_ref) X(params_dec_ref) X(params_set_uint) X(model_inc_ref)               \
-                      X(model_dec_ref) X(model_eval) X(get_numeral_int64)
+#define CAIRN_Z3_FUNCTIONS(X)                                                                                          \
+  X(mk_config)                                                                                                         \
+  X(del_config)                                                                                                        \
+  X(mk_context)                                                                                                        \
+  X(del_context)                                                                                                       \
+  X(set_error_handler)                                                                                                 \
+  X(get_error_code)                                                                                                    \
+  X(mk_int_sort) X(mk_int_symbol) X(mk_string_symbol) X(mk_const) X(mk_int64) X(mk_add) X(mk_mul) X(mk_eq) X(mk_le)    \
+      X(mk_not) X(mk_and) X(mk_or) X(to_app) X(mk_forall_const) X(mk_simple_solver) X(mk_tactic) X(tactic_inc_ref)     \
+          X(tactic_dec_ref) X(mk_solver_from_tactic) X(solver_inc_ref) X(solver_dec_ref) X(solver_push) X(solver_pop)  \
+              X(solver_assert) X(solver_check) X(solver_get_model) X(solver_set_params) X(mk_params) X(params_inc_ref) \
+                  X(params_dec_ref) X(params_set_uint) X(model_inc_ref) X(model_dec_ref) X(model_eval)                 \
+                      X(get_numeral_int64)
 
 struct Z3Api {
 #define CAIRN_Z3_MEMBER(name) decltype(&Z3_##name) name;
