@@ -348,7 +348,7 @@ void Draft::separate_argument(uint32_t call, uint32_t position) {
     const size_t known = others.size() <= kMostOccurrencesCombined ? subsets.size() : 1;
     for (size_t j = 0; j < known; ++j) subsets.push_back(subsets[j] | uint64_t{1} << i);
   }
-  std::ranges::stable_sort(subsets, {}, [](uint64_t subset) { return std::popcount(subset); });
+  std::ranges::sort(subsets, {}, [](uint64_t subset) { return std::pair(std::popcount(subset), subset); });
   for (const uint64_t subset : subsets) {
     // Renaming every occurrence of a variable would gain nothing.
     if (shared != kNil && std::cmp_equal(std::popcount(subset), others.size())) continue;

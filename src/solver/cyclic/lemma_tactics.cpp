@@ -24,15 +24,15 @@ bool rest_is_nonempty(const Sequent& goal, const std::vector<Atom>& atoms, const
 Positions cells_then_calls(const std::vector<Atom>& atoms) {
   Positions positions(atoms.size());
   std::iota(positions.begin(), positions.end(), 0U);
-  std::ranges::stable_sort(positions, {}, [&](uint32_t position) {
-    return std::pair(!atoms[position].is_cell(), atoms[position].predicate);
+  std::ranges::sort(positions, {}, [&](uint32_t position) {
+    return std::tuple(!atoms[position].is_cell(), atoms[position].predicate, position);
   });
   return positions;
 }
 
 /// Single calls of each side that have the most pointers in common, and then the whole goal.
 std::vector<Part> parts_of(const Sequent& goal) {
-  std::vector<std::pair<ptrdiff_t, Part>> pairs;
+  std::multimap<ptrdiff_t, Part> pairs;
   for (uint32_t r = 0; r < goal.right.size() && goal.right.size() > 1; ++r) {
     for (uint32_t l = 0; l < goal.left.size(); ++l) {
       if (goal.left[l].is_cell() || goal.right[r].is_cell()) continue;
@@ -41,14 +41,13 @@ std::vector<Part> parts_of(const Sequent& goal) {
                std::ranges::count(goal.left[l].arguments, variable) == 0;
       });
       if (foreign == 0)
-        pairs.emplace_back(
-            std::ranges::count_if(goal.right[r].arguments, [&](Var v) { return goal.is_existential(v); }),
-            Part{{l}, {r}});
+        pairs.emplace(std::ranges::count_if(goal.right[r].arguments, [&](Var v) { return goal.is_existential(v); }),
+                      Part{{l}, {r}});
     }
   }
-  std::ranges::stable_sort(pairs, {}, &std::pair<ptrdiff_t, Part>::first);
   std::vector<Part> parts;
-  for (size_t i = 0; i < std::min(pairs.size(), kMostPairs); ++i) parts.push_back(pairs[i].second);
+  for (auto pair = pairs.begin(); pair != pairs.end() && parts.size() < kMostPairs; ++pair)
+    parts.push_back(pair->second);
   parts.push_back({cells_then_calls(goal.left), cells_then_calls(goal.right)});
   return parts;
 }
@@ -76,10 +75,10 @@ Vars induction_candidates(const Theory& theory, const proof::Statement& statemen
   for (uint32_t call = 0; call < statement.left.calls.size(); ++call) {
     if (theory.shapes[statement.left.calls[call].predicate].recursive) calls.push_back(call);
   }
-  std::ranges::stable_sort(calls, {}, [&](uint32_t call) {
+  std::ranges::sort(calls, {}, [&](uint32_t call) {
     int best = 3;
     for (const Var root : roots_of(statement.left.calls[call])) best = std::min(best, rank[root]);
-    return best;
+    return std::pair(best, call);
   });
   calls.resize(std::min(calls.size(), kMostInductions));
   return calls;
