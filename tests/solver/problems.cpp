@@ -1,5 +1,6 @@
 #include "solver/problems.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "formats/definition_file.hpp"
@@ -137,6 +138,14 @@ void copy_predicates(Problem& problem) {
   redirect(problem.right);
 }
 
+/// Takes away the range that the generator gives to each integer.
+void unbound_integers(Formula& formula) {
+  for (Var variable = 1; variable < formula.variables.size(); ++variable) {
+    std::erase(formula.arithmetic, Constraint::at_most({}, LinearTerm::of(variable)));
+    std::erase(formula.arithmetic, Constraint::at_most(LinearTerm::of(variable), LinearTerm::number(kLargestInteger)));
+  }
+}
+
 void unfold_one_call(const Definitions& definitions, Formula& formula, Generator& random) {
   if (formula.calls.empty()) return;
   shuffle(formula.calls, random);
@@ -193,6 +202,11 @@ Problem random_problem(uint64_t seed, const Shape& shape) {
     problem.left = random.formula(problem.definitions, free_count);
   } while (random.chance(95) && !find_small_model(problem.definitions, problem.left,
                                                   [](const Heap& heap) { return heap.cell_count() > 0; }));
+  if (shape.integers && random.chance(60)) {
+    unbound_integers(problem.left);
+    for (Predicate& predicate : problem.definitions.predicates)
+      std::ranges::for_each(predicate.rules, unbound_integers);
+  }
   if (random.chance(20)) {
     problem.right = random.formula(problem.definitions, free_count);
     return problem;

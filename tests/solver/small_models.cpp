@@ -118,7 +118,7 @@ class Enumerator {
 std::optional<Heap> find_small_model(const Definitions& definitions, const Formula& formula,
                                      const std::function<bool(const Heap&)>& wanted) {
   std::vector<NaiveUnfolding> unfoldings = all_unfoldings(definitions, formula, kMostRules);
-  std::ranges::stable_sort(unfoldings, {}, [](const NaiveUnfolding& unfolding) { return unfolding.rules.size(); });
+  std::ranges::sort(unfoldings, {}, [](const NaiveUnfolding& one) { return std::pair(one.rules.size(), one.rules); });
   size_t tried = 0;
   for (const NaiveUnfolding& unfolding : unfoldings) {
     if (unfolding.formula.cells.size() > formula.cells.size() + kMostCells) continue;
