@@ -69,7 +69,8 @@ class Solving {
     }
     const std::string reason = entailments_ == 0
                                    ? "the file has no entailment"
-                                   : fmt::format("{} of {} have a proof", proofs_, counted(entailments_, "entailment"));
+                                   : fmt::format("no proof was found for {} of {}", entailments_ - proofs_,
+                                                 counted(entailments_, "entailment"));
     std::fputs(render({.severity = Severity::warning,
                        .message = fmt::format("{} was not written: {}", options_.proof, reason)})
                    .c_str(),
