@@ -3,10 +3,14 @@
 
 SOURCES = $(shell find src tests bench -name '*.cpp' -o -name '*.hpp')
 WERROR ?= OFF
+JOBS ?= $(shell nproc)
+export CMAKE_BUILD_PARALLEL_LEVEL ?= $(JOBS)
+# The preset applies once, so that a later `cmake -B build -D...` lasts.
+CONFIGURE = test -f build/build.ninja || cmake --preset release
 
 all:
 	@scripts/install-dependencies build
-	@test -f build/build.ninja || cmake --preset release
+	@$(CONFIGURE)
 	@cmake --build build --target cairn
 
 demo: all
@@ -14,29 +18,31 @@ demo: all
 
 test:
 	@scripts/install-dependencies build test
-	cmake --preset release -DCAIRN_TESTS=ON -DCAIRN_WERROR=$(WERROR)
+	@$(CONFIGURE)
+	cmake -B build -DCAIRN_TESTS=ON -DCAIRN_WERROR=$(WERROR)
 	cmake --build build
-	ctest --test-dir build --output-on-failure --no-tests=error -j $(shell nproc)
+	ctest --test-dir build --output-on-failure --no-tests=error -j $(JOBS)
 
 sanitize:
 	@scripts/install-dependencies build test lint
 	cmake --preset sanitize
 	cmake --build build-sanitize --target cairn cairn_tests
-	ctest --test-dir build-sanitize --output-on-failure --no-tests=error -j $(shell nproc)
+	ctest --test-dir build-sanitize --output-on-failure --no-tests=error -j $(JOBS)
 
 lint:
 	@scripts/install-dependencies build test lint
 	cmake --preset sanitize
 	@clang-format-19 --dry-run --Werror $(SOURCES)
 	shellcheck .ci/run scripts/*
-	@printf '%s\n' $(filter %.cpp,$(SOURCES)) | xargs -P $(shell nproc) -n 4 clang-tidy-19 --quiet -p build-sanitize
+	run-clang-tidy-19 -quiet -j $(JOBS) -p build-sanitize
 
 format:
 	@clang-format-19 -i $(SOURCES)
 
 bench:
 	@scripts/install-dependencies build test
-	cmake --preset release -DCAIRN_TESTS=ON
+	@$(CONFIGURE)
+	cmake -B build -DCAIRN_TESTS=ON
 	cmake --build build --target cairn cairn_bench
 	build/bin/cairn_bench
 

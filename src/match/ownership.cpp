@@ -10,8 +10,6 @@ namespace cairn::match {
 
 namespace {
 
-using Kind = Mismatch::Kind;
-
 /// The finaliser of SplitMix64.
 uint64_t scramble(uint64_t word) {
   word = (word ^ word >> 30U) * 0xBF58476D1CE4E5B9ULL;
@@ -79,7 +77,8 @@ const uint32_t* Ownership::locate(Value source, RecordId record, RuleRef rule, u
   const bool allocated =
       source.is_record_start() && source.number < heap_.location_count() && heap_.type_of(source.number) != kNone;
   if (const uint32_t* found = allocated ? layout(source.number, record) : nullptr) return found;
-  if (Mismatch* mismatch = note(allocated ? Kind::wrong_type : Kind::not_allocated, rule, came_from)) {
+  if (Mismatch* mismatch =
+          note(allocated ? Mismatch::Kind::wrong_type : Mismatch::Kind::not_allocated, rule, came_from)) {
     mismatch->found = source;
     mismatch->record = record;
     if (allocated) mismatch->location = source.number;
@@ -91,7 +90,7 @@ std::optional<Value> Ownership::read(uint32_t location, uint32_t field, Sort sor
   const Value value = heap_.field(location, field);
   const bool absent = value.kind == Value::Kind::absent;
   if (!absent && (sort == Sort::pointer || value.kind == Value::Kind::integer)) return value;
-  if (Mismatch* mismatch = note(absent ? Kind::missing_field : Kind::wrong_sort, rule)) {
+  if (Mismatch* mismatch = note(absent ? Mismatch::Kind::missing_field : Mismatch::Kind::wrong_sort, rule)) {
     mismatch->location = location;
     mismatch->field = field;
     mismatch->found = value;
@@ -116,7 +115,7 @@ uint32_t Ownership::first_free(RecordId record) {
 
 bool Ownership::take(const Cover& part, uint32_t came_from) {
   if (!is_free(part.location, part.field)) {
-    if (Mismatch* mismatch = note(Kind::owned_twice, part.rule, came_from)) {
+    if (Mismatch* mismatch = note(Mismatch::Kind::owned_twice, part.rule, came_from)) {
       mismatch->location = part.location;
       mismatch->field = part.field;
     }
@@ -139,7 +138,7 @@ void Ownership::release_to(size_t taken) {
   shared_prefix_ = std::min(shared_prefix_, taken);
 }
 
-Mismatch* Ownership::note(Kind kind, RuleRef rule, uint32_t came_from) {
+Mismatch* Ownership::note(Mismatch::Kind kind, RuleRef rule, uint32_t came_from) {
   const uint64_t remaining = remaining_ - std::min<uint64_t>(read_ahead_, remaining_);
   if (muted_ || remaining > best_remaining_ || (remaining == best_remaining_ && kind <= best_.kind)) return nullptr;
   best_remaining_ = remaining;
@@ -151,7 +150,7 @@ Mismatch* Ownership::note(Kind kind, RuleRef rule, uint32_t came_from) {
 }
 
 void Ownership::note_wrong_value(uint32_t location, uint32_t field, Value expected, RuleRef rule) {
-  if (Mismatch* mismatch = note(Kind::wrong_value, rule)) {
+  if (Mismatch* mismatch = note(Mismatch::Kind::wrong_value, rule)) {
     mismatch->location = location;
     mismatch->field = field;
     mismatch->expected = expected;
@@ -162,7 +161,7 @@ void Ownership::note_wrong_value(uint32_t location, uint32_t field, Value expect
 // An attempt may end with cells left over at every depth of a long search. Listing them each time would be quadratic,
 // so the cover is saved instead, as far as it differs from the one saved before.
 void Ownership::note_left_over() {
-  if (note(Kind::left_over, {}) == nullptr) return;
+  if (note(Mismatch::Kind::left_over, {}) == nullptr) return;
   best_cover_.resize(shared_prefix_);
   best_cover_.insert(best_cover_.end(), cover_.begin() + static_cast<ptrdiff_t>(shared_prefix_), cover_.end());
   shared_prefix_ = cover_.size();
@@ -174,12 +173,12 @@ bool Ownership::note_foreign_cells() {
     if (heap_.type_of(location) != kNone && !described_[heap_.type_of(location)]) foreign.push_back({location});
   }
   if (foreign.empty()) return false;
-  best_ = {.kind = Kind::left_over, .left_over = std::move(foreign)};
+  best_ = {.kind = Mismatch::Kind::left_over, .left_over = std::move(foreign)};
   return true;
 }
 
 Result Ownership::failure() {
-  if (best_.kind == Kind::left_over && best_.left_over.empty()) {
+  if (best_.kind == Mismatch::Kind::left_over && best_.left_over.empty()) {
     std::vector<uint32_t> covered(heap_.location_count());
     for (const Cover& part : best_cover_) covered[part.location] |= mask(part.field);
     for (uint32_t location = 0; location < heap_.location_count(); ++location) {

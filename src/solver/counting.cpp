@@ -77,9 +77,10 @@ Refined refine(Definitions definitions, const Formula& formula, automata::Automa
 }
 
 /// Builds an unfolding in preorder, and so numbers variables as unfold() does.
-class ModelBuilder {
+class CountedModelBuilder {
  public:
-  ModelBuilder(const Refined& refined, const proof::Invariants& invariants, int spread, Random& random, Budget& budget)
+  CountedModelBuilder(const Refined& refined, const proof::Invariants& invariants, int spread, Random& random,
+                      Budget& budget)
       : refined_(refined), invariants_(invariants), spread_(spread), random_(random), budget_(budget) {}
 
   bool build(const Formula& formula) {
@@ -212,7 +213,7 @@ std::optional<Witness> find_model_by_counting(const Definitions& definitions, co
       budget.tick(200);
       if (Facts(arithmetic_with_invariants(one, invariants)).contradictory() || ++tried > kMostCasesTried) continue;
       for (int attempt = 0; attempt < kAttemptsPerCase; ++attempt) {
-        ModelBuilder builder(counted, invariants, 4 * attempt * attempt, samples.random(), budget);
+        CountedModelBuilder builder(counted, invariants, 4 * attempt * attempt, samples.random(), budget);
         if (builder.build(one))
           return make_witness(definitions, formula, builder.derivation(), builder.integers(), budget);
       }

@@ -17,7 +17,7 @@ namespace profile = solver::profile;
 
 constexpr uint64_t kSteps = 2'000'000;
 
-bool accepts(const Problem& problem, const proof::Proof& proof) {
+bool checker_accepts(const Problem& problem, const proof::Proof& proof) {
   Budget budget;
   return !certify::find_flaw(problem.definitions, problem.left, problem.right, proof, budget);
 }
@@ -95,7 +95,7 @@ TEST(FixedPoint, ProvesNoInvalidMutantEvenIfDamaged) {
       ++refuted;
       proof::Proof forged = *proof;
       for (int attempt = 0; attempt < 4; ++attempt) {
-        EXPECT_FALSE(accepts(changed, forged)) << changed.text();
+        EXPECT_FALSE(checker_accepts(changed, forged)) << changed.text();
         damage(*forged.fixed_point, random);
       }
     }
@@ -107,17 +107,17 @@ TEST(FixedPoint, NeedsEveryTransitionAndEveryCondition) {
   const Problem problem = parse_problems(R"(import <lists>;
       prove lseg(x, y) * lseg(y, z) * z |-> sll_node{nil} |- lseg(x, z) * z |-> sll_node{nil};)")[0];
   const proof::Proof proof = fixed_point_of(problem).value();
-  ASSERT_TRUE(accepts(problem, proof));
+  ASSERT_TRUE(checker_accepts(problem, proof));
   for (size_t index = 0; index < proof.fixed_point->transitions.size(); ++index) {
     proof::Proof partial = proof;
     partial.fixed_point->transitions.erase(partial.fixed_point->transitions.begin() + static_cast<ptrdiff_t>(index));
-    EXPECT_FALSE(accepts(problem, partial));
+    EXPECT_FALSE(checker_accepts(problem, partial));
   }
   proof::Proof unconditional = proof;
   for (proof::State& state : unconditional.fixed_point->states) {
     for (proof::Reading& reading : state.readings) reading.avoids.clear();
   }
-  EXPECT_FALSE(accepts(problem, unconditional));
+  EXPECT_FALSE(checker_accepts(problem, unconditional));
 }
 
 TEST(AliasingCases, LetTheAutomatonReadEachModelInItsOwnWay) {
