@@ -76,12 +76,26 @@ Refined refine(Definitions definitions, const Formula& formula, automata::Automa
   return result;
 }
 
+/// How the rule for a call is chosen.
+enum class Steering {
+  /// Its caller has fixed its size, and any rule will do that can have that size. This needs the size to be linear in
+  /// the integers, and then always ends.
+  by_size,
+  /// The rule whose invariants promise the fewest cells. This suits trees of a given height.
+  greedy,
+};
+
 /// Builds an unfolding in preorder, and so numbers variables as unfold() does.
-class CountedModelBuilder {
+class UnfoldingBuilder {
  public:
-  CountedModelBuilder(const Refined& refined, const proof::Invariants& invariants, int spread, Random& random,
-                      Budget& budget)
-      : refined_(refined), invariants_(invariants), spread_(spread), random_(random), budget_(budget) {}
+  UnfoldingBuilder(const Refined& refined, const proof::Invariants& invariants, Steering steering, int spread,
+                   Random& random, Budget& budget)
+      : refined_(refined),
+        invariants_(invariants),
+        steering_(steering),
+        spread_(spread),
+        random_(random),
+        budget_(budget) {}
 
   bool build(const Formula& formula) {
     const std::optional<smt::Assignment> values =
@@ -113,8 +127,12 @@ class CountedModelBuilder {
  private:
   struct Pending {
     PredicateId predicate;
-    smt::Conjunction values;  ///< of its integer parameters and its size
+    smt::Assignment values;  ///< of its integer parameters and, if that steers, its size
     uint32_t idle_rules;
+  };
+  struct Choice {
+    uint32_t rule;
+    smt::Assignment values;
   };
 
   static Vars wanted(const Formula& rule) {
@@ -132,42 +150,66 @@ class CountedModelBuilder {
     }
     for (uint32_t index = count(rule.calls); index-- > 0;) {
       Pending& call = pending_.emplace_back(Pending{rule.calls[index].predicate, {}, idle_rules});
-      const auto fix = [&](Var parameter, Var variable) {
-        call.values.push_back({LinearTerm::of(parameter).add(LinearTerm::number(-values.at(variable)))});
-      };
-      fix(0, proof::size_variable(index));
-      for (uint32_t i = 0; i < rule.calls[index].arguments.size(); ++i) {
-        if (!rule.is_pointer(rule.calls[index].arguments[i])) fix(i + 1, rule.calls[index].arguments[i]);
+      if (steering_ == Steering::by_size) call.values[0] = values.at(proof::size_variable(index));
+      const Vars& arguments = rule.calls[index].arguments;
+      for (uint32_t i = 0; i < arguments.size(); ++i) {
+        if (!rule.is_pointer(arguments[i])) call.values[i + 1] = values.at(arguments[i]);
       }
     }
   }
 
   bool expand(const Pending& call) {
-    if (call.idle_rules > kMostIdleRules || nodes_.size() > 2 * kMostRules) return false;
-    const std::vector<Formula>& rules = refined_.definitions.predicates[call.predicate].rules;
+    budget_.tick(8);
+    if (nodes_.size() > 2 * kMostRules) throw GiveUp("no model of at most two million cells was found");
+    if (call.idle_rules > kMostIdleRules) return false;
+    const std::optional<Choice> choice = steering_ == Steering::by_size ? any_rule(call) : smallest_rule(call);
+    if (!choice) return false;
+    const Formula& rule = refined_.definitions.rule({call.predicate, choice->rule});
+    adopt(rule, refined_.origins[call.predicate][choice->rule], choice->values, rule.free_count,
+          rule.cells.empty() ? call.idle_rules + 1 : 0);
+    return true;
+  }
+
+  std::optional<Choice> any_rule(const Pending& call) {
+    const size_t rules = refined_.origins[call.predicate].size();
     const size_t first = spread_ == 0 ? 0 : random_();
-    for (size_t i = 0; i < rules.size(); ++i) {
-      const uint32_t index = (first + i) % rules.size();
-      const auto [known, is_new] = conditions_.try_emplace({call.predicate, index});
-      if (is_new) known->second = Facts(arithmetic_with_invariants(rules[index], invariants_));
-      budget_.tick(40);
-      Facts facts = known->second;
-      facts.add_all(call.values);
-      const std::optional<smt::Assignment> values = facts.sample(wanted(rules[index]), spread_, random_);
-      if (!values) continue;
-      adopt(rules[index], refined_.origins[call.predicate][index], *values, rules[index].free_count,
-            rules[index].cells.empty() ? call.idle_rules + 1 : 0);
-      return true;
+    for (size_t i = 0; i < rules; ++i) {
+      if (std::optional<Choice> choice = try_rule(call, (first + i) % rules)) return choice;
     }
-    return false;
+    return std::nullopt;
+  }
+
+  std::optional<Choice> smallest_rule(const Pending& call) {
+    const auto [known, is_new] = smallest_.try_emplace({call.predicate, call.values});
+    std::optional<Choice>& best = known->second;
+    for (uint32_t index = 0; is_new && index < refined_.origins[call.predicate].size(); ++index) {
+      std::optional<Choice> choice = try_rule(call, index);
+      if (choice && (!best || choice->values.at(0) < best->values.at(0))) best = std::move(choice);
+    }
+    return best;
+  }
+
+  std::optional<Choice> try_rule(const Pending& call, uint32_t index) {
+    const Formula& rule = refined_.definitions.rule({call.predicate, index});
+    const auto [known, is_new] = conditions_.try_emplace({call.predicate, index});
+    if (is_new) known->second = Facts(arithmetic_with_invariants(rule, invariants_));
+    budget_.tick(32);
+    Facts facts = known->second;
+    for (const auto& [variable, value] : call.values)
+      facts.add(Constraint::equal(LinearTerm::of(variable), LinearTerm::number(value)));
+    std::optional<smt::Assignment> values = facts.sample(wanted(rule), spread_, random_);
+    if (!values) return std::nullopt;
+    return Choice{index, std::move(*values)};
   }
 
   const Refined& refined_;
   const proof::Invariants& invariants_;
+  Steering steering_;
   int spread_;
   Random& random_;
   Budget& budget_;
   std::map<RuleRef, Facts> conditions_;
+  std::map<std::pair<PredicateId, smt::Assignment>, std::optional<Choice>> smallest_;
   std::vector<Pending> pending_;
   std::vector<std::pair<RuleRef, uint32_t>> nodes_;  ///< in preorder, each with its number of calls
   smt::Assignment integers_;
@@ -208,17 +250,23 @@ std::optional<Witness> find_model_by_counting(const Definitions& definitions, co
     const Refined counted = count_rules ? with_one_cell_a_rule(refined) : refined;
     Samples samples(counted.definitions, budget);
     const proof::Invariants invariants = infer_invariants(counted.definitions, calls, true, samples, budget);
-    size_t tried = 0;
-    for (const Formula& one : counted.cases) {
-      budget.tick(200);
-      if (Facts(arithmetic_with_invariants(one, invariants)).contradictory() || ++tried > kMostCasesTried) continue;
-      for (int attempt = 0; attempt < kAttemptsPerCase; ++attempt) {
-        CountedModelBuilder builder(counted, invariants, 4 * attempt * attempt, samples.random(), budget);
-        if (builder.build(one))
-          return make_witness(definitions, formula, builder.derivation(), builder.integers(), budget);
+    const auto build = [&](Steering steering) -> std::optional<Witness> {
+      size_t tried = 0;
+      for (const Formula& one : counted.cases) {
+        budget.tick(200);
+        if (Facts(arithmetic_with_invariants(one, invariants)).contradictory() || ++tried > kMostCasesTried) continue;
+        for (int attempt = 0; attempt < kAttemptsPerCase; ++attempt) {
+          UnfoldingBuilder builder(counted, invariants, steering, 4 * attempt * attempt, samples.random(), budget);
+          if (builder.build(one))
+            return make_witness(definitions, formula, builder.derivation(), builder.integers(), budget);
+        }
       }
-    }
+      return std::nullopt;
+    };
+    if (std::optional<Witness> witness = build(Steering::by_size)) return witness;
     if (excludes_every_case(counted, invariants, budget)) return std::nullopt;
+    if (count_rules) continue;
+    if (std::optional<Witness> witness = build(Steering::greedy)) return witness;
   }
   throw GiveUp("the invariants that were found neither exclude a model nor lead to one");
 }

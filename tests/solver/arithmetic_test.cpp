@@ -143,6 +143,34 @@ TEST(Counting, DecidesParityAndLargeLengths) {
   }
 }
 
+TEST(Counting, BuildsTreesOfAGivenHeight) {
+  const std::string definitions = R"(
+    struct twin { twin *left; twin *right; };
+    struct node { node *next; };
+    pred full(x, int h) = x == nil && h == 0 || exists l, r: x |-> twin{l, r} * full(l, h - 1) * full(r, h - 1);
+    pred avl(x, int h) = x == nil && h == 0
+      || exists l, r, int b: x |-> twin{l, r} * avl(l, h - 1) * avl(r, b) && b < h && h <= b + 2
+      || exists l, r: x |-> twin{l, r} * avl(l, h - 2) * avl(r, h - 1);
+    pred tail(x) = (exists n: x |-> node{n} * tail(n)) || x |-> node{nil};
+    pred tailed(x, int h) = tail(x) && h == 0 || exists l, r: x |-> twin{l, r} * tailed(l, h - 1) * tailed(r, h - 1);
+  )";
+  struct Expected {
+    const char* formula;
+    uint64_t fewest_cells;
+    uint64_t most_cells;
+  };
+  for (const auto& [formula, fewest_cells, most_cells] :
+       {Expected{"full(x, 9)", 511, 511}, {"avl(x, 10)", 143, 1023}, {"tailed(x, 6)", 127, 127}}) {
+    const Document document = parse(definitions + "sat " + formula + ";", "heights.sl");
+    Budget budget;
+    const solver::Witness model =
+        solver::solve(document.definitions, document.queries[0], false, budget).witness.value();
+    EXPECT_EQ(model.check, solver::Witness::Check::matched) << formula;
+    EXPECT_GE(model.size.cells, fewest_cells) << formula;
+    EXPECT_LE(model.size.cells, most_cells) << formula;
+  }
+}
+
 void compare_with_small_models(const Shape& shape) {
   const uint32_t seeds = seed_count(50);
   uint32_t satisfiable = 0;
