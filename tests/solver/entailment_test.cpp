@@ -4,6 +4,7 @@
 #include "certify/certify.hpp"
 #include "harness/text.hpp"
 #include "solver/cyclic/prover.hpp"
+#include "solver/profile/aliasing_cases.hpp"
 #include "solver/profile/automaton.hpp"
 #include "solver/segments.hpp"
 #include "solver/small_models.hpp"
@@ -62,6 +63,9 @@ bool automaton_proves(const Problem& problem) {
   if (!solver::profile::applies(problem.definitions, problem.left, problem.right)) return false;
   attempt(problem, kStepsPerMethod, [&](Budget& budget) {
     proved = !solver::profile::find_unread_unfolding(problem.definitions, problem.left, problem.right, budget);
+    if (proved) return;
+    const solver::profile::AliasingCases cases(problem.definitions, problem.left);
+    proved = !solver::profile::find_unread_unfolding(cases.definitions, cases.left, problem.right, budget);
   });
   return proved;
 }
