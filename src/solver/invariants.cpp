@@ -53,7 +53,7 @@ std::vector<LinearTerm> common_equations(const Vars& variables, const std::vecto
     const auto violated =
         std::ranges::find_if(basis, [&](const LinearTerm& term) { return value_at(term, point) != 0; });
     if (violated == basis.end()) continue;
-    const LinearTerm pivot = *violated;
+    const LinearTerm pivot = std::move(*violated);
     basis.erase(violated);
     for (LinearTerm& term : basis) {
       term = term.scaled(value_at(pivot, point)).add(pivot, -value_at(term, point));

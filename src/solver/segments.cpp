@@ -26,6 +26,7 @@ struct Edge {
 
 std::vector<Edge> edges_of(const Formula& formula, const Segment& segment, uint32_t first_number) {
   std::vector<Edge> edges;
+  edges.reserve(formula.cells.size() + formula.calls.size());
   for (const PointsTo& cell : formula.cells)
     edges.push_back({cell.source, cell.values[0], first_number + count(edges), true, true});
   for (const Call& call : formula.calls)

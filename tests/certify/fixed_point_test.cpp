@@ -43,6 +43,7 @@ std::optional<proof::Proof> fixed_point_of(const Problem& problem) {
 void damage(proof::FixedPoint& point, Generator& random) {
   std::vector<Vars*> lists;
   std::vector<std::vector<VarPair>*> facts;
+  lists.reserve(point.productions.size());
   for (proof::Production& production : point.productions) lists.push_back(&production.head.arguments);
   for (proof::Transition& transition : point.transitions) {
     for (auto& [choices, heads, fillers] : transition.assemblies)
