@@ -23,6 +23,8 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initial
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC raises these wrongly inside the standard containers and absl::InlinedVector. Clang checks the same code in CI.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-free-nonheap-object)
+  # The default allowance for inlining is used up by a whole layer, which slows the automata by 5%.
+  add_compile_options(--param=inline-unit-growth=150)
 endif()
 add_link_options(-Wl,--as-needed)
 if(CAIRN_WERROR)
