@@ -10,6 +10,11 @@ cairn_layer(smt cairn_logic ${CMAKE_DL_LIBS})
 target_include_directories(cairn_smt SYSTEM PRIVATE ${Z3_INCLUDE_DIR})
 target_compile_definitions(cairn_smt PRIVATE CAIRN_Z3_LIBRARY="${z3_name}")
 
+cairn_layer(program cairn_support)
+include(${PROJECT_SOURCE_DIR}/cmake/Clang.cmake)
+
+cairn_layer(frontend cairn_program)
+cairn_layer(forest cairn_support)
 cairn_layer(formats cairn_logic nlohmann_json::nlohmann_json)
 cairn_embed_library(cairn_formats)
 cairn_layer(automata cairn_logic)

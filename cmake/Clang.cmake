@@ -1,0 +1,30 @@
+# cairn-cc, the program that turns C into Cairn's IR.
+#
+# Clang is linked statically and not as position-independent code: loading its shared library takes 45 ms, which is
+# longer than compiling and analysing a usual program.
+find_program(LLVM_CONFIG NAMES llvm-config-19 REQUIRED)
+function(cairn_ask_llvm variable)
+  execute_process(COMMAND ${LLVM_CONFIG} ${ARGN} OUTPUT_VARIABLE answer COMMAND_ERROR_IS_FATAL ANY)
+  separate_arguments(answer UNIX_COMMAND "${answer}")
+  set(${variable} ${answer} PARENT_SCOPE)
+endfunction()
+cairn_ask_llvm(llvm_headers --includedir)
+cairn_ask_llvm(llvm_directory --libdir)
+cairn_ask_llvm(llvm_libraries --link-static --libfiles coverage frontenddriver frontendhlsl frontendopenmp hipstdpar
+               lto option passes windowsdriver)
+set(clang_libraries Tooling CodeGen Frontend Driver Parse Serialization Sema APINotes Analysis ASTMatchers Edit AST Lex
+                    Support Basic)
+list(TRANSFORM clang_libraries REPLACE "(.+)" "${llvm_directory}/libclang\\1.a")
+file(GLOB polly ${llvm_directory}/libPolly.a ${llvm_directory}/libPollyISL.a)
+list(FILTER llvm_libraries EXCLUDE REGEX "Polly")
+
+cairn_layer(cc cairn_program ${clang_libraries} ${polly} ${llvm_libraries} z zstd Threads::Threads)
+target_include_directories(cairn_cc SYSTEM PUBLIC ${llvm_headers})
+target_compile_definitions(cairn_cc PRIVATE CAIRN_CLANG_RESOURCES="${llvm_directory}/clang/19")
+# This code is a small part of the program's time. LLVM's headers change layout under ASan, and its libraries do not.
+target_compile_options(cairn_cc PUBLIC -O0 -fno-sanitize=all)
+
+add_executable(cairn-cc cc/main.cpp)
+target_link_libraries(cairn-cc PRIVATE cairn_cc)
+target_link_options(cairn-cc PRIVATE -no-pie -s -Wl,--gc-sections
+                    $<$<NOT:$<BOOL:${CAIRN_SANITIZE}>>:-static-libstdc++ -static-libgcc>)

@@ -1,0 +1,24 @@
+// Calls of the C library, of LLVM's intrinsics, and of the functions that verification tasks agree on.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "cc/builder.hpp"
+
+namespace cairn::cc {
+
+/// The function that a call names, even if with another type, or null.
+const llvm::Function* callee_of(const llvm::CallBase& call);
+
+/// Whether the call is one of a debugging aid, which does nothing with its arguments.
+bool has_no_effect(const llvm::CallBase& call);
+
+/// Whether the model stands for the call, and not the program's own definition.
+bool is_library_call(const llvm::CallBase& call);
+
+/// Emits the model and returns the call's value, if it has one. Throws Unsupported.
+std::optional<program::Operand> lower_library_call(Builder& out, const llvm::CallBase& call,
+                                                   const std::function<program::Operand(const llvm::Value&)>& value_of);
+
+}  // namespace cairn::cc

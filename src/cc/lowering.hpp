@@ -1,0 +1,22 @@
+// Turns an LLVM module into a pointer program.
+#pragma once
+
+#include <string>
+
+#include "program/program.hpp"
+
+namespace llvm {
+class Module;
+}
+
+namespace cairn::cc {
+
+struct Settings {
+  std::string entry;
+  bool malloc_may_fail = false;
+};
+
+/// Only what the entry function can reach is translated. Throws InputError if there is no such function.
+program::Program lower(llvm::Module& module, const Settings& settings);
+
+}  // namespace cairn::cc

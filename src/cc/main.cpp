@@ -1,0 +1,45 @@
+// cairn-cc ENTRY MALLOC-MAY-FAIL FILE... -- FLAG...
+//
+// The only program that holds Clang and LLVM; `cairn` starts it. It prints an encoded program and exits with 0, or
+// prints the id, file, line, column and message of an error, each ended by a zero byte, and exits with 2.
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "cc/compiler.hpp"
+#include "cc/lowering.hpp"
+#include "program/encoding.hpp"
+#include "support/diagnostic.hpp"
+
+namespace {
+
+/// Taking the compiler apart would take longer than some analyses.
+[[noreturn]] void reply(const std::string& bytes, int status) {
+  const bool written = std::fwrite(bytes.data(), 1, bytes.size(), stdout) == bytes.size() && std::fflush(stdout) == 0;
+  std::_Exit(written ? status : 1);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::vector<std::string> arguments(argv + 1, argv + argc);
+  const auto flags = std::find(arguments.begin(), arguments.end(), "--");
+  if (flags == arguments.end() || flags - arguments.begin() < 3) {
+    std::fputs("This program is a part of 'cairn analyze'.\n", stderr);
+    return 1;
+  }
+  llvm::LLVMContext context;
+  try {
+    const auto module = cairn::cc::compile(context, {arguments.begin() + 2, flags}, {flags + 1, arguments.end()});
+    reply(cairn::program::encode(cairn::cc::lower(*module, {arguments[0], arguments[1] == "1"})), 0);
+  } catch (const cairn::InputError& error) {
+    const cairn::Diagnostic& cause = error.diagnostic();
+    std::string bytes;
+    for (const std::string& field :
+         {cause.id, cause.file, std::to_string(cause.line), std::to_string(cause.column), cause.message})
+      bytes += field + '\0';
+    reply(bytes, 2);
+  }
+}

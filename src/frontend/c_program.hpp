@@ -1,0 +1,30 @@
+// From C files to a pointer program.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "program/program.hpp"
+#include "support/budget.hpp"
+#include "support/diagnostic.hpp"
+
+namespace cairn::frontend {
+
+struct CSources {
+  std::vector<std::string> files;  ///< C files, or compilation databases; `-` is standard input
+  std::vector<std::string> flags;
+  std::string entry = "main";
+  bool malloc_may_fail = false;
+};
+
+/// Runs `compiler`, the program cairn-cc. Throws InputError with the compiler's first error.
+program::Program compile_c(const std::string& compiler, const CSources& sources, Budget& budget);
+
+/// Where cairn-cc is: beside the running program.
+std::string default_compiler();
+
+/// Adds the line of source that the diagnostic points to, if the file can be read. Its column counts bytes before, and
+/// characters after.
+Diagnostic with_excerpt(Diagnostic diagnostic);
+
+}  // namespace cairn::frontend

@@ -1,0 +1,87 @@
+#include "program/encoding.hpp"
+
+#include <cstring>
+#include <type_traits>
+
+namespace cairn::program {
+
+namespace {
+
+template <class Type, class Plain>
+constexpr bool kIs = std::is_same_v<std::remove_const_t<Type>, Plain>;
+
+/// Hands each number, and the size of each sequence, to the coder: one description for both directions.
+template <class Coder, class Type>
+void transfer(Coder& coder, Type& value) {
+  const auto each = [&](auto&... members) { (transfer(coder, members), ...); };
+  if constexpr (std::is_scalar_v<Type>) {
+    coder.scalar(value);
+  } else if constexpr (kIs<Type, Operand>) {
+    each(value.kind, value.index, value.number);
+  } else if constexpr (kIs<Type, Position>) {
+    each(value.file, value.line, value.column);
+  } else if constexpr (kIs<Type, Instruction>) {
+    each(value.op, value.bits, value.no_overflow, value.result, value.results, value.operands, value.offset,
+         value.target, value.otherwise, value.record, value.text, value.position);
+  } else if constexpr (kIs<Type, Register>) {
+    each(value.name, value.bits, value.pointer);
+  } else if constexpr (kIs<Type, Function>) {
+    each(value.name, value.position, value.parameters, value.registers, value.code);
+  } else if constexpr (kIs<Type, Initializer>) {
+    each(value.offset, value.bits, value.value);
+  } else if constexpr (kIs<Type, Global>) {
+    each(value.name, value.size, value.constant, value.external, value.record, value.content);
+  } else if constexpr (kIs<Type, Record::Field>) {
+    each(value.name, value.offset, value.size, value.pointer);
+  } else if constexpr (kIs<Type, Record>) {
+    each(value.name, value.size, value.packed, value.fields);
+  } else if constexpr (kIs<Type, Program>) {
+    each(value.pointer_bits, value.start, value.functions, value.globals, value.records, value.files);
+  } else {
+    coder.size(value);
+    for (auto& element : value) transfer(coder, element);
+  }
+}
+
+struct Encoder {
+  void scalar(const auto& value) { bytes.append(reinterpret_cast<const char*>(&value), sizeof value); }
+  void size(const auto& sequence) { scalar(count(sequence)); }
+
+  std::string bytes;
+};
+
+struct Decoder {
+  void scalar(auto& value) {
+    whole = whole && bytes.size() >= sizeof value;
+    if (!whole) return;
+    std::memcpy(&value, bytes.data(), sizeof value);
+    bytes.remove_prefix(sizeof value);
+  }
+  void size(auto& sequence) {
+    uint32_t length = 0;
+    scalar(length);
+    whole = whole && length <= bytes.size();
+    if (whole) sequence.resize(length);
+  }
+
+  std::string_view bytes;
+  bool whole = true;
+};
+
+}  // namespace
+
+std::string encode(const Program& program) {
+  Encoder encoder;
+  transfer(encoder, program);
+  return std::move(encoder.bytes);
+}
+
+std::optional<Program> decode(std::string_view bytes) {
+  Program program;
+  Decoder decoder{bytes};
+  transfer(decoder, program);
+  if (!decoder.whole || !decoder.bytes.empty()) return std::nullopt;
+  return program;
+}
+
+}  // namespace cairn::program

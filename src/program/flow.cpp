@@ -1,0 +1,153 @@
+#include "program/flow.hpp"
+
+#include <algorithm>
+
+#include "support/graph.hpp"
+
+namespace cairn::program {
+
+namespace {
+
+Graph successors_in(const Function& function) {
+  Graph graph(function.code.size());
+  for (uint32_t pc = 0; pc < count(function.code); ++pc) {
+    const Instruction& instruction = function.code[pc];
+    if (!ends_block(instruction.op)) graph[pc].push_back(pc + 1);
+    if (instruction.target != kNone) graph[pc].push_back(instruction.target);
+    if (instruction.otherwise != kNone) graph[pc].push_back(instruction.otherwise);
+  }
+  return graph;
+}
+
+}  // namespace
+
+Flow::Flow(const Program& program) : program_(&program), functions_(program.functions.size()) {
+  find_calls();
+  for (uint32_t function = 0; function < count(functions_); ++function) {
+    find_live(function);
+    find_loops(function);
+  }
+}
+
+void Flow::find_live(uint32_t function) {
+  const Function& source = program_->functions[function];
+  const size_t words = source.registers.size() / 64 + 1;
+  std::vector<uint64_t> live(words * (source.code.size() + 1));
+  std::vector<uint64_t> now(words);
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (uint32_t pc = count(source.code); pc-- > 0;) {
+      const Instruction& instruction = source.code[pc];
+      std::ranges::fill(now, 0);
+      for (const uint32_t next :
+           {ends_block(instruction.op) ? kNone : pc + 1, instruction.target, instruction.otherwise}) {
+        for (size_t word = 0; next != kNone && word < words; ++word) now[word] |= live[next * words + word];
+      }
+      for (uint32_t reg = instruction.result; reg - instruction.result < instruction.results; ++reg)
+        now[reg / 64] &= ~(uint64_t{1} << (reg % 64));
+      for (const Operand& operand : instruction.operands) {
+        if (operand.is_register()) now[operand.index / 64] |= uint64_t{1} << (operand.index % 64);
+      }
+      changed = changed || !std::equal(now.begin(), now.end(), &live[pc * words]);
+      std::ranges::copy(now, &live[pc * words]);
+    }
+  }
+  functions_[function].words = words;
+  functions_[function].live = std::move(live);
+}
+
+// The loops of a part of the graph are its strongly connected components, each headed by its first instruction; the
+// inner ones remain when the heads are taken out. This also covers jumps into the middle of a loop.
+void Flow::find_loops(uint32_t function) {
+  const Function& source = program_->functions[function];
+  PerFunction& found = functions_[function];
+  Graph graph = successors_in(source);
+  std::vector<uint32_t> incoming(graph.size());
+  for (const auto& targets : graph) {
+    for (const uint32_t target : targets) ++incoming[target];
+  }
+  for (const uint32_t edges : incoming) found.join.push_back(edges > 1);
+  found.loop_at.assign(graph.size(), kNone);
+  const size_t first_loop = loops_.size();
+  for (size_t known = SIZE_MAX; known != loops_.size();) {
+    known = loops_.size();
+    const Components components = strongly_connected_components(graph);
+    std::vector<bool> headed(graph.size());
+    for (uint32_t head = 0; head < count(graph); ++head) {
+      if (!components.cyclic[head] || headed[components.number[head]]) continue;
+      headed[components.number[head]] = true;
+      Loop loop{{function, head}, source.code[head].position, std::vector<bool>(graph.size())};
+      for (uint32_t pc = 0; pc < count(graph); ++pc) loop.body[pc] = components.number[pc] == components.number[head];
+      // The jump back carries the position of the loop's keyword.
+      for (uint32_t pc = head; pc < count(graph); ++pc) {
+        if (loop.body[pc] && source.code[pc].target == head) loop.position = source.code[pc].position;
+      }
+      loops_.push_back(std::move(loop));
+      graph[head].clear();
+    }
+  }
+  std::ranges::sort(loops_.begin() + static_cast<ptrdiff_t>(first_loop), loops_.end(), {}, &Loop::head);
+  for (size_t loop = first_loop; loop < loops_.size(); ++loop) found.loop_at[loops_[loop].head.pc] = loop;
+}
+
+void Flow::find_calls() {
+  std::vector<uint32_t> taken;  // the functions whose address a call through a pointer may find
+  const auto note = [&](const Operand& operand) {
+    if (operand.kind == Operand::Kind::function) taken.push_back(operand.index);
+  };
+  for (const Global& global : program_->globals) {
+    for (const Initializer& item : global.content) note(item.value);
+  }
+  for (const Function& function : program_->functions) {
+    for (const Instruction& instruction : function.code) {
+      const auto& operands = instruction.operands;
+      std::for_each(operands.begin() + (instruction.op == Op::call ? 1 : 0), operands.end(), note);
+    }
+  }
+  for (const Function& function : program_->functions) {
+    std::vector<uint32_t>& callees = calls_.emplace_back();
+    for (const Instruction& instruction : function.code) {
+      if (instruction.op != Op::call) continue;
+      const Operand& callee = instruction.operands[0];
+      if (callee.kind == Operand::Kind::function) {
+        callees.push_back(callee.index);
+      } else {
+        callees.insert(callees.end(), taken.begin(), taken.end());
+      }
+    }
+  }
+  const Components components = strongly_connected_components(calls_);
+  const std::vector<bool> called = reachable(calls_, {program_->start});
+  for (uint32_t function = 0; function < count(functions_); ++function) {
+    functions_[function].recursive = components.cyclic[function];
+    functions_[function].recursion = components.number[function];
+    functions_[function].called = called[function];
+  }
+}
+
+std::vector<bool> Flow::globals_used(uint32_t function) const {
+  Graph mentions(program_->globals.size());
+  for (uint32_t global = 0; global < count(mentions); ++global) {
+    if (!program_->globals[global].constant) continue;
+    for (const Initializer& item : program_->globals[global].content) {
+      if (item.value.kind == Operand::Kind::global) mentions[global].push_back(item.value.index);
+    }
+  }
+  // A pointer to a constant can come from anywhere, and leads to the globals that the constant names.
+  std::vector<uint32_t> named;
+  for (uint32_t global = 0; global < count(mentions); ++global) {
+    if (!mentions[global].empty()) named.push_back(global);
+  }
+  const std::vector<bool> callees = reachable(calls_, {function});
+  for (uint32_t callee = 0; callee < count(callees); ++callee) {
+    if (!callees[callee]) continue;
+    for (const Instruction& instruction : program_->functions[callee].code) {
+      for (const Operand& operand : instruction.operands) {
+        if (operand.kind == Operand::Kind::global) named.push_back(operand.index);
+      }
+    }
+  }
+  return reachable(mentions, named);
+}
+
+}  // namespace cairn::program

@@ -1,0 +1,101 @@
+#include "program/memory.hpp"
+
+#include <algorithm>
+
+#include "program/arithmetic.hpp"
+
+namespace cairn::program {
+
+Memory::Memory(const Program& program) : program_(&program) {
+  blocks_.resize(program.functions.size(), {.storage = Storage::function});
+  for (const Global& global : program.globals) {
+    const uint32_t block = add({.storage = global.constant ? Storage::constant : Storage::global,
+                                .size = global.size,
+                                .record = global.record,
+                                .rest = {global.external ? Word::kOpaque : Word::kInteger}});
+    for (const Initializer& item : global.content) write({item.offset, block}, item.bits, address_of(item.value));
+  }
+}
+
+Word Memory::address_of(const Operand& operand) const {
+  if (operand.kind == Operand::Kind::function) return {0, operand.index};
+  if (operand.kind == Operand::Kind::global) return {operand.number, count(program_->functions) + operand.index};
+  return {operand.number};
+}
+
+uint32_t Memory::add(Block block) {
+  blocks_.push_back(std::move(block));
+  return size() - 1;
+}
+
+Word Memory::read(Word address, unsigned bits) {
+  const Block& block = blocks_[address.block];
+  const uint32_t first = block.at(address.number).block;
+  bool uniform = true;
+  uint64_t number = 0;
+  for (unsigned i = 0; i < bits / 8; ++i) {
+    const Block::Byte byte = block.at(address.number + i);
+    if (byte.block == Word::kUndefined) return {0, Word::kUndefined};
+    const bool in_place = byte.block >= Word::kOpaque || (byte.part == i && bits == program_->pointer_bits);
+    uniform = uniform && byte.block == first && in_place;
+    number |= uint64_t{byte.value} << (8 * i);
+  }
+  if (uniform) return {wrapped(number, bits), first};
+  for (unsigned i = 0; i < bits / 8; ++i) {
+    const uint32_t target = block.at(address.number + i).block;
+    if (target < Word::kOpaque) blocks_[target].escaped = true;
+  }
+  return {0, Word::kOpaque};
+}
+
+void Memory::define(Word address, unsigned bits, int64_t number) {
+  Block::Byte* bytes = blocks_[address.block].writable(address.number, bits / 8);
+  for (unsigned i = 0; i < bits / 8; ++i) {
+    if (bytes[i].block == Word::kUndefined) bytes[i] = {Word::kInteger, static_cast<uint8_t>(number >> (8 * i))};
+  }
+}
+
+void Memory::write(Word address, unsigned bits, Word value) {
+  Block::Byte* bytes = blocks_[address.block].writable(address.number, bits / 8);
+  for (unsigned i = 0; i < bits / 8; ++i) {
+    bytes[i] = {value.block, static_cast<uint8_t>(value.number >> (8 * i)),
+                static_cast<uint8_t>(value.is_pointer() ? i : 0)};
+  }
+}
+
+void Memory::fill(Word address, Word byte, uint64_t length) {
+  Block& block = blocks_[address.block];
+  const Block::Byte content{byte.is_integer() ? Word::kInteger : Word::kOpaque, static_cast<uint8_t>(byte.number)};
+  if (length == block.size) {
+    block.bytes.clear();
+    block.rest = content;
+  } else {
+    std::fill_n(block.writable(address.number, length), length, content);
+  }
+}
+
+void Memory::move(Word to, Word from, uint64_t length) {
+  std::vector<Block::Byte> copy(length);
+  for (uint64_t i = 0; i < length; ++i) copy[i] = blocks_[from.block].at(from.number + i);
+  std::ranges::copy(copy, blocks_[to.block].writable(to.number, length));
+}
+
+std::vector<uint32_t> Memory::reach(const std::vector<uint32_t>& roots) const {
+  std::vector<bool> seen(blocks_.size());
+  std::vector<uint32_t> order;
+  const auto visit = [&](uint32_t block) {
+    if (block >= Word::kOpaque || seen[block]) return;
+    seen[block] = true;
+    order.push_back(block);
+  };
+  for (uint32_t block = 0; block < size(); ++block) {
+    if (blocks_[block].alive && (blocks_[block].storage != Storage::heap || blocks_[block].escaped)) visit(block);
+  }
+  std::ranges::for_each(roots, visit);
+  for (size_t next = 0; next < order.size();) {
+    for (const Block::Byte& byte : blocks_[order[next++]].bytes) visit(byte.block);
+  }
+  return order;
+}
+
+}  // namespace cairn::program

@@ -1,0 +1,172 @@
+// The pointer-program IR: functions of instructions over registers and byte-addressed blocks of memory.
+//
+// A register holds an integer or a pointer, and may be assigned many times. An integer of n bits is kept
+// sign-extended, except that one bit is 0 or 1. A pointer is a block and an offset; null is the integer 0.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "support/ids.hpp"
+
+namespace cairn::program {
+
+struct Operand {
+  enum class Kind : uint8_t { integer, reg, global, function };
+
+  Kind kind = Kind::integer;
+  uint32_t index = 0;
+  int64_t number = 0;  ///< the integer, or the offset into a global
+
+  static Operand integer(int64_t value) { return {Kind::integer, 0, value}; }
+  static Operand reg(uint32_t number) { return {Kind::reg, number, 0}; }
+  bool is_register() const { return kind == Kind::reg; }
+};
+
+/// The operands are named a, b, c in order.
+enum class Op : uint8_t {
+  copy,
+  add,
+  subtract,
+  multiply,
+  divide,
+  divide_unsigned,
+  remainder,
+  remainder_unsigned,
+  shift_left,
+  shift_right,
+  shift_right_unsigned,
+  bit_and,
+  bit_or,
+  bit_xor,
+  equal,
+  unequal,
+  less,
+  at_most,
+  less_unsigned,
+  at_most_unsigned,
+  truncate,     ///< a, to `bits`
+  zero_extend,  ///< a, which has `bits`
+  input,        ///< any integer of `bits` from a to b, which the environment chooses
+  opaque,       ///< a value that is not modelled, such as the result of floating-point arithmetic
+  undefine,     ///< the result register loses its value: a variable's scope ends
+  load,         ///< `bits` at a + `offset`
+  store,        ///< b, at a + `offset`
+  local,        ///< a block of a bytes that lasts until it is released or the function returns
+  release,      ///< the local block a
+  allocate,     ///< a heap block of a bytes; it never fails
+  free,
+  move_block,   ///< copies as much of the heap block b into the block a as fits both
+  fill,         ///< c bytes at a with the byte b
+  move,         ///< c bytes from b to a
+  read_string,  ///< at a, up to its zero byte
+  call,         ///< a, with the other operands; `results` registers from `result` on take what it returns
+  ret,
+  jump,    ///< to `target`
+  branch,  ///< to `target` if a is not 0, and to `otherwise` if it is
+  cut,     ///< The run breaks an assumption, and does not count.
+  error,   ///< an assertion fails, which ends the run
+  exit,
+  abort,        ///< as exit, but nothing has to be cleaned up
+  unsupported,  ///< `text` names a construct that has no model
+};
+
+struct Position {
+  uint32_t file = kNone;
+  uint32_t line = 0;
+  uint32_t column = 0;
+};
+
+/// The text of the multiplication that scales an index into an array.
+inline constexpr const char* kIndex = "index";
+
+struct Instruction {
+  Op op = Op::copy;
+  uint8_t bits = 0;
+  bool no_overflow = false;  ///< signed arithmetic, whose overflow is undefined
+  uint32_t result = kNone;
+  uint32_t results = 0;
+  std::vector<Operand> operands;
+  int64_t offset = 0;
+  uint32_t target = kNone;
+  uint32_t otherwise = kNone;
+  uint32_t record = kNone;  ///< what a new block is meant to hold, if that is known
+  std::string text;         ///< the name of a local block, or of the function that gave an input
+  Position position;
+};
+
+/// A register with a name is a variable of the source. It holds on to its block until its scope ends, whereas a
+/// temporary does so only while it is still to be read.
+struct Register {
+  std::string name;
+  uint8_t bits = 0;
+  bool pointer = false;
+};
+
+struct Function {
+  std::string name;
+  Position position;
+  uint32_t parameters = 0;  ///< the first registers
+  std::vector<Register> registers;
+  std::vector<Instruction> code;
+};
+
+struct Initializer {
+  uint32_t offset = 0;
+  uint8_t bits = 0;
+  Operand value;
+};
+
+struct Global {
+  std::string name;
+  uint32_t size = 0;
+  bool constant = false;
+  bool external = false;  ///< defined outside the program, so that its content is not modelled
+  uint32_t record = kNone;
+  std::vector<Initializer> content;  ///< in order; the other bytes are 0
+};
+
+/// A struct of the source, with the members of embedded structs and arrays in line.
+struct Record {
+  struct Field {
+    std::string name;
+    uint32_t offset = 0;
+    uint32_t size = 0;
+    bool pointer = false;
+  };
+
+  std::string name;
+  uint32_t size = 0;
+  bool packed = false;  ///< It may lie at any address.
+  std::vector<Field> fields;
+};
+
+struct Program {
+  uint8_t pointer_bits = 64;
+  uint32_t start = 0;  ///< a function with no parameters that ends the run itself
+  std::vector<Function> functions;
+  std::vector<Global> globals;
+  std::vector<Record> records;
+  std::vector<std::string> files;
+};
+
+/// An instruction of a program.
+struct Place {
+  uint32_t function = kNone;
+  uint32_t pc = 0;
+
+  auto operator<=>(const Place&) const = default;
+};
+
+inline const Instruction& instruction_at(const Program& program, Place place) {
+  return program.functions[place.function].code[place.pc];
+}
+
+inline bool is_arithmetic(Op op) { return op >= Op::add && op <= Op::bit_xor; }
+inline bool is_comparison(Op op) { return op >= Op::equal && op <= Op::at_most_unsigned; }
+
+/// Whether the next instruction never follows this one by default.
+inline bool ends_block(Op op) { return op >= Op::ret; }
+
+}  // namespace cairn::program

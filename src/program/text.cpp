@@ -1,0 +1,81 @@
+#include "program/text.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <utility>
+
+namespace cairn::program {
+
+namespace {
+
+constexpr std::array kOpNames = {
+    "copy",  "add",     "sub",      "mul",  "div",        "udiv",   "rem",      "urem",        "shl",
+    "shr",   "ushr",    "and",      "or",   "xor",        "eq",     "ne",       "lt",          "le",
+    "ult",   "ule",     "trunc",    "zext", "input",      "opaque", "undefine", "load",        "store",
+    "local", "release", "allocate", "free", "move_block", "fill",   "move",     "read_string", "call",
+    "ret",   "jump",    "branch",   "cut",  "error",      "exit",   "abort",    "unsupported"};
+static_assert(kOpNames.size() == static_cast<size_t>(Op::unsupported) + 1);
+
+std::string register_text(const Function& function, uint32_t reg) {
+  return fmt::format("%{}{}{}", function.registers[reg].name, function.registers[reg].name.empty() ? "" : ".", reg);
+}
+
+std::string operand_text(const Program& program, const Function* function, const Operand& operand) {
+  switch (operand.kind) {
+    case Operand::Kind::integer: return std::to_string(operand.number);
+    case Operand::Kind::reg: return register_text(*function, operand.index);
+    case Operand::Kind::function: return "@" + program.functions[operand.index].name;
+    default:
+      return "@" + program.globals[operand.index].name +
+             (operand.number == 0 ? "" : fmt::format("{:+}", operand.number));
+  }
+}
+
+std::string instruction_text(const Program& program, const Function& function, const Instruction& instruction) {
+  std::string text;
+  for (uint32_t i = 0; i < instruction.results; ++i)
+    text += register_text(function, instruction.result + i) + (i + 1 < instruction.results ? ", " : " = ");
+  text += kOpNames[static_cast<size_t>(instruction.op)];
+  if (instruction.bits != 0) text += fmt::format(".{}", instruction.bits);
+  const char* separator = " ";
+  for (const Operand& operand : instruction.operands)
+    text += std::exchange(separator, ", ") + operand_text(program, &function, operand);
+  if (instruction.offset != 0) text += fmt::format(" at {}", instruction.offset);
+  if (instruction.target != kNone) text += fmt::format(" to {}", instruction.target);
+  if (instruction.otherwise != kNone) text += fmt::format(" else {}", instruction.otherwise);
+  if (instruction.record != kNone) text += " as " + program.records[instruction.record].name;
+  if (!instruction.text.empty()) text += " (" + instruction.text + ")";
+  return text;
+}
+
+}  // namespace
+
+std::string to_text(const Program& program) {
+  std::string text;
+  for (const Global& global : program.globals) {
+    text += fmt::format("{} @{}[{}]", global.constant ? "constant" : "global", global.name, global.size);
+    for (const Initializer& item : global.content)
+      text += fmt::format(" {}:{}", item.offset, operand_text(program, nullptr, item.value));
+    text += global.external ? " external\n" : "\n";
+  }
+  for (const Function& function : program.functions) {
+    text += "function @" + function.name + "(";
+    for (uint32_t reg = 0; reg < function.parameters; ++reg)
+      text += (reg == 0 ? "" : ", ") + register_text(function, reg);
+    text += ")\n";
+    for (uint32_t pc = 0; pc < count(function.code); ++pc) {
+      const Instruction& instruction = function.code[pc];
+      text += fmt::format("{:4}  {:<60} line {}\n", pc, instruction_text(program, function, instruction),
+                          instruction.position.line);
+    }
+  }
+  return text;
+}
+
+std::string to_text(const Program& program, Position position) {
+  if (position.file == kNone) return "the start of the program";
+  return fmt::format("{}:{}", program.files[position.file], position.line);
+}
+
+}  // namespace cairn::program
