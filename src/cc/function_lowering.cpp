@@ -383,8 +383,13 @@ class FunctionLowering {
       return;
     }
     const auto& branch = llvm::cast<llvm::BranchInst>(instruction);
-    if (branch.isConditional())
-      out_.when(operand(*branch.getCondition()), [&] { leave(from, *branch.getSuccessor(0)); });
+    if (branch.isConditional()) {
+      const Operand condition = operand(*branch.getCondition());
+      out_.when(condition, [&] {
+        out_.function.code.back().text = program::kCondition;
+        leave(from, *branch.getSuccessor(0));
+      });
+    }
     leave(from, *branch.getSuccessor(branch.getNumSuccessors() - 1));
   }
 

@@ -29,8 +29,7 @@ class LibraryCall {
     if (has_no_effect(call_)) return std::nullopt;
     if (callee_of(call_)->isIntrinsic()) return intrinsic();
     if (is_error_call(name_)) return end(Op::error);
-    if (among(name_, {"exit", "_exit", "_Exit"})) return end(Op::exit);
-    if (name_ == "abort") return end(Op::abort);
+    if (among(name_, {"exit", "_exit", "_Exit", "abort"})) return end(Op::exit);
     if (among(name_, {"__VERIFIER_assume", "__CPROVER_assume"})) {
       out_.when(is_zero(argument(0)), [&] { out_.emit(Op::cut); });
       return std::nullopt;
@@ -79,7 +78,7 @@ class LibraryCall {
     if (llvm::isa<llvm::MemSetInst>(call_)) return transfer(Op::fill);
     if (llvm::isa<llvm::MemTransferInst>(call_)) return transfer(Op::move);
     switch (call_.getIntrinsicID()) {
-      case llvm::Intrinsic::trap: return end(Op::abort);
+      case llvm::Intrinsic::trap: return end(Op::exit);
       case llvm::Intrinsic::threadlocal_address:
       case llvm::Intrinsic::expect: return argument(0);
       case llvm::Intrinsic::prefetch: return std::nullopt;
@@ -250,10 +249,13 @@ const llvm::Function* callee_of(const llvm::CallBase& call) {
   return llvm::dyn_cast<llvm::Function>(call.getCalledOperand());
 }
 
+bool is_debugging_aid(const llvm::Function& function) {
+  const llvm::StringRef name = function.getName();
+  return function.isDeclaration() && !is_error_call(name) && (name == "__VERIFIER_plot" || name.starts_with("___sl_"));
+}
+
 bool has_no_effect(const llvm::CallBase& call) {
-  const llvm::Function* callee = callee_of(call);
-  if (callee == nullptr || !callee->isDeclaration() || is_error_call(callee->getName())) return false;
-  return callee->getName() == "__VERIFIER_plot" || callee->getName().starts_with("___sl_");
+  return callee_of(call) != nullptr && is_debugging_aid(*callee_of(call));
 }
 
 bool is_library_call(const llvm::CallBase& call) {

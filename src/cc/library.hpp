@@ -11,7 +11,8 @@ namespace cairn::cc {
 /// The function that a call names, even if with another type, or null.
 const llvm::Function* callee_of(const llvm::CallBase& call);
 
-/// Whether the call is one of a debugging aid, which does nothing with its arguments.
+/// Such a function does nothing with its arguments.
+bool is_debugging_aid(const llvm::Function& function);
 bool has_no_effect(const llvm::CallBase& call);
 
 /// Whether the model stands for the call, and not the program's own definition.

@@ -1,6 +1,7 @@
 #include "cc/lowering.hpp"
 
 #include "cc/builder.hpp"
+#include "cc/library.hpp"
 #include "program/arithmetic.hpp"
 #include "support/diagnostic.hpp"
 
@@ -79,6 +80,9 @@ program::Program lower(llvm::Module& module, const Settings& settings) {
   }
   wrap_library_functions(module);
   Symbols symbols(module, settings);
+  for (const llvm::Function& function : module) {
+    if (is_debugging_aid(function)) symbols.program.debugging_aids.push_back(function.getName().str());
+  }
   program::Function start = start_function(symbols, module, *entry);
   std::vector<program::Function>& functions = symbols.program.functions;
   while (functions.size() < symbols.functions.size())

@@ -10,6 +10,7 @@ void refine(Results& results);
 void convert(Results& results);
 void solve(Results& results);
 void check_certificate(Results& results);
+void analyze(Results& results);
 /// Reads the definitions, once for all heaps, and returns what makes a handler for each thread.
 std::function<Handler()> prepare_match(const Options& options);
 

@@ -37,7 +37,10 @@ class Parser {
         for (const Command& command : kCommands) names.emplace_back(command.name);
         throw CLI::ValidationError(std::string("there is no command '") + argv[1] + "'" + suggestion(argv[1], names));
       }
-      app_.parse(argc, argv);
+      const auto* end = takes_compiler_flags_ ? std::find(argv, argv + argc, std::string_view("--")) : argv + argc;
+      if (end != argv + argc) options_.compiler_flags.assign(end + 1, argv + argc);
+      app_.parse(static_cast<int>(end - argv), argv);
+      if (!options_.sources.empty()) options_.inputs = {options_.sources[0]};
       if (command_ == nullptr) throw CLI::ValidationError("a command must come first");
       if (!options_.proof.empty() && options_.inputs.size() > 1)
         throw CLI::ValidationError("--proof takes one FILE at a time");
@@ -58,7 +61,7 @@ class Parser {
     const char* example;
     void (Parser::*declare)();
   };
-  static const std::array<Command, 6> kCommands;
+  static const std::array<Command, 7> kCommands;
 
   std::string explained(const CLI::ParseError& error) const {
     if (command_ == nullptr) return error.what();
@@ -158,12 +161,34 @@ class Parser {
     declare_dot();
   }
 
+  void declare_analyze() {
+    takes_compiler_flags_ = true;
+    command_
+        ->add_option("PROGRAM", options_.sources,
+                     "The C files of one program, or a compile_commands.json; flags for the compiler follow --")
+        ->required();
+    command_
+        ->add_option("--property", options_.property,
+                     "memsafety (the default), memcleanup, unreach-call, termination, or a .prp file")
+        ->option_text("P");
+    command_->add_option("--entry", options_.entry, "The function to start in (default: main)")->option_text("NAME");
+    command_->add_flag("--malloc-may-fail", options_.malloc_may_fail, "Let every allocation return NULL too");
+    command_->add_option("--harness", options_.harness, "Write a C file with which a faulty run happens natively")
+        ->option_text("OUT");
+    command_->add_option("--invariants", options_.invariants, "Write the loop invariants of a proof as a .sl file")
+        ->option_text("OUT");
+    command_->add_option("--dot", options_.dot, "Draw the loop invariants for Graphviz, into this file")
+        ->option_text("OUT");
+    command_->add_flag("--print-ir", options_.print_ir, "Print the program as Cairn reads it, and analyse nothing");
+  }
+
   CLI::App app_{"Cairn answers questions about pointer structures, with separation logic and automata.", "cairn"};
   CLI::App* command_ = nullptr;
   Options options_;
+  bool takes_compiler_flags_ = false;
 };
 
-const std::array<Parser::Command, 6> Parser::kCommands = {{
+const std::array<Parser::Command, 7> Parser::kCommands = {{
     {"check", "Are these definitions robust? Does some, or every, unfolding have a property?",
      "check lists.sl --pred lseg --every acyclic", &Parser::declare_check},
     {"refine", "Write definitions with exactly the unfoldings that have a property",
@@ -174,6 +199,8 @@ const std::array<Parser::Command, 6> Parser::kCommands = {{
     {"convert", "Write the same definitions in another format", "convert tree.sid --to smt2", &Parser::declare_convert},
     {"match", "Does a concrete heap satisfy a formula?", "match lists.sl heap.json --formula 'sll(head)'",
      &Parser::declare_match},
+    {"analyze", "Is this C program safe, or does it end, for every input?",
+     "analyze list.c --property memsafety -- -Iinclude", &Parser::declare_analyze},
 }};
 
 }  // namespace

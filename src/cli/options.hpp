@@ -27,6 +27,14 @@ struct Options {
   bool partial = false;
   bool explain = false;
 
+  std::vector<std::string> sources;  ///< of one program; the first is its input
+  std::vector<std::string> compiler_flags;
+  std::string entry;
+  std::string harness;
+  std::string invariants;
+  bool malloc_may_fail = false;
+  bool print_ir = false;
+
   Limits limits;
   unsigned jobs = 1;
   bool stats = false;

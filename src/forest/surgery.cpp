@@ -7,6 +7,13 @@ namespace cairn::forest {
 
 namespace {
 
+/// Empty if the result is still to be computed: every state accepts something.
+template <class Results>
+Results& remembered(std::deque<Results>& table, uint32_t number) {
+  if (number == table.size()) table.emplace_back();
+  return table[number];
+}
+
 void encode_edit(const Edit& edit, Words& words) {
   words = {edit.state.index, static_cast<uint32_t>(edit.ports), static_cast<uint32_t>(edit.ports >> 32U),
            static_cast<uint32_t>(edit.forgotten), edit.scion.index};
@@ -241,31 +248,28 @@ class Splitting {
 const Instance& Surgery::cell(uint32_t kind, const std::vector<Slot>& slots) {
   scratch_ = {kind};
   for (const Slot& slot : slots) append(scratch_, slot);
-  const uint32_t number = cell_numbers_.intern(scratch_);
-  if (number == cells_.size())
-    cells_.push_back(settle(automata_, {{bit(kMaxPorts) - 1, {{kind, slots}}}}, budget_)[0][0]);
-  return cells_[number];
+  std::vector<Instance>& known = remembered(cells_, cell_numbers_.intern(scratch_));
+  if (known.empty()) known = settle(automata_, {{bit(kMaxPorts) - 1, {{kind, slots}}}}, budget_)[0];
+  return known[0];
 }
 
 const std::vector<Instance>& Surgery::edit(const Edit& edit) {
   encode_edit(edit, scratch_);
-  const uint32_t number = edit_numbers_.intern(scratch_);
-  if (number == edits_.size())
-    edits_.push_back(settle(automata_, Editing(automata_, dangling_, edit).run(), budget_)[0]);
-  return edits_[number];
+  std::vector<Instance>& known = remembered(edits_, edit_numbers_.intern(scratch_));
+  if (known.empty()) known = settle(automata_, Editing(automata_, dangling_, edit).run(), budget_)[0];
+  return known;
 }
 
 const std::vector<Halves>& Surgery::split(StateId state, Variable port) {
-  const uint32_t number = split_numbers_.intern(Words{state.index, port});
-  if (number < splits_.size()) return splits_[number];
+  std::vector<Halves>& known = remembered(splits_, split_numbers_.intern(Words{state.index, port}));
+  if (!known.empty()) return known;
   Splitting splitting(automata_, budget_);
   const std::vector<Splitting::Context> contexts = splitting.run(state, port);
   const auto settled = settle(automata_, splitting.drafts, budget_);
-  std::vector<Halves>& alternatives = splits_.emplace_back();
   for (const Splitting::Context& context : contexts) {
-    for (const Instance& instance : settled[context.draft]) alternatives.push_back({instance, context.subtree});
+    for (const Instance& instance : settled[context.draft]) known.push_back({instance, context.subtree});
   }
-  return alternatives;
+  return known;
 }
 
 }  // namespace cairn::forest

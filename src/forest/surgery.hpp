@@ -21,7 +21,6 @@ struct Halves {
 };
 
 /// Each operation returns alternatives that together accept exactly the right pieces, and remembers them.
-/// After an exception the object must not be used again.
 class Surgery {
  public:
   Surgery(Automata& automata, uint32_t dangling, Budget& budget)
@@ -45,7 +44,7 @@ class Surgery {
   Interner cell_numbers_;
   Interner edit_numbers_;
   Interner split_numbers_;
-  std::deque<Instance> cells_;
+  std::deque<std::vector<Instance>> cells_;
   std::deque<std::vector<Instance>> edits_;
   std::deque<std::vector<Halves>> splits_;
   Words scratch_;

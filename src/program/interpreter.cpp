@@ -127,7 +127,6 @@ void Interpreter::execute(const Instruction& instruction) {
     case Op::cut: ending_ = Ending::cut; return;
     case Op::error: ending_ = Ending::error; return;
     case Op::exit: ending_ = Ending::exited; return;
-    case Op::abort: ending_ = Ending::aborted; return;
     case Op::unsupported: stop(Ending::inconclusive, instruction.text + " is not supported");
     default: {
       const Word a = operand(0);
@@ -186,7 +185,7 @@ Word Interpreter::arithmetic(const Instruction& instruction, Word a, Word b) {
   return obscured(a, b);
 }
 
-Word Interpreter::comparison(Op op, Word a, Word b) const {
+Word Interpreter::comparison(Op op, Word a, Word b) {
   if (a.block == Word::kOpaque || b.block == Word::kOpaque) return {0, Word::kOpaque};
   if (a.block == b.block) {
     // Blocks lie far from both ends of the address space.
@@ -197,6 +196,7 @@ Word Interpreter::comparison(Op op, Word a, Word b) const {
     return word.is_integer() && (word.number >= kNullPage || word.number <= -kNullPage);
   };
   if ((op != Op::equal && op != Op::unequal) || far(a) || far(b)) return {0, Word::kOpaque};
+  if (a.is_pointer() && b.is_pointer() && !memory_[std::min(a.block, b.block)].alive) met_stale_address_ = true;
   return {op == Op::unequal ? 1 : 0};
 }
 

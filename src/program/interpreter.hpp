@@ -13,7 +13,6 @@ namespace cairn::program {
 enum class Ending : uint8_t {
   running,
   exited,
-  aborted,
   cut,
   error,
   invalid_deref,
@@ -54,8 +53,13 @@ class Interpreter {
   const std::string& problem() const { return problem_; }
   uint32_t culprit() const { return culprit_; }
 
+  /// Whether the address of a block that has ended was compared with that of a later one. They differ here, but an
+  /// allocator may give them the same.
+  bool met_stale_address() const { return met_stale_address_; }
+
   Place place() const { return frames_.back().place; }
   const std::vector<Frame>& frames() const { return frames_; }
+  const std::vector<uint32_t>& locals() const { return locals_; }
   const Memory& memory() const { return memory_; }
   Word register_of(const Frame& frame, uint32_t reg) const { return registers_[frame.first_register + reg]; }
 
@@ -76,7 +80,7 @@ class Interpreter {
   int64_t choose(int64_t low, int64_t high, bool uninitialised);
   Word obscured(Word a, Word b);
   Word arithmetic(const Instruction& instruction, Word a, Word b);
-  Word comparison(Op op, Word a, Word b) const;
+  Word comparison(Op op, Word a, Word b);
   Word accessed(Word address, int64_t offset, uint64_t length, bool writing);
   Word load(Word address, unsigned bits);
   uint32_t heap_block(Word address);
@@ -96,6 +100,7 @@ class Interpreter {
   Ending ending_ = Ending::running;
   std::string problem_;
   uint32_t culprit_ = kNone;
+  bool met_stale_address_ = false;
 };
 
 }  // namespace cairn::program

@@ -64,11 +64,10 @@ enum class Op : uint8_t {
   call,         ///< a, with the other operands; `results` registers from `result` on take what it returns
   ret,
   jump,    ///< to `target`
-  branch,  ///< to `target` if a is not 0, and to `otherwise` if it is
+  branch,  ///< to `target` if a is not 0, and to `otherwise` if it is; both lie ahead
   cut,     ///< The run breaks an assumption, and does not count.
   error,   ///< an assertion fails, which ends the run
   exit,
-  abort,        ///< as exit, but nothing has to be cleaned up
   unsupported,  ///< `text` names a construct that has no model
 };
 
@@ -80,6 +79,8 @@ struct Position {
 
 /// The text of the multiplication that scales an index into an array.
 inline constexpr const char* kIndex = "index";
+/// The text of a branch that the source spells out.
+inline constexpr const char* kCondition = "condition";
 
 struct Instruction {
   Op op = Op::copy;
@@ -149,6 +150,7 @@ struct Program {
   std::vector<Global> globals;
   std::vector<Record> records;
   std::vector<std::string> files;
+  std::vector<std::string> debugging_aids;  ///< undefined functions whose calls have no effect
 };
 
 /// An instruction of a program.

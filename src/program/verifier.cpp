@@ -98,6 +98,8 @@ std::optional<std::string> find_flaw(const Program& program) {
     for (uint32_t pc = 0; pc < count(function.code); ++pc) {
       const char* flaw = flaw_of(program, function, function.code[pc]);
       if (function.code[pc].op == Op::ret && &function == &program.functions[program.start]) flaw = "no caller";
+      if (function.code[pc].op == Op::branch && std::min(function.code[pc].target, function.code[pc].otherwise) <= pc)
+        flaw = "a branch that leads backwards";
       if (flaw != nullptr) return fmt::format("instruction {} of '{}' has {}", pc, function.name, flaw);
     }
   }

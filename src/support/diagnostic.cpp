@@ -36,9 +36,13 @@ InputError::InputError(std::string_view id, std::string message, std::string fil
     : diagnostic_{.id = std::string(id), .message = std::move(message), .file = std::move(file)} {}
 
 std::string render(const Diagnostic& diagnostic) {
+  return render(diagnostic, diagnostic.severity == Severity::error ? "error" : "warning");
+}
+
+std::string render(const Diagnostic& diagnostic, std::string_view label) {
   std::string text = diagnostic.file.empty() ? "cairn" : diagnostic.file;
   if (diagnostic.line > 0) text += fmt::format(":{}:{}", diagnostic.line, diagnostic.column);
-  text += fmt::format(": {}: {}\n", diagnostic.severity == Severity::error ? "error" : "warning", diagnostic.message);
+  text += fmt::format(": {}: {}\n", label, diagnostic.message);
   if (!diagnostic.excerpt.empty()) {
     text += fmt::format("  {}\n  {}^{}\n", diagnostic.excerpt, std::string(diagnostic.caret, ' '),
                         std::string(std::max(diagnostic.width, 1U) - 1, '~'));

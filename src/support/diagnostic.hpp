@@ -43,6 +43,8 @@ class InputError : public std::exception {
 
 /// `file:line:column: error: message`, then the line and a caret under the place.
 std::string render(const Diagnostic& diagnostic);
+/// With another word than its severity, such as `note`.
+std::string render(const Diagnostic& diagnostic, std::string_view label);
 
 /// "; did you mean 'x'?" for the candidate nearest to `name`, or nothing when none is near.
 std::string suggestion(std::string_view name, const std::vector<std::string>& candidates);

@@ -1,0 +1,15 @@
+#include "analysis/analysis.hpp"
+
+#include "analysis/termination.hpp"
+
+namespace cairn::analysis {
+
+Result analyze(const program::Program& program, const Question& question, Budget& budget) {
+  const Subject subject(program);
+  if (question.property == Property::termination) return prove_termination(subject, question.progress, budget);
+  Links links;
+  Safety safety = prove_safety(subject, question.property, links, question.invariants, question.progress, budget);
+  return std::move(safety.result);
+}
+
+}  // namespace cairn::analysis

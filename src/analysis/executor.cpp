@@ -1,0 +1,139 @@
+// The executor's control flow.
+#include "analysis/executor.hpp"
+
+#include <algorithm>
+
+namespace cairn::analysis {
+
+using program::Op;
+
+Stop Executor::run(State& state, std::vector<State>& forks) {
+  state_ = &state;
+  forks_ = &forks;
+  for (;;) {
+    budget_.tick();
+    const Stop stop = step(current());
+    if (stop != Stop::none) return stop;
+  }
+}
+
+void Executor::raise(Alarm::Kind kind, std::string what) const {
+  throw Alarm{kind, std::move(what), state_->place(), state_->trace};
+}
+
+Value Executor::chosen(const Range& range) {
+  state_->trace = traces_.choose(state_->trace, range.simplest());
+  return state_->integer(range, state_->trace);
+}
+
+Value Executor::value(const program::Operand& operand) {
+  if (!operand.is_register()) return subject_.address_of(operand, *state_);
+  Value& held = state_->registers[state_->frames.back().first_register + operand.index];
+  if (held.kind == Value::Kind::undefined)
+    held = chosen(Range::all(program_.functions[state_->place().function].registers[operand.index].bits));
+  return held;
+}
+
+void Executor::finish(State& state, Value result) const {
+  const program::Instruction& instruction = instruction_at(program_, state.place());
+  if (instruction.results > 0) state.registers[state.frames.back().first_register + instruction.result] = result;
+  ++state.frames.back().place.pc;
+}
+
+Stop Executor::step(const program::Instruction& instruction) {
+  switch (instruction.op) {
+    case Op::copy: finish(*state_, operand(0)); return Stop::none;
+    case Op::undefine: finish(*state_, {}); return Stop::none;
+    case Op::opaque: finish(*state_, state_->integer(Range::all(instruction.bits))); return Stop::none;
+    case Op::input: {
+      const Range range{instruction.operands[0].number, instruction.operands[1].number};
+      finish(*state_, watch_.input ? Value::of(std::clamp(*watch_.input, range.low, range.high)) : chosen(range));
+      return Stop::none;
+    }
+    case Op::truncate:
+    case Op::zero_extend: return convert(instruction);
+    case Op::load: return load(instruction);
+    case Op::store: return store(instruction);
+    case Op::local:
+    case Op::allocate: return allocate(instruction);
+    case Op::release: return release();
+    case Op::free: return free();
+    case Op::move_block:
+    case Op::fill:
+    case Op::move: return transfer(instruction.op);
+    case Op::read_string: return read_string();
+    case Op::call: return call();
+    case Op::ret: return leave_function();
+    case Op::jump: return jump(instruction.target);
+    case Op::branch: return branch(instruction);
+    case Op::cut:
+    case Op::error:
+    case Op::exit: return Stop::ended;
+    case Op::unsupported: raise(Alarm::Kind::unsupported, instruction.text + " is not supported");
+    default: return is_comparison(instruction.op) ? compare(instruction) : calculate(instruction);
+  }
+}
+
+// Only `jump` goes backwards, so every cycle stops at the head of a loop here.
+Stop Executor::jump(uint32_t target) {
+  state_->frames.back().place.pc = target;
+  if (state_->watched_depth == state_->frames.size() && watch_.loop != nullptr && !watch_.loop->body[target])
+    return Stop::left;
+  if (subject_.flow.loop_at(state_->place()) != kNone) return Stop::loop_head;
+  return subject_.flow.is_join(state_->place()) ? Stop::join : Stop::none;
+}
+
+uint32_t Executor::callee(State& state) {
+  state_ = &state;
+  const Value target = operand(0);
+  if (target.kind != Value::Kind::fixed || target.id >= program_.functions.size() || target.number != 0)
+    raise(Alarm::Kind::doubt, "a call may go through a pointer to no function");
+  if (current().operands.size() <= program_.functions[target.id].parameters)
+    raise(Alarm::Kind::unsupported, "a call with too few arguments is not supported");
+  return target.id;
+}
+
+std::vector<Value> Executor::arguments(State& state, uint32_t function) {
+  state_ = &state;
+  std::vector<Value> values;
+  for (size_t i = 1; i < current().operands.size(); ++i) values.push_back(operand(i));
+  values.resize(program_.functions[function].parameters);
+  values.resize(program_.functions[function].registers.size());
+  return values;
+}
+
+Stop Executor::call() {
+  const uint32_t function = callee(*state_);
+  if (domain_ != nullptr && subject_.flow.recursive(function)) return Stop::call;
+  const std::vector<Value> registers = arguments(*state_, function);
+  state_->frames.push_back({{function, 0}, count(state_->registers), count(state_->locals)});
+  state_->registers.insert(state_->registers.end(), registers.begin(), registers.end());
+  return subject_.flow.recursive(function) ? Stop::loop_head : Stop::none;
+}
+
+Stop Executor::leave_function() {
+  std::vector<Value> results;
+  for (size_t i = 0; i < current().operands.size(); ++i) results.push_back(operand(i));
+  if (state_->watched_depth == state_->frames.size()) return Stop::left;
+  const Frame frame = state_->frames.back();
+  for (; state_->locals.size() > frame.first_local; state_->locals.pop_back())
+    state_->objects[state_->locals.back().id] = {Form::freed, Storage::local};
+  state_->registers.resize(frame.first_register);
+  state_->frames.pop_back();
+  if (state_->frames.empty()) {
+    state_->registers = std::move(results);
+    return Stop::returned;
+  }
+  deliver(*state_, std::move(results));
+  return Stop::none;
+}
+
+void Executor::deliver(State& state, std::vector<Value> results) const {
+  const program::Instruction& site = instruction_at(program_, state.place());
+  results.resize(site.results);
+  for (uint32_t i = 0; i < site.results; ++i)
+    state.registers[state.frames.back().first_register + site.result + i] = results[i];
+  ++state.frames.back().place.pc;
+}
+
+}  // namespace cairn::analysis

@@ -1,0 +1,158 @@
+// The executor's operations on memory. Each first makes its cells explicit, and runs again in each case.
+#include <algorithm>
+
+#include "analysis/executor.hpp"
+#include "analysis/fields.hpp"
+
+namespace cairn::analysis {
+
+using program::Op;
+
+bool Executor::exposed(const Value& address) {
+  if (!address.is_pointer()) return true;
+  const Form form = state_->objects[address.id].form;
+  if (form == Form::foreign)
+    raise(Alarm::Kind::foreign, "a recursive function follows a pointer back to its caller's cells");
+  if (form != Form::part && form != Form::inner) return true;
+  domain_->expose(std::move(*state_), address.id, *forks_);
+  return false;
+}
+
+void Executor::visit(Object& cell) {
+  if (cell.storage != Storage::heap || cell.visits >= watch_.visits || std::exchange(cell.visited, true)) return;
+  ++cell.visits;
+  state_->progress = true;
+}
+
+Executor::Access Executor::access(const Value& address, int64_t offset, uint64_t size, bool writing) {
+  if (address.is_integer())
+    raise(Alarm::Kind::doubt, "a pointer that is followed may be null, dangling or uninitialised");
+  const auto start =
+      static_cast<uint64_t>(program::wrapped(static_cast<uint64_t>(address.number) + offset, program_.pointer_bits));
+  Access result{nullptr, nullptr, static_cast<uint32_t>(start)};
+  uint64_t limit = 0;
+  if (address.is_pointer()) {
+    result.cell = &state_->objects[address.id];
+    if (result.cell->form != Form::cell) raise(Alarm::Kind::doubt, "a pointer that is followed may be dangling");
+    result.fields = &result.cell->fields;
+    limit = result.cell->size;
+    visit(*result.cell);
+  } else if (address.id >= program_.functions.size()) {
+    const uint32_t global = address.id - count(program_.functions);
+    if (writing && program_.globals[global].constant) raise(Alarm::Kind::doubt, "a constant may be written to");
+    result.fields = &subject_.content_of(global);
+    limit = program_.globals[global].size;
+  }
+  if (start > limit || size > limit - start) raise(Alarm::Kind::doubt, "an access may be out of bounds");
+  return result;
+}
+
+Stop Executor::load(const program::Instruction& instruction) {
+  const Value address = operand(0);
+  if (!exposed(address)) return Stop::replaced;
+  const uint32_t size = instruction.bits / 8;
+  const Access place = access(address, instruction.offset, size, false);
+  std::optional<Value> result = value_at(*place.fields, place.offset, size);
+  if (!result && place.cell != nullptr && is_blank(*place.fields, place.offset, size)) {
+    result = chosen(Range::all(instruction.bits));
+    overwrite(place.cell->fields, place.offset, size, {{0, size, *result}});
+  }
+  finish(*state_, result ? subject_.resolved(*result, *state_) : state_->integer(Range::all(instruction.bits)));
+  return Stop::none;
+}
+
+// What is written to an external variable is dropped, and so counts as lost.
+Stop Executor::store(const program::Instruction& instruction) {
+  const Value address = operand(0);
+  if (!exposed(address)) return Stop::replaced;
+  const uint32_t size = instruction.bits / 8;
+  const Access place = access(address, instruction.offset, size, true);
+  const Value stored = operand(1);
+  if (place.cell != nullptr) overwrite(place.cell->fields, place.offset, size, {{0, size, stored}});
+  finish(*state_, {});
+  return Stop::none;
+}
+
+Stop Executor::allocate(const program::Instruction& instruction) {
+  const std::optional<int64_t> size = number(operand(0), "the size of a block");
+  if (!size) return Stop::replaced;
+  if (*size < 0 || *size > INT32_MAX) raise(Alarm::Kind::doubt, "a block may be larger than 2 GB");
+  const bool local = instruction.op == Op::local;
+  for (Object& object : state_->objects) {
+    if (object.form == Form::freed && local == (object.storage == Storage::local)) object.reusable = true;
+  }
+  const Value address = Value::pointer(state_->add({.storage = local ? Storage::local : Storage::heap,
+                                                    .visits = watch_.visits > 0 && !local ? kYoung : uint8_t{0},
+                                                    .size = static_cast<uint32_t>(*size),
+                                                    .record = instruction.record}));
+  if (local) state_->locals.push_back(address);
+  finish(*state_, address);
+  return Stop::none;
+}
+
+Stop Executor::release() {
+  const Value address = operand(0);
+  std::vector<Value>& locals = state_->locals;
+  const auto found = std::find(locals.begin() + state_->frames.back().first_local, locals.end(), address);
+  if (found == locals.end()) raise(Alarm::Kind::unsupported, "a scope ends that has not begun");
+  locals.erase(found);
+  state_->objects[address.id] = {Form::freed, Storage::local};
+  finish(*state_, {});
+  return Stop::none;
+}
+
+Object& Executor::heap_cell(const Value& address) {
+  Object* cell = address.is_pointer() ? &state_->objects[address.id] : nullptr;
+  if (cell == nullptr || cell->form != Form::cell || cell->storage != Storage::heap || address.number != 0)
+    raise(Alarm::Kind::doubt, "what is freed may be no allocated block");
+  return *cell;
+}
+
+Stop Executor::free() {
+  const Value address = operand(0);
+  if (!exposed(address)) return Stop::replaced;
+  if (!address.is_integer() || state_->range_of(address) != Range::of(0)) {
+    Object& cell = heap_cell(address);
+    if (watch_.visits > 0 && cell.visits != kYoung) state_->progress = true;
+    cell = {Form::freed};
+  }
+  finish(*state_, {});
+  return Stop::none;
+}
+
+Stop Executor::transfer(Op op) {
+  const Value to = operand(0);
+  const Value from = operand(1);
+  std::optional<int64_t> size;
+  if (op != Op::move_block && !(size = number(operand(2), "a number of bytes"))) return Stop::replaced;
+  if (size != 0) {
+    if (!exposed(to) || (op != Op::fill && !exposed(from))) return Stop::replaced;
+    if (op == Op::move_block) size = std::min(heap_cell(to).size, heap_cell(from).size);
+    const Access target = access(to, 0, *size, true);
+    const auto length = static_cast<uint32_t>(*size);
+    Fields content;
+    if (op != Op::fill) {
+      const Access source = access(from, 0, length, false);
+      content = slice(*source.fields, source.offset, length);
+      for (Field& field : content) field.value = subject_.resolved(field.value, *state_);
+    } else if (from == Value::of(0)) {
+      content.push_back({0, length, from});
+    } else if (from.is_number() && length <= kMaxCases) {
+      for (uint32_t i = 0; i < length; ++i) content.push_back({i, 1, Value::of(program::wrapped(from.number, 8))});
+    }
+    if (target.cell != nullptr) overwrite(target.cell->fields, target.offset, length, content);
+  }
+  finish(*state_, {});
+  return Stop::none;
+}
+
+Stop Executor::read_string() {
+  const Value address = operand(0);
+  if (!exposed(address)) return Stop::replaced;
+  const Access place = access(address, 0, 1, false);
+  if (!has_zero_byte(*place.fields, place.offset)) raise(Alarm::Kind::doubt, "a string may have no end");
+  finish(*state_, {});
+  return Stop::none;
+}
+
+}  // namespace cairn::analysis

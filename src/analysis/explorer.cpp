@@ -1,0 +1,259 @@
+#include "analysis/explorer.hpp"
+
+#include "analysis/reach.hpp"
+#include "analysis/skeleton.hpp"
+
+namespace cairn::analysis {
+
+using program::Op;
+
+namespace {
+
+std::span<const Value> top_registers(const State& state) {
+  return std::span(state.registers).subspan(state.frames.back().first_register);
+}
+
+[[noreturn]] void raise_at(const State& state, Alarm::Kind kind, std::string what) {
+  throw Alarm{kind, std::move(what), state.frames.empty() ? program::Place() : state.place(), state.trace};
+}
+
+}  // namespace
+
+Explorer::Explorer(const Subject& subject, Property property, Domain* domain, Precision precision, Watch watch,
+                   Budget& budget)
+    : subject_(subject),
+      property_(property),
+      domain_(domain),
+      precision_(precision),
+      watch_(watch),
+      budget_(budget),
+      executor_(subject, domain, watch, traces_, budget) {}
+
+// Earlier places come first, so that a loop is done before what follows it begins; callees come before callers.
+bool Explorer::Later::operator()(uint32_t a, uint32_t b) const {
+  if (explorer->domain_ == nullptr) return a > b;
+  const State& first = explorer->checkpoints_[a].state;
+  const State& second = explorer->checkpoints_[b].state;
+  if (first.summary != second.summary) return first.summary + 1 < second.summary + 1;
+  if (first.frames.empty() != second.frames.empty()) return first.frames.empty();
+  const auto order = std::lexicographical_compare_three_way(
+      first.frames.begin(), first.frames.end(), second.frames.begin(), second.frames.end(),
+      [](const Frame& x, const Frame& y) { return x.place <=> y.place; });
+  return order != 0 ? order > 0 : a > b;
+}
+
+bool Explorer::run(uint64_t steps) {
+  for (const uint64_t end = budget_.steps() + steps; budget_.steps() < end;) {
+    if (!active_.empty()) {
+      State state = std::move(active_.back());
+      active_.pop_back();
+      advance(std::move(state));
+    } else if (!queue_.empty()) {
+      const uint32_t number = queue_.top();
+      queue_.pop();
+      resume(number);
+    } else {
+      return true;
+    }
+  }
+  return false;
+}
+
+void Explorer::advance(State state) {
+  Stop stop = Stop::join;
+  while (stop == Stop::join) {
+    stop = executor_.run(state, active_);
+    if (stop == Stop::join && !is_new_at_join(state)) return;
+  }
+  if (watch_.input && (stop == Stop::left || stop == Stop::ended))
+    raise_at(state, Alarm::Kind::doubt, "the run may end");
+  if (stop == Stop::ended) end_run(state);
+  if (stop == Stop::call) check_in(std::move(state), Point::call);
+  if (stop == Stop::returned) {
+    state.snapshot.clear();
+    check_in(std::move(state), Point::exit);
+  }
+  if (stop == Stop::loop_head) {
+    std::vector<Change> changes;
+    if (at_watched_head(state)) {
+      changes = changes_since_snapshot(state, top_registers(state));
+      state.snapshot.clear();
+      state.progress = false;
+    }
+    check_in(std::move(state), Point::loop, std::move(changes));
+  }
+}
+
+bool Explorer::at_watched_head(const State& state) const {
+  return watch_.loop != nullptr && !watch_.input && state.watched_depth == state.frames.size() &&
+         state.place() == watch_.loop->head;
+}
+
+void Explorer::end_run(State& state) {
+  const Op op = instruction_at(subject_.program, state.place()).op;
+  meets_error_ = meets_error_ || op == Op::error;
+  if (property_ == Property::unreach_call && op == Op::error)
+    raise_at(state, Alarm::Kind::doubt, "the error call may be reached");
+  if (property_ == Property::memcleanup && op != Op::cut && (has_heap_blocks(state) || state.summary != kNone))
+    raise_at(state, Alarm::Kind::doubt, "a block may be left allocated");
+  clear_dead(state, false, false);
+  if (leaks(state)) raise_at(state, Alarm::Kind::leak, "a block may have been lost");
+}
+
+bool Explorer::is_new_at_join(State& state) {
+  if (++joins_[state.place()] <= kFreeJoins) return true;
+  tidy(state);
+  renumber(state);
+  key_ = {state.origin};
+  append_skeleton(state, subject_, domain_, nullptr, key_);
+  if (!joined_) joined_.emplace();
+  const uint32_t known = joined_->size();
+  return joined_->intern(key_) == known;
+}
+
+/// With `waiting`, the last frame has passed its arguments to a callee, as all the others have.
+void Explorer::clear_dead(State& state, bool waiting, bool named) const {
+  for (const Frame& frame : state.frames) {
+    const program::Function& function = subject_.program.functions[frame.place.function];
+    const bool calls = waiting || &frame != &state.frames.back();
+    const program::Instruction& site = function.code[frame.place.pc];
+    for (uint32_t reg = 0; reg < count(function.registers); ++reg) {
+      Value& value = state.registers[frame.first_register + reg];
+      if (value.kind == Value::Kind::undefined) continue;
+      const bool live = subject_.flow.live({frame.place.function, frame.place.pc + (calls ? 1 : 0)}, reg) &&
+                        !(calls && reg - site.result < site.results);
+      const bool holds = !named && value.is_pointer() && !function.registers[reg].name.empty() &&
+                         state.objects[value.id].form != Form::freed;
+      if (!live && !holds) value = {};
+    }
+  }
+}
+
+bool Explorer::leaks(const State& state) const {
+  if (property_ != Property::memsafety && property_ != Property::memcleanup) return false;
+  std::vector<uint32_t> roots;
+  State::for_roots(state, [&](const Value& value) {
+    if (value.is_pointer()) roots.push_back(value.id);
+  });
+  return may_leak(state, std::move(roots), domain_);
+}
+
+/// Dead variables would be needless cut-points, so they go, unless a block would go with them.
+void Explorer::tidy(State& state) const {
+  budget_.tick(20 + 8 * state.objects.size() + state.registers.size() / 4);
+  const bool tracks = property_ == Property::memsafety || property_ == Property::memcleanup;
+  if (!tracks || (domain_ != nullptr && !precision_.dead_variables)) {
+    std::vector<Value> registers = state.registers;
+    clear_dead(state, false, true);
+    if (!tracks) drop_garbage(state, domain_);
+    if (!leaks(state)) return;
+    state.registers = std::move(registers);
+  }
+  clear_dead(state, false, false);
+  if (leaks(state)) raise_at(state, Alarm::Kind::leak, "a block may have been lost");
+}
+
+std::vector<uint32_t> Explorer::check_in(State state, Point point, std::vector<Change> changes) {
+  tidy(state);
+  const uint32_t origin = state.origin;
+  std::vector<State> cases;
+  if (domain_ != nullptr) {
+    domain_->close(std::move(state), cases);
+  } else {
+    renumber(state);
+    if (learner_ != nullptr) learner_->observe(state);
+    cases.push_back(std::move(state));
+  }
+  std::vector<uint32_t> numbers;
+  for (State& closed : cases) {
+    numbers.push_back(store(std::move(closed), point));
+    if (origin != kNone && (watch_.loop != nullptr || watch_.recursion != kNone))
+      steps_.insert({origin, numbers.back(), changes});
+  }
+  return numbers;
+}
+
+uint32_t Explorer::store(State state, Point point) {
+  key_ = {static_cast<uint32_t>(point)};
+  append_skeleton(state, subject_, domain_, domain_ != nullptr ? &precision_ : nullptr, key_);
+  budget_.tick(key_.size() / 8);
+  const uint32_t number = skeletons_.intern(key_);
+  if (number == checkpoints_.size()) {
+    if (point == Point::exit) checkpoints_[state.summary].exits.push_back(number);
+    checkpoints_.push_back({std::move(state), point});
+    queue_.push(number);
+  } else if (domain_ != nullptr && widen(checkpoints_[number].state, state, subject_, *domain_) &&
+             !std::exchange(checkpoints_[number].queued, true)) {
+    queue_.push(number);
+  }
+  return number;
+}
+
+State Explorer::opened(uint32_t number) {
+  if (domain_ == nullptr) return std::move(checkpoints_[number].state);
+  State state = checkpoints_[number].state;
+  for (Object& object : state.objects) {
+    if (object.form == Form::part) object.part = domain_->open(object.part);
+  }
+  return state;
+}
+
+std::vector<State> Explorer::states_at(Point point) {
+  std::vector<State> states;
+  for (uint32_t number = 0; number < count(checkpoints_); ++number) {
+    if (checkpoints_[number].point == point) states.push_back(opened(number));
+  }
+  return states;
+}
+
+void Explorer::resume(uint32_t number) {
+  joins_.clear();
+  joined_.reset();
+  Checkpoint& checkpoint = checkpoints_[number];
+  checkpoint.queued = false;
+  State state = opened(number);
+  state.origin = number;
+  if (checkpoint.point == Point::call) {
+    make_call(number, std::move(state));
+  } else if (checkpoint.point == Point::exit) {
+    for (const uint32_t caller : checkpoints_[state.summary].callers) return_to(caller, state);
+  } else {
+    if (checkpoint.point == Point::entry) state.summary = number;
+    if (checkpoint.point == Point::entry ? is_watched(state.place().function) : at_watched_head(state)) {
+      for (const Value& value : top_registers(state)) state.snapshot.push_back(value.is_integer() ? value : Value());
+    }
+    active_.push_back(std::move(state));
+  }
+}
+
+void Explorer::make_call(uint32_t number, State state) {
+  const uint32_t function = executor_.callee(state);
+  const std::vector<Value> registers = executor_.arguments(state, function);
+  std::vector<Change> changes;
+  if (is_watched(function)) changes = changes_since_snapshot(state, registers);
+  clear_dead(state, true, !precision_.dead_variables);
+  const auto [globals, added] = globals_used_.try_emplace(function);
+  if (added) globals->second = subject_.flow.globals_used(function);
+  auto& call = checkpoints_[number].call;
+  call = std::make_unique<Call>(
+      split_for_call(state, function, registers, globals->second, *domain_, precision_.whole_heap));
+  if (call->shared.size() > kMaxShared + state.globals.size())
+    raise_at(state, Alarm::Kind::doubt, "the callers of a recursive function hold ever more pointers into its cells");
+  call->entry.origin = is_watched(function) ? number : kNone;
+  for (const uint32_t entry : check_in(std::move(call->entry), Point::entry, std::move(changes))) {
+    std::vector<uint32_t>& callers = checkpoints_[entry].callers;
+    if (std::ranges::count(callers, number) == 0) callers.push_back(number);
+    for (const uint32_t exit : checkpoints_[entry].exits) {
+      if (!checkpoints_[exit].queued) return_to(number, opened(exit));
+    }
+  }
+}
+
+void Explorer::return_to(uint32_t caller, const State& exit) {
+  auto [state, results] = rejoin(*checkpoints_[caller].call, exit);
+  budget_.tick(8 + state.objects.size());
+  executor_.deliver(state, std::move(results));
+  active_.push_back(std::move(state));
+}
+
+}  // namespace cairn::analysis

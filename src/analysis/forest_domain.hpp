@@ -1,0 +1,91 @@
+// Heaps as forests: cut at the cells that variables point to and where paths from different trees meet, with a tree
+// automaton for each tree (Habermehl, Holík, Rogalewicz, Šimáček, Vojnar, CAV 2011).
+#pragma once
+
+#include <map>
+
+#include "analysis/domain.hpp"
+#include "analysis/links.hpp"
+#include "analysis/subject.hpp"
+#include "forest/abstraction.hpp"
+#include "forest/surgery.hpp"
+
+namespace cairn::analysis {
+
+class ForestDomain : public Domain {
+ public:
+  /// What a box's `kind` stands for.
+  struct Kind {
+    uint32_t size;
+    uint32_t record;
+    uint8_t visits;
+
+    auto operator<=>(const Kind&) const = default;
+  };
+  /// What a slot's data stands for: a fixed address, or else some integer of a range.
+  struct Datum {
+    Value address;
+    Range range;
+  };
+
+  /// Numbers from 0 to `exact` stay exact in folded cells, as the literals do.
+  ForestDomain(const Subject& subject, Links& links, forest::Distinctions distinctions, int64_t exact, Budget& budget);
+
+  void expose(State state, uint32_t object, std::vector<State>& cases) override;
+  void close(State state, std::vector<State>& cases) override;
+  uint32_t open(uint32_t closed) override { return abstraction_->automaton({closed}).index; }
+  uint32_t class_of(uint32_t closed) const override { return abstraction_->class_of({closed}); }
+  uint32_t join(uint32_t a, uint32_t b) override { return abstraction_->join({a}, {b}).index; }
+  const forest::Signature& signature(uint32_t part) const override {
+    return automata_.signature(forest::StateId{part});
+  }
+  bool points_back(const Object& cell, const Field& field) const override { return links_.points_back(cell, field); }
+
+  /// Starts afresh with other distinctions, and learns no more links. Open parts stay valid, and closed ones do not.
+  void distinguish(forest::Distinctions distinctions) {
+    abstraction_.emplace(automata_, distinctions, budget_);
+    learner_ = nullptr;
+  }
+
+  const forest::Automata& automata() const { return automata_; }
+  const Kind& kind(uint32_t number) const { return kinds_[number]; }
+  const Datum& datum(uint32_t number) const { return data_[number]; }
+
+ private:
+  /// Who points to an object from outside its own part.
+  struct Referrers {
+    static constexpr uint32_t kSeveral = kNone - 1;
+
+    uint32_t forward = kNone;
+    uint32_t back = kNone;
+    uint32_t total = 0;
+    bool pinned = false;  ///< A variable points to it, so it stays a root.
+  };
+
+  uint32_t number_of(const Datum& datum);
+  void place(State& state, uint32_t part, decltype(Object::ports) ports) const;
+  void unfold(State state, uint32_t root, std::vector<State>& cases);
+  void split(State state, uint32_t inner, std::vector<State>& cases);
+  void fold_cell(State& state, uint32_t object);
+  std::vector<Referrers> referrers_in(const State& state) const;
+  bool normalise_step(State& state, std::vector<State>& pending);
+  uint32_t parent_for(const State& state, uint32_t root, const Referrers& referrers, bool by_back_pointer) const;
+  void edit(State state, uint32_t root, uint32_t scion, const std::vector<Referrers>& referrers,
+            std::vector<State>& pending);
+  void abstract(State state, std::vector<State>& cases);
+
+  const Subject& subject_;
+  Links links_;  ///< as they were when this domain began
+  Links* learner_;
+  int64_t exact_;
+  Budget& budget_;
+  std::map<Kind, uint32_t> kind_numbers_;
+  std::vector<Kind> kinds_;
+  Interner datum_numbers_;
+  std::vector<Datum> data_;
+  forest::Automata automata_;
+  forest::Surgery surgery_;
+  std::optional<forest::Abstraction> abstraction_;
+};
+
+}  // namespace cairn::analysis

@@ -1,0 +1,104 @@
+#include "analysis/local_heap.hpp"
+
+#include <algorithm>
+
+#include "analysis/reach.hpp"
+
+namespace cairn::analysis {
+
+namespace {
+
+/// The objects that the callee gets, in the order of a search from its roots.
+std::vector<uint32_t> local_objects(const State& entry, const Domain& domain, bool whole_heap) {
+  const std::vector<uint32_t> owners = owners_in(entry, &domain);
+  std::vector<uint32_t> order;
+  const auto take = [&](uint32_t number) {
+    if (number != kNone && std::ranges::count(order, number) == 0) order.push_back(number);
+  };
+  State::for_roots(entry, [&](const Value& value) { take(value.is_pointer() ? value.id : kNone); });
+  for (size_t next = 0; next < order.size(); ++next) {
+    const Object& object = entry.objects[order[next]];
+    take(owners[order[next]]);
+    for (const Field& field : object.fields) {
+      if (field.value.is_pointer() && (whole_heap || !domain.points_back(object, field))) take(field.value.id);
+    }
+    for (unsigned port = 0; port < object.ports.size(); ++port) {
+      const forest::Signature& signature = domain.signature(object.part);
+      if (whole_heap || forest::has(signature.inside | signature.forward, port)) take(object.ports[port]);
+    }
+  }
+  return order;
+}
+
+}  // namespace
+
+Call split_for_call(const State& caller, uint32_t function, const std::vector<Value>& registers,
+                    const std::vector<bool>& globals, const Domain& domain, bool whole_heap) {
+  Call call{caller};
+  State& entry = call.entry;
+  entry = {.frames = {{{function, 0}}},
+           .registers = registers,
+           .globals = caller.globals,
+           .objects = caller.objects,
+           .symbols = caller.symbols,
+           .trace = caller.trace};
+  for (size_t global = 0; global < globals.size(); ++global) {
+    if (!globals[global]) entry.globals[global] = {};
+  }
+  const std::vector<uint32_t> local = local_objects(entry, domain, whole_heap);
+  std::vector<bool> is_local(caller.objects.size());
+  for (const uint32_t number : local) {
+    is_local[number] = true;
+    call.rest.objects[number] = {Form::gone};
+  }
+
+  std::vector<uint32_t> roots;
+  State::for_roots(caller, [&](const Value& value) {
+    if (value.is_pointer()) roots.push_back(value.id);
+  });
+  std::vector<bool> known(caller.objects.size());
+  for (const uint32_t root : roots) known[root] = true;
+  for (uint32_t number = 0; number < count(caller.objects); ++number) {
+    if (is_local[number]) continue;
+    Object::for_targets(caller.objects[number], [&](uint32_t target) { known[target] = true; });
+    entry.objects[number] = {Form::gone};
+  }
+  for (const uint32_t number : local) {
+    if (known[number]) call.shared.push_back(number);
+    Object::for_targets(caller.objects[number], [&](uint32_t target) {
+      if (entry.objects[target].form != Form::gone) return;
+      const Object& outside = caller.objects[target];
+      entry.objects[target] = {
+          .form = Form::foreign, .storage = outside.storage, .reusable = outside.form == Form::freed};
+      call.shared.push_back(target);
+    });
+  }
+  if (!whole_heap && may_leak(call.rest, roots, &domain))
+    return split_for_call(caller, function, registers, globals, domain, true);
+  for (const uint32_t number : call.shared) entry.shared.push_back(Value::pointer(number));
+  return call;
+}
+
+std::pair<State, std::vector<Value>> rejoin(const Call& call, State exit) {
+  State state = call.rest;
+  for (Object& object : state.objects) object.reusable = object.form == Form::freed;
+  std::vector<uint32_t> numbers(exit.objects.size(), kNone);
+  for (size_t i = 0; i < call.shared.size(); ++i) numbers[exit.shared[i].id] = call.shared[i];
+  for (uint32_t& number : numbers) {
+    if (number == kNone) number = state.add({});
+  }
+  State::for_values(exit, [&](Value& value) {
+    if (value.is_symbol()) value.id += count(state.symbols);
+    if (value.is_pointer()) value.id = numbers[value.id];
+  });
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    for (uint32_t& port : exit.objects[i].ports) port = numbers[port];
+    if (exit.objects[i].form != Form::foreign) state.objects[numbers[i]] = std::move(exit.objects[i]);
+  }
+  state.symbols.insert(state.symbols.end(), exit.symbols.begin(), exit.symbols.end());
+  state.progress = state.progress || exit.progress;
+  state.trace = exit.trace;
+  return {std::move(state), std::move(exit.registers)};
+}
+
+}  // namespace cairn::analysis

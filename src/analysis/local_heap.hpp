@@ -1,0 +1,23 @@
+// Calls by summaries: the callee gets only the part of the heap that it can reach, with the objects that the rest
+// also knows marked as shared (Rinetzky, Bauer, Reps, Sagiv, Wilhelm, POPL 2005).
+#pragma once
+
+#include "analysis/domain.hpp"
+
+namespace cairn::analysis {
+
+struct Call {
+  State rest;                    ///< the caller, with holes for the callee's objects
+  std::vector<uint32_t> shared;  ///< the caller's numbers of the callee's `shared`
+  State entry;
+};
+
+/// Unless `whole_heap` is set, what only back pointers lead to stays with the caller, as long as the caller can still
+/// reach it: recursion down a tree with parent pointers then sees a subtree, and not the path above it.
+Call split_for_call(const State& caller, uint32_t function, const std::vector<Value>& registers,
+                    const std::vector<bool>& globals, const Domain& domain, bool whole_heap);
+
+/// The caller with the heap that the callee leaves, and the values that it returns.
+std::pair<State, std::vector<Value>> rejoin(const Call& call, State exit);
+
+}  // namespace cairn::analysis

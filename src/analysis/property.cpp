@@ -1,0 +1,72 @@
+#include "analysis/property.hpp"
+
+#include <filesystem>
+#include <map>
+
+#include "support/source.hpp"
+
+namespace cairn::analysis {
+
+namespace {
+
+constexpr std::array<std::string_view, 4> kPropertyNames = {"memsafety", "memcleanup", "unreach-call", "termination"};
+
+/// What follows `start` and comes before `end`; nothing if the text does not begin and end so.
+std::optional<std::string_view> between(std::string_view text, std::string_view start, std::string_view end) {
+  if (text.size() < start.size() + end.size() || !text.starts_with(start) || !text.ends_with(end)) return std::nullopt;
+  return text.substr(start.size(), text.size() - start.size() - end.size());
+}
+
+Specification read_property_file(const Source& source) {
+  const std::map<std::string_view, Property> formulas = {{"Gvalid-free", Property::memsafety},
+                                                         {"Gvalid-deref", Property::memsafety},
+                                                         {"Gvalid-memtrack", Property::memsafety},
+                                                         {"Gvalid-memcleanup", Property::memcleanup},
+                                                         {"G!call(reach_error())", Property::unreach_call},
+                                                         {"G!call(__VERIFIER_error())", Property::unreach_call},
+                                                         {"Fend", Property::termination}};
+  std::optional<Specification> result;
+  std::map<std::string_view, Property> seen;
+  for (std::string_view rest = source.text(); !rest.empty();) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    std::string tight(line);
+    std::erase_if(tight, [](char c) { return c == ' ' || c == '\t' || c == '\r'; });
+    if (tight.empty()) continue;
+    const size_t comma = std::min(tight.find(','), tight.size());
+    const auto entry = between(std::string_view(tight).substr(0, comma), "CHECK(init(", "())");
+    const auto formula = between(std::string_view(tight).substr(comma), ",LTL(", "))");
+    if (!entry || !formula)
+      source.fail(line, kSyntaxError, "expected a line such as CHECK( init(main()), LTL(G valid-free) )");
+    const auto known = formulas.find(*formula);
+    if (known == formulas.end()) source.fail(line, kUsageError, "this property is not one that Cairn checks");
+    if (result && (result->property != known->second || result->entry != *entry))
+      source.fail(line, kUsageError, "this line asks another question than the first; put it in a file of its own");
+    result = {known->second, std::string(*entry)};
+    seen.insert(*known);
+  }
+  if (!result) throw InputError(kSyntaxError, "the file states no property", source.name());
+  if (result->property == Property::memsafety && seen.size() < 3)
+    throw InputError(kUsageError, "valid-free, valid-deref and valid-memtrack are checked together; state all three",
+                     source.name());
+  return *result;
+}
+
+}  // namespace
+
+Specification read_specification(const std::string& name_or_file) {
+  const auto* named = std::ranges::find(kPropertyNames, name_or_file);
+  if (named != kPropertyNames.end()) return {static_cast<Property>(named - kPropertyNames.begin())};
+  if (!std::filesystem::path(name_or_file).has_extension() && !std::filesystem::exists(name_or_file)) {
+    const std::string hint = suggestion(name_or_file, {kPropertyNames.begin(), kPropertyNames.end()});
+    throw InputError(
+        kUsageError,
+        "there is no property '" + name_or_file + "'" +
+            (hint.empty() ? "; use memsafety, memcleanup, unreach-call, termination or a .prp file" : hint));
+  }
+  return read_property_file(Source::read(name_or_file));
+}
+
+std::string_view name_of(Property property) { return kPropertyNames[static_cast<size_t>(property)]; }
+
+}  // namespace cairn::analysis

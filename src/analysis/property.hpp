@@ -1,0 +1,20 @@
+// Properties by name, and from SV-COMP's `.prp` files.
+#pragma once
+
+#include <string>
+
+#include "analysis/subject.hpp"
+
+namespace cairn::analysis {
+
+struct Specification {
+  Property property = Property::memsafety;
+  std::string entry;  ///< the function that a file names; empty otherwise
+};
+
+/// Throws InputError.
+Specification read_specification(const std::string& name_or_file);
+
+std::string_view name_of(Property property);
+
+}  // namespace cairn::analysis

@@ -1,0 +1,63 @@
+// What the analysis of a program finds.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "program/interpreter.hpp"
+
+namespace cairn::analysis {
+
+struct Input {
+  program::Request request;
+  int64_t value = 0;
+};
+
+/// A call that was made, or a condition that was decided.
+struct Waypoint {
+  program::Place place;
+  bool taken = false;
+  uint32_t callee = kNone;
+};
+
+/// A run of the concrete interpreter that breaks the property.
+struct Failure {
+  std::string violation;  ///< as SV-COMP names it
+  std::string problem;
+  program::Place place;
+  std::vector<program::Place> callers;  ///< innermost first
+  program::Place created;               ///< of the block concerned, if there is one
+  program::Place ended;
+  std::vector<Waypoint> path;
+  std::vector<Input> inputs;
+
+  /// Of an endless run: the inputs from this one on repeat, or else every further one is `forever`.
+  size_t cycle = 0;
+  std::optional<int64_t> forever;
+};
+
+/// Of a loop or a recursion.
+struct Termination {
+  program::Position position;
+  std::string function;
+  bool recursion = false;
+  std::optional<bool> ends;
+  std::string why;
+};
+
+struct Result {
+  std::optional<bool> holds;
+  std::string reason;  ///< if it is not known
+  std::optional<Failure> failure;
+  std::vector<Termination> loops;
+  bool may_fail_assertion = false;
+
+  size_t states = 0;
+  size_t boxes = 0;
+  unsigned refinements = 0;
+  std::string invariants;  ///< as a `.sl` file, on request
+  std::string drawing;     ///< of the invariants, on request
+};
+
+}  // namespace cairn::analysis

@@ -1,0 +1,222 @@
+#include "analysis/safety.hpp"
+
+#include <fmt/core.h>
+
+#include "analysis/runs.hpp"
+#include "program/text.hpp"
+
+namespace cairn::analysis {
+
+namespace {
+
+constexpr uint64_t kFirstTurn = 4000;
+/// The abstract explorations get so many times the steps of each search for a faulty run.
+constexpr uint64_t kProofShare = 16;
+/// When no proof is left to try, the search for a faulty run goes on until its turns are this long.
+constexpr uint64_t kLastSearchTurn = uint64_t{1} << 22U;
+/// With no time limit, the analysis gives up after so many steps: about a minute.
+constexpr uint64_t kPatience = uint64_t{1} << 30U;
+/// More explorations than this would only take time from each other.
+constexpr size_t kMaxAtOnce = 3;
+
+class Prover {
+ public:
+  Prover(const Subject& subject, Property property, Links& links, bool need_invariants, Budget& budget)
+      : subject_(subject),
+        property_(property),
+        links_(links),
+        need_invariants_(need_invariants),
+        budget_(budget),
+        runs_(subject, property, budget),
+        exact_(std::in_place, subject, property, nullptr, Precision(), Watch(), budget) {
+    exact_->start(subject.initial_state());
+    exact_->teach(links);
+    for (const Precision& precision : precisions(subject)) attempts_.push_back({precision});
+  }
+
+  Safety run(const Progress& progress) {
+    const uint64_t start = budget_.steps();
+    for (uint64_t turn = kFirstTurn; !decided(); turn *= 2) {
+      search(turn);
+      if (runs_.misbehaves()) attempts_.clear();
+      if (!decided()) prove(turn * kProofShare);
+      const bool weary = budget_.limits().seconds == 0 && budget_.steps() - start > kPatience;
+      if (enumerated_ && !decided() && (attempts_.empty() || turn >= kLastSearchTurn)) result().holds = true;
+      if (weary || (attempts_.empty() && (turn >= kLastSearchTurn || property_ == Property::termination))) break;
+      if (progress) progress(fmt::format("{} refinements, {} states", result().refinements, states()));
+    }
+    if (!decided()) result().reason = reason();
+    result().may_fail_assertion = result().may_fail_assertion || runs_.meets_error();
+    safety_.only_run_ends = runs_.exhausted();
+    return std::move(safety_);
+  }
+
+  std::string reason() const {
+    if (runs_.misbehaves()) return runs_.obstacle() + "; the behaviour is undefined from there on";
+    if (!unsupported_.empty()) return unsupported_;
+    if (!runs_.obstacle().empty()) return runs_.obstacle();
+    if (!doubt_.empty()) return doubt_ + "; no run was found on which that happens, and no proof that there is none";
+    return "the invariants did not settle, and no faulty run was found";
+  }
+  bool has_lead() const { return !unsupported_.empty() || !doubt_.empty() || !runs_.obstacle().empty(); }
+
+ private:
+  struct Attempt {
+    Precision precision;
+    std::unique_ptr<Exploration> exploration;
+  };
+
+  Result& result() { return safety_.result; }
+  bool decided() const { return safety_.result.holds.has_value(); }
+  size_t states() const {
+    size_t total = 0;
+    for (const Attempt& attempt : attempts_) total += attempt.exploration ? attempt.exploration->explorer.size() : 0;
+    return total;
+  }
+
+  void refute(std::optional<Failure> failure) {
+    if (!failure) return;
+    result().holds = false;
+    result().failure = std::move(failure);
+  }
+
+  std::string located(const Alarm& alarm) const {
+    if (alarm.place.function == kNone) return alarm.what;
+    return to_text(subject_.program, instruction_at(subject_.program, alarm.place).position) + ": " + alarm.what;
+  }
+
+  void search(uint64_t steps) {
+    if (enumerated_) return;
+    for (const uint64_t end = budget_.steps() + steps; exact_ && budget_.steps() < end && !decided();) {
+      try {
+        if (!exact_->run(end - budget_.steps())) break;
+        enumerated_ = exact_is_clean_ && !exact_->sampled();
+        result().may_fail_assertion = exact_->meets_error();
+        exact_.reset();
+      } catch (const Alarm& alarm) {
+        exact_is_clean_ = false;
+        if (alarm.kind == Alarm::Kind::unsupported) give_up(alarm);
+        refute(runs_.replay(exact_->traces().inputs(alarm.trace)));
+      }
+    }
+    // Beyond this it finds little that random runs do not, and its states fill the memory.
+    if (steps >= kLastSearchTurn) exact_.reset();
+    if (!decided() && (!enumerated_ || property_ == Property::termination)) refute(runs_.test(steps));
+    enumerated_ = enumerated_ || runs_.exhausted();
+    if (enumerated_ && !need_invariants_) result().holds = true;
+  }
+
+  void give_up(const Alarm& alarm) {
+    unsupported_ = located(alarm);
+    attempts_.clear();
+  }
+
+  /// The coarsest abstraction that is not yet refuted gets half of the steps, the next one a quarter, and so on: a
+  /// coarse one may wander among impossible heaps for long before it raises its alarm.
+  void prove(uint64_t steps) {
+    for (size_t index = 0; index < std::min(attempts_.size(), kMaxAtOnce) && !decided();) {
+      const uint64_t share = steps >> (index + 1);
+      if (index > 0 && share < kFirstTurn * kProofShare * 4) break;
+      Attempt& attempt = attempts_[index];
+      if (!attempt.exploration)
+        attempt.exploration = std::make_unique<Exploration>(subject_, property_, links_, attempt.precision, budget_);
+      Explorer& explorer = attempt.exploration->explorer;
+      try {
+        bool finished = false;
+        if (!budget_.attempt(4 * share + kLastSearchTurn, [&] { finished = explorer.run(share); }))
+          throw GiveUp("the abstract heaps grow too large");
+        if (finished) accept(std::move(attempt.exploration));
+        ++index;
+      } catch (const Relearned&) {
+        attempt.exploration.reset();
+      } catch (const Alarm& alarm) {
+        if (getenv("DBG"))
+          fprintf(stderr, "alarm %s states %zu steps %lu\n", located(alarm).c_str(), explorer.size(), budget_.steps());
+        refute(runs_.replay(explorer.traces().inputs(alarm.trace)));
+        refine(index, alarm);
+      } catch (const BudgetExhausted&) {
+        throw;
+      } catch (const GiveUp& reason) {
+        if (getenv("DBG")) fprintf(stderr, "giveup %s\n", reason.what());
+        if (doubt_.empty()) unsupported_ = reason.what();
+        attempts_.erase(attempts_.begin() + static_cast<ptrdiff_t>(index));
+      }
+    }
+  }
+
+  void refine(size_t index, const Alarm& alarm) {
+    if (decided()) return;
+    ++result().refinements;
+    doubt_ = located(alarm);
+    unsupported_ = alarm.kind == Alarm::Kind::unsupported ? doubt_ : "";
+    const Precision refuted = attempts_[index].precision;
+    if (alarm.kind == Alarm::Kind::foreign && !refuted.whole_heap) {
+      for (Attempt& attempt : attempts_) {
+        attempt.precision.whole_heap = true;
+        attempt.exploration.reset();
+      }
+      return;
+    }
+    attempts_.erase(attempts_.begin() + static_cast<ptrdiff_t>(index));
+    if (alarm.kind == Alarm::Kind::leak && !refuted.dead_variables) {
+      // The block may have been held by a variable that was dropped as dead. That is rarer than a coarse shape.
+      Attempt retry{refuted};
+      retry.precision.dead_variables = true;
+      attempts_.insert(attempts_.begin() + static_cast<ptrdiff_t>(std::min(attempts_.size(), index + 2)),
+                       std::move(retry));
+    }
+  }
+
+  void accept(std::unique_ptr<Exploration> proof) {
+    result().holds = true;
+    result().states = proof->explorer.size();
+    result().boxes = proof->domain.automata().box_count();
+    result().may_fail_assertion = proof->explorer.meets_error();
+    safety_.proof = std::move(proof);
+  }
+
+  const Subject& subject_;
+  Property property_;
+  Links& links_;
+  bool need_invariants_;
+  Budget& budget_;
+  Runs runs_;
+  std::optional<Explorer> exact_;
+  bool exact_is_clean_ = true;
+  bool enumerated_ = false;
+  std::vector<Attempt> attempts_;
+  std::string doubt_;
+  std::string unsupported_;
+  Safety safety_;
+};
+
+}  // namespace
+
+std::vector<Precision> precisions(const Subject& subject) {
+  constexpr int64_t kMaxCounter = 64;
+  int64_t counters = 8;
+  for (const int64_t literal : subject.literals()) counters = std::max(counters, literal <= kMaxCounter ? literal : 0);
+  return {
+      {},
+      {.trees = {.fields = true}},
+      {.trees = {.fields = true, .height = 1}},
+      {.trees = {.fields = true, .height = 1, .data = true}, .ranges = true},
+      {.trees = {.fields = true, .height = 2}, .counters = 4},
+      {.trees = {.fields = true, .height = 1, .modulus = 2}, .counters = 4},
+      {.trees = {.fields = true, .height = 3, .data = true}, .counters = counters, .ranges = true},
+      {.trees = {.fields = true, .height = 8, .modulus = 3}, .counters = counters, .ranges = true},
+  };
+}
+
+Safety prove_safety(const Subject& subject, Property property, Links& links, bool need_invariants,
+                    const Progress& progress, Budget& budget) {
+  Prover prover(subject, property, links, need_invariants, budget);
+  try {
+    return prover.run(progress);
+  } catch (const BudgetExhausted& limit) {
+    if (!prover.has_lead()) throw;
+    throw BudgetExhausted(std::string(limit.what()) + "; " + prover.reason());
+  }
+}
+
+}  // namespace cairn::analysis

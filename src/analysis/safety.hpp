@@ -1,0 +1,43 @@
+// Proves that no run breaks a safety property, or finds one that does.
+//
+// Three searches take turns, with ever longer ones: random runs, an exact exploration, and abstract explorations. When
+// an abstract one raises an alarm, the inputs of its path are replayed. If the run does not fail, the abstraction was
+// too coarse, and the next finer one takes over (after Holík, Hruška, Lengál, Rogalewicz, Vojnar, VMCAI 2017, which
+// refines by predicates where this climbs a fixed ladder of distinctions).
+#pragma once
+
+#include "analysis/analysis.hpp"
+#include "analysis/explorer.hpp"
+#include "analysis/forest_domain.hpp"
+
+namespace cairn::analysis {
+
+/// An abstract exploration, and once it is finished a proof.
+struct Exploration {
+  Exploration(const Subject& subject, Property property, Links& links, const Precision& chosen, Budget& budget)
+      : precision(chosen),
+        domain(subject, links, chosen.trees, chosen.counters, budget),
+        explorer(subject, property, &domain, chosen, {}, budget) {
+    explorer.start(subject.initial_state());
+  }
+
+  Precision precision;
+  ForestDomain domain;
+  Explorer explorer;
+};
+
+/// From the coarsest to the finest.
+std::vector<Precision> precisions(const Subject& subject);
+
+struct Safety {
+  Result result;
+  std::unique_ptr<Exploration> proof;  ///< null if there is none, or all runs could be enumerated
+  bool only_run_ends = false;
+};
+
+/// For termination, the property is that no run misbehaves. With `need_invariants`, enumerating the runs is the last
+/// resort, and not the first. `links` must outlive the proof.
+Safety prove_safety(const Subject& subject, Property property, Links& links, bool need_invariants,
+                    const Progress& progress, Budget& budget);
+
+}  // namespace cairn::analysis
