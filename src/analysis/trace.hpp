@@ -1,6 +1,7 @@
 // The choices of the environment on the paths that were explored, from which a run can be replayed.
 #pragma once
 
+#include <cstddef>
 #include <vector>
 
 #include "support/ids.hpp"
