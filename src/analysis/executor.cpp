@@ -131,6 +131,11 @@ Stop Executor::leave_function() {
 void Executor::deliver(State& state, std::vector<Value> results) const {
   const program::Instruction& site = instruction_at(program_, state.place());
   results.resize(site.results);
+  // A wrapper of malloc does not know what it allocates, but its caller does.
+  if (site.record != kNone && !results.empty() && results[0].is_pointer() && results[0].number == 0) {
+    Object& cell = state.objects[results[0].id];
+    if (cell.form == Form::cell && cell.storage == Storage::heap && cell.record == kNone) cell.record = site.record;
+  }
   for (uint32_t i = 0; i < site.results; ++i)
     state.registers[state.frames.back().first_register + site.result + i] = results[i];
   ++state.frames.back().place.pc;

@@ -47,11 +47,10 @@ struct Watch {
 class Executor {
  public:
   /// With no domain nothing is ever folded, and recursive calls are made like others.
-  Executor(const Subject& subject, Domain* domain, Watch watch, Traces& traces, Budget& budget)
+  Executor(const Subject& subject, Domain* domain, bool sites, Watch watch, Traces& traces, Budget& budget)
       : subject_(subject),
         program_(subject.program),
-        domain_(domain),
-        watch_(watch),
+        domain_(domain), sites_(sites), watch_(watch),
         traces_(traces),
         budget_(budget) {}
 
@@ -117,6 +116,7 @@ class Executor {
   const Subject& subject_;
   const program::Program& program_;
   Domain* domain_;
+  bool sites_;
   Watch watch_;
   Traces& traces_;
   Budget& budget_;

@@ -85,6 +85,10 @@ Stop Executor::allocate(const program::Instruction& instruction) {
                                                     .visits = watch_.visits > 0 && !local ? kYoung : uint8_t{0},
                                                     .size = static_cast<uint32_t>(*size),
                                                     .record = instruction.record}));
+  for (size_t i = 0; sites_ && !local && i < state_->frames.size(); ++i) {
+    uint32_t& site = state_->objects[address.id].site;
+    site = (site * 1021 + state_->frames[i].place.function) * 65521 + state_->frames[i].place.pc;
+  }
   if (local) state_->locals.push_back(address);
   finish(*state_, address);
   return Stop::none;

@@ -27,7 +27,7 @@ Explorer::Explorer(const Subject& subject, Property property, Domain* domain, Pr
       precision_(precision),
       watch_(watch),
       budget_(budget),
-      executor_(subject, domain, watch, traces_, budget) {}
+      executor_(subject, domain, precision.sites, watch, traces_, budget) {}
 
 // Earlier places come first, so that a loop is done before what follows it begins; callees come before callers.
 bool Explorer::Later::operator()(uint32_t a, uint32_t b) const {

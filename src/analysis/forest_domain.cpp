@@ -90,7 +90,7 @@ void ForestDomain::unfold(State state, uint32_t root, std::vector<State>& cases)
     Ports names = result.objects[root].ports;
     while (names.size() < box.variables) names.push_back(result.add({Form::inner}));
     const Kind& kind = kinds_[box.kind];
-    Object cell{.visits = kind.visits, .size = kind.size, .record = kind.record};
+    Object cell{.visits = kind.visits, .size = kind.size, .record = kind.record, .site = kind.site};
     for (const forest::Slot& slot : box.slots) {
       Value value;
       if (slot.target != kData) {
@@ -157,7 +157,7 @@ void ForestDomain::fold_cell(State& state, uint32_t object) {
       slots.push_back({field.offset, field.size, kData, false, number_of({value})});
     }
   }
-  const auto [kind, added] = kind_numbers_.try_emplace({cell.size, cell.record, cell.visits}, count(kinds_));
+  const auto [kind, added] = kind_numbers_.try_emplace({cell.size, cell.record, cell.site, cell.visits}, count(kinds_));
   if (added) kinds_.push_back(kind->first);
   const forest::Instance& instance = surgery_.cell(kind->second, slots);
   Ports ports;

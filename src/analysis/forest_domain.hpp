@@ -18,6 +18,7 @@ class ForestDomain : public Domain {
   struct Kind {
     uint32_t size;
     uint32_t record;
+    uint32_t site;
     uint8_t visits;
 
     auto operator<=>(const Kind&) const = default;

@@ -32,6 +32,7 @@ class Prover {
     exact_->start(subject.initial_state());
     exact_->teach(links);
     for (const Precision& precision : precisions(subject)) attempts_.push_back({precision});
+    if (getenv("LV")) { Precision p = attempts_[atoi(getenv("LV"))].precision; attempts_.clear(); attempts_.push_back({p}); }
   }
 
   Safety run(const Progress& progress) {
@@ -125,6 +126,7 @@ class Prover {
         bool finished = false;
         if (!budget_.attempt(4 * share + kLastSearchTurn, [&] { finished = explorer.run(share); }))
           throw GiveUp("the abstract heaps grow too large");
+        if (getenv("DBG") && share > 4000000) fprintf(stderr, "at %zu states %zu boxes %zu\n", index, explorer.size(), attempt.exploration->domain.automata().box_count());
         if (finished) accept(std::move(attempt.exploration));
         ++index;
       } catch (const Relearned&) {
@@ -201,6 +203,7 @@ std::vector<Precision> precisions(const Subject& subject) {
       {.trees = {.fields = true}},
       {.trees = {.fields = true, .height = 1}},
       {.trees = {.fields = true, .height = 1, .data = true}, .ranges = true},
+      {.trees = {.fields = true}, .sites = true},
       {.trees = {.fields = true, .height = 2}, .counters = 4},
       {.trees = {.fields = true, .height = 1, .modulus = 2}, .counters = 4},
       {.trees = {.fields = true, .height = 3, .data = true}, .counters = counters, .ranges = true},

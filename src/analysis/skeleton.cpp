@@ -40,7 +40,7 @@ class Skeleton {
       join_zeros(object.fields);
       key_.insert(key_.end(), {static_cast<uint32_t>(object.form) | static_cast<uint32_t>(object.storage) << 4U |
                                    object.visits << 8U | (object.reusable ? 1U << 16U : 0),
-                               object.size, object.record, part, count(object.fields)});
+                               object.size, object.record, object.site, part, count(object.fields)});
       key_.insert(key_.end(), object.ports.begin(), object.ports.end());
       for (Field& field : object.fields) {
         key_.insert(key_.end(), {field.offset, field.size});

@@ -75,6 +75,7 @@ struct Object {
   bool reusable = false;  ///< freed, and a later block may have got its address
   uint32_t size = 0;
   uint32_t record = kNone;
+  uint32_t site = 0;  ///< a hash of the calls that led to its allocation, if the precision asks for it
   uint32_t part = kNone;  ///< the domain's number
   Fields fields;
   absl::InlinedVector<uint32_t, 6> ports;  ///< of a part; the first is the object itself

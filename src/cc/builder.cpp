@@ -1,5 +1,6 @@
 #include "cc/builder.hpp"
 
+#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/Support/FileSystem.h>
@@ -43,6 +44,8 @@ Operand Symbols::constant(const llvm::Constant& value) {
     return {Operand::Kind::function, entry->second};
   }
   if (const auto* expression = llvm::dyn_cast<llvm::ConstantExpr>(&value)) {
+    if (const llvm::Constant* folded = llvm::ConstantFoldConstant(expression, layout); !llvm::isa<llvm::ConstantExpr>(folded))
+      return constant(*folded);
     Operand base = constant(*expression->getOperand(0));
     if (expression->isCast() && bits_of(value.getType()) == bits_of(expression->getOperand(0)->getType())) return base;
     llvm::APInt offset(program.pointer_bits, 0);

@@ -356,6 +356,7 @@ class FunctionLowering {
       }
       const uint32_t first = call.use_empty() ? kNone : register_of(call).index;
       program::Instruction& emitted = out_.emit(Op::call, operands);
+      emitted.record = call.getType()->isPointerTy() ? symbols_.records.of_result(call) : kNone;
       emitted.result = first;
       emitted.results = call.use_empty() ? 0 : count(parts_of(call.getType()));
     }

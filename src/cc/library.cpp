@@ -109,7 +109,7 @@ class LibraryCall {
     const auto succeed = [&] {
       const bool known = size.kind == Operand::Kind::integer;
       out_.assign(block, Op::allocate, {size}).record =
-          known ? out_.symbols.records.of_allocation(call_, size.number) : kNone;
+          known ? out_.symbols.records.of_allocation(call_, size.number) : out_.symbols.records.of_result(call_);
       then(block);
     };
     if (out_.symbols.settings.malloc_may_fail) {

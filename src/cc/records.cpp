@@ -117,12 +117,17 @@ const llvm::DIType* Records::type_at(const llvm::Value& address, int64_t offset)
   return nullptr;
 }
 
-uint32_t Records::of_allocation(const llvm::CallBase& call, uint64_t size) {
+uint32_t Records::of_result(const llvm::CallBase& call) {
   for (const llvm::User* user : call.users()) {
     const auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
     const llvm::DIType* type = store != nullptr ? pointee(type_at(*store->getPointerOperand(), 0)) : nullptr;
-    if (size_of(type) == size && llvm::isa_and_nonnull<llvm::DICompositeType>(plain(type))) return of_type(type);
+    if (llvm::isa_and_nonnull<llvm::DICompositeType>(plain(type))) return of_type(type);
   }
+  return kNone;
+}
+
+uint32_t Records::of_allocation(const llvm::CallBase& call, uint64_t size) {
+  if (const uint32_t record = of_result(call); record != kNone && (*records_)[record].size == size) return record;
   uint32_t only = kNone;
   for (const llvm::DIType* type : structs_) {
     if (size_of(type) != size) continue;

@@ -20,7 +20,9 @@ class Records {
 
   /// For a struct, or an array or pointer that is a variable's whole type; otherwise kNone.
   uint32_t of_variable(const llvm::Value& address);
-  /// The struct that the result of an allocation is used as, or kNone.
+  /// The struct that the result of a call is used as a pointer to, or kNone.
+  uint32_t of_result(const llvm::CallBase& call);
+  /// The same if it has this size, or else the only struct that has.
   uint32_t of_allocation(const llvm::CallBase& call, uint64_t size);
 
  private:

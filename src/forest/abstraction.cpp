@@ -32,20 +32,18 @@ Abstraction::Class Abstraction::class_above(WordSpan words, uint32_t signature) 
     result.data = sets_.intern(Words{items_.intern(data)});
     for (const uint32_t child : children) result.data = united(result.data, sets_[classes_[child].data]);
   }
-  if (distinctions_.fields) {
-    result.fields.assign(box.arity, nothing);
-    const auto add = [&](Variable port, WordSpan fields) {
-      if (port > 0 && port < box.arity) result.fields[port] = united(result.fields[port], fields);
-    };
-    for (const Slot& slot : box.slots) add(slot.target, Words{items_.intern(Words{box.kind, slot.offset})});
-    for (size_t i = 0; i < children.size(); ++i) {
-      for (size_t port = 0; port < box.children[i].size(); ++port)
-        add(box.children[i][port], sets_[classes_[children[i]].fields[port]]);
-    }
-    // Whether anything within points to an inside port says nothing of its role.
-    for (unsigned port = 0; port < box.arity; ++port) {
-      if (has(automata_.signature(signature).inside, port)) result.fields[port] = nothing;
-    }
+  result.fields.assign(box.arity, nothing);
+  const auto add = [&](Variable port, WordSpan fields) {
+    if (port < box.arity && !has(automata_.signature(signature).inside, port))
+      result.fields[port] = united(result.fields[port], fields);
+  };
+  for (const Slot& slot : box.slots) {
+    const Words pointer = distinctions_.fields ? Words{slot.value, box.kind, slot.offset} : Words{slot.value};
+    add(slot.target, Words{items_.intern(pointer)});
+  }
+  for (size_t i = 0; i < children.size(); ++i) {
+    for (size_t port = 0; port < box.children[i].size(); ++port)
+      add(box.children[i][port], sets_[classes_[children[i]].fields[port]]);
   }
   return result;
 }

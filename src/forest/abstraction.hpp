@@ -10,7 +10,7 @@
 
 namespace cairn::forest {
 
-/// What tells trees apart, besides their signature and the kind of their root.
+/// What tells trees apart, besides their signature, the kind of their root, and where in each port they point to.
 struct Distinctions {
   bool fields = false;   ///< by which fields each port is pointed to
   unsigned height = 0;   ///< the boxes down to this depth
@@ -43,7 +43,7 @@ class Abstraction {
     uint32_t data = 0;
     uint32_t cells = 0;
     Words tops;    ///< for each depth, the tree cut off there
-    Words fields;  ///< for each port, a set of fields
+    Words fields;  ///< for each port, the set of pointers to it
   };
   /// One way in which a state has a tree of a class.
   struct Derivation {

@@ -1,6 +1,5 @@
 #include "program/encoding.hpp"
 
-#include <cstring>
 #include <type_traits>
 
 namespace cairn::program {
@@ -55,7 +54,7 @@ struct Decoder {
   void scalar(auto& value) {
     whole = whole && bytes.size() >= sizeof value;
     if (!whole) return;
-    std::memcpy(&value, bytes.data(), sizeof value);
+    bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
     bytes.remove_prefix(sizeof value);
   }
   void size(auto& sequence) {

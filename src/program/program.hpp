@@ -92,7 +92,7 @@ struct Instruction {
   int64_t offset = 0;
   uint32_t target = kNone;
   uint32_t otherwise = kNone;
-  uint32_t record = kNone;  ///< what a new block is meant to hold, if that is known
+  uint32_t record = kNone;  ///< what a new block, or one that a call returns, is meant to hold, if that is known
   std::string text;         ///< the name of a local block, or of the function that gave an input
   Position position;
 };
