@@ -195,18 +195,21 @@ class Prover {
 }  // namespace
 
 std::vector<Precision> precisions(const Subject& subject) {
+  using forest::Data;
   constexpr int64_t kMaxCounter = 64;
   int64_t counters = 8;
   for (const int64_t literal : subject.literals()) counters = std::max(counters, literal <= kMaxCounter ? literal : 0);
   return {
       {},
-      {.trees = {.fields = true}},
+      {.trees = {.top = true}},
+      {.trees = {.top = true, .data = Data::root}},
+      {.trees = {.top = true, .fields = true, .data = Data::root}},
       {.trees = {.fields = true, .height = 1}},
-      {.trees = {.fields = true, .height = 1, .data = true}, .ranges = true},
+      {.trees = {.fields = true, .height = 1, .data = Data::all}, .ranges = true},
       {.trees = {.fields = true}, .sites = true},
       {.trees = {.fields = true, .height = 2}, .counters = 4},
       {.trees = {.fields = true, .height = 1, .modulus = 2}, .counters = 4},
-      {.trees = {.fields = true, .height = 3, .data = true}, .counters = counters, .ranges = true},
+      {.trees = {.fields = true, .height = 3, .data = Data::all}, .counters = counters, .ranges = true},
       {.trees = {.fields = true, .height = 8, .modulus = 3}, .counters = counters, .ranges = true},
   };
 }

@@ -6,6 +6,13 @@
 
 namespace cairn::forest {
 
+namespace {
+
+/// Marks the box of a transition that is used at the root of the whole tree only.
+constexpr uint32_t kTop = 1U << 31U;
+
+}  // namespace
+
 uint32_t Abstraction::united(uint32_t set, WordSpan more) {
   Words result;
   std::ranges::set_union(sets_[set], more, std::back_inserter(result));
@@ -13,10 +20,10 @@ uint32_t Abstraction::united(uint32_t set, WordSpan more) {
 }
 
 Abstraction::Class Abstraction::class_above(WordSpan words, uint32_t signature) {
-  const Box& box = automata_.box(words[0]);
+  const Box& box = automata_.box(words[0] & ~kTop);
   const WordSpan children = words.subspan(1);
   const uint32_t nothing = sets_.intern({});
-  Class result{signature, box.kind, nothing, 1};
+  Class result{signature, 0, nothing, 1};
   for (const uint32_t child : children) result.cells += classes_[child].cells;
   result.cells %= distinctions_.modulus;
   for (unsigned depth = 0; depth < distinctions_.height; ++depth) {
@@ -24,12 +31,13 @@ Abstraction::Class Abstraction::class_above(WordSpan words, uint32_t signature) 
     for (size_t i = 0; depth > 0 && i < children.size(); ++i) top.push_back(classes_[children[i]].tops[depth - 1]);
     result.tops.push_back(items_.intern(top));
   }
-  if (distinctions_.data) {
-    Words data{box.kind};
-    for (const Slot& slot : box.slots) {
-      if (slot.target == kData && slot.value != 0) append(data, slot);
-    }
-    result.data = sets_.intern(Words{items_.intern(data)});
+  Words data{box.kind};
+  for (const Slot& slot : box.slots) {
+    if (distinctions_.data != Data::none && slot.target == kData && slot.value != 0) append(data, slot);
+  }
+  result.root = items_.intern(data);
+  if (distinctions_.data == Data::all) {
+    result.data = sets_.intern(Words{result.root});
     for (const uint32_t child : children) result.data = united(result.data, sets_[classes_[child].data]);
   }
   result.fields.assign(box.arity, nothing);
@@ -53,7 +61,7 @@ uint32_t Abstraction::abstract_transition(const Words& words, uint32_t signature
   if (number < targets_.size()) return number;
   budget_.tick(20);
   Class target = class_above(words, signature);
-  Words key{target.signature, target.kind, target.data, target.cells};
+  Words key{target.signature, target.root, target.data, target.cells, (words[0] & kTop) != 0 ? words[0] : 0};
   key.insert(key.end(), target.tops.begin(), target.tops.end());
   key.insert(key.end(), target.fields.begin(), target.fields.end());
   targets_.push_back(class_numbers_.intern(key));
@@ -108,23 +116,26 @@ void Abstraction::classify(StateId root) {
   }
 }
 
-LanguageId Abstraction::language(StateId root, uint32_t root_class) {
-  Words words{root_class};
-  std::vector<std::pair<StateId, uint32_t>> pending{{root, root_class}};
-  absl::flat_hash_set<std::pair<StateId, uint32_t>> seen{pending[0]};
+LanguageId Abstraction::language(StateId root, const std::vector<Derivation>& tops) {
+  Words words{targets_[tops[0].abstract]};
+  std::vector<std::pair<StateId, uint32_t>> pending;
+  absl::flat_hash_set<std::pair<StateId, uint32_t>> seen;
+  const auto take = [&](StateId state, const Derivation& derivation) {
+    budget_.tick();
+    words.push_back(derivation.abstract);
+    const auto& children = automata_[state].transitions[derivation.transition].children;
+    for (size_t i = 0; i < children.size(); ++i) {
+      const std::pair below{children[i], transitions_[derivation.abstract][i + 1]};
+      if (seen.insert(below).second) pending.push_back(below);
+    }
+  };
+  for (const Derivation& top : tops) take(root, top);
   while (!pending.empty()) {
     const auto [state, wanted] = pending.back();
     pending.pop_back();
     budget_.tick(2 + classified_[state.index].derivations.size() / 8);
     for (const Derivation& derivation : classified_[state.index].derivations) {
-      if (targets_[derivation.abstract] != wanted) continue;
-      budget_.tick();
-      words.push_back(derivation.abstract);
-      const auto& children = automata_[state].transitions[derivation.transition].children;
-      for (size_t i = 0; i < children.size(); ++i) {
-        const std::pair below{children[i], transitions_[derivation.abstract][i + 1]};
-        if (seen.insert(below).second) pending.push_back(below);
-      }
+      if (targets_[derivation.abstract] == wanted) take(state, derivation);
     }
   }
   std::sort(words.begin() + 1, words.end());
@@ -135,8 +146,17 @@ LanguageId Abstraction::language(StateId root, uint32_t root_class) {
 const std::vector<LanguageId>& Abstraction::abstract(StateId state) {
   if (state.index >= classified_.size() || !classified_[state.index].known) classify(state);
   Classified& own = classified_[state.index];
-  while (own.languages.size() < own.classes.size())
-    own.languages.push_back(language(state, own.classes[own.languages.size()]));
+  if (!own.languages.empty()) return own.languages;
+  std::map<uint32_t, std::vector<Derivation>> by_class;
+  for (Derivation derivation : own.derivations) {
+    if (distinctions_.top) {
+      Words words(transitions_[derivation.abstract].begin(), transitions_[derivation.abstract].end());
+      words[0] |= kTop;
+      derivation.abstract = abstract_transition(words, automata_[state].signature);
+    }
+    by_class[targets_[derivation.abstract]].push_back(derivation);
+  }
+  for (const auto& [number, tops] : by_class) own.languages.push_back(language(state, tops));
   return own.languages;
 }
 
@@ -192,7 +212,7 @@ StateId Abstraction::automaton(LanguageId language) {
     const uint32_t set = sets[states.size()];
     State state{classes_[sets_[set][0]].signature};
     for (const Words& row : grouped(sets_[set], words)) {
-      Transition& transition = state.transitions.emplace_back(Transition{row[0]});
+      Transition& transition = state.transitions.emplace_back(Transition{row[0] & ~kTop});
       for (const uint32_t child : WordSpan(row).subspan(1)) {
         const auto position = static_cast<uint32_t>(std::ranges::find(sets, child) - sets.begin());
         if (position == sets.size()) sets.push_back(child);

@@ -10,11 +10,15 @@
 
 namespace cairn::forest {
 
+/// Whose data count: those of the root, or also the set of those of all cells.
+enum class Data : uint8_t { none, root, all };
+
 /// What tells trees apart, besides their signature, the kind of their root, and where in each port they point to.
 struct Distinctions {
+  bool top = false;  ///< The whole tree is set apart from its subtrees, and known by its first box.
   bool fields = false;   ///< by which fields each port is pointed to
   unsigned height = 0;   ///< the boxes down to this depth
-  bool data = false;     ///< the set of the cells' data
+  Data data = Data::none;
   unsigned modulus = 1;  ///< the number of cells, modulo this
 };
 
@@ -39,7 +43,7 @@ class Abstraction {
  private:
   struct Class {
     uint32_t signature = 0;
-    uint32_t kind = 0;
+    uint32_t root = 0;  ///< its kind, and maybe its data
     uint32_t data = 0;
     uint32_t cells = 0;
     Words tops;    ///< for each depth, the tree cut off there
@@ -62,7 +66,8 @@ class Abstraction {
   uint32_t abstract_transition(const Words& words, uint32_t signature);
   Class class_above(WordSpan words, uint32_t signature);
   uint32_t united(uint32_t set, WordSpan more);
-  LanguageId language(StateId root, uint32_t root_class);
+  /// The transitions that trees of the state need, below the given ones at its root.
+  LanguageId language(StateId root, const std::vector<Derivation>& tops);
   std::vector<Words> grouped(WordSpan classes, const Words& language);
 
   Automata& automata_;
