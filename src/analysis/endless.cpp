@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kArrivalsKept = 4;
 constexpr uint64_t kTrapSteps = 300000;
-constexpr size_t kTrapPrecisions = 3;
+constexpr size_t kTrapPrecisions = 5;
 
 /// The symbolic state that stands for the machine's.
 class Lifting {
@@ -145,7 +145,7 @@ bool EndlessRuns::is_trapped(const Arrival& arrival, const program::Loop* loop, 
   state.watched_depth = count(state.frames);
   for (size_t level = 0; level < kTrapPrecisions;) {
     const Precision precision = precisions(subject_)[level];
-    ForestDomain domain(subject_, links_, precision.trees, precision.counters, budget_);
+    ForestDomain domain(subject_, links_, precision, budget_);
     Explorer explorer(subject_, Property::termination, &domain, precision, {.loop = loop, .input = input}, budget_);
     explorer.start(state);
     try {

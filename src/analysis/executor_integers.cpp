@@ -25,7 +25,7 @@ void Executor::narrow(State& state, const Value& integer, const Range& range) {
     if (both && both->span() < state.symbols[other].range.span()) narrow(state, {Value::Kind::symbol, other}, *both);
   };
   if (symbol.base != kNone) pass_on(symbol.base, -symbol.step, symbol.bits);
-  for (uint32_t other = integer.id + 1; other < count(state.symbols); ++other) {
+  for (uint32_t other = 0; other < count(state.symbols); ++other) {
     if (state.symbols[other].base == integer.id) pass_on(other, state.symbols[other].step, state.symbols[other].bits);
   }
 }

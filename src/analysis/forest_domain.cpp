@@ -21,6 +21,9 @@ constexpr size_t kMaxTargets = 8;
 /// With more objects than this after folding, the heap is not of a shape that boxes can hide.
 constexpr size_t kMaxCutPoints = 48;
 
+/// A box with so many more ports than any state has cut-points is the sign of an abstraction that makes up shapes.
+constexpr size_t kSparePorts = 3;
+
 /// Data 0 is the number 0; data 1 is a pointer to a block that was freed, of which only its not being null is kept.
 constexpr uint32_t kDangling = 1;
 
@@ -37,15 +40,14 @@ class Copies {
 
 }  // namespace
 
-ForestDomain::ForestDomain(const Subject& subject, Links& links, forest::Distinctions distinctions, int64_t exact,
-                           Budget& budget)
+ForestDomain::ForestDomain(const Subject& subject, Links& links, const Precision& precision, Budget& budget)
     : subject_(subject),
       links_(links),
       learner_(&links),
-      exact_(exact),
+      precision_(precision),
       budget_(budget),
       surgery_(automata_, kDangling, budget),
-      abstraction_(std::in_place, automata_, distinctions, budget) {
+      abstraction_(std::in_place, automata_, precision.trees, budget) {
   Range non_null = Range::all(subject.program.pointer_bits);
   non_null.hole = 0;
   number_of({{}, Range::of(0)});
@@ -128,8 +130,19 @@ void ForestDomain::split(State state, uint32_t inner, std::vector<State>& cases)
   }
 }
 
+/// Keeps the addresses, and the zeros that the cell's record says are null pointers.
+void ForestDomain::forget_data(Object& cell) const {
+  if (cell.record == kNone || subject_.program.records[cell.record].size != cell.size) return;
+  for (const program::Record::Field& declared : subject_.program.records[cell.record].fields) {
+    const Fields content = slice(cell.fields, declared.offset, declared.size);
+    if (!declared.pointer && !content.empty() && std::ranges::all_of(content, &Value::is_integer, &Field::value))
+      overwrite(cell.fields, declared.offset, declared.size, {});
+  }
+}
+
 void ForestDomain::fold_cell(State& state, uint32_t object) {
   Object& cell = state.objects[object];
+  if (!precision_.data) forget_data(cell);
   Ports names{object};
   std::vector<forest::Slot> slots;
   for (Field& field : cell.fields) {
@@ -147,9 +160,10 @@ void ForestDomain::fold_cell(State& state, uint32_t object) {
           {field.offset, field.size, name, links_.points_back(cell, field), static_cast<uint32_t>(value.number)});
     } else if (value.is_integer()) {
       Range range = state.range_of(value);
-      if (!range.single() || !(subject_.is_literal(range.low) || (range.low >= 0 && range.low <= exact_))) {
+      if (!range.single() || !(subject_.is_literal(range.low) || (range.low >= 0 && range.low <= precision_.counters))) {
         const Range all = Range::all(8 * field.size);
         range = meet(subject_.rounded(range), all).value_or(all);
+        if (range.high == all.high - 1) range.high = all.high;
         if (range == all) continue;
       }
       slots.push_back({field.offset, field.size, kData, false, number_of({{}, range})});
@@ -314,6 +328,9 @@ void ForestDomain::abstract(State state, std::vector<State>& cases) {
     total *= sizes.back();
     budget_.tick(total);
   }
+  const auto explicit_objects = static_cast<size_t>(std::ranges::count_if(state.objects, [](const Object& object) { return object.form != Form::inner; }));
+  most_objects_ = std::max(most_objects_, explicit_objects);
+  if (precision_.trees.height == 0 && automata_.widest_box() > most_objects_ + kSparePorts) throw GiveUp("the heap takes ever more shapes");
   if (roots.size() > kMaxCutPoints) throw GiveUp("the heap has ever more cells that are shared in no regular way");
   Copies copies(state, total);
   std::vector<size_t> choice(roots.size());

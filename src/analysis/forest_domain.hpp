@@ -6,6 +6,7 @@
 
 #include "analysis/domain.hpp"
 #include "analysis/links.hpp"
+#include "analysis/precision.hpp"
 #include "analysis/subject.hpp"
 #include "forest/abstraction.hpp"
 #include "forest/surgery.hpp"
@@ -29,8 +30,7 @@ class ForestDomain : public Domain {
     Range range;
   };
 
-  /// Numbers from 0 to `exact` stay exact in folded cells, as the literals do.
-  ForestDomain(const Subject& subject, Links& links, forest::Distinctions distinctions, int64_t exact, Budget& budget);
+  ForestDomain(const Subject& subject, Links& links, const Precision& precision, Budget& budget);
 
   void expose(State state, uint32_t object, std::vector<State>& cases) override;
   void close(State state, std::vector<State>& cases) override;
@@ -67,6 +67,7 @@ class ForestDomain : public Domain {
   void place(State& state, uint32_t part, decltype(Object::ports) ports) const;
   void unfold(State state, uint32_t root, std::vector<State>& cases);
   void split(State state, uint32_t inner, std::vector<State>& cases);
+  void forget_data(Object& cell) const;
   void fold_cell(State& state, uint32_t object);
   std::vector<Referrers> referrers_in(const State& state) const;
   bool normalise_step(State& state, std::vector<State>& pending);
@@ -78,7 +79,8 @@ class ForestDomain : public Domain {
   const Subject& subject_;
   Links links_;  ///< as they were when this domain began
   Links* learner_;
-  int64_t exact_;
+  Precision precision_;
+  size_t most_objects_ = 0;
   Budget& budget_;
   std::map<Kind, uint32_t> kind_numbers_;
   std::vector<Kind> kinds_;

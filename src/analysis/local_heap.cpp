@@ -95,6 +95,7 @@ std::pair<State, std::vector<Value>> rejoin(const Call& call, State exit) {
     for (uint32_t& port : exit.objects[i].ports) port = numbers[port];
     if (exit.objects[i].form != Form::foreign) state.objects[numbers[i]] = std::move(exit.objects[i]);
   }
+  for (Symbol& symbol : exit.symbols) symbol.base = kNone;
   state.symbols.insert(state.symbols.end(), exit.symbols.begin(), exit.symbols.end());
   state.progress = state.progress || exit.progress;
   state.trace = exit.trace;

@@ -7,6 +7,7 @@ namespace cairn::analysis {
 
 struct Precision {
   forest::Distinctions trees;
+  bool data = true;  ///< Folded cells keep their integers.
   int64_t counters = 0;         ///< Counters stay exact up to this number.
   bool sites = false;  ///< Cells from different allocations are of different kinds.
   bool ranges = false;          ///< States whose integers have different bounds are not joined.

@@ -17,8 +17,7 @@ struct Input {
 /// A call that was made, or a condition that was decided.
 struct Waypoint {
   program::Place place;
-  bool taken = false;
-  uint32_t callee = kNone;
+  program::Place next;  ///< the first instruction after it that does more than jump
 };
 
 /// A run of the concrete interpreter that breaks the property.

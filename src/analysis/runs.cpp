@@ -70,8 +70,11 @@ Failure retrace(const Subject& subject, const std::vector<Input>& inputs, uint64
     }
     const program::Instruction& instruction = instruction_at(subject.program, failure.place);
     machine.step();
-    if (instruction.op == Op::branch || instruction.op == Op::call)
-      failure.path.push_back({failure.place, machine.place().pc == instruction.target, machine.place().function});
+    if (instruction.op != Op::call && instruction.text != program::kCondition) continue;
+    program::Place next = machine.place();
+    for (int jumps = 0; jumps < 4 && instruction_at(subject.program, next).op == Op::jump; ++jumps)
+      next.pc = instruction_at(subject.program, next).target;
+    failure.path.push_back({failure.place, next});
   }
   return failure;
 }

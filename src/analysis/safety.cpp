@@ -17,7 +17,7 @@ constexpr uint64_t kLastSearchTurn = uint64_t{1} << 22U;
 /// With no time limit, the analysis gives up after so many steps: about a minute.
 constexpr uint64_t kPatience = uint64_t{1} << 30U;
 /// More explorations than this would only take time from each other.
-constexpr size_t kMaxAtOnce = 3;
+constexpr size_t kMaxAtOnce = 4;
 
 class Prover {
  public:
@@ -112,12 +112,12 @@ class Prover {
     attempts_.clear();
   }
 
-  /// The coarsest abstraction that is not yet refuted gets half of the steps, the next one a quarter, and so on: a
+  /// The coarsest abstraction that is not yet refuted gets half of the steps, and the next ones a quarter each: a
   /// coarse one may wander among impossible heaps for long before it raises its alarm.
   void prove(uint64_t steps) {
     for (size_t index = 0; index < std::min(attempts_.size(), kMaxAtOnce) && !decided();) {
-      const uint64_t share = steps >> (index + 1);
-      if (index > 0 && share < kFirstTurn * kProofShare * 4) break;
+      const uint64_t share = steps >> (index == 0 ? 1 : 2);
+      if (index > 0 && share < kFirstTurn * kProofShare) break;
       Attempt& attempt = attempts_[index];
       if (!attempt.exploration)
         attempt.exploration = std::make_unique<Exploration>(subject_, property_, links_, attempt.precision, budget_);
@@ -200,8 +200,10 @@ std::vector<Precision> precisions(const Subject& subject) {
   int64_t counters = 8;
   for (const int64_t literal : subject.literals()) counters = std::max(counters, literal <= kMaxCounter ? literal : 0);
   return {
-      {},
-      {.trees = {.top = true}},
+      {.data = false},
+      {.trees = {.fields = true, .links = true}, .data = false},
+      {.trees = {.top = true}, .data = false},
+      {.trees = {.fields = true, .data = Data::root}},
       {.trees = {.top = true, .data = Data::root}},
       {.trees = {.top = true, .fields = true, .data = Data::root}},
       {.trees = {.fields = true, .height = 1}},

@@ -16,7 +16,7 @@ namespace cairn::analysis {
 struct Exploration {
   Exploration(const Subject& subject, Property property, Links& links, const Precision& chosen, Budget& budget)
       : precision(chosen),
-        domain(subject, links, chosen.trees, chosen.counters, budget),
+        domain(subject, links, chosen, budget),
         explorer(subject, property, &domain, chosen, {}, budget) {
     explorer.start(subject.initial_state());
   }

@@ -9,6 +9,8 @@ namespace {
 /// Indices stay exact up to here, so that a loop over a small array is unrolled.
 constexpr int64_t kExactIndices = 256;
 
+constexpr int64_t kMaxStep = 2;
+
 class Skeleton {
  public:
   Skeleton(State& state, const Subject& subject, const Precision* precision, Words& key)
@@ -47,6 +49,7 @@ class Skeleton {
         write(field.value, counters);
       }
     }
+    if (!state_.snapshot.empty()) keep_links();
     for (Symbol& symbol : symbols_) {
       if (precision_ != nullptr && !precision_->ranges) continue;
       if (precision_ != nullptr) symbol.range = subject_.rounded(symbol.range);
@@ -57,6 +60,17 @@ class Skeleton {
   }
 
  private:
+  /// While termination is being proved, a counter stays tied to the value that it had at the start of the iteration.
+  void keep_links() {
+    for (size_t old = 0; old < numbers_.size(); ++old) {
+      const Symbol& link = state_.symbols[old];
+      if (numbers_[old] == kNone || link.base == kNone || numbers_[link.base] == kNone || std::abs(link.step) > kMaxStep) continue;
+      Symbol& symbol = symbols_[numbers_[old]];
+      symbol = {symbol.range, symbol.input, numbers_[link.base], link.step, link.bits};
+    }
+    for (const Symbol& symbol : symbols_) key_.insert(key_.end(), {symbol.base, static_cast<uint32_t>(symbol.step), symbol.bits});
+  }
+
   void simplify(Value& value) const {
     if (value.is_symbol() && state_.range_of(value).single()) value = Value::of(state_.range_of(value).low);
   }

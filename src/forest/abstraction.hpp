@@ -17,6 +17,7 @@ enum class Data : uint8_t { none, root, all };
 struct Distinctions {
   bool top = false;  ///< The whole tree is set apart from its subtrees, and known by its first box.
   bool fields = false;   ///< by which fields each port is pointed to
+  bool links = false;  ///< which fields hold a pointer in some cell
   unsigned height = 0;   ///< the boxes down to this depth
   Data data = Data::none;
   unsigned modulus = 1;  ///< the number of cells, modulo this
@@ -44,7 +45,7 @@ class Abstraction {
   struct Class {
     uint32_t signature = 0;
     uint32_t root = 0;  ///< its kind, and maybe its data
-    uint32_t data = 0;
+    uint32_t data = 0;  ///< a set of data and of fields
     uint32_t cells = 0;
     Words tops;    ///< for each depth, the tree cut off there
     Words fields;  ///< for each port, the set of pointers to it

@@ -15,6 +15,7 @@ uint32_t Automata::intern(const Box& box) {
   }
   const uint32_t number = box_numbers_.intern(scratch_);
   if (number == boxes_.size()) boxes_.push_back(box);
+  widest_box_ = std::max<size_t>(widest_box_, box.arity);
   return number;
 }
 

@@ -95,6 +95,7 @@ class Automata {
   const State& operator[](StateId state) const { return states_[state.index]; }
   const Signature& signature(uint32_t number) const { return signatures_[number]; }
   const Signature& signature(StateId state) const { return signatures_[states_[state.index].signature]; }
+  size_t widest_box() const { return widest_box_; }
   size_t box_count() const { return boxes_.size(); }
 
  private:
@@ -105,6 +106,7 @@ class Automata {
   std::deque<Signature> signatures_;
   std::deque<State> states_;
   std::vector<StateId> groups_;
+  size_t widest_box_ = 0;
   Words scratch_;
 };
 

@@ -86,7 +86,7 @@ class Settling {
   }
 
   void fire(uint32_t draft, const Rule& rule, std::vector<Instance> children) {
-    budget_.tick(30);
+    budget_.tick(40 + 20 * children.size());
     const Variables order = in_order_of_meeting(rule, children);
     Variables ports;
     Renaming number{};
