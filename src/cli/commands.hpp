@@ -8,6 +8,9 @@ namespace cairn::cli {
 void check(Results& results);
 void refine(Results& results);
 void convert(Results& results);
+void infer_predicates(Results& results);
+/// Returns the exit status, which is the program's own.
+int run_program(const Options& options);
 void solve(Results& results);
 void check_certificate(Results& results);
 void analyze(Results& results);

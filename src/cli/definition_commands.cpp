@@ -1,7 +1,6 @@
 // `check`, `refine` and `convert`.
-#include <fmt/core.h>
-
 #include "cli/commands.hpp"
+#include "cli/delivery.hpp"
 #include "cli/subject.hpp"
 #include "formats/writers.hpp"
 #include "report/evidence.hpp"
@@ -31,25 +30,6 @@ Report survey(DefinitionFile& file, Results& results, Budget& budget) {
   warn_of_undefined(document, results);
   return report::of_survey(document.definitions, robustness::survey(document.definitions, predicates, budget),
                            results.style());
-}
-
-Format output_format(const Options& options) {
-  return format_named(options.format).value_or(format_of_path(options.output).value_or(Format::sl));
-}
-
-Report deliver(const Document& document, const Options& options) {
-  Report report{"written"};
-  const std::string text = write(document, output_format(options));
-  if (options.output.empty() || options.output == "-") {
-    report.output = text;
-    if (options.json) report.fields.string("definitions", text);
-  } else {
-    write_file(options.output, text);
-    report.output =
-        fmt::format("wrote {} to {}\n", counted(document.definitions.predicates.size(), "predicate"), options.output);
-    report.fields.string("output", options.output);
-  }
-  return report;
 }
 
 }  // namespace
@@ -86,20 +66,14 @@ void refine(Results& results) {
                     .message = "no unfolding has the property, so the result has none",
                     .file = results.input()});
     }
-    return deliver(refined, options);
+    return deliver(refined, results, budget);
   }));
 }
 
 void convert(Results& results) {
-  results.add(results.ask([&](Budget& /*budget*/) {
+  results.add(results.ask([&](Budget& budget) {
     DefinitionFile file(Source::read(results.input()));
-    const Format format = output_format(results.options());
-    if ((format == Format::defs || format == Format::sid) && !file.document().queries.empty()) {
-      results.warn({.id = std::string(kUsageError),
-                    .message = "that format has no queries, so only the definitions are written",
-                    .file = results.input()});
-    }
-    return deliver(file.document(), results.options());
+    return deliver(file.document(), results, budget);
   }));
 }
 

@@ -12,6 +12,8 @@ int run(int argc, const char* const* argv) {
   if (const int* status = std::get_if<int>(&parsed)) return *status;
   const auto& options = std::get<Options>(parsed);
   try {
+    if (options.command == "run") return run_program(options);
+    if (options.command == "infer") return run_inputs(options, [] { return infer_predicates; });
     if (options.command == "match") {
       // Faulty definitions are reported once, and not for each heap.
       Results loading(options, options.definitions, true);

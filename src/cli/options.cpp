@@ -37,8 +37,8 @@ class Parser {
         for (const Command& command : kCommands) names.emplace_back(command.name);
         throw CLI::ValidationError(std::string("there is no command '") + argv[1] + "'" + suggestion(argv[1], names));
       }
-      const auto* end = takes_compiler_flags_ ? std::find(argv, argv + argc, std::string_view("--")) : argv + argc;
-      if (end != argv + argc) options_.compiler_flags.assign(end + 1, argv + argc);
+      const auto* end = after_dashes_ != nullptr ? std::find(argv, argv + argc, std::string_view("--")) : argv + argc;
+      if (end != argv + argc) after_dashes_->assign(end + 1, argv + argc);
       app_.parse(static_cast<int>(end - argv), argv);
       if (!options_.sources.empty()) options_.inputs = {options_.sources[0]};
       if (command_ == nullptr) throw CLI::ValidationError("a command must come first");
@@ -61,7 +61,7 @@ class Parser {
     const char* example;
     void (Parser::*declare)();
   };
-  static const std::array<Command, 7> kCommands;
+  static const std::array<Command, 9> kCommands;
 
   std::string explained(const CLI::ParseError& error) const {
     if (command_ == nullptr) return error.what();
@@ -109,8 +109,9 @@ class Parser {
 
   void declare_output() {
     command_->add_option("--to", options_.format, "The format to write (default: by the name of OUT, or sl)")
-        ->check(CLI::IsMember({"sl", "smt2", "defs", "sid", "hrs"}))
-        ->option_text("sl|smt2|defs|sid|hrs");
+        ->check(CLI::IsMember({"sl", "smt2", "defs", "sid", "hrs", "vpr", "attestor"}))
+        ->option_text("sl|smt2|defs|sid|hrs|vpr|attestor");
+    command_->add_flag("--segments", options_.segments, "Add predicates with a hole, and proved rules that fold them");
     command_->add_option("-o,--output", options_.output, "Write to this file")->option_text("OUT");
   }
 
@@ -161,8 +162,57 @@ class Parser {
     declare_dot();
   }
 
+  /// Returns the option that chooses the places of snapshots.
+  CLI::Option* declare_native_program() {
+    after_dashes_ = &options_.program_arguments;
+    command_
+        ->add_option("--cflag", options_.compiler_flags, "A flag for the compiler, as in --cflag=-O2; may be repeated")
+        ->allow_extra_args(false)
+        ->option_text("FLAG");
+    command_->add_option("--defs", options_.definitions, "The predicates of the assertions (default: the library's)")
+        ->option_text("DEFS");
+    command_
+        ->add_option("--failure", options_.failure,
+                     "Save a failed assertion as STEM.json and STEM.sl (default: cairn-failure)")
+        ->option_text("STEM");
+    command_
+        ->add_option("--max-snapshots", options_.most_snapshots, "Keep this many snapshots of a place (default: 1000)")
+        ->check(CLI::PositiveNumber)
+        ->option_text("N");
+    return command_
+        ->add_option("--at", options_.places,
+                     "Take snapshots around calls (the default), after steps, or only at CAIRN_SNAPSHOT")
+        ->check(CLI::IsMember({"calls", "steps", "marks"}))
+        ->option_text("calls|steps|marks");
+  }
+
+  void declare_run() {
+    command_->add_option("PROGRAM", options_.sources, "The C files of one program; its arguments follow --");
+    CLI::Option* record =
+        command_->add_option("--record", options_.record, "Save snapshots of the heap in this directory")
+            ->option_text("DIR");
+    declare_native_program()->needs(record);
+    command_
+        ->add_option("--print-flags", options_.print_flags,
+                     "Print what another build needs to pass to Clang, and run nothing")
+        ->check(CLI::IsMember({"compile", "link"}))
+        ->option_text("compile|link");
+  }
+
+  void declare_infer() {
+    command_
+        ->add_option("INPUT", options_.sources,
+                     "Files of heaps, directories from 'run --record', or the C files of one program")
+        ->required();
+    declare_output();
+    command_->add_option("--ignore", options_.ignored_fields, "Let this field hold anything; may be repeated")
+        ->allow_extra_args(false)
+        ->option_text("FIELD");
+    declare_native_program();
+  }
+
   void declare_analyze() {
-    takes_compiler_flags_ = true;
+    after_dashes_ = &options_.compiler_flags;
     command_
         ->add_option("PROGRAM", options_.sources,
                      "The C files of one program, or a compile_commands.json; flags for the compiler follow --")
@@ -185,10 +235,10 @@ class Parser {
   CLI::App app_{"Cairn answers questions about pointer structures, with separation logic and automata.", "cairn"};
   CLI::App* command_ = nullptr;
   Options options_;
-  bool takes_compiler_flags_ = false;
+  std::vector<std::string>* after_dashes_ = nullptr;  ///< where the words after `--` go
 };
 
-const std::array<Parser::Command, 7> Parser::kCommands = {{
+const std::array<Parser::Command, 9> Parser::kCommands = {{
     {"check", "Are these definitions robust? Does some, or every, unfolding have a property?",
      "check lists.sl --pred lseg --every acyclic", &Parser::declare_check},
     {"refine", "Write definitions with exactly the unfoldings that have a property",
@@ -199,6 +249,10 @@ const std::array<Parser::Command, 7> Parser::kCommands = {{
     {"convert", "Write the same definitions in another format", "convert tree.sid --to smt2", &Parser::declare_convert},
     {"match", "Does a concrete heap satisfy a formula?", "match lists.sl heap.json --formula 'sll(head)'",
      &Parser::declare_match},
+    {"run", "Run a C program, check its shape assertions, and record its heaps", "run list.c --record heaps -- 10",
+     &Parser::declare_run},
+    {"infer", "Which predicates describe these heaps, or those of this program?", "infer list.c -o list.sl -- 10",
+     &Parser::declare_infer},
     {"analyze", "Is this C program safe, or does it end, for every input?",
      "analyze list.c --property memsafety -- -Iinclude", &Parser::declare_analyze},
 }};

@@ -26,6 +26,15 @@ struct Options {
   std::string proof;
   bool partial = false;
   bool explain = false;
+  bool segments = false;
+
+  std::vector<std::string> program_arguments;
+  std::string record;
+  std::string places = "calls";
+  uint32_t most_snapshots = 0;
+  std::string failure;
+  std::string print_flags;
+  std::vector<std::string> ignored_fields;
 
   std::vector<std::string> sources;  ///< of one program; the first is its input
   std::vector<std::string> compiler_flags;

@@ -32,15 +32,19 @@ class SlReader {
  public:
   explicit SlReader(Document& document) : document_(document), definitions_(document.definitions), linker_(document) {}
 
-  void read(const Source& source) {
-    loaded_.insert(identity_of(source.name()));
-    find_declarations(source, 0);
+  void read(std::span<const Source> sources, const std::vector<Record>& implicit) {
+    for (const Source& source : sources) {
+      loaded_.insert(identity_of(source.name()));
+      find_declarations(source, 0);
+    }
+    add_implicit(implicit);
     for (const RecordId id : structs_.ids()) read_struct(id);
     std::vector<PredicateId> ids;
     ids.reserve(predicates_.size());
     for (Lexer& lexer : predicates_) {
       ids.push_back(read_head(lexer));
-      if (&lexer.source() == &source && !document_.first_predicate.valid()) document_.first_predicate = ids.back();
+      if (&lexer.source() == sources.data() && !document_.first_predicate.valid())
+        document_.first_predicate = ids.back();
     }
     if (!document_.first_predicate.valid() && !ids.empty()) document_.first_predicate = ids.front();
     for (size_t i = 0; i < ids.size(); ++i) read_rules(predicates_[i], ids[i]);
@@ -51,6 +55,17 @@ class SlReader {
   static std::string identity_of(const std::string& path) {
     std::error_code ignored;
     return std::filesystem::weakly_canonical(path, ignored).string();
+  }
+
+  void add_implicit(const std::vector<Record>& implicit) {
+    for (const Record& record : implicit) {
+      if (!definitions_.find_record(record.name).valid()) definitions_.records.add(record);
+    }
+    for (Record& record : definitions_.records) {  // The declared ones have no fields yet.
+      for (Variable& field : record.fields) {
+        if (field.target.valid()) field.target = definitions_.find_record(implicit[field.target.index].name);
+      }
+    }
   }
 
   void find_declarations(const Source& source, unsigned import_depth) {
@@ -235,7 +250,13 @@ std::vector<std::string> library_names() {
 
 Document read_sl(const Source& source) {
   Document document;
-  SlReader(document).read(source);
+  SlReader(document).read({&source, 1}, {});
+  return document;
+}
+
+Document read_sl(const std::vector<Source>& sources, const std::vector<Record>& implicit) {
+  Document document;
+  SlReader(document).read(sources, implicit);
   return document;
 }
 

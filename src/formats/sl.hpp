@@ -11,6 +11,10 @@ namespace cairn {
 /// Imports are found relative to the source's name.
 Document read_sl(const Source& source);
 
+/// Reads several texts as one. They may use those of the `implicit` records whose names they do not declare. The
+/// targets of those records' fields count among `implicit`.
+Document read_sl(const std::vector<Source>& sources, const std::vector<Record>& implicit);
+
 /// A variable is free unless `exists` declares it.
 Formula read_sl_formula(const Source& source, Document& document);
 

@@ -28,7 +28,7 @@ Answer ask(const std::string& definitions, const std::string& formula, const std
   const Heap heap = parse_heap(heap_text);
   Budget budget;
   const match::Result result = match::Matcher(known, subject, budget, algorithm).match(heap, Extent::whole, budget);
-  return {result.holds ? "true" : report::mismatch_text(known, subject, heap, result.mismatch), budget.steps()};
+  return {result.holds ? "true" : match::mismatch_text(known, subject, heap, result.mismatch), budget.steps()};
 }
 
 constexpr const char* kLibrary = "import <lists>; import <dlists>; import <trees>;";

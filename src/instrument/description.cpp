@@ -1,0 +1,173 @@
+#include "instrument/description.hpp"
+
+#include <llvm/BinaryFormat/Dwarf.h>
+#include <llvm/IR/DebugInfo.h>
+
+#include <iomanip>
+#include <sstream>
+
+namespace cairn::instrument {
+
+namespace {
+
+namespace dwarf = llvm::dwarf;
+
+constexpr size_t kMostFields = 4096;
+
+bool has_tag(const llvm::DIType* type, dwarf::Tag tag) { return type != nullptr && type->getTag() == tag; }
+
+/// The C library allocates its own structs, where the monitor does not see it.
+bool is_own_struct(const llvm::DIType* type) {
+  return has_tag(type, dwarf::DW_TAG_structure_type) && !type->getFilename().contains("/usr/include/") &&
+         !type->getFilename().starts_with("/usr/lib");
+}
+
+const llvm::DIType* base_of(const llvm::DIType* pointer) {
+  return stripped(llvm::cast<llvm::DIDerivedType>(pointer)->getBaseType());
+}
+
+bool has_pointer(const std::vector<Slot>& slots) {
+  return llvm::any_of(slots, [](const Slot& slot) { return slot.kind == Slot::pointer; });
+}
+
+void write_slots(std::ostream& out, const std::vector<Slot>& slots) {
+  out << ' ' << slots.size();
+  for (const Slot& slot : slots)
+    out << ' ' << std::quoted(slot.name) << ' ' << static_cast<char>(slot.kind) << ' ' << slot.target << ' '
+        << slot.first_bit << ' ' << slot.bits;
+  out << '\n';
+}
+
+}  // namespace
+
+const llvm::DIType* stripped(const llvm::DIType* type) {
+  while (llvm::isa_and_nonnull<llvm::DIDerivedType>(type) && !has_tag(type, dwarf::DW_TAG_pointer_type) &&
+         !has_tag(type, dwarf::DW_TAG_reference_type))
+    type = llvm::cast<llvm::DIDerivedType>(type)->getBaseType();
+  return type;
+}
+
+const llvm::DIType* element_of(const llvm::DIType* type) {
+  type = stripped(type);
+  return has_tag(type, dwarf::DW_TAG_array_type) ? element_of(llvm::cast<llvm::DICompositeType>(type)->getBaseType())
+                                                 : type;
+}
+
+Description::Description(const llvm::Module& module) {
+  llvm::DebugInfoFinder finder;
+  finder.processModule(module);
+  for (const llvm::DIType* type : finder.types()) {
+    if (has_tag(type, dwarf::DW_TAG_typedef)) typedef_names_.emplace(base_of(type), type->getName().str());
+  }
+  for (const llvm::DIType* type : finder.types()) {
+    if (is_own_struct(type)) cell_type(type);
+  }
+}
+
+std::string Description::name_of(const llvm::DIType* type) const {
+  if (!type->getName().empty()) return type->getName().str();
+  return typedef_names_.contains(type) ? typedef_names_.at(type) : "anonymous";
+}
+
+int Description::cell_type(const llvm::DIType* type) {
+  type = stripped(type);
+  const bool is_holder = has_tag(type, dwarf::DW_TAG_pointer_type);
+  const llvm::DIType* record = is_holder ? base_of(type) : type;
+  if (!is_own_struct(record) || type->getSizeInBits() == 0) return kNoType;
+  const auto [known, is_new] = numbers_.try_emplace({record, is_holder}, static_cast<int>(types_.size()));
+  if (!is_new) return known->second;
+  types_.emplace_back();
+  std::vector<Slot> fields;
+  flatten(is_holder ? "target" : "", type, 0, fields);
+  const llvm::DINodeArray members = llvm::cast<llvm::DICompositeType>(record)->getElements();
+  const auto* last = is_holder || members.empty() ? nullptr : llvm::dyn_cast<llvm::DIType>(members[members.size() - 1]);
+  const bool has_flexible_end =
+      has_tag(stripped(last), dwarf::DW_TAG_array_type) && stripped(last)->getSizeInBits() == 0;
+  std::ostringstream out;
+  out << "type " << std::quoted(name_of(record) + (is_holder ? "_ptr" : "")) << ' ' << type->getSizeInBits() / 8 << ' '
+      << has_flexible_end;
+  write_slots(out, fields);
+  types_[known->second] = out.str();
+  return known->second;
+}
+
+Slot Description::scalar(std::string name, const llvm::DIType* type) {
+  type = stripped(type);
+  Slot slot{std::move(name), Slot::unsigned_integer, kNoType, 0, std::min<uint64_t>(type->getSizeInBits(), 64)};
+  if (has_tag(type, dwarf::DW_TAG_pointer_type) || has_tag(type, dwarf::DW_TAG_reference_type)) {
+    slot.target = cell_type(base_of(type));
+    const bool leads_to_cell = slot.target != kNoType || base_of(type) == nullptr || is_own_struct(base_of(type));
+    slot.kind = leads_to_cell ? Slot::pointer : Slot::opaque;
+    return slot;
+  }
+  if (has_tag(type, dwarf::DW_TAG_enumeration_type))
+    type = stripped(llvm::cast<llvm::DICompositeType>(type)->getBaseType());
+  const auto* basic = llvm::dyn_cast_or_null<llvm::DIBasicType>(type);
+  if (basic != nullptr && basic->getSignedness() == llvm::DIBasicType::Signedness::Signed)
+    slot.kind = Slot::signed_integer;
+  return slot;
+}
+
+void Description::flatten(const std::string& name, const llvm::DIType* type, uint64_t first_bit,
+                          std::vector<Slot>& fields) {
+  type = stripped(type);
+  if (type == nullptr || type->getSizeInBits() == 0 || fields.size() >= kMostFields) return;
+  const auto* composite = llvm::dyn_cast<llvm::DICompositeType>(type);
+  if (composite == nullptr || has_tag(type, dwarf::DW_TAG_enumeration_type)) {
+    fields.push_back(scalar(name, type));
+    fields.back().first_bit = first_bit;
+  } else if (!has_tag(type, dwarf::DW_TAG_array_type)) {
+    flatten_members(name, *composite, first_bit, fields);
+  } else {
+    // Of an array without links, such as a string, the first element stands for all.
+    const llvm::DIType* element = element_of(type);
+    std::vector<Slot> first;
+    flatten(name, element, first_bit, first);
+    if (!has_pointer(first)) return void(fields.insert(fields.end(), first.begin(), first.end()));
+    const uint64_t step = element->getSizeInBits();
+    for (uint64_t i = 0; i < std::min<uint64_t>(type->getSizeInBits() / step, kMostFields); ++i)
+      flatten(name + "_" + std::to_string(i), element, first_bit + i * step, fields);
+  }
+}
+
+/// A union is read as the first of its members that have the most links.
+void Description::flatten_members(const std::string& name, const llvm::DICompositeType& type, uint64_t first_bit,
+                                  std::vector<Slot>& fields) {
+  std::vector<Slot> chosen;
+  const auto links = [](const std::vector<Slot>& slots) {
+    return slots.empty() ? -1 : llvm::count_if(slots, [](const Slot& slot) { return slot.kind == Slot::pointer; });
+  };
+  for (const llvm::DINode* element : type.getElements()) {
+    const auto* member = llvm::dyn_cast<llvm::DIDerivedType>(element);
+    if (!has_tag(member, dwarf::DW_TAG_member) || member->isStaticMember()) continue;
+    const std::string own = member->getName().str();
+    std::vector<Slot> inner;
+    flatten(name + (name.empty() || own.empty() ? "" : ".") += own, member->getBaseType(),
+            first_bit + member->getOffsetInBits(), inner);
+    if (member->isBitField() && !inner.empty()) inner[0].bits = std::min<uint64_t>(member->getSizeInBits(), 64);
+    if (!has_tag(&type, dwarf::DW_TAG_union_type)) {
+      chosen.insert(chosen.end(), inner.begin(), inner.end());
+    } else if (links(inner) > links(chosen)) {
+      chosen = inner;
+    }
+  }
+  fields.insert(fields.end(), chosen.begin(), chosen.end());
+}
+
+unsigned Description::add_site(const std::string& place, const llvm::DILocation& location,
+                               const std::vector<Slot>& variables) {
+  std::ostringstream out;
+  out << "site " << std::quoted(place) << ' ' << std::quoted(location.getFilename().str()) << ' ' << location.getLine()
+      << ' ' << location.getColumn();
+  write_slots(out, variables);
+  sites_ += out.str();
+  return site_count_++;
+}
+
+std::string Description::text() const {
+  std::string result;
+  for (const std::string& type : types_) result += type;
+  return result + sites_;
+}
+
+}  // namespace cairn::instrument

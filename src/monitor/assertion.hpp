@@ -1,0 +1,44 @@
+// A formula at one place of the program, prepared once and checked any number of times.
+#pragma once
+
+#include <optional>
+
+#include "match/matcher.hpp"
+#include "monitor/walker.hpp"
+#include "support/source.hpp"
+
+namespace cairn::monitor {
+
+struct Violation {
+  Heap heap;
+  std::string reason;
+};
+
+class Assertion {
+ public:
+  /// The `definitions` may use the program's structs. A struct that they declare describes the program's of that name,
+  /// or else each that has its fields. Throws InputError if the formula makes no sense at the site.
+  Assertion(const Catalogue& catalogue, const std::vector<Source>& definitions, const Site& site,
+            const std::string& text);
+  Assertion(const Assertion&) = delete;
+
+  /// `values` are those of the site's variables. Nothing if some part of memory satisfies the formula.
+  std::optional<Violation> check(Registry& registry, const uint64_t* values);
+
+  /// A .sl file whose first predicate is the formula, with which `match` repeats the check on a violation's heap.
+  std::string as_file() const;
+
+ private:
+  void bind_variables(const Site& site);
+  void bind_types(const Catalogue& catalogue);
+
+  Document document_;
+  Formula formula_;
+  std::vector<BoundVariable> variables_;
+  Vars positions_;  ///< of the variables among the site's
+  std::vector<TypeView> views_;
+  std::optional<Walker> walker_;
+  std::optional<match::Matcher> matcher_;
+};
+
+}  // namespace cairn::monitor

@@ -1,0 +1,127 @@
+#include "monitor/monitor.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "formats/heap_file.hpp"
+#include "formats/sl.hpp"
+
+namespace cairn::monitor {
+
+namespace {
+
+constexpr uint64_t kUsualMostSnapshots = 1000;
+enum ExitStatus { refuted = 1, bad_input = 2, undecided = 3 };
+
+/// A path means what it meant at the start, wherever the program goes.
+std::filesystem::path path_setting(const char* name, const char* otherwise = "") {
+  const char* value = std::getenv(name);
+  std::error_code ignored;
+  return std::filesystem::absolute(value == nullptr || *value == 0 ? otherwise : value, ignored);
+}
+
+void say(const Diagnostic& diagnostic, std::string_view label) {
+  std::fflush(stdout);
+  std::fputs(render(diagnostic, label).c_str(), stderr);
+}
+
+void say_at(const Site& site, std::string_view label, std::string message) {
+  say({.message = std::move(message), .file = site.file, .line = site.line, .column = site.column}, label);
+}
+
+/// The program's own handlers must not run on a broken heap.
+[[noreturn]] void end_program(ExitStatus status) {
+  std::fflush(nullptr);
+  if (std::getenv("CAIRN_ABORT") != nullptr) std::abort();
+  std::_Exit(status);
+}
+
+Source whole_library() {
+  std::string text;
+  for (const std::string& name : library_names()) text += fmt::format("import <{}>;", name);
+  return {"the library", text};
+}
+
+}  // namespace
+
+Monitor::Monitor()
+    : definitions_path_(path_setting("CAIRN_DEFS")), failure_stem_(path_setting("CAIRN_FAILURE", "cairn-failure")) {
+  const char* cap = std::getenv("CAIRN_MAX_SNAPSHOTS");
+  const uint64_t most = cap == nullptr ? 0 : std::min<uint64_t>(std::strtoull(cap, nullptr, 10), UINT32_MAX);
+  if (const std::filesystem::path directory = path_setting("CAIRN_RECORD"); !directory.empty())
+    recorder_.emplace(directory, most == 0 ? kUsualMostSnapshots : most);
+}
+
+const Module& Monitor::add_module(const char* description) {
+  assertions_.clear();  // They know the earlier types only.
+  plain_views_.clear();
+  return catalogue_.add_module(description);
+}
+
+void Monitor::define(const char* text, const char* file, uint32_t line) {
+  // Each file that includes a header repeats its definitions.
+  if (std::ranges::count(definitions_, text, &Source::text) > 0) return;
+  try {
+    definitions_.emplace_back(file, text, line);
+  } catch (const InputError& error) {
+    say(error.diagnostic(), "error");
+    end_program(bad_input);
+  }
+}
+
+Assertion& Monitor::assertion_at(const Site& site, const std::string& formula) {
+  if (!definitions_path_.empty()) definitions_.push_back(Source::read(std::exchange(definitions_path_, "")));
+  if (definitions_.empty()) definitions_.push_back(whole_library());
+  return assertions_.try_emplace({&site, formula}, catalogue_, definitions_, site, formula).first->second;
+}
+
+void Monitor::save(const Assertion& assertion, const Heap& heap) const {
+  std::error_code ignored;
+  const std::filesystem::path relative = std::filesystem::proximate(failure_stem_, ignored);
+  const std::string stem = relative.empty() || *relative.begin() == ".." ? failure_stem_ : relative;
+  try {
+    write_file(stem + ".json", write_json_heap(heap) + "\n");
+    write_file(stem + ".sl", assertion.as_file());
+    std::fputs(
+        fmt::format("  The heap is saved. To draw it: cairn match {0}.sl {0}.json --partial --dot heap.dot\n", stem)
+            .c_str(),
+        stderr);
+  } catch (const InputError& error) {
+    say(error.diagnostic(), "warning");
+  }
+}
+
+bool Monitor::check(const Site& site, const uint64_t* values, const char* formula, bool fatal) {
+  try {
+    Assertion& assertion = assertion_at(site, formula);
+    const std::optional<Violation> violation = assertion.check(registry_, values);
+    if (!violation) return true;
+    say_at(site, fatal ? "error" : "note", fmt::format("{} does not hold\n  {}", formula, violation->reason));
+    if (!fatal) return false;
+    save(assertion, violation->heap);
+    end_program(refuted);
+  } catch (const InputError& error) {
+    if (!error.diagnostic().file.empty()) say(error.diagnostic(), "error");
+    say_at(site, error.diagnostic().file.empty() ? "error" : "note",
+           fmt::format("{} cannot be checked: {}", formula, error.what()));
+    end_program(bad_input);
+  } catch (const GiveUp& reason) {
+    say_at(site, "unknown", fmt::format("{} is not decided: {}", formula, reason.what()));
+    end_program(undecided);
+  }
+}
+
+void Monitor::record(const Site& site, const uint64_t* values) {
+  if (!recorder_) return;
+  if (plain_views_.empty()) plain_views_ = plain_views(catalogue_);
+  try {
+    recorder_->record(registry_, plain_views_, site, values);
+  } catch (const InputError& error) {
+    say(error.diagnostic(), "error");
+    end_program(bad_input);
+  }
+}
+
+}  // namespace cairn::monitor

@@ -1,0 +1,86 @@
+// Which addresses of the running program hold cells. The monitor reads no address that is not registered here, so no
+// pointer can make it crash.
+//
+// A shadow word for each 8 bytes says whether a cell starts there, and of which type, or how far back its start is.
+// Freed blocks are held back for a while, so that a stale pointer does not find a new cell at the old address.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <deque>
+#include <memory>
+
+#include "monitor/catalogue.hpp"
+
+namespace cairn::monitor {
+
+struct Shadow {
+  enum State : uint16_t { unknown, start, inside, freed };
+  static constexpr uint32_t kLargestValue = (1U << 14U) - 1;
+
+  State state : 2 = unknown;
+  uint16_t value : 14 = 0;  ///< the type of a start, or else the number of words to go back
+  uint16_t visit = 0;       ///< the last traversal that took the cell
+};
+
+class Registry {
+ public:
+  static constexpr uintptr_t kWordBytes = 8;
+
+  explicit Registry(const Catalogue& catalogue) : catalogue_(catalogue) {}
+
+  /// For a variable: as many cells of the type as fit.
+  void add_cells(uintptr_t address, size_t size, uint32_t type);
+  void remove_cells(uintptr_t address, size_t size);
+
+  void add_block(void* block, size_t size);
+  /// If a block starts there that has no type yet, or a smaller one, it gets this type.
+  void use_as(uintptr_t address, uint32_t type);
+  /// These stand in for `realloc` and `free`. Blocks of other origin are passed on.
+  void* resize_block(void* block, size_t size);
+  void free_block(void* block);
+  /// Whether the block is freed and still held back.
+  bool is_freed_block(void* block) const;
+
+  /// Null where nothing was ever registered nearby.
+  Shadow* find(uintptr_t address) {
+    if (address >> kPageBits != last_page_number_) {
+      const auto found = pages_.find(address >> kPageBits);
+      if (found == pages_.end()) return nullptr;
+      last_page_number_ = found->first;
+      last_page_ = found->second.get();
+    }
+    return last_page_ + address / kWordBytes % kPageWords;
+  }
+  /// The start of the cell that the address lies in, or 0.
+  uintptr_t cell_around(uintptr_t address);
+
+  /// A number that no cell has as its `visit`.
+  uint16_t start_visit();
+
+ private:
+  static constexpr unsigned kPageBits = 20;
+  static constexpr size_t kPageWords = (size_t{1} << kPageBits) / kWordBytes;
+
+  struct Block {
+    size_t size = 0;
+    uint32_t type = kNone;
+    bool freed = false;
+  };
+
+  Shadow& at(uintptr_t address);
+  /// The bytes that have shadow words.
+  size_t typed_size(const Block& block) const;
+  void fill(uintptr_t address, size_t size, Shadow::State state);
+
+  const Catalogue& catalogue_;
+  absl::flat_hash_map<uintptr_t, std::unique_ptr<Shadow[]>> pages_;
+  uintptr_t last_page_number_ = UINTPTR_MAX;
+  Shadow* last_page_ = nullptr;
+  uint16_t visit_ = 0;
+  absl::flat_hash_map<uintptr_t, Block> blocks_;
+  std::deque<void*> held_back_;
+  size_t held_bytes_ = 0;
+};
+
+}  // namespace cairn::monitor

@@ -1,0 +1,134 @@
+// Real C programs under the monitor. Compiling takes most of the time, so each test asks much of one program.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "harness/program.hpp"
+#include "harness/text.hpp"
+
+namespace cairn::harness {
+namespace {
+
+std::string printed_flags(const Sandbox& sandbox, const char* step) {
+  const std::string line = sandbox.cairn({"run", "--print-flags", step}).out;
+  return line.substr(0, line.size() - 1);
+}
+
+/// As an existing build would: compile, then link.
+void build_with_monitor(const Sandbox& sandbox, const std::string& source, const char* flag) {
+  const Outcome compiled =
+      sandbox.run({"clang-19", printed_flags(sandbox, "compile"), flag, "-c", source, "-o", "program.o"});
+  ASSERT_EQ(compiled.status, 0) << compiled.err;
+  const Outcome linked = sandbox.run({"clang-19", "program.o", printed_flags(sandbox, "link"), "-o", "program"});
+  ASSERT_EQ(linked.status, 0) << linked.err;
+}
+
+TEST(Monitor, ChecksLiveMemoryInAnOptimisedBuild) {
+  const Sandbox sandbox;
+  ASSERT_NO_FATAL_FAILURE(build_with_monitor(sandbox, source_path("tests/monitor/scenarios.c"), "-O2"));
+  const auto run = [&](const char* scenario) { return sandbox.run({"./program", scenario}); };
+  const Outcome questions = run("questions");
+  EXPECT_EQ(questions.out, "10101011010") << questions.err;
+  EXPECT_EQ(questions.status, 0);
+  EXPECT_EQ(run("random").out, "200 1");
+
+  for (const auto& [scenario, reason] :
+       {std::pair("wild", "is 0x1230 (wild)"), std::pair("freed", " (freed)"),
+        std::pair("uninitialised", " (uninitialised)"), std::pair("cycle", "a cycle")}) {
+    const Outcome outcome = run(scenario);
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_CONTAINS(outcome.err, "scenarios.c:");
+    EXPECT_CONTAINS(outcome.err, "error: sll(head) does not hold");
+    EXPECT_CONTAINS(outcome.err, "field next of cell 0x");
+    EXPECT_CONTAINS(outcome.err, reason);
+    const Outcome again = sandbox.cairn({"match", "cairn-failure.sl", "cairn-failure.json", "--partial", "--dot", "-"});
+    EXPECT_CONTAINS(again.out, reason);
+    EXPECT_CONTAINS(again.out, "digraph");
+  }
+  EXPECT_CONTAINS(run("no-variable").err, "the program has no variable 'tail' here");
+  EXPECT_CONTAINS(run("no-predicate").err, "did you mean 'sll'?");
+  EXPECT_EQ(run("no-predicate").status, 2);
+}
+
+TEST(Monitor, TheMacrosAreNothingOutsideCairn) {
+  const Sandbox sandbox;
+  const Outcome compiled = sandbox.run({"gcc", "-std=c99", "-pedantic-errors", "-I", source_path("include"),
+                                        source_path("tests/monitor/scenarios.c"), "-o", "program"});
+  ASSERT_EQ(compiled.status, 0) << compiled.err;
+  EXPECT_EQ(sandbox.run({"./program", "cycle"}).status, 0);
+}
+
+TEST(Run, TheProgramKeepsItsArgumentsStreamsAndStatus) {
+  const Sandbox sandbox;
+  sandbox.write("main.c", R"(#include <stdio.h>
+    int twice(int);
+    int main(int argc, char **argv) { printf("%s %c", argv[2], getchar()); fputs("aside", stderr); return twice(argc); })");
+  sandbox.write("other file.c", "int twice(int n) { return FACTOR * n; }");
+  const Outcome outcome =
+      sandbox.cairn({"run", "--cflag=-DFACTOR=2", "main.c", "other file.c", "--", "--json", "$a b"}, "z");
+  EXPECT_EQ(outcome.out, "$a b z");
+  EXPECT_EQ(outcome.err, "aside");
+  EXPECT_EQ(outcome.status, 6);
+
+  const Outcome broken = sandbox.cairn({"run", "other file.c"});
+  EXPECT_EQ(broken.status, 2);
+  EXPECT_CONTAINS(broken.err, "other file.c:1:27: error");
+}
+
+TEST(Run, RecordsEachSnapshotOnceUpToTheCapAndBeforeACrash) {
+  const Sandbox sandbox;
+  sandbox.write("crash.c", R"(#include <stdlib.h>
+    struct node { struct node *next; };
+    int main(void) {
+      struct node *head = NULL;
+      for (int i = 0; i < 9; ++i) {
+        struct node *fresh = malloc(sizeof *fresh);
+        fresh->next = head;
+        head = fresh;
+      }
+      for (int i = 0; i < 3; ++i) CAIRN_SNAPSHOT("../built");
+      abort();
+    })");
+  const Outcome outcome =
+      sandbox.cairn({"run", "crash.c", "--record", "heaps", "--at", "steps", "--max-snapshots", "5"});
+  EXPECT_EQ(outcome.status, 134);
+  EXPECT_CONTAINS(outcome.err, "the cap is reached at main_line_7, with 5 snapshots kept");
+  EXPECT_EQ(std::ranges::count(sandbox.read("heaps/main_line_7.json"), '\n'), 5);
+  EXPECT_EQ(std::ranges::count(sandbox.read("heaps/___built.json"), '\n'), 1);
+  ASSERT_EQ(sandbox.cairn({"infer", "heaps", "-o", "learned.sl"}).status, 0);
+  EXPECT_EQ(sandbox.cairn({"match", "learned.sl", "heaps/main_line_6.json", "--pred", "main_line_6"}).status, 0);
+}
+
+TEST(Run, AnInferredPredicateIsTheLibrarysAndCatchesABug) {
+  const Sandbox sandbox;
+  const std::string program = R"(#include <stdlib.h>
+    struct dll_node { struct dll_node *next, *prev; };
+    static struct dll_node *push(struct dll_node *head) {
+      struct dll_node *cell = calloc(1, sizeof *cell);
+      cell->next = head;
+      if (head && BACK) head->prev = cell;
+      return cell;
+    }
+    int main(int argc, char **argv) {
+      struct dll_node *head = NULL;
+      for (int i = atoi(argv[argc - 1]); i > 0; --i) head = push(head);
+      CHECK;
+    })";
+  sandbox.write("list.c", program);
+  const Outcome inferred =
+      sandbox.cairn({"infer", "list.c", "--cflag=-DBACK=1", "--cflag=-DCHECK=", "-o", "learned.sl", "--", "12"});
+  ASSERT_EQ(inferred.status, 0) << inferred.err << inferred.out;
+
+  const std::string learned = sandbox.read("learned.sl");
+  sandbox.write("same.sl", "import <dlists>;\n" + learned.substr(learned.find("pred ")) +
+                               "prove push_entry(x) |- dll(x, nil); prove dll(x, nil) |- push_entry(x);");
+  EXPECT_EQ(sandbox.cairn({"solve", "same.sl", "--json"}).verdicts(), "valid valid") << learned;
+
+  const Outcome caught = sandbox.cairn({"run", "list.c", "--defs", "learned.sl", "--cflag=-DBACK=!head->next",
+                                        "--cflag=-DCHECK=CAIRN_ASSERT(\"push_entry(head)\")", "--", "3"});
+  EXPECT_EQ(caught.status, 1);
+  EXPECT_CONTAINS(caught.err, "list.c:12:7: error: push_entry(head) does not hold\n  field prev of cell");
+}
+
+}  // namespace
+}  // namespace cairn::harness
