@@ -17,6 +17,20 @@ std::string struct_text(const Definitions& definitions, const Record& record) {
   return text + "};\n\n";
 }
 
+/// Breaks a long rule between its atoms.
+std::string wrapped_rule(std::string text) {
+  constexpr size_t kWidth = 112;
+  constexpr std::string_view kBreak = "\n      ";
+  for (size_t start = 0; text.size() - start > kWidth;) {
+    size_t cut = text.rfind(" * ", start + kWidth);
+    if (cut == std::string::npos || cut <= start) cut = text.find(" * ", start + 1);
+    if (cut == std::string::npos) break;
+    text.insert(cut, kBreak);
+    start = cut + kBreak.size();
+  }
+  return text;
+}
+
 std::string predicate_text(const Definitions& definitions, const Predicate& predicate) {
   std::vector<std::string> parameters;
   NamePool names(reserved_words());
@@ -26,7 +40,7 @@ std::string predicate_text(const Definitions& definitions, const Predicate& pred
   }
   std::vector<std::string> rules;
   rules.reserve(predicate.rules.size());
-  for (const Formula& rule : predicate.rules) rules.push_back(Notation(definitions, rule, true).text());
+  for (const Formula& rule : predicate.rules) rules.push_back(wrapped_rule(Notation(definitions, rule, true).text()));
   return fmt::format("pred {}({}) =\n     {};\n\n", predicate.name, join(parameters, ", "), join(rules, "\n  || "));
 }
 

@@ -56,15 +56,15 @@ class CoveringSearch {
     }
     result_.partner[index] = kNone;
     if (empty_calls_ == EmptyCalls::any) return place_call(index + 1, taken, open, values);
-    for (const Vars& head : grammar_[call.predicate].empty_cases) {
-      const size_t before = equations_.size();
-      for (size_t i = 0; i < head.size(); ++i) {
-        const size_t first = std::ranges::find(head, head[i]) - head.begin();
-        equations_.push_back({call.arguments[i], head[i] == kNil ? kNil : call.arguments[first]});
-      }
-      if (place_call(index + 1, taken, open, values)) return true;
-      equations_.resize(before);
+    if (!grammar_[call.predicate].empty_case) return false;
+    const Vars& head = *grammar_[call.predicate].empty_case;
+    const size_t before = equations_.size();
+    for (size_t i = 0; i < head.size(); ++i) {
+      const size_t first = std::ranges::find(head, head[i]) - head.begin();
+      equations_.push_back({call.arguments[i], head[i] == kNil ? kNil : call.arguments[first]});
     }
+    if (place_call(index + 1, taken, open, values)) return true;
+    equations_.resize(before);
     return false;
   }
 
@@ -118,6 +118,11 @@ bool is_instance(const Vars& general, const Vars& special) {
   Vars values(*std::ranges::max_element(general) + 1, kNone);
   values[kNil] = kNil;
   return bind_terms(values, general, special);
+}
+
+bool admit_empty_case(std::optional<Vars>& known, const Vars& head) {
+  if (!known || is_instance(head, *known)) known = head;
+  return is_instance(*known, head);
 }
 
 void remove_covered(Grammar& grammar, PredicateId id, Budget& budget) {

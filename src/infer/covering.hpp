@@ -29,6 +29,9 @@ bool take_over(const Grammar& grammar, Clause& general, const Clause& special, B
 /// Whether the head `special` is an instance of `general`.
 bool is_instance(const Vars& general, const Vars& special);
 
+/// Makes `known` the more general of the two heads, and tells whether either is.
+bool admit_empty_case(std::optional<Vars>& known, const Vars& head);
+
 /// Removes the clauses of the nonterminal that others cover.
 void remove_covered(Grammar& grammar, PredicateId id, Budget& budget);
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "infer/backbone.hpp"
@@ -12,7 +13,7 @@ namespace {
 constexpr size_t kMostGeneralClauses = 8;
 constexpr size_t kMostSpecialClauses = 24;
 
-using EmptyCases = std::set<std::pair<PredicateId, Vars>>;
+using EmptyCases = std::map<PredicateId, std::optional<Vars>>;
 
 /// The head that makes the call empty. An inward parameter must get a value: nil, or that of an outward one.
 std::optional<Vars> empty_head(const Nonterminal& callee, const Call& call, const Vars& values) {
@@ -45,9 +46,10 @@ bool find_empty_cases(const Grammar& grammar, const Nonterminal& owner, const Cl
     const Nonterminal& callee = grammar[general.calls[i].predicate];
     const std::optional<Vars> head = empty_head(callee, general.calls[i], covering->values);
     if (!head) return false;
-    if (std::ranges::any_of(callee.empty_cases, [&](const Vars& known) { return is_instance(known, *head); })) continue;
+    if (callee.empty_case && is_instance(*callee.empty_case, *head)) continue;
     if (callee.intact && !owner.intact) return false;
-    cases.emplace(general.calls[i].predicate, *head);
+    if (!admit_empty_case(cases.emplace(general.calls[i].predicate, callee.empty_case).first->second, *head))
+      return false;
   }
   return covering.has_value();
 }
@@ -92,16 +94,10 @@ std::optional<Clause> overlay(const Clause& base, const Clause& other) {
 
 Grammar with_empty_cases(Grammar grammar, PredicateId id, const EmptyCases& cases, const std::optional<Clause>& added,
                          Budget& budget) {
-  std::set<PredicateId> changed;
-  for (const auto& [callee, head] : cases) {
-    std::vector<Vars>& heads = grammar[callee].empty_cases;
-    std::erase_if(heads, [&](const Vars& known) { return is_instance(head, known); });
-    heads.push_back(head);
-    changed.insert(callee);
-  }
+  for (const auto& [callee, head] : cases) grammar[callee].empty_case = head;
   if (added) grammar[id].clauses.push_back(*added);
   const auto calls_changed = [&](const Clause& clause) {
-    return std::ranges::any_of(clause.calls, [&](const Call& call) { return changed.contains(call.predicate); });
+    return std::ranges::any_of(clause.calls, [&](const Call& call) { return cases.contains(call.predicate); });
   };
   for (const PredicateId caller : grammar.ids()) {
     if (caller == id || std::ranges::any_of(grammar[caller].clauses, calls_changed))

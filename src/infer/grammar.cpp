@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "support/interner.hpp"
 
@@ -17,7 +18,7 @@ constexpr double kBitsPerTerm = 2;
 double model_bits(const Nonterminal& nonterminal) {
   if (nonterminal.clauses.empty()) return 0;
   const double head = kBitsPerTerm * static_cast<double>(nonterminal.parameters.size());
-  double bits = kBitsPerNonterminal + head + head * static_cast<double>(nonterminal.empty_cases.size());
+  double bits = kBitsPerNonterminal + head + (nonterminal.empty_case ? head : 0);
   for (const Clause& clause : nonterminal.clauses) {
     bits += kBitsPerClause + head + kBitsPerTerm * static_cast<double>(clause.cell.size());
     for (const Call& call : clause.calls)
@@ -41,7 +42,7 @@ std::vector<double> emptiness(const Grammar& grammar) {
     }
   }
   for (const PredicateId id : grammar.ids())
-    empty[id.index] = grammar[id].empty_cases.empty() ? 0 : (empty[id.index] + 0.5) / (all[id.index] + 1);
+    empty[id.index] = grammar[id].empty_case ? (empty[id.index] + 0.5) / (all[id.index] + 1) : 0;
   return empty;
 }
 
@@ -127,8 +128,12 @@ Grammar quotient(const Grammar& first, Distinction distinction, Budget& budget) 
                   distinction >= Distinction::parity && context.odd});
     for (const Parameter& parameter : nonterminal.parameters)
       words.insert(words.end(), {parameter.role, parameter.inward});
-    // Cells of different types share a nonterminal only if the same field owns them.
-    if (distinction == Distinction::parameters) words.push_back(nonterminal.clauses[0].record.index);
+    if (distinction == Distinction::parameters) {
+      std::set<uint32_t> records;
+      for (const Clause& clause : nonterminal.clauses) records.insert(clause.record.index);
+      words.push_back(kNone);
+      words.insert(words.end(), records.begin(), records.end());
+    }
     const uint32_t number = classes.intern(words);
     if (number == leaders.size()) {
       leaders.push_back(id);

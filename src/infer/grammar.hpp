@@ -1,6 +1,8 @@
 // The learner's hypothesis: Horn clauses with one cell each, which remember the cells of the samples that they derive.
 #pragma once
 
+#include <optional>
+
 #include "logic/formula.hpp"
 #include "support/budget.hpp"
 
@@ -51,7 +53,7 @@ struct Context {
 struct Nonterminal {
   std::vector<Parameter> parameters;  ///< the root first
   std::vector<Clause> clauses;        ///< none once it is merged into another
-  std::vector<Vars> empty_cases;      ///< heads that hold of the empty heap
+  std::optional<Vars> empty_case;     ///< a head that holds of the empty heap
   uint32_t group = kNone;             ///< of the snapshots, if it describes whole ones
   /// It comes from snapshots without wild pointers, in which no variable points into another's structure.
   bool intact = true;
@@ -74,7 +76,7 @@ void gather(std::vector<Use>& uses);
 /// in which some clause is merely more frequent does not earn a predicate of its own, however large the samples are.
 double description_length(const Grammar& grammar, Budget& budget);
 
-/// How much of an origin's context sets its nonterminal apart.
+/// How much of an origin's context sets its nonterminal apart. At the least, the types of its cells do.
 enum class Distinction { parameters, role, turn, parity };
 
 /// Merges the nonterminals of the first grammar that have the same parameters and agree in so much.

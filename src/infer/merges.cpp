@@ -56,13 +56,11 @@ class Merge {
     Nonterminal merged = grammar_[target_];
     const Nonterminal& source = grammar_[source_];
     const bool may_add = source.parameters.size() == merged.parameters.size() && source.intact == merged.intact;
-    for (const Vars& head : source.empty_cases) {
-      const Vars placed = place(head, nullptr);
-      if (std::ranges::any_of(merged.empty_cases, [&](const Vars& known) { return is_instance(known, placed); }))
-        continue;
-      if (!may_add) return std::nullopt;
-      std::erase_if(merged.empty_cases, [&](const Vars& known) { return is_instance(placed, known); });
-      merged.empty_cases.push_back(placed);
+    if (source.empty_case) {
+      const Vars head = place(*source.empty_case, nullptr);
+      const bool admitted = may_add ? admit_empty_case(merged.empty_case, head)
+                                    : merged.empty_case && is_instance(*merged.empty_case, head);
+      if (!admitted) return std::nullopt;
     }
     for (Clause& clause : merged.clauses) redirect(clause);
     for (Clause clause : source.clauses) {

@@ -83,8 +83,8 @@ bool drop_one_parameter(Grammar& grammar, PredicateId id) {
 void drop_redundant_parameters(Grammar& grammar) {
   for (Nonterminal& nonterminal : grammar) {
     std::ranges::reverse(nonterminal.clauses);
-    for (const Vars& head : std::exchange(nonterminal.empty_cases, {})) {
-      const Clause empty{.head = head, .variable_count = *std::ranges::max_element(head) + 1};
+    if (const std::optional<Vars> head = std::exchange(nonterminal.empty_case, std::nullopt)) {
+      const Clause empty{.head = *head, .variable_count = *std::ranges::max_element(*head) + 1};
       nonterminal.clauses.insert(nonterminal.clauses.begin(), empty);
     }
     for (Clause& clause : nonterminal.clauses) clause.uses.clear();

@@ -1,8 +1,10 @@
 #include "infer/transcription.hpp"
 
+#include <absl/container/flat_hash_map.h>
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "support/interner.hpp"
@@ -25,7 +27,11 @@ struct Crossing {
 class Transcriber {
  public:
   Transcriber(const Corpus& corpus, const Backbone& backbone, Budget& budget)
-      : corpus_(corpus), backbone_(backbone), budget_(budget), contexts_(corpus.cell_count()) {
+      : corpus_(corpus),
+        backbone_(backbone),
+        budget_(budget),
+        contexts_(corpus.cell_count()),
+        paths_(corpus.cell_count()) {
     index_references();
   }
 
@@ -39,6 +45,7 @@ class Transcriber {
         if (!result_.unbounded.empty()) return {{}, result_.unbounded};
       }
       add_snapshot(backbone_.roots[index]);
+      count_uses(index);
     }
     return std::move(result_);
   }
@@ -52,6 +59,10 @@ class Transcriber {
   struct Subtree {
     PredicateId nonterminal;
     uint32_t crossings;
+  };
+  struct Occurrence {
+    uint32_t clause;
+    uint32_t path;
   };
   struct Term {
     uint32_t role;
@@ -107,6 +118,7 @@ class Transcriber {
             continue;
           }
           const uint32_t role = corpus_.role_of(cell, edge);
+          paths_[target.cell] = std::rotl(paths_[cell] + role + 1, 7) * 0x9E3779B1U;
           contexts_[target.cell] = role == here.role ? Context{role, here.turn, !here.odd}
                                                      : Context{role, cell == root ? kNone : here.role, true};
         }
@@ -199,7 +211,7 @@ class Transcriber {
     if (crossings_.size() > kMostCrossings) find_unbounded();
 
     const Context& context = contexts_[cell];
-    words_.assign({kNone, intact_, context.role, context.turn, context.odd, clause_.record.index});
+    words_.assign({kNone, intact_, context.role, context.turn, context.odd});
     clause_.head.push_back(1 + entry_of(cell).port);
     for (const Crossing& crossing : crossings_) {
       clause_.head.push_back(term(crossing.parameter.role, crossing.target));
@@ -210,7 +222,7 @@ class Transcriber {
       result_.grammar.add({.parameters = {Parameter()}, .intact = intact_, .context = context});
       for (const Crossing& crossing : crossings_) result_.grammar[id].parameters.push_back(crossing.parameter);
     }
-    count_clause(id);
+    note_clause(id);
     waiting_.push_back({id, count(crossings_)});
     waiting_crossings_.insert(waiting_crossings_.end(), crossings_.begin(), crossings_.end());
   }
@@ -235,24 +247,47 @@ class Transcriber {
       result_.grammar.add({.group = snapshot_->group});
       for (const uint32_t role : roles) result_.grammar[id].parameters.push_back({role, false});
     }
-    count_clause(id);
+    note_clause(id);
   }
 
-  void count_clause(PredicateId id) {
+  void note_clause(PredicateId id) {
     encode(id, clause_, words_);
     const uint32_t number = clauses_.intern(words_);
-    std::vector<Clause>& clauses = result_.grammar[id].clauses;
-    if (number == clause_index_.size()) {
-      clause_index_.push_back(count(clauses));
+    if (number == places_.size()) {
+      std::vector<Clause>& clauses = result_.grammar[id].clauses;
+      places_.push_back({id, count(clauses)});
       clauses.emplace_back(clause_).uses = {{id.index}};
     }
-    ++clauses[clause_index_[number]].uses[0].times;
+    occurrences_.push_back({number, cell_ == kNone ? 0 : paths_[cell_]});
+  }
+
+  /// The snapshots of one run mostly repeat each other, and a repetition is no evidence. So there a clause counts once
+  /// at each path. A snapshot is taken to be of a run if it has a place, or if it is much like the one before.
+  void count_uses(size_t snapshot) {
+    std::vector<bool> is_repeated(occurrences_.size());
+    size_t as_before = 0;
+    for (size_t i = 0; i < occurrences_.size() && corpus_.snapshots.size() > 1; ++i) {
+      const auto [last, is_new] =
+          last_seen_.try_emplace(uint64_t{occurrences_[i].clause} << 32U | occurrences_[i].path);
+      is_repeated[i] = !is_new;
+      as_before += !is_new && last->second + 1 == snapshot ? 1 : 0;
+      last->second = snapshot;
+    }
+    const bool is_of_run = !corpus_.groups[snapshot_->group].place.empty() ||
+                           4 * as_before >= 3 * std::max(occurrences_.size(), occurrences_before_);
+    for (size_t i = 0; i < occurrences_.size(); ++i) {
+      const RuleRef place = places_[occurrences_[i].clause];
+      result_.grammar[place.predicate].clauses[place.index].uses[0].times += is_of_run && is_repeated[i] ? 0 : 1;
+    }
+    occurrences_before_ = occurrences_.size();
+    occurrences_.clear();
   }
 
   const Corpus& corpus_;
   const Backbone& backbone_;
   Budget& budget_;
   std::vector<Context> contexts_;
+  std::vector<uint32_t> paths_;  ///< a hash of the fields from its root to each cell
   std::vector<uint32_t> first_reference_;
   std::vector<Reference> references_;  ///< by target
 
@@ -269,7 +304,10 @@ class Transcriber {
 
   Interner nonterminals_;
   Interner clauses_;
-  std::vector<uint32_t> clause_index_;
+  std::vector<RuleRef> places_;          ///< of the clauses
+  std::vector<Occurrence> occurrences_;  ///< in this snapshot
+  size_t occurrences_before_ = 0;
+  absl::flat_hash_map<uint64_t, uint32_t> last_seen_;  ///< for each occurrence: a snapshot
   Transcription result_;
 };
 

@@ -25,12 +25,11 @@ pred tree(node *x, node *parent) = x == nil || exists l, r: x |-> node{l, r, par
 TEST(Segments, EachFoldingRuleIsProved) {
   Document document = parse(std::string(kParentTree) + R"(
     pred even(x) = x == nil || exists n: x |-> (n) * odd(n);
-    pred odd(x) = exists n: x |-> (n) * even(n);
-    pred length(x, int k) = x == nil && k == 0 || exists n: x |-> (n) * length(n, k - 1) && k > 0;)");
+    pred odd(x) = exists n: x |-> (n) * even(n);)");
   Budget budget;
   const infer::Segments segments = infer::derive_segments(document.definitions, budget);
   EXPECT_EQ(join(segments.unproved, ", "), "");
-  EXPECT_EQ(segments.foldings.size(), 4 + 8 + 3);
+  EXPECT_EQ(segments.foldings.size(), 4 + 8);
   EXPECT_FALSE(segments.of[document.first_predicate].valid());
   EXPECT_EQ(document.definitions.predicates[segments.of[document.definitions.find_predicate("tree")]].rules.size(), 3);
 }

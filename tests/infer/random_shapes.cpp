@@ -104,7 +104,7 @@ Heap random_model(const Document& document, uint32_t cells, Generator& random) {
   const std::vector<uint32_t> smallest = smallest_rules(definitions);
   while (true) {
     Formula formula = definitions.call_of(document.first_predicate);
-    while (!formula.calls.empty()) {
+    for (uint32_t step = 0; !formula.calls.empty(); ++step) {
       std::swap(formula.calls[random.below(formula.calls.size())], formula.calls.back());
       const Call call = formula.calls.back();
       formula.calls.pop_back();
@@ -112,7 +112,7 @@ Heap random_model(const Document& document, uint32_t cells, Generator& random) {
       const uint32_t least = smallest[call.predicate.index];
       uint32_t index = random.below(rules.size());
       if (index == least) index = random.below(rules.size());
-      formula.instantiate(rules[formula.cells.size() < cells ? index : least], call.arguments);
+      formula.instantiate(rules[formula.cells.size() < cells && step < 4 * cells ? index : least], call.arguments);
     }
     if (std::optional<Heap> heap = solver::general_model(definitions, formula, {})) return std::move(*heap);
   }
