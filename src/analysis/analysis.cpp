@@ -1,5 +1,6 @@
 #include "analysis/analysis.hpp"
 
+#include "analysis/invariants.hpp"
 #include "analysis/termination.hpp"
 
 namespace cairn::analysis {
@@ -9,6 +10,7 @@ Result analyze(const program::Program& program, const Question& question, Budget
   if (question.property == Property::termination) return prove_termination(subject, question.progress, budget);
   Links links;
   Safety safety = prove_safety(subject, question.property, links, question.invariants, question.progress, budget);
+  if (question.invariants && safety.proof) safety.result.invariants = invariants_of(subject, *safety.proof, budget);
   return std::move(safety.result);
 }
 

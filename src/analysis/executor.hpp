@@ -50,7 +50,9 @@ class Executor {
   Executor(const Subject& subject, Domain* domain, bool sites, Watch watch, Traces& traces, Budget& budget)
       : subject_(subject),
         program_(subject.program),
-        domain_(domain), sites_(sites), watch_(watch),
+        domain_(domain),
+        sites_(sites),
+        watch_(watch),
         traces_(traces),
         budget_(budget) {}
 

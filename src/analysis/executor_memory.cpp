@@ -89,7 +89,10 @@ Stop Executor::allocate(const program::Instruction& instruction) {
     uint32_t& site = state_->objects[address.id].site;
     site = (site * 1021 + state_->frames[i].place.function) * 65521 + state_->frames[i].place.pc;
   }
-  if (local) state_->locals.push_back(address);
+  if (local) {
+    state_->locals.push_back(address);
+    state_->objects[address.id].site = state_->place().pc;
+  }
   finish(*state_, address);
   return Stop::none;
 }

@@ -91,7 +91,7 @@ bool Explorer::at_watched_head(const State& state) const {
 
 void Explorer::end_run(State& state) {
   const Op op = instruction_at(subject_.program, state.place()).op;
-  meets_error_ = meets_error_ || op == Op::error;
+  if (op == Op::error) errors_.insert(state.place());
   if (property_ == Property::unreach_call && op == Op::error)
     raise_at(state, Alarm::Kind::doubt, "the error call may be reached");
   if (property_ == Property::memcleanup && op != Op::cut && (has_heap_blocks(state) || state.summary != kNone))

@@ -37,8 +37,8 @@ class Explorer {
   /// The states at the checkpoints of a kind, with open parts.
   std::vector<State> states_at(Point point);
   size_t size() const { return checkpoints_.size(); }
-  /// Whether some run may end in the error call.
-  bool meets_error() const { return meets_error_; }
+  /// The error calls that runs may reach.
+  const std::set<program::Place>& errors() const { return errors_; }
   bool sampled() const { return executor_.sampled(); }
   const Traces& traces() const { return traces_; }
   /// The steps within what is watched.
@@ -94,7 +94,7 @@ class Explorer {
   std::optional<Interner> joined_;
   std::map<uint32_t, std::vector<bool>> globals_used_;
   std::set<Step> steps_;
-  bool meets_error_ = false;
+  std::set<program::Place> errors_;
   Words key_;
 };
 

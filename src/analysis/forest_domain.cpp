@@ -82,33 +82,46 @@ void ForestDomain::expose(State state, uint32_t object, std::vector<State>& case
   for (State& half : halves) unfold(std::move(half), object, cases);
 }
 
+void ForestDomain::apply(State& result, uint32_t root, const forest::Transition& transition) const {
+  const forest::Box& box = automata_.box(transition.box);
+  Ports names = result.objects[root].ports;
+  while (names.size() < box.variables) names.push_back(result.add({Form::inner}));
+  const Kind& kind = kinds_[box.kind];
+  Object cell{.visits = kind.visits, .size = kind.size, .record = kind.record, .site = kind.site};
+  for (const forest::Slot& slot : box.slots) {
+    Value value;
+    if (slot.target != kData) {
+      value = Value::pointer(names[slot.target], static_cast<int32_t>(slot.value));
+    } else {
+      const Datum& datum = data_[slot.value];
+      value = datum.address.kind == Value::Kind::fixed ? datum.address : result.integer(datum.range);
+    }
+    cell.fields.push_back({slot.offset, slot.size, value});
+  }
+  result.objects[root] = std::move(cell);
+  for (size_t i = 0; i < box.children.size(); ++i) {
+    Ports ports;
+    for (const forest::Variable variable : box.children[i]) ports.push_back(names[variable]);
+    place(result, transition.children[i].index, std::move(ports));
+  }
+}
+
+State ForestDomain::heap_of(const forest::Transition& transition) const {
+  State state;
+  Ports ports;
+  while (ports.size() < automata_.box(transition.box).arity) ports.push_back(state.add({Form::foreign}));
+  state.objects[0].ports = ports;
+  apply(state, 0, transition);
+  return state;
+}
+
 void ForestDomain::unfold(State state, uint32_t root, std::vector<State>& cases) {
   const auto& transitions = automata_[{state.objects[root].part}].transitions;
   Copies copies(state, transitions.size());
   for (const forest::Transition& transition : transitions) {
     State& result = cases.emplace_back(copies.next());
     budget_.tick(4 + result.objects.size());
-    const forest::Box& box = automata_.box(transition.box);
-    Ports names = result.objects[root].ports;
-    while (names.size() < box.variables) names.push_back(result.add({Form::inner}));
-    const Kind& kind = kinds_[box.kind];
-    Object cell{.visits = kind.visits, .size = kind.size, .record = kind.record, .site = kind.site};
-    for (const forest::Slot& slot : box.slots) {
-      Value value;
-      if (slot.target != kData) {
-        value = Value::pointer(names[slot.target], static_cast<int32_t>(slot.value));
-      } else {
-        const Datum& datum = data_[slot.value];
-        value = datum.address.kind == Value::Kind::fixed ? datum.address : result.integer(datum.range);
-      }
-      cell.fields.push_back({slot.offset, slot.size, value});
-    }
-    result.objects[root] = std::move(cell);
-    for (size_t i = 0; i < box.children.size(); ++i) {
-      Ports ports;
-      for (const forest::Variable variable : box.children[i]) ports.push_back(names[variable]);
-      place(result, transition.children[i].index, std::move(ports));
-    }
+    apply(result, root, transition);
   }
 }
 
@@ -160,7 +173,8 @@ void ForestDomain::fold_cell(State& state, uint32_t object) {
           {field.offset, field.size, name, links_.points_back(cell, field), static_cast<uint32_t>(value.number)});
     } else if (value.is_integer()) {
       Range range = state.range_of(value);
-      if (!range.single() || !(subject_.is_literal(range.low) || (range.low >= 0 && range.low <= precision_.counters))) {
+      if (!range.single() ||
+          !(subject_.is_literal(range.low) || (range.low >= 0 && range.low <= precision_.counters))) {
         const Range all = Range::all(8 * field.size);
         range = meet(subject_.rounded(range), all).value_or(all);
         if (range.high == all.high - 1) range.high = all.high;
@@ -328,9 +342,11 @@ void ForestDomain::abstract(State state, std::vector<State>& cases) {
     total *= sizes.back();
     budget_.tick(total);
   }
-  const auto explicit_objects = static_cast<size_t>(std::ranges::count_if(state.objects, [](const Object& object) { return object.form != Form::inner; }));
+  const auto explicit_objects = static_cast<size_t>(
+      std::ranges::count_if(state.objects, [](const Object& object) { return object.form != Form::inner; }));
   most_objects_ = std::max(most_objects_, explicit_objects);
-  if (precision_.trees.height == 0 && automata_.widest_box() > most_objects_ + kSparePorts) throw GiveUp("the heap takes ever more shapes");
+  if (precision_.trees.height == 0 && automata_.widest_box() > most_objects_ + kSparePorts)
+    throw GiveUp("the heap takes ever more shapes");
   if (roots.size() > kMaxCutPoints) throw GiveUp("the heap has ever more cells that are shared in no regular way");
   Copies copies(state, total);
   std::vector<size_t> choice(roots.size());

@@ -50,7 +50,8 @@ class ForestDomain : public Domain {
 
   const forest::Automata& automata() const { return automata_; }
   const Kind& kind(uint32_t number) const { return kinds_[number]; }
-  const Datum& datum(uint32_t number) const { return data_[number]; }
+  /// The cell and the parts of a transition. The first objects are its ports.
+  State heap_of(const forest::Transition& transition) const;
 
  private:
   /// Who points to an object from outside its own part.
@@ -65,6 +66,7 @@ class ForestDomain : public Domain {
 
   uint32_t number_of(const Datum& datum);
   void place(State& state, uint32_t part, decltype(Object::ports) ports) const;
+  void apply(State& result, uint32_t root, const forest::Transition& transition) const;
   void unfold(State state, uint32_t root, std::vector<State>& cases);
   void split(State state, uint32_t inner, std::vector<State>& cases);
   void forget_data(Object& cell) const;

@@ -7,9 +7,9 @@ namespace cairn::analysis {
 
 struct Precision {
   forest::Distinctions trees;
-  bool data = true;  ///< Folded cells keep their integers.
+  bool data = true;             ///< Folded cells keep their integers.
   int64_t counters = 0;         ///< Counters stay exact up to this number.
-  bool sites = false;  ///< Cells from different allocations are of different kinds.
+  bool sites = false;           ///< Cells from different allocations are of different kinds.
   bool ranges = false;          ///< States whose integers have different bounds are not joined.
   bool dead_variables = false;  ///< A variable that is never read again still holds its block.
   bool whole_heap = false;      ///< A recursive function gets the cells behind back pointers too.

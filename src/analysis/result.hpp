@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "logic/definitions.hpp"
 #include "program/interpreter.hpp"
 
 namespace cairn::analysis {
@@ -45,6 +46,11 @@ struct Termination {
   std::string why;
 };
 
+struct Invariants {
+  Document document;
+  std::vector<PredicateId> loops;
+};
+
 struct Result {
   std::optional<bool> holds;
   std::string reason;  ///< if it is not known
@@ -55,8 +61,7 @@ struct Result {
   size_t states = 0;
   size_t boxes = 0;
   unsigned refinements = 0;
-  std::string invariants;  ///< as a `.sl` file, on request
-  std::string drawing;     ///< of the invariants, on request
+  Invariants invariants;  ///< on request
 };
 
 }  // namespace cairn::analysis

@@ -32,7 +32,11 @@ class Prover {
     exact_->start(subject.initial_state());
     exact_->teach(links);
     for (const Precision& precision : precisions(subject)) attempts_.push_back({precision});
-    if (getenv("LV")) { Precision p = attempts_[atoi(getenv("LV"))].precision; attempts_.clear(); attempts_.push_back({p}); }
+    if (getenv("LV")) {
+      Precision p = attempts_[atoi(getenv("LV"))].precision;
+      attempts_.clear();
+      attempts_.push_back({p});
+    }
   }
 
   Safety run(const Progress& progress) {
@@ -92,7 +96,7 @@ class Prover {
       try {
         if (!exact_->run(end - budget_.steps())) break;
         enumerated_ = exact_is_clean_ && !exact_->sampled();
-        result().may_fail_assertion = exact_->meets_error();
+        result().may_fail_assertion = !exact_->errors().empty();
         exact_.reset();
       } catch (const Alarm& alarm) {
         exact_is_clean_ = false;
@@ -126,7 +130,9 @@ class Prover {
         bool finished = false;
         if (!budget_.attempt(4 * share + kLastSearchTurn, [&] { finished = explorer.run(share); }))
           throw GiveUp("the abstract heaps grow too large");
-        if (getenv("DBG") && share > 4000000) fprintf(stderr, "at %zu states %zu boxes %zu\n", index, explorer.size(), attempt.exploration->domain.automata().box_count());
+        if (getenv("DBG") && share > 4000000)
+          fprintf(stderr, "at %zu states %zu boxes %zu\n", index, explorer.size(),
+                  attempt.exploration->domain.automata().box_count());
         if (finished) accept(std::move(attempt.exploration));
         ++index;
       } catch (const Relearned&) {
@@ -173,7 +179,7 @@ class Prover {
     result().holds = true;
     result().states = proof->explorer.size();
     result().boxes = proof->domain.automata().box_count();
-    result().may_fail_assertion = proof->explorer.meets_error();
+    result().may_fail_assertion = !proof->explorer.errors().empty();
     safety_.proof = std::move(proof);
   }
 

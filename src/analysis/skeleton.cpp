@@ -64,11 +64,14 @@ class Skeleton {
   void keep_links() {
     for (size_t old = 0; old < numbers_.size(); ++old) {
       const Symbol& link = state_.symbols[old];
-      if (numbers_[old] == kNone || link.base == kNone || numbers_[link.base] == kNone || std::abs(link.step) > kMaxStep) continue;
+      if (numbers_[old] == kNone || link.base == kNone || numbers_[link.base] == kNone ||
+          std::abs(link.step) > kMaxStep)
+        continue;
       Symbol& symbol = symbols_[numbers_[old]];
       symbol = {symbol.range, symbol.input, numbers_[link.base], link.step, link.bits};
     }
-    for (const Symbol& symbol : symbols_) key_.insert(key_.end(), {symbol.base, static_cast<uint32_t>(symbol.step), symbol.bits});
+    for (const Symbol& symbol : symbols_)
+      key_.insert(key_.end(), {symbol.base, static_cast<uint32_t>(symbol.step), symbol.bits});
   }
 
   void simplify(Value& value) const {

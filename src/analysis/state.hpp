@@ -75,7 +75,8 @@ struct Object {
   bool reusable = false;  ///< freed, and a later block may have got its address
   uint32_t size = 0;
   uint32_t record = kNone;
-  uint32_t site = 0;  ///< a hash of the calls that led to its allocation, if the precision asks for it
+  /// Of a local, its instruction. On the heap, a hash of the calls that allocated it, if the precision asks for that.
+  uint32_t site = 0;
   uint32_t part = kNone;  ///< the domain's number
   Fields fields;
   absl::InlinedVector<uint32_t, 6> ports;  ///< of a part; the first is the object itself

@@ -44,7 +44,8 @@ Operand Symbols::constant(const llvm::Constant& value) {
     return {Operand::Kind::function, entry->second};
   }
   if (const auto* expression = llvm::dyn_cast<llvm::ConstantExpr>(&value)) {
-    if (const llvm::Constant* folded = llvm::ConstantFoldConstant(expression, layout); !llvm::isa<llvm::ConstantExpr>(folded))
+    if (const llvm::Constant* folded = llvm::ConstantFoldConstant(expression, layout);
+        !llvm::isa<llvm::ConstantExpr>(folded))
       return constant(*folded);
     Operand base = constant(*expression->getOperand(0));
     if (expression->isCast() && bits_of(value.getType()) == bits_of(expression->getOperand(0)->getType())) return base;

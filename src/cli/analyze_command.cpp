@@ -4,9 +4,11 @@
 #include "analysis/analysis.hpp"
 #include "analysis/property.hpp"
 #include "cli/commands.hpp"
+#include "formats/writers.hpp"
 #include "frontend/c_program.hpp"
 #include "program/text.hpp"
 #include "report/harness.hpp"
+#include "report/invariant_picture.hpp"
 #include "report/program_verdict.hpp"
 #include "support/source.hpp"
 
@@ -57,10 +59,12 @@ report::Report analyze_program(const Options& options, Budget& budget) {
   report::Report report = report::program_verdict(program, specification.property, result);
   if (result.failure && !options.harness.empty())
     write_file(options.harness, report::harness(program, *result.failure, sources.entry));
-  if (!options.invariants.empty() && !result.invariants.empty()) write_file(options.invariants, result.invariants);
-  if (invariants && result.holds == true && result.invariants.empty())
-    report.details += "This proof has no invariants to show.\n";
-  report.dot = result.drawing;
+  if (!result.invariants.loops.empty()) {
+    if (!options.invariants.empty()) write_file(options.invariants, write_sl(result.invariants.document));
+    if (!options.dot.empty()) report.dot = report::draw_invariants(result.invariants);
+  } else if (invariants && result.holds == true) {
+    report.details += "This proof has no loop invariants to show.\n";
+  }
   if (options.stats) {
     report.fields.raw("analysis", JsonObject()
                                       .raw("seconds", fmt::format("{:.6f}", seconds))

@@ -38,7 +38,8 @@ Abstraction::Class Abstraction::class_above(WordSpan words, uint32_t signature) 
   result.root = items_.intern(data);
   if (distinctions_.data == Data::all) result.data = sets_.intern(Words{result.root});
   for (const Slot& slot : box.slots) {
-    if (distinctions_.links && slot.target != kData) result.data = united(result.data, Words{items_.intern(Words{box.kind, slot.offset})});
+    if (distinctions_.links && slot.target != kData)
+      result.data = united(result.data, Words{items_.intern(Words{box.kind, slot.offset})});
   }
   for (const uint32_t child : children) result.data = united(result.data, sets_[classes_[child].data]);
   result.fields.assign(box.arity, nothing);

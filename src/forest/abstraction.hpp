@@ -15,10 +15,10 @@ enum class Data : uint8_t { none, root, all };
 
 /// What tells trees apart, besides their signature, the kind of their root, and where in each port they point to.
 struct Distinctions {
-  bool top = false;  ///< The whole tree is set apart from its subtrees, and known by its first box.
-  bool fields = false;   ///< by which fields each port is pointed to
-  bool links = false;  ///< which fields hold a pointer in some cell
-  unsigned height = 0;   ///< the boxes down to this depth
+  bool top = false;     ///< The whole tree is set apart from its subtrees, and known by its first box.
+  bool fields = false;  ///< by which fields each port is pointed to
+  bool links = false;   ///< which fields hold a pointer in some cell
+  unsigned height = 0;  ///< the boxes down to this depth
   Data data = Data::none;
   unsigned modulus = 1;  ///< the number of cells, modulo this
 };

@@ -108,7 +108,8 @@ class FailureReport {
     for (const analysis::Waypoint& point : failure_.path) {
       const program::Instruction& instruction = instruction_at(program_, point.place);
       const uint32_t line = position_of(point.next).line;
-      if (instruction.position.file == kNone || (instruction.op == Op::branch && line == instruction.position.line)) continue;
+      if (instruction.position.file == kNone || (instruction.op == Op::branch && line == instruction.position.line))
+        continue;
       std::string event = "on to line " + std::to_string(line);
       if (instruction.op == Op::call) event = "call of " + program_.functions[point.next.function].name;
       lines.push_back(to_text(program_, instruction.position) + ": " + event);

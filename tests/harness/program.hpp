@@ -31,6 +31,7 @@ class Sandbox {
   void write(const std::string& name, std::string_view text) const;
   std::string read(const std::string& name) const;
   bool has(const std::string& name) const;
+  std::string path(const std::string& name) const { return directory_ + "/" + name; }
 
   Outcome cairn(Arguments arguments, std::string_view input = "") const;
   /// The first argument is a program on the PATH.

@@ -1,0 +1,232 @@
+// `cairn analyze` as users call it.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "harness/program.hpp"
+
+namespace cairn::harness {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr const char* kHeaders = R"c(#include <assert.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+int __VERIFIER_nondet_int(void);
+#define any() __VERIFIER_nondet_int()
+struct node { struct node *next; int data; };
+static struct node *push(struct node *next) { struct node *n = calloc(1, sizeof *n); n->next = next; return n; }
+)c";
+
+Outcome analyze_text(const std::string& text, Arguments arguments = {}) {
+  const Sandbox sandbox;
+  sandbox.write("p.c", kHeaders + text);
+  arguments.insert(arguments.begin(), {"analyze", "--json", "p.c"});
+  return sandbox.cairn(arguments);
+}
+
+/// The violation, or else the verdict.
+std::string answer(const Outcome& outcome) { return outcome.json(outcome.status == 1 ? "/violation" : "/verdict"); }
+
+struct Case {
+  const char* expected;
+  const char* body;
+  const char* before = "";
+};
+
+void expect_answers(const std::string& property, std::initializer_list<Case> cases) {
+  for (const auto& [expected, body, before] : cases) {
+    const Outcome outcome =
+        analyze_text(std::string(before) + "\nint main(void) { " + body + " }\n", {"--property", property});
+    EXPECT_EQ(answer(outcome), expected) << body << "\n" << outcome.out;
+  }
+}
+
+class Example : public testing::TestWithParam<std::pair<const char*, const char*>> {};
+
+TEST_P(Example, IsSafeAndItsPlantedBugHappensNatively) {
+  const auto [name, violation] = GetParam();
+  const std::string file = source_path(std::string("examples/c/") + name + ".c");
+  const Sandbox sandbox;
+  EXPECT_EQ(answer(sandbox.cairn({"analyze", "--json", file})), "true");
+  ASSERT_EQ(answer(sandbox.cairn({"analyze", "--json", file, "--harness", "harness.c", "--", "-DBUG"})), violation);
+  const Outcome built = sandbox.run({"gcc", "-DBUG", "-fsanitize=address", file, "harness.c", "-o", "program"});
+  ASSERT_EQ(built.status, 0) << built.err;
+  EXPECT_THAT(
+      sandbox.run({"./program"}).err,
+      HasSubstr(violation == std::string("valid-memtrack") ? "ERROR: LeakSanitizer" : "ERROR: AddressSanitizer"));
+}
+
+INSTANTIATE_TEST_SUITE_P(Analyze, Example,
+                         testing::Values(std::pair("queue", "valid-deref"), std::pair("intrusive_list", "valid-free"),
+                                         std::pair("remove", "valid-memtrack"), std::pair("hash_table", "valid-deref"),
+                                         std::pair("lru_cache", "valid-deref"),
+                                         std::pair("search_tree", "valid-memtrack"),
+                                         std::pair("parent_tree", "valid-memtrack"),
+                                         std::pair("recursion", "valid-free"), std::pair("skip_list", "valid-deref")));
+
+TEST(Analyze, ProvesThePatternsThatMisleadOtherAnalysers) {
+  for (const std::string name :
+       {"stailq_remove", "list_remove_in_callee", "tail_in_first_prev", "first_and_last", "tagged_parent"})
+    EXPECT_EQ(answer(Sandbox().cairn({"analyze", "--json", source_path("tests/analysis/patterns/" + name + ".c")})),
+              "true")
+        << name;
+}
+
+TEST(Analyze, GivesEachLoopAVerdictOnTermination) {
+  for (const std::string name : {"reverse", "traverse", "ring"}) {
+    const Arguments call{"analyze", "--property", "termination", source_path("examples/c/termination/" + name + ".c")};
+    const Outcome sound = Sandbox().cairn(call);
+    EXPECT_EQ(sound.status, 0) << sound.out;
+    EXPECT_THAT(sound.out, HasSubstr("fewer cells are left"));
+    const Outcome faulty = Sandbox().cairn({call[0], call[1], call[2], call[3], "--", "-DBUG"});
+    EXPECT_EQ(faulty.status, 1) << faulty.out;
+    EXPECT_THAT(faulty.out, testing::AllOf(HasSubstr("can run for ever"), HasSubstr(" ends: ")));
+  }
+}
+
+TEST(Analyze, DecidesTerminationOfCountersAndGrowingHeaps) {
+  expect_answers("termination",
+                 {
+                     {"true", "unsigned n = any(); while (n--) for (int i = 0; i < 1000; i += 2) putchar(i);"},
+                     {"true", "int a = any(), b = any(); while (a > 0) if (b > 0) b--; else a--, b = any();"},
+                     {"termination", "struct node *x = 0; while (any()) x = push(x);"},
+                     {"termination", "for (struct node *x = push(0); x; x = x->next) x->next = push(0);"},
+                     {"termination", "for (unsigned char c = any(); c <= 255; c++) {}"},
+                     {"termination", "f(any());", "void f(int n) { if (n) f(n); }"},
+                     {"termination", "int n = any(); again: if (n == 3) goto again;"},
+                 });
+}
+
+TEST(Analyze, FollowsTheRulesForMemorySafety) {
+  expect_answers(
+      "memsafety",
+      {
+          {"valid-memtrack", "struct node *x = push(0); return x->data;"},
+          {"true", "static struct node *x; while (any()) x = push(x);"},
+          {"true", "struct node *x = push(0); while (any()) {} exit(0);"},
+          {"valid-memtrack", "push(0); *(volatile int *)0 = 1;"},
+          {"valid-memtrack", "{ struct node *x = push(0); } abort();"},
+          {"valid-deref", "int *p; { int i = 1; p = &i; } return *p;"},
+          {"valid-deref", "return *f();", "int *f(void) { int *p = __builtin_alloca(4); *p = 1; return p; }"},
+          {"valid-deref", "struct node *x; return x->data;"},
+          {"valid-deref", "char *s = \"text\"; s[0] = 0;"},
+          {"valid-deref", "char s[4]; strcpy(s, \"text\");"},
+          {"true", "char *s = strdup(\"text\"), t[8]; puts(strcat(strcpy(t, s), \"s\")); free(s); while (any()) {}"},
+          {"valid-deref", "char *s = strdup(\"text\"); free(s); printf(\"%d %s\", 1, s);"},
+          {"valid-deref", "int a[10]; for (int i = 0; i <= 10; i++) a[i] = any();"},
+          {"true", "int a[10], i = any(); while (any()) if (i >= 0 && i < 10) a[i] = 1;"},
+          {"valid-deref", "int *a = malloc(8), *b = realloc(a, 16); *a = 1;"},
+          {"true",
+           "struct node **a = calloc(2, sizeof *a); while (any()) a[1] = push(a[1]); a = realloc(a, 64); "
+           "for (struct node *n; (n = a[1]); free(n)) a[1] = n->next; free(a);"},
+          {"valid-free", "int i; void (*drop)(void *) = free; drop(&i);"},
+          {"true",
+           "union { struct node *p; uintptr_t u; } v = {push(0)}; while (any()) v.u ^= 1; v.u &= ~1ul; free(v.p);"},
+          {"true", "struct pair p = both(); while (any()) p = swap(p); free(p.a); free(p.b);",
+           "struct pair { void *a, *b; }; struct pair both(void) { return (struct pair){push(0), push(0)}; }"
+           "struct pair swap(struct pair p) { return (struct pair){p.b, p.a}; }"},
+          {"valid-memtrack", "struct node *x = push(push(0)); memset(x, 0, sizeof *x); abort();"},
+          {"true", "int own = any(); char b, *p = &b; if (own) p = malloc(1); while (any()) *p = 0; if (own) free(p);"},
+          {"valid-deref",
+           "struct node *x = 0; for (int i = 0; i < 500; i++) x = push(x); for (;;) { struct node *n = x->next; "
+           "free(x); x = n; }"},
+          {"valid-free", "struct node *x = push(0); if (any() == 123456) free(x); free(x);"},
+      });
+}
+
+TEST(Analyze, ChecksAssertionsAndCleanUp) {
+  expect_answers(
+      "unreach-call",
+      {
+          {"true",
+           "struct node *x = 0; while (any()) x = push(push(x)); for (; x; x = x->next->next) assert(x->next);"},
+          {"true",
+           "struct node *x = 0; while (any()) x = push(x); for (struct node *n = x; n; n = n->next) n->data = 7;"
+           "for (; x; x = x->next) assert(x->data == 7);"},
+          {"unreach-call",
+           "struct node *x = 0; while (any()) x = push(x); int n = 0; for (; x; x = x->next) assert(++n < 12);"},
+          {"true", "int n = any(); __VERIFIER_assume(n > 4); assert(n != 2);", "void __VERIFIER_assume(int);"},
+          {"unknown", "struct node *x = 0; if (any()) x->data = 1;"},
+      });
+  expect_answers("memcleanup", {
+                                   {"valid-memcleanup", "static struct node *x; x = push(x);"},
+                                   {"valid-memcleanup", "struct node *x = push(0); if (any()) exit(1); free(x);"},
+                                   {"true", "while (any()) free(push(0));"},
+                               });
+}
+
+TEST(Analyze, NamesWhatItCannotModel) {
+  for (const auto& [body, reason] :
+       std::initializer_list<std::pair<std::string, std::string>>{{"void other(void); other();", "'other'"},
+                                                                  {"__asm__(\"nop\");", "inline assembly"},
+                                                                  {"int n = 2, a[n]; a[0] = 0;", "variable length"},
+                                                                  {"int n; printf(\"%n\", &n);", "%n"}}) {
+    const Outcome outcome = analyze_text("int main(void) { " + body + " }");
+    EXPECT_EQ(outcome.status, 3) << body;
+    EXPECT_THAT(outcome.json("/reason"), testing::AllOf(HasSubstr("p.c:10"), HasSubstr(reason)));
+  }
+}
+
+TEST(Analyze, TakesSeveralFilesADatabaseAnEntryAndAPropertyFile) {
+  const Sandbox sandbox;
+  sandbox.write(
+      "a.c",
+      "void *get(void), free(void *);\nint main(void) { free(get()); }\nvoid use(int n) { if (n == 5) get(); }\n");
+  sandbox.write("b.c", "#include <stdlib.h>\nvoid *get(void) { char *p = malloc(SIZE); p[3] = 0; return p; }\n");
+  EXPECT_EQ(answer(sandbox.cairn({"analyze", "--json", "a.c", "b.c", "--", "-DSIZE=4"})), "true");
+  EXPECT_EQ(answer(sandbox.cairn({"analyze", "--json", "a.c", "b.c", "--", "-DSIZE=3"})), "valid-deref");
+  EXPECT_EQ(answer(sandbox.cairn({"analyze", "--json", "a.c", "b.c", "--malloc-may-fail", "--", "-DSIZE=4"})),
+            "valid-deref");
+  EXPECT_EQ(
+      sandbox.cairn({"analyze", "--json", "a.c", "b.c", "--entry", "use", "--", "-DSIZE=4"}).json("/inputs/0/value"),
+      "5");
+  const std::string entry =
+      R"({"directory": ")" + sandbox.path("") + R"(", "command": "gcc -O2 -fconserve-stack -DSIZE=4 -MD -c )";
+  sandbox.write("compile_commands.json",
+                "[" + entry + R"(a.c -o a.o", "file": "a.c"}, )" + entry + R"(b.c", "file": "b.c"}])");
+  EXPECT_EQ(answer(sandbox.cairn({"analyze", "--json", "compile_commands.json"})), "true");
+  EXPECT_FALSE(sandbox.has("a.d") || sandbox.has("a.o"));
+  sandbox.write("clean.prp",
+                "\xEF\xBB\xBF"
+                "CHECK( init(use()), LTL(G valid-memcleanup) )\r\n");
+  EXPECT_EQ(answer(sandbox.cairn({"analyze", "--json", "compile_commands.json", "--property", "clean.prp"})),
+            "valid-memcleanup");
+  EXPECT_THAT(sandbox.cairn({"analyze", "a.c", "--property", "memsafty"}).err, HasSubstr("did you mean 'memsafety'"));
+  EXPECT_THAT(sandbox.cairn({"analyze", "a.c", "--entry", "us"}).err, HasSubstr("did you mean 'use'"));
+  const Outcome broken = sandbox.cairn({"analyze", "b.c"});
+  EXPECT_EQ(broken.status, 2);
+  EXPECT_THAT(broken.err, HasSubstr("b.c:2:36: error: use of undeclared identifier 'SIZE'"));
+  EXPECT_THAT(sandbox.cairn({"analyze", "a.c", "--print-ir"}).out, HasSubstr("function @main()"));
+}
+
+TEST(Analyze, ReportsABugWithItsBlockItsPathAndItsInputs) {
+  const std::string text = Sandbox().cairn({"analyze", source_path("examples/c/queue.c"), "--", "-DBUG"}).out;
+  for (const char* part :
+       {"queue.c:30:12: error: a read in a block that was freed", "queue.c:14:21: note: the block was allocated here",
+        "queue.c:28:5: note: and freed here", "queue.c:41: call of cancel", "queue.c:37: __VERIFIER_nondet_int = 1"})
+    EXPECT_THAT(text, HasSubstr(part));
+}
+
+TEST(Analyze, WritesInvariantsThatHoldOfTheRightHeaps) {
+  const Sandbox sandbox;
+  sandbox.write("p.c", std::string(kHeaders) +
+                           "int main(void) { struct node *list = 0; while (any()) list = push(list); abort(); }");
+  ASSERT_EQ(sandbox.cairn({"analyze", "p.c", "--invariants", "found.sl", "--dot", "found.dot"}).status, 0);
+  sandbox.write("same.sl", R"(import "found.sl";
+    pred sll(x) = x == nil || exists n: x |-> node{.next = n} * sll(n);
+    prove: main_line_10(x) |- sll(x);
+    prove: sll(x) |- main_line_10(x);)");
+  EXPECT_EQ(sandbox.cairn({"solve", "--json", "same.sl"}).verdicts(), "valid valid");
+  EXPECT_THAT(sandbox.run({"dot", "-Tplain", "found.dot"}).out, HasSubstr("node_part"));
+  for (const std::string name : {"intrusive_list", "parent_tree", "hash_table"}) {
+    ASSERT_EQ(sandbox.cairn({"analyze", source_path("examples/c/" + name + ".c"), "--invariants", "found.sl"}).status,
+              0);
+    EXPECT_EQ(sandbox.cairn({"check", "found.sl", "--some", "sat"}).status, 0) << name;
+  }
+}
+
+}  // namespace
+}  // namespace cairn::harness
