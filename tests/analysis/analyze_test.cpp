@@ -54,9 +54,8 @@ TEST_P(Example, IsSafeAndItsPlantedBugHappensNatively) {
   ASSERT_EQ(answer(sandbox.cairn({"analyze", "--json", file, "--harness", "harness.c", "--", "-DBUG"})), violation);
   const Outcome built = sandbox.run({"gcc", "-DBUG", "-fsanitize=address", file, "harness.c", "-o", "program"});
   ASSERT_EQ(built.status, 0) << built.err;
-  EXPECT_THAT(
-      sandbox.run({"./program"}).err,
-      HasSubstr(violation == std::string("valid-memtrack") ? "ERROR: LeakSanitizer" : "ERROR: AddressSanitizer"));
+  // A run goes on after a leak, and may come to worse.
+  EXPECT_THAT(sandbox.run({"./program"}).err, HasSubstr(violation == std::string("valid-memtrack") ? "Sanitizer: " : "ERROR: AddressSanitizer"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Analyze, Example,
@@ -213,12 +212,12 @@ TEST(Analyze, ReportsABugWithItsBlockItsPathAndItsInputs) {
 TEST(Analyze, WritesInvariantsThatHoldOfTheRightHeaps) {
   const Sandbox sandbox;
   sandbox.write("p.c", std::string(kHeaders) +
-                           "int main(void) { struct node *list = 0; while (any()) list = push(list); abort(); }");
+                           "int main(void) { struct node *list = 0; while (any()) list = push(list); exit(list == 0); }");
   ASSERT_EQ(sandbox.cairn({"analyze", "p.c", "--invariants", "found.sl", "--dot", "found.dot"}).status, 0);
   sandbox.write("same.sl", R"(import "found.sl";
     pred sll(x) = x == nil || exists n: x |-> node{.next = n} * sll(n);
-    prove: main_line_10(x) |- sll(x);
-    prove: sll(x) |- main_line_10(x);)");
+    prove "found": main_line_10(x) |- sll(x);
+    prove "expected": sll(x) |- main_line_10(x);)");
   EXPECT_EQ(sandbox.cairn({"solve", "--json", "same.sl"}).verdicts(), "valid valid");
   EXPECT_THAT(sandbox.run({"dot", "-Tplain", "found.dot"}).out, HasSubstr("node_part"));
   for (const std::string name : {"intrusive_list", "parent_tree", "hash_table"}) {

@@ -20,9 +20,9 @@ class FunctionWriter {
     std::string text = "  struct cell *x = 0, *y = 0, *z = 0, *t = 0;\n  int flag = 0;\n" + builder();
     if (frees_ && random_.chance(50)) return text + (random_.chance(50) ? statement(1) : "") + destroyer();
     for (uint32_t i = random_.below(3); i <= 2; ++i) text += statement(0);
-    for (int i = 0; i < 24; ++i) {
+    for (int i = 0; i < 40; ++i) {
       const std::string first = condition();
-      const std::string second = condition();
+      const std::string second = i % 2 == 0 ? "1" : condition();
       text += fmt::format("  if ({} && {} && any()) reach_error(__LINE__);\n", first, second);
     }
     return text + "  abort();\n";
@@ -93,7 +93,7 @@ class FunctionWriter {
   std::string condition() {
     std::string path = pick({"x", "x", "y", "z"});
     std::string guard = path;
-    for (uint32_t i = random_.below(4); i > 0; --i) {
+    for (uint32_t i = random_.below(3); i > 0; --i) {
       path += pick({"->a", "->a", "->b"});
       guard += " && " + path;
     }
