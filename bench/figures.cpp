@@ -5,32 +5,13 @@
 #include <cmath>
 
 #include "harness/families.hpp"
-#include "harness/program.hpp"
+#include "measuring.hpp"
 
 namespace cairn::harness {
 namespace {
 
 constexpr uint32_t kLargeHeap = 1'000'000;
 constexpr int kRunsOnLargeHeap = 5;
-
-/// Runs `cairn` through GNU time: a child of this process would count this process's memory as its own.
-double peak_megabytes(const Sandbox& sandbox, Arguments arguments) {
-  arguments.insert(arguments.begin(), {"time", "--format=%M", "--output=peak", program_path()});
-  sandbox.run(arguments);
-  return std::stod(sandbox.read("peak")) / 1024;
-}
-
-/// The time of a wrong answer means nothing.
-double seconds_to_succeed(benchmark::State& state, const Sandbox& sandbox, const Arguments& arguments) {
-  const Outcome outcome = sandbox.cairn(arguments);
-  if (outcome.status != 0) state.SkipWithError((outcome.out + outcome.err).c_str());
-  return outcome.seconds;
-}
-
-void measure(benchmark::State& state, const Sandbox& sandbox, const Arguments& arguments) {
-  while (state.KeepRunning()) state.SetIterationTime(seconds_to_succeed(state, sandbox, arguments));
-  if (!state.error_occurred()) state.counters["peak_MB"] = peak_megabytes(sandbox, arguments);
-}
 
 void small_check(benchmark::State& state) {
   measure(state, Sandbox(), {"check", source_path("examples/tree.sid"), "--every", "acyclic"});
@@ -91,9 +72,6 @@ void solve_chain(benchmark::State& state, const char* segment, const char* ends)
                 "import <lists>; import <trees>; prove " + left + "x" + std::to_string(state.range(0)) + ends);
   measure(state, sandbox, {"solve", "chain.sl"});
 }
-
-void timed(benchmark::internal::Benchmark* figure) { figure->UseManualTime()->Unit(benchmark::kMillisecond); }
-void timed_once(benchmark::internal::Benchmark* figure) { timed(figure->Iterations(1)); }
 
 BENCHMARK(small_check)->Apply(timed);
 BENCHMARK_CAPTURE(solve_counter, recursive, Successor::recursive)->Arg(8)->Arg(16)->Arg(20)->Apply(timed);

@@ -1,6 +1,7 @@
 #include "infer/grammar.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <set>
 
@@ -14,6 +15,7 @@ constexpr double kBitsPerNonterminal = 8;
 constexpr double kBitsPerClause = 8;
 constexpr double kBitsPerCall = 4;
 constexpr double kBitsPerTerm = 2;
+constexpr double kBitsPerDisequality = 8;
 
 double model_bits(const Nonterminal& nonterminal) {
   if (nonterminal.clauses.empty()) return 0;
@@ -44,6 +46,19 @@ std::vector<double> emptiness(const Grammar& grammar) {
   for (const PredicateId id : grammar.ids())
     empty[id.index] = grammar[id].empty_case ? (empty[id.index] + 0.5) / (all[id.index] + 1) : 0;
   return empty;
+}
+
+/// A bit for each call that is never empty, if saying so takes fewer bits than it saves.
+uint64_t nonempty_calls(const Clause& clause, const std::vector<double>& empty) {
+  uint64_t ever_empty = 0;
+  for (const Use& use : clause.uses) ever_empty |= use.empty_calls;
+  uint64_t calls = 0;
+  for (size_t i = 0; i < clause.calls.size(); ++i) {
+    if ((ever_empty >> i & 1U) != 0) continue;
+    const double saved = -static_cast<double>(clause.times()) * std::log2(1 - empty[clause.calls[i].predicate.index]);
+    if (saved > kBitsPerDisequality) calls |= uint64_t{1} << i;
+  }
+  return calls;
 }
 
 }  // namespace
@@ -87,10 +102,12 @@ double description_length(const Grammar& grammar, Budget& budget) {
     for (const Clause& clause : nonterminal.clauses) {
       budget.tick(4 + clause.uses.size() * (1 + clause.calls.size() / 4));
       const double frequency = static_cast<double>(clause.times()) / total;
+      const uint64_t nonempty = nonempty_calls(clause, empty);
+      bits += kBitsPerDisequality * std::popcount(nonempty);
       for (const Use& use : clause.uses) {
         double probability = frequency;
         for (size_t i = 0; i < clause.calls.size(); ++i) {
-          const double of_empty = empty[clause.calls[i].predicate.index];
+          const double of_empty = (nonempty >> i & 1U) != 0 ? 0 : empty[clause.calls[i].predicate.index];
           probability *= (use.empty_calls >> i & 1U) != 0 ? of_empty : 1 - of_empty;
         }
         shown[use.origin] += probability;
@@ -102,6 +119,24 @@ double description_length(const Grammar& grammar, Budget& budget) {
     if (cells[origin] > 0) bits -= cells[origin] * std::log2(shown[origin]);
   }
   return bits;
+}
+
+void forbid_unseen_empty_calls(Grammar& grammar) {
+  const std::vector<double> empty = emptiness(grammar);
+  for (Nonterminal& nonterminal : grammar) {
+    for (Clause& clause : nonterminal.clauses) {
+      for (uint64_t calls = nonempty_calls(clause, empty); calls != 0; calls &= calls - 1) {
+        const Call& call = clause.calls[std::countr_zero(calls)];
+        const Nonterminal& callee = grammar[call.predicate];
+        const Vars& head = *callee.empty_case;
+        Var end = kNil;
+        for (size_t i = 0; i < head.size() && head[0] != kNil; ++i) {
+          if (head[i] == head[0] && !callee.parameters[i].inward) end = call.arguments[i];
+        }
+        clause.distinct.push_back({call.arguments[0], end});
+      }
+    }
+  }
 }
 
 void encode(PredicateId owner, const Clause& clause, Words& words) {

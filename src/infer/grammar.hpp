@@ -24,6 +24,7 @@ struct Clause {
   std::vector<Call> calls;
   uint32_t variable_count = 1;
   std::vector<Use> uses;
+  std::vector<VarPair> distinct;  ///< none until learning is over
 
   uint64_t times() const;
   /// Replaces each variable v by `rename(v)`.
@@ -31,6 +32,7 @@ struct Clause {
   void rename(const Renaming& rename) {
     for (Var& variable : head) variable = rename(variable);
     for (Var& variable : cell) variable = rename(variable);
+    for (VarPair& pair : distinct) pair = {rename(pair.left), rename(pair.right)};
     for (Call& call : calls) {
       for (Var& variable : call.arguments) variable = rename(variable);
     }
@@ -75,6 +77,9 @@ void gather(std::vector<Use>& uses);
 /// clauses and empty calls which the origin never shows is charged. So the length tells languages apart, and a context
 /// in which some clause is merely more frequent does not earn a predicate of its own, however large the samples are.
 double description_length(const Grammar& grammar, Budget& budget);
+
+/// Adds a disequality for each call that is never empty, where the description length has paid for saying so.
+void forbid_unseen_empty_calls(Grammar& grammar);
 
 /// How much of an origin's context sets its nonterminal apart. At the least, the types of its cells do.
 enum class Distinction { parameters, role, turn, parity };

@@ -31,9 +31,9 @@ void solve_equalities(Formula& rule) {
   rule.set_free(parameters);
 }
 
-/// Comparisons that hold anyway, and that tell the clause from the others, so that matching takes linear time.
+/// The clause's own, and those that hold anyway and tell it from the others, so that matching takes linear time.
 std::vector<VarPair> guards_of(const Grammar& grammar, const Nonterminal& owner, const Clause& clause) {
-  std::vector<VarPair> guards;
+  std::vector<VarPair> guards = clause.distinct;
   const auto guard = [&](Var left, Var right) {
     if (std::ranges::count(guards, VarPair{left, right}) == 0) guards.push_back({left, right});
   };
@@ -213,6 +213,7 @@ class Presenter {
 }  // namespace
 
 Presentation present(const Corpus& corpus, Grammar grammar) {
+  forbid_unseen_empty_calls(grammar);
   drop_redundant_parameters(grammar);
   return Presenter(corpus, grammar).result();
 }

@@ -1,4 +1,4 @@
-// From a grammar to definitions as a person would write them. They describe the same heaps.
+// From a grammar to definitions as a person would write them.
 #pragma once
 
 #include "infer/corpus.hpp"

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
+#include <stdexcept>
 
 #include "logic/notation.hpp"
 #include "solver/model.hpp"
@@ -102,7 +102,7 @@ std::string random_shape(Generator& random) {
 Heap random_model(const Document& document, uint32_t cells, Generator& random) {
   const Definitions& definitions = document.definitions;
   const std::vector<uint32_t> smallest = smallest_rules(definitions);
-  while (true) {
+  for (int attempt = 0; attempt < 100; ++attempt) {
     Formula formula = definitions.call_of(document.first_predicate);
     for (uint32_t step = 0; !formula.calls.empty(); ++step) {
       std::swap(formula.calls[random.below(formula.calls.size())], formula.calls.back());
@@ -112,10 +112,14 @@ Heap random_model(const Document& document, uint32_t cells, Generator& random) {
       const uint32_t least = smallest[call.predicate.index];
       uint32_t index = random.below(rules.size());
       if (index == least) index = random.below(rules.size());
-      formula.instantiate(rules[formula.cells.size() < cells && step < 4 * cells ? index : least], call.arguments);
+      if (formula.cells.size() >= cells || step >= 4 * cells) index = least;
+      const bool is_guarded = std::ranges::count(formula.distinct, call.arguments[0], &VarPair::left) > 0;
+      if (is_guarded && rules[index].cells.empty()) index = (index + 1) % rules.size();
+      formula.instantiate(rules[index], call.arguments);
     }
     if (std::optional<Heap> heap = solver::general_model(definitions, formula, {})) return std::move(*heap);
   }
+  throw std::runtime_error("no random unfolding has a model");
 }
 
 }  // namespace cairn::harness
