@@ -63,6 +63,7 @@ Formula rule_of(const Corpus& corpus, const Grammar& grammar, const Nonterminal&
   for (Var parameter = 1; parameter <= rule.free_count; ++parameter)
     rule.equal.push_back({parameter, clause.head[parameter - 1]});
   rule.calls = clause.calls;
+  rule.distinct = clause.distinct;
   if (clause.record.valid()) {
     const Layout& layout = corpus.layouts[clause.record];
     PointsTo cell{clause.cell[0], clause.record};

@@ -109,5 +109,24 @@ TEST(ViperExport, RulesBecomeConditionals) {
   EXPECT_CONTAINS(outcome.out, "predicate cyclic_list(x: Ref) {\n  acc(x.next) && lseg(x.next, x)\n}");
 }
 
+TEST(ViperExport, VerifyAcceptsThePredicatesAndHoldsMethodsToThem) {
+  const Sandbox sandbox;
+  const std::string library = "import <lists>; import <dlists>; import <trees>; import <skiplists>;";
+  const std::string predicates = sandbox.cairn({"convert", "-", "--to", "vpr"}, library).out;
+  const auto verdict_on_push = [&](const char* repair) {
+    sandbox.write("push.vpr", predicates + fmt::format(R"(
+      method push(head: Ref) returns (cell: Ref) requires dll(head, null) ensures dll(cell, null) {{
+        cell := new(next, prev); cell.next := head; cell.prev := null
+        unfold dll(head, null); {}; fold dll(head, cell); fold dll(cell, null)
+      }})",
+                                                       repair));
+    return sandbox.cairn({"verify", "push.vpr", "--json"}).verdicts();
+  };
+  EXPECT_EQ(verdict_on_push("if (head != null) { head.prev := cell }"), "true");
+  EXPECT_EQ(verdict_on_push("assert true"), "false");
+  ASSERT_EQ(sandbox.cairn({"convert", "-", "--segments", "-o", "tree.vpr"}, kParentTree).status, 0);
+  EXPECT_EQ(sandbox.cairn({"verify", "tree.vpr"}).status, 0);
+}
+
 }  // namespace
 }  // namespace cairn::harness
