@@ -1,0 +1,206 @@
+#include "viper/check/consistency.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "viper/check/checker.hpp"
+
+namespace cairn::viper {
+
+namespace {
+
+/// Whether an amount is `wildcard` or `none` in each of its cases.
+bool is_wildcard_choice(const Node& amount) {
+  if (amount.kind == Kind::conditional) return is_wildcard_choice(amount[1]) && is_wildcard_choice(amount[2]);
+  return amount.kind == Kind::wildcard || amount.kind == Kind::none;
+}
+
+class Consistency {
+ public:
+  Consistency(const Program& program, const Dependencies& dependencies)
+      : program_(program), dependencies_(dependencies) {}
+
+  std::vector<Diagnostic> run() {
+    for (const Domain& domain : program_.domains) check_domain(domain);
+    for (const Member& member : program_.members) check_member(member);
+    check_cycles();
+    return std::move(errors_);
+  }
+
+ private:
+  void error(const Place& place, std::string message) {
+    if (errors_.size() < kMostInputErrors) errors_.push_back(place.diagnose(kConsistencyError, std::move(message)));
+  }
+
+  void forbid(const Node& root, std::initializer_list<Kind> kinds, std::string_view message) {
+    const auto test = [&](const Node& node) { return std::ranges::count(kinds, node.kind) > 0; };
+    if (find_node(root, test) != nullptr) error(root.place, std::string(message));
+  }
+
+  void check_domain(const Domain& domain) {
+    if (program_.is_built_in(domain.place)) return;
+    if (domain.algebraic && domain.constructors.empty()) error(domain.place, "a data type needs a constructor");
+    if (!domain.interpretations.empty() && !domain.interpretations.contains("SMTLIB")) {
+      error(domain.place, "an interpreted domain needs an interpretation for SMTLIB");
+    }
+    labels_.clear();
+    for (const Node* axiom : domain.axioms) {
+      forbid((*axiom)[0],
+             {Kind::field, Kind::predicate, Kind::old, Kind::asserting, Kind::wand, Kind::inhale_exhale},
+             "an axiom cannot depend on the state");
+      check((*axiom)[0]);
+    }
+  }
+
+  void check_member(const Member& member) {
+    labels_.clear();
+    for (const Node* clause : member.preconditions) {
+      forbid(*clause, {Kind::old}, "a precondition cannot refer to an old state");
+      const Node* use = find_node(*clause, [&](const Node& node) {
+        return node.kind == Kind::name && std::ranges::count(member.results, node.variable) > 0;
+      });
+      if (use != nullptr) error(use->place, "a precondition cannot refer to a result");
+    }
+    check_measures(member.measures);
+    for (const Node* part : member.parts()) {
+      if (member.sort != Member::Sort::method) {
+        forbid(*part, {Kind::old}, "a function or predicate cannot refer to an old state");
+        if (part == member.body) forbid(*part, {Kind::perm, Kind::forperm}, "a body cannot ask for amounts of permission");
+      } else if (part == member.body) {
+        walk(*part, [&](const Node& node) {
+          if (node.kind == Kind::label && !labels_.insert(node.name).second) {
+            error(node.place, fmt::format("the label '{}' is declared twice", node.name));
+          }
+          return node.kind >= Kind::block;
+        });
+      }
+      check(*part);
+    }
+  }
+
+  void check_measures(const Nodes& measures) {
+    for (const Node* measure : measures) {
+      const auto first = std::ranges::find(measures, measure->name, &Node::name);
+      if (*first != measure) error((*first)->place, "there is more than one 'decreases' clause of this form");
+      for (const Node* part : (*measure)[0].children) {
+        if (!part->pure) error(part->place, "a measure must be a value");
+      }
+    }
+  }
+
+  void check(const Node& node) {
+    switch (node.kind) {
+      case Kind::wildcard: return error(node.place, "'wildcard' can only be the whole amount of an 'acc'");
+      case Kind::access:
+        if (!is_wildcard_choice(node[1])) break;
+        check(node[0]);
+        return walk(node[1], [&](const Node& choice) {
+          if (choice.kind == Kind::conditional && find_node(choice[0], is_wildcard) != nullptr) check(choice[0]);
+          return true;
+        });
+      case Kind::old:
+        if (node.name == "lhs" ? !after_left_side_ : !node.name.empty() && !labels_.contains(node.name)) {
+          error(node.place, fmt::format("there is no state with the label '{}' here", node.name));
+        }
+        break;
+      case Kind::jump:
+        if (!labels_.contains(node.name)) error(node.place, fmt::format("there is no label '{}'", node.name));
+        break;
+      case Kind::let:
+        if (find_node(node[1], [](const Node& part) { return part.kind == Kind::access; }) != nullptr && !node[1].pure) {
+          error(node.place, "'let' cannot bind a permission");
+        }
+        break;
+      case Kind::forall:
+      case Kind::exists: check_triggers(node); break;
+      case Kind::loop: check_measures(node[2].children); break;
+      case Kind::invoke: check_targets(node); break;
+      case Kind::package: check_script(node[1]); [[fallthrough]];
+      case Kind::wand: {
+        check(node[0]);
+        const bool outer = std::exchange(after_left_side_, true);
+        check(node[1]);
+        after_left_side_ = outer;
+        return;
+      }
+      default: break;
+    }
+    for (const Node* child : node.children) check(*child);
+  }
+
+  static bool is_wildcard(const Node& node) { return node.kind == Kind::wildcard; }
+
+  void check_triggers(const Node& quantifier) {
+    for (const Node* trigger : quantifier[1].children) {
+      for (const Node* variable : quantifier[0].children) {
+        if (find_node(*trigger, [&](const Node& node) { return node.variable == variable; }) == nullptr) {
+          error(trigger->place, fmt::format("this trigger does not mention '{}'", variable->name));
+        }
+      }
+    }
+  }
+
+  void check_targets(const Node& call) {
+    std::set<const Node*> seen;
+    for (const Node* target : call[0].children) {
+      if (target->kind == Kind::name && !seen.insert(target->variable).second) {
+        error(call.place, fmt::format("'{}' is a target twice", target->name));
+      }
+    }
+  }
+
+  void check_script(const Node& script) {
+    std::set<const Node*> own;
+    walk(script, [&](const Node& node) {
+      if (node.kind == Kind::declare) own.insert(node.children.begin(), node.children.end());
+      if (node.kind == Kind::loop || node.kind == Kind::allocate || node.kind == Kind::jump) {
+        error(node.place, "a proof script cannot loop, jump or allocate");
+      } else if (node.kind == Kind::assign && !own.contains(node[0][0].variable)) {
+        error(node.place, "a proof script can only assign to its own variables");
+      }
+      return node.kind == Kind::block || node.kind == Kind::branch;
+    });
+  }
+
+  /// A function must not be needed to state its own precondition or measure, nor, without a measure, its postcondition.
+  void check_cycles() {
+    for (const Member& function : program_.members) {
+      if (function.sort != Member::Sort::function || !dependencies_.recursive(function)) continue;
+      const auto recursive_call = [&](const Nodes& clauses) -> const Node* {
+        for (const Node* clause : clauses) {
+          const Node* call = find_node(*clause, [&](const Node& node) {
+            return node.kind == Kind::call && dependencies_.recursive_together(function, *node.member);
+          });
+          if (call != nullptr) return call;
+        }
+        return nullptr;
+      };
+      if (recursive_call(function.preconditions) != nullptr) {
+        error(function.place, fmt::format("'{}' depends on itself through its precondition", function.name));
+      } else if (recursive_call(function.measures) != nullptr) {
+        error(function.place, fmt::format("'{}' depends on itself through its measure", function.name));
+      } else if (const Node* call = recursive_call(function.postconditions); call != nullptr && function.measures.empty()) {
+        late_.push_back(call);
+      }
+    }
+    if (!errors_.empty()) return;
+    for (const Node* call : late_) error(call->place, "a recursive call in a postcondition needs a 'decreases' clause");
+  }
+
+  const Program& program_;
+  const Dependencies& dependencies_;
+  std::vector<Diagnostic> errors_;
+  std::vector<const Node*> late_;  ///< reported only if nothing else is wrong
+  std::set<std::string_view> labels_;
+  bool after_left_side_ = false;
+};
+
+}  // namespace
+
+std::vector<Diagnostic> check_consistency(const Program& program, const Dependencies& dependencies) {
+  return Consistency(program, dependencies).run();
+}
+
+}  // namespace cairn::viper

@@ -1,0 +1,41 @@
+// Type inference for one expression: unknowns, unification, and rules that wait until enough is known.
+#pragma once
+
+#include <functional>
+
+#include "viper/syntax/ast.hpp"
+
+namespace cairn::viper {
+
+class Unifier {
+ public:
+  /// Returns false to be asked again later. When `forced`, it must settle for a default.
+  using Rule = std::function<bool(bool forced)>;
+
+  explicit Unifier(Program& program) : program_(program) {}
+
+  const Type* fresh();
+  /// The type with its outermost unknown replaced, if that is known.
+  const Type* head(const Type* type) const;
+  bool unify(const Type* a, const Type* b);
+  /// The type with all that is known put in. Other unknowns become `fallback`, if that is given.
+  const Type* resolved(const Type* type, const Type* fallback = nullptr);
+  /// Replaces the parameters of a domain.
+  const Type* instantiate(const Type* type, const Domain& domain, const std::vector<const Type*>& arguments);
+
+  void wait(Rule rule) { waiting_.push_back(std::move(rule)); }
+  /// Runs the waiting rules to the end, and forces the outermost when none can go on.
+  void settle();
+  /// Forgets all unknowns.
+  void reset() { values_.clear(); }
+
+ private:
+  bool occurs(const Type* unknown, const Type* type) const;
+
+  Program& program_;
+  std::vector<const Type*> unknowns_;
+  std::vector<const Type*> values_;
+  std::vector<Rule> waiting_;
+};
+
+}  // namespace cairn::viper

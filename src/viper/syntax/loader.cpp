@@ -1,0 +1,109 @@
+#include "viper/syntax/loader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "viper/syntax/library.hpp"
+#include "viper/syntax/macros.hpp"
+#include "viper/syntax/parser.hpp"
+
+namespace cairn::viper {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+class Loader {
+ public:
+  Loader(Program& program, Budget& budget) : program_(program), budget_(budget) {}
+
+  void run(Source source) {
+    seen_.insert(identity(source.name()));
+    parse(std::move(source), false);
+    follow_imports();
+    expand_macros(program_, budget_);
+    import_orders();
+    follow_imports();
+  }
+
+ private:
+  struct Request {
+    Place place;
+    std::string path;
+    bool standard;
+  };
+
+  static std::string identity(const std::string& path) {
+    std::error_code error;
+    const fs::path resolved = fs::weakly_canonical(path, error);
+    return error ? path : resolved.string();
+  }
+
+  void parse(Source source, bool standard) {
+    const Source& kept = program_.keep(std::move(source), standard);
+    budget_.tick(kept.text().size());
+    for (const Import& import : Parser(program_, kept, standard).file()) {
+      const fs::path base = import.standard ? fs::path() : fs::path(kept.name()).parent_path();
+      requests_.push_back({import.place, (base / import.path).lexically_normal(), standard || import.standard});
+    }
+  }
+
+  void follow_imports() {
+    for (; !requests_.empty(); requests_.pop_front()) {
+      const Request request = requests_.front();
+      if (!seen_.insert(request.standard ? "<" + request.path : identity(request.path)).second) continue;
+      if (!request.standard) {
+        parse(read(request), false);
+        continue;
+      }
+      const auto library = standard_library();
+      const auto file = std::ranges::find(library, request.path, &LibraryFile::path);
+      if (file == library.end()) request.place.fail(fmt::format("the standard library has no '{}'", request.path));
+      // A program may bring its own version of an order.
+      if (!implicit_ || program_.find_domain(file->domain) == nullptr) {
+        parse({request.path, std::string(file->text)}, true);
+      }
+    }
+  }
+
+  static Source read(const Request& request) {
+    try {
+      return Source::read(request.path == "-" ? "./-" : request.path);
+    } catch (const InputError& error) {
+      request.place.fail(fmt::format("cannot import '{}': {}", request.path, error.what()));
+    }
+  }
+
+  /// Termination measures need no import.
+  void import_orders() {
+    bool measured = false;
+    for (const Member& member : program_.members) {
+      for (const Node* part : member.parts()) {
+        measured = measured || find_node(*part, [](const Node& node) {
+                                 return node.kind == Kind::decreases && !node[0].children.empty();
+                               }) != nullptr;
+      }
+    }
+    implicit_ = true;
+    if (measured) requests_.push_back({{}, "decreases/all.vpr", true});
+  }
+
+  Program& program_;
+  Budget& budget_;
+  std::set<std::string> seen_;
+  std::deque<Request> requests_;
+  bool implicit_ = false;
+};
+
+}  // namespace
+
+void load(Program& program, Source source, Budget& budget) { Loader(program, budget).run(std::move(source)); }
+
+void load_built_in(Program& program, std::string name, std::string text) {
+  Parser(program, program.keep({std::move(name), std::move(text)}, true), true).file();
+}
+
+}  // namespace cairn::viper

@@ -1,0 +1,105 @@
+// Recursive descent over one Viper file.
+#pragma once
+
+#include "viper/syntax/tokens.hpp"
+
+namespace cairn::viper {
+
+struct Import {
+  Place place;
+  std::string_view path;
+  bool standard = false;  ///< written in angle brackets
+};
+
+class Parser {
+ public:
+  Parser(Program& program, const Source& source, bool built_in) : program_(program), tokens_(source, built_in) {}
+
+  /// Adds the file's declarations to the program, and returns its imports.
+  std::vector<Import> file();
+
+ private:
+  using Class = Tokens::Class;
+  struct Annotations {
+    bool opaque = false;
+    bool reveal = false;
+    uint32_t weight = 0;
+  };
+  /// Counts one level of nesting while it lives.
+  class Level {
+   public:
+    explicit Level(Parser& parser);
+    Level(const Level&) = delete;
+    ~Level() { --parser_.depth_; }
+
+   private:
+    Parser& parser_;
+  };
+
+  // parse_declarations.cpp
+  Import import();
+  Node* macro();
+  Member& member(Member::Sort sort, const Place& start);
+  void callable(Member::Sort sort, const Place& start, const Annotations& annotations);
+  Domain& domain_head(const Place& start);
+  void domain(const Place& start);
+  void domain_function(const Domain& domain);
+  void algebraic_type(const Place& start);
+  Node* result_variable();
+  Node* measure();
+  Annotations annotations();
+
+  // parse_statements.cpp
+  Node* block();
+  void statement(Nodes& into);
+  Node* keyword_statement(const Place& start);
+  Node* assignment(const Place& start, Nodes targets);
+  Node* branch(const Place& start);
+  Node* loop(const Place& start);
+  Node* havoc(const Place& start, bool quantified);
+
+  // parse_expressions.cpp
+  Node* expression();
+  Node* binary(int least_level);
+  Node* right_chain(const Place& start, Node* first, int level);
+  Node* comparisons(const Place& start, Node* first);
+  Node* unary();
+  Node* suffixed();
+  Node* subscript(const Place& start, Node* base);
+  Node* primary();
+  Node* keyword_expression(const Place& start);
+  Node* quantifier(const Place& start, Kind kind);
+  Node* collection(const Place& start, std::string_view name);
+  Node* bracketed();
+  Node* predicate_access();
+  bool at_arguments() const;
+  Node* type();
+  Node* variable();
+  Node* variables();
+  Node* copy(const Node& node);
+
+  std::string_view name() { return tokens_.expect(Class::name, "a name"); }
+  Node* make(Kind kind, const Place& start, Nodes children = {}, std::string_view text = {}) {
+    return program_.make(kind, tokens_.since(start), std::move(children), text);
+  }
+  /// Reads `item, item, ...` up to and including `close`. The list may be empty.
+  template <class Reader>
+  Nodes list_until(std::string_view close, const Reader& read_item) {
+    Nodes items;
+    if (tokens_.accept(close)) return items;
+    do items.push_back(read_item());
+    while (tokens_.accept(","));
+    if (!tokens_.accept(close)) tokens_.fail_expected("',' or '" + std::string(close) + "'");
+    return items;
+  }
+  Nodes expressions_until(std::string_view close) {
+    return list_until(close, [&] { return expression(); });
+  }
+
+  Program& program_;
+  Tokens tokens_;
+  unsigned depth_ = 0;
+  bool macros_allowed_ = true;
+};
+
+}  // namespace cairn::viper

@@ -1,0 +1,46 @@
+// The tokens of a Viper file. They are all read at once, since the grammar needs to look far ahead in places.
+#pragma once
+
+#include <vector>
+
+#include "viper/syntax/ast.hpp"
+
+namespace cairn::viper {
+
+class Tokens {
+ public:
+  enum class Class : uint8_t { name, keyword, number, string, symbol, end };
+  struct Token {
+    std::string_view text;
+    Class sort = Class::end;
+    bool starts_line = false;
+  };
+
+  Tokens(const Source& source, bool built_in);
+
+  const Token& peek(size_t ahead = 0) const { return tokens_[std::min(position_ + ahead, tokens_.size() - 1)]; }
+  bool at(std::string_view text) const { return tokens_[position_].text == text; }
+  bool at(Class sort) const { return tokens_[position_].sort == sort; }
+  std::string_view next();
+  bool accept(std::string_view text);
+  void expect(std::string_view text);
+  /// `what` describes the token for the error message. A string comes without its quotes.
+  std::string_view expect(Class sort, std::string_view what);
+  /// Takes one `|`, which may be half of `||`.
+  void expect_bar();
+  /// How far ahead the token after the bracket that closes the one `ahead` is.
+  size_t after_brackets(size_t ahead) const;
+
+  Place here() const { return {source_, peek().text}; }
+  /// From `start` to the end of the last token taken.
+  Place since(const Place& start) const;
+  [[noreturn]] void fail_expected(std::string_view what) const;
+
+ private:
+  const Source* source_;
+  std::vector<Token> tokens_;
+  size_t position_ = 0;
+  const char* taken_until_;
+};
+
+}  // namespace cairn::viper
