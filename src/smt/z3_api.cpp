@@ -10,7 +10,7 @@ namespace cairn::smt {
 namespace {
 
 void* required(void* found) {
-  if (found == nullptr) throw GiveUp(fmt::format("arithmetic needs Z3, which could not be loaded: {}", dlerror()));
+  if (found == nullptr) throw GiveUp(fmt::format("this question needs Z3, which could not be loaded: {}", dlerror()));
   return found;
 }
 

@@ -1,0 +1,18 @@
+#include <algorithm>
+
+#include "cli/commands.hpp"
+#include "report/verification.hpp"
+
+namespace cairn::cli {
+
+void verify(Results& results) {
+  const Options& options = results.options();
+  viper::Settings settings = options.viper;
+  // Threads that the inputs leave over go to their members.
+  settings.threads = std::max(settings.threads, options.jobs / static_cast<unsigned>(options.inputs.size()));
+  results.add(results.ask([&](Budget& budget) {
+    return report::of_verification(viper::verify(Source::read(results.input()), settings, budget), results.style());
+  }));
+}
+
+}  // namespace cairn::cli

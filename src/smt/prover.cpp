@@ -1,0 +1,246 @@
+#include "smt/prover.hpp"
+
+#include <algorithm>
+
+#include "smt/z3_translation.hpp"
+
+namespace cairn::smt {
+
+namespace {
+
+/// What a small question costs, in the budget's steps.
+constexpr uint64_t kStepsPerGoal = 5000;
+/// Z3 instantiates quantifiers when a scope opens, and no other limit applies there.
+constexpr unsigned kMostInstances = 100'000;
+
+/// Marks on small numbers that can be taken back in the reverse order.
+class Marks {
+ public:
+  bool has(uint32_t index) const { return index < marked_.size() && marked_[index]; }
+  bool add(uint32_t index) {
+    if (has(index)) return false;
+    if (index >= marked_.size()) marked_.resize(2 * index + 1);
+    marked_[index] = true;
+    order_.push_back(index);
+    return true;
+  }
+  size_t size() const { return order_.size(); }
+  void shrink(size_t size) {
+    for (; order_.size() > size; order_.pop_back()) marked_[order_.back()] = false;
+  }
+
+ private:
+  std::vector<bool> marked_;
+  std::vector<uint32_t> order_;
+};
+
+}  // namespace
+
+/// Z3's stack of scopes follows the path: one opens at each condition.
+class Prover::Session {
+ public:
+  explicit Session(const Terms& terms) : terms_(terms), z3_(terms), context_(z3_.context()) {}
+  Session(const Session&) = delete;
+  ~Session() { forget(); }
+
+  void forget() {
+    if (solver_ != nullptr) api_.solver_dec_ref(context_, solver_);
+    solver_ = nullptr;
+    scopes_.clear();
+    rewind({});
+  }
+
+  Answer ask(const Path& path, const Question& question, const Budget& budget) {
+    follow(path, question.goal);
+    api_.solver_push(context_, solver_);
+    z3_.check_error();
+    api_.solver_assert(context_, solver_, api_.mk_not(context_, z3_(question.goal)));
+    std::vector<Z3_ast> switches;
+    for (const Term one : question.switches) switches.push_back(z3_(one));
+    api_.update_param_value(context_, "rlimit", std::to_string(question.steps).c_str());
+    if (budget.limits().seconds > 0) {
+      const double left = std::clamp(budget.limits().seconds - budget.elapsed_seconds(), 0.0, 1e6);
+      api_.update_param_value(context_, "timeout", std::to_string(static_cast<unsigned>(left * 1000) + 2).c_str());
+    }
+    const Z3_lbool result = api_.solver_check_assumptions(context_, solver_, count(switches), switches.data());
+    z3_.check_error();
+    Answer answer;
+    if (result == Z3_L_FALSE) {
+      answer = {Outcome::proved, needed(switches)};
+    } else if (result == Z3_L_UNDEF && !is_incomplete(api_.solver_get_reason_unknown(context_, solver_))) {
+      answer.outcome = Outcome::limit;
+    } else if (!question.watched.empty()) {
+      answer.values = values(question.watched);
+    }
+    api_.update_param_value(context_, "rlimit", "0");
+    api_.solver_pop(context_, solver_, 1);
+    // Z3 drops the work that was pending when it was stopped, and would miss instances afterwards.
+    if (answer.outcome == Outcome::limit) forget();
+    return answer;
+  }
+
+ private:
+  /// The sizes of what Z3 knows.
+  struct Extent {
+    size_t facts = 0;
+    size_t terms = 0;
+    size_t symbols = 0;
+    size_t axioms = 0;
+    size_t axioms_considered = 0;
+  };
+
+  static bool is_incomplete(std::string_view reason) { return reason.find("incomplete") != std::string_view::npos; }
+
+  void open() {
+    solver_ = api_.mk_simple_solver(context_);
+    api_.solver_inc_ref(context_, solver_);
+    Z3_params params = api_.mk_params(context_);
+    api_.params_inc_ref(context_, params);
+    const auto key = [&](const char* name) { return api_.mk_string_symbol(context_, name); };
+    api_.params_set_bool(context_, params, key("auto_config"), false);
+    api_.params_set_bool(context_, params, key("mbqi"), false);
+    api_.params_set_bool(context_, params, key("ctrl_c"), false);
+    api_.params_set_bool(context_, params, key("delay_units"), true);
+    api_.params_set_uint(context_, params, key("case_split"), 3);
+    api_.params_set_uint(context_, params, key("arith.solver"), 2);
+    api_.params_set_uint(context_, params, key("qi.max_multi_patterns"), 1000);
+    api_.params_set_uint(context_, params, key("qi.max_instances"), kMostInstances);
+    api_.params_set_double(context_, params, key("qi.eager_threshold"), 100);
+    api_.solver_set_params(context_, solver_, params);
+    api_.params_dec_ref(context_, params);
+  }
+
+  void rewind(const Extent& extent) {
+    told_.resize(extent.facts);
+    seen_terms_.shrink(extent.terms);
+    seen_symbols_.shrink(extent.symbols);
+    loaded_axioms_.shrink(extent.axioms);
+    axioms_considered_ = extent.axioms_considered;
+  }
+
+  void follow(const Path& path, Term goal) {
+    const std::vector<Path::Point>& points = path.points();
+    size_t shared = std::min(told_.size(), points.size());
+    while (shared > 0 && told_[shared - 1] != points[shared - 1]) --shared;
+    while (told_.size() > shared) {
+      if (scopes_.empty()) {
+        forget();
+      } else {
+        api_.solver_pop(context_, solver_, 1);
+        rewind(scopes_.back());
+        scopes_.pop_back();
+      }
+    }
+    if (solver_ == nullptr) open();
+    // Axioms go below the new scopes, where they stay longer.
+    for (; indexed_axioms_ < terms_.axioms().size(); ++indexed_axioms_) {
+      for (const auto& key : terms_.axioms()[indexed_axioms_].keys) {
+        for (const Symbol symbol : key) axioms_with_[symbol].push_back(indexed_axioms_);
+      }
+    }
+    while (axioms_considered_ < indexed_axioms_) consider(axioms_considered_++);
+    for (size_t i = told_.size(); i < points.size(); ++i) {
+      if (path[points[i]].role != Path::Role::lemma) unseen_.push_back(path[points[i]].formula);
+    }
+    unseen_.push_back(goal);
+    load_axioms();
+    while (told_.size() < points.size()) {
+      const Path::Fact& fact = path[points[told_.size()]];
+      if (fact.role == Path::Role::condition) {
+        scopes_.push_back({told_.size(), seen_terms_.size(), seen_symbols_.size(), loaded_axioms_.size(), axioms_considered_});
+        api_.solver_push(context_, solver_);
+      }
+      if (fact.role != Path::Role::lemma) api_.solver_assert(context_, solver_, z3_(fact.formula));
+      told_.push_back(points[told_.size()]);
+    }
+  }
+
+  void consider(uint32_t index) {
+    const Axiom& axiom = terms_.axioms()[index];
+    const auto met = [&](const std::vector<Symbol>& key) {
+      return std::ranges::all_of(key, [&](Symbol symbol) { return seen_symbols_.has(symbol.index); });
+    };
+    if (loaded_axioms_.has(index) || !(axiom.keys.empty() || std::ranges::any_of(axiom.keys, met))) return;
+    loaded_axioms_.add(index);
+    api_.solver_assert(context_, solver_, z3_(axiom.formula));
+    unseen_.push_back(axiom.formula);
+  }
+
+  void load_axioms() {
+    while (!unseen_.empty()) {
+      const Term term = unseen_.back();
+      unseen_.pop_back();
+      if (!seen_terms_.add(term.index)) continue;
+      const Terms::Node& node = terms_[term];
+      unseen_.insert(unseen_.end(), node.arguments.begin(), node.arguments.end());
+      if (node.op != Op::apply || !seen_symbols_.add(node.data)) continue;
+      for (const uint32_t index : axioms_with_[Symbol{node.data}]) consider(index);
+    }
+  }
+
+  std::vector<uint32_t> needed(const std::vector<Z3_ast>& switches) {
+    std::vector<uint32_t> positions;
+    if (switches.empty()) return positions;
+    Z3_ast_vector core = api_.solver_get_unsat_core(context_, solver_);
+    z3_.check_error();
+    api_.ast_vector_inc_ref(context_, core);
+    for (unsigned i = 0; i < api_.ast_vector_size(context_, core); ++i) {
+      positions.push_back(std::ranges::find(switches, api_.ast_vector_get(context_, core, i)) - switches.begin());
+    }
+    api_.ast_vector_dec_ref(context_, core);
+    std::ranges::sort(positions);
+    return positions;
+  }
+
+  std::vector<std::string> values(const TermList& watched) {
+    std::vector<std::string> texts;
+    Z3_model model = api_.solver_get_model(context_, solver_);
+    if (model == nullptr) return texts;
+    api_.model_inc_ref(context_, model);
+    for (const Term term : watched) {
+      Z3_ast value = nullptr;
+      if (!api_.model_eval(context_, model, z3_(term), true, &value)) {
+        texts.emplace_back("?");
+      } else if (api_.get_ast_kind(context_, value) == Z3_NUMERAL_AST && terms_[terms_.sort_of(term)].interpretation.empty()) {
+        texts.emplace_back(api_.get_numeral_string(context_, value));
+      } else {
+        texts.emplace_back(api_.ast_to_string(context_, value));
+      }
+    }
+    api_.model_dec_ref(context_, model);
+    return texts;
+  }
+
+  const Z3Api& api_ = z3();
+  const Terms& terms_;
+  Z3Translation z3_;
+  Z3_context context_;
+  Z3_solver solver_ = nullptr;
+  std::vector<Extent> scopes_;
+  std::vector<Path::Point> told_;
+  Marks seen_terms_;
+  Marks seen_symbols_;
+  Marks loaded_axioms_;
+  TermList unseen_;
+  uint32_t axioms_considered_ = 0;
+  uint32_t indexed_axioms_ = 0;
+  absl::flat_hash_map<Symbol, std::vector<uint32_t>> axioms_with_;
+};
+
+Prover::Prover(const Terms& terms) : terms_(terms) {}
+Prover::~Prover() = default;
+
+void Prover::forget_path() {
+  if (session_) session_->forget();
+}
+
+Prover::Answer Prover::ask(const Path& path, const Question& question, Budget& budget) {
+  budget.tick(kStepsPerGoal);
+  ++questions_;
+  if (!session_) session_ = std::make_unique<Session>(terms_);
+  Answer answer = session_->ask(path, question, budget);
+  budget.poll();
+  return answer;
+}
+
+}  // namespace cairn::smt

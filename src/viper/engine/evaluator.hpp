@@ -1,0 +1,176 @@
+// Expressions to terms, and assertions to changes of the heap. Neither forks: a condition becomes a guard on the
+// facts that are learned and on the amounts that move.
+#pragma once
+
+#include <memory>
+
+#include "viper/engine/permissions.hpp"
+
+namespace cairn::viper {
+
+/// By the numbers of the variables.
+using Store = std::map<uint32_t, Term>;
+
+struct LabelledState {
+  std::shared_ptr<const Heap> heap;
+  Term reached;
+};
+using Labels = std::map<std::string_view, LabelledState>;
+
+/// A termination measure with its values.
+struct Measure {
+  Term condition = kFalse;
+  TermList tuple;
+};
+
+/// What the calls in a member that must terminate are compared with.
+struct Descent {
+  const Member* caller = nullptr;
+  Measure measure;
+};
+
+struct Context {
+  Store* store = nullptr;
+  const Heap* heap = nullptr;
+  const Heap* remaining = nullptr;  ///< what `perm` sees, if that is not `heap`
+  const Heap* old = nullptr;
+  const Labels* labels = nullptr;
+  const SortArguments* sorts = nullptr;
+  const Descent* descent = nullptr;
+  Blame blame;
+  bool checked = true;  ///< If not, well-definedness was proved where the expression is declared.
+  bool exact = true;    ///< If not, as in a function, all that counts of an amount is whether it is positive.
+  bool scaled = false;  ///< This is the body of a part of a predicate, so its `unfolding`s cannot take their amounts.
+  bool in_trigger = false;
+};
+
+/// An inhale or an exhale under way.
+struct Transfer {
+  Heap* heap = nullptr;  ///< that changes; none if an exhale only looks at the context's
+  bool inhaling = false;
+  Demand::Mode mode = Demand::Mode::prove;  ///< of an exhale
+  bool permissions_only = false;
+  bool keep_facts = true;  ///< whether the prover is told what an exhale has proved
+  Term scale;              ///< of all amounts; none for 1
+  bool wildcard = false;   ///< the scale is a wildcard
+  const Layout* layout = nullptr;
+  TermList* slots = nullptr;             ///< An inhale takes the values from them, and an exhale puts them there.
+  TermList* used_slots = nullptr;  ///< An inhale copies a slot there under the condition that it is used.
+  std::vector<Claim>* claims = nullptr;  ///< collects those that a map in the slots is about
+  Term outer_instance;                   ///< of the predicate that is being unfolded, as a termination measure
+};
+
+class Evaluator {
+ public:
+  Evaluator(Reasoner& reasoner, std::set<uint32_t> mapped, const Member* member = nullptr);
+
+  Permissions& permissions() { return permissions_; }
+  Amounts& amounts() { return amounts_; }
+
+  // expressions.cpp
+  Term value(const Node& node, const Context& context);
+  TermList values(const Nodes& nodes, const Context& context);
+  const Resource& resource_of(const Node& location);
+
+  // assertions.cpp
+  /// If the context's blame has no place, errors are reported at the clause.
+  void inhale(const Nodes& clauses, Context context, Transfer transfer);
+  void exhale(const Nodes& clauses, Context context, Transfer transfer);
+
+  // quantifiers.cpp
+  /// `quasihavoc` and `quasihavocall`.
+  void havoc(const Node& statement, const Context& context, Heap& heap);
+
+  // predicates.cpp
+  void fold(const Node& access, const Context& context, Heap& heap);
+  void unfold(const Node& access, const Context& context, Heap& heap, bool permissions_only = false);
+
+  // termination.cpp
+  Measure measure(const Nodes& clauses, const Context& context);
+  /// When the clauses promise termination.
+  Term termination_condition(const Nodes& clauses, const Context& context);
+  /// `callee_context` has the callee's parameters.
+  void check_descent(const Node& call, const Context& callee_context, const Descent& descent);
+  void require_decrease(const Nodes& clauses, const Context& context, const Measure& before, const Node& blamed);
+
+  static Store store_of(const Member& member, TermSpan arguments);
+
+ private:
+  /// A quantifier, condition or `let` on the way from a `forall` down to one of its conjuncts.
+  struct Step {
+    const Node* node;
+    bool negated = false;
+  };
+
+  // expressions.cpp
+  void check(Term goal, const Context& context, std::string_view reason, const Node& subject);
+  Demand demand(const Context& context, const Node& location) const;
+  Sort sort_of(const Type* type, const Context& context) { return theory_.sort_of(*type, context.sorts); }
+  Term guarded_value(Term condition, const Node& node, const Context& context);
+  Term operator_value(const Node& node, const Context& context);
+  Term state_value(const Node& node, const Context& context);
+  Term old_value(const Node& node, const Context& context);
+  Term call(const Node& node, const Context& context);
+  Term function_call(const Node& node, const TermList& arguments, const Context& context);
+
+  // collections.cpp
+  Term collection_value(const Node& node, const Context& context);
+  Term literal(const Node& node, const Context& context);
+  Term keys_of(Term map);
+  Term size_of(Term collection);
+  Term membership(Term element, Term collection);
+  Term element_at(const Node& node, const TermList& operands, const Context& context);
+
+  // quantifiers.cpp
+  TermList bind(const Node& variables, const Context& context);
+  void unbind(const Node& variables, const Context& context);
+  std::vector<TermList> triggers(const Node& quantifier, Context context);
+  TermList patterns(const std::vector<TermList>& triggers, const TermList& variables);
+  /// With `to_prove`, the body is proved for arbitrary values, which then stay related to what is known of them.
+  Term quantifier(const Node& node, const Context& context, const Obligation* to_prove = nullptr);
+  Term forperm(const Node& node, const Context& context);
+  void split_quantified(const Node& node, std::vector<Step>& steps, const Context& context, const Transfer& transfer, Term guard);
+  /// Evaluates the steps for arbitrary values and runs `leaf` under them. Returns the variables and their condition.
+  Claim under_steps(std::span<const Step> steps, const Context& context, const std::function<void(Claim&)>& leaf);
+  void transfer_region(const Node& access, Claim claim, const Context& context, const Transfer& transfer);
+
+  // assertions.cpp
+  void transfer_clauses(const Nodes& clauses, Context context, const Transfer& transfer);
+  void transfer_part(const Node& node, const Context& context, const Transfer& transfer, Term guard);
+  void transfer_fact(const Node& node, const Context& context, const Transfer& transfer, Term guard);
+  void transfer_access(const Node& node, const Context& context, const Transfer& transfer, Term guard);
+  /// Fills in the resource, the location and the amount.
+  void evaluate_access(const Node& access, const Context& context, const Transfer& transfer, Claim& claim);
+  Term amount_value(const Node& node, const Context& context, bool& wildcard);
+
+  // predicates.cpp
+  Claim predicate_claim(const Node& access, const Context& context);
+  Context body_context(const Claim& claim, const Context& context, Store& store);
+  Term unfolding(const Node& node, const Context& context);
+  Term instance(const Member& predicate, Term snapshot, TermSpan arguments);
+
+  Reasoner& reasoner_;
+  Theory& theory_;
+  smt::Terms& terms_;
+  Amounts amounts_;
+  Permissions permissions_;
+  const Member* member_;                   ///< that is being verified
+  std::vector<const Member*> unfoldings_;  ///< whose bodies are being inhaled
+  const Node* trigger_ = nullptr;          ///< the whole of the trigger term at hand
+};
+
+/// Gives a variable a value while it lives.
+class Binding {
+ public:
+  Binding(Store& store, const Node& variable, Term value) : store_(store), number_(variable.number) { store[number_] = value; }
+  Binding(const Binding&) = delete;
+  ~Binding() { store_.erase(number_); }
+
+ private:
+  Store& store_;
+  uint32_t number_;
+};
+
+[[noreturn]] void give_up_on_wand(const Node& node);
+
+}  // namespace cairn::viper

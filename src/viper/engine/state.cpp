@@ -1,0 +1,133 @@
+#include "viper/engine/state.hpp"
+
+#include <algorithm>
+
+namespace cairn::viper {
+
+namespace {
+
+class Joiner {
+ public:
+  explicit Joiner(Reasoner& reasoner) : reasoner_(reasoner), terms_(reasoner.terms), amounts_(reasoner) {}
+
+  State run(const State& a, const State& b) {
+    join_paths(a.point, b.point);
+    State state{.store = a.store, .heap = heap(a.heap, b.heap), .point = reasoner_.path.here()};
+    for (auto& [variable, own] : state.store) own = value(own, b.store.at(variable));
+    for (const auto& [name, label] : a.labels) state.labels[name] = {label.heap, terms_.both(first_, label.reached)};
+    for (const auto& [name, label] : b.labels) {
+      const auto other = a.labels.find(name);
+      if (other == a.labels.end()) {
+        state.labels[name] = {label.heap, terms_.both(terms_.negation(first_), label.reached)};
+      } else {
+        const std::shared_ptr<const Heap>& first = other->second.heap;
+        state.labels[name] = {first == label.heap ? first : std::make_shared<const Heap>(heap(*first, *label.heap)),
+                              terms_.choice(first_, other->second.reached, label.reached)};
+      }
+    }
+    return state;
+  }
+
+ private:
+  void join_paths(smt::Path::Point a, smt::Path::Point b) {
+    smt::Path& path = reasoner_.path;
+    const smt::Path::Point start = path.common_start(a, b);
+    const auto facts_up_to = [&](smt::Path::Point end) {
+      path.go_to(end);
+      const Reasoner::Learned learned = reasoner_.learned_since(start);
+      return terms_.both(learned.knowledge, learned.licences);
+    };
+    const Term second = facts_up_to(b);
+    const Term first = facts_up_to(a);
+    // The condition that parted the two paths tells them apart, if there is one.
+    const std::vector<smt::Path::Fact> since = path.between(start, b);
+    const auto parting = std::ranges::find_if(since, [&](const smt::Path::Fact& fact) {
+      return path.evident(terms_.negation(fact.formula));
+    });
+    first_ = parting != since.end() ? terms_.negation(parting->formula) : reasoner_.fresh("branch", smt::kBool);
+    path.go_to(start);
+    if (first != first_) reasoner_.assume(terms_.implies(first_, first));
+    if (second != terms_.negation(first_)) reasoner_.assume(terms_.implies(terms_.negation(first_), second));
+  }
+
+  /// Numbers that differ by a constant get a bounded offset. Z3 can add up those bounds, where it would try all
+  /// combinations of a row of choices.
+  Term value(Term a, Term b) {
+    const Sort sort = terms_.sort_of(a);
+    if (a == b || sort != smt::kInt) return terms_.choice(first_, a, b);
+    const std::optional<smt::Rational> step = terms_.value_of(terms_.minus(a, b));
+    const Term gap = step ? terms_.number(*step, sort) : Term();
+    if (!step) return terms_.choice(first_, a, b);
+    const Term zero = terms_.number({0}, sort);
+    const Term offset = terms_.name(terms_.choice(first_, gap, zero));
+    const bool up = step->numerator > 0;
+    terms_.add_axiom(terms_.both(terms_.at_most(up ? zero : gap, offset), terms_.at_most(offset, up ? gap : zero)));
+    return terms_.plus(b, offset);
+  }
+
+  Heap heap(const Heap& a, const Heap& b) {
+    Heap both = a;
+    for (const auto& [number, holding] : b) both[number];
+    for (auto& [number, holding] : both) {
+      const Holding& other = holding_of(b, reasoner_.theory.resource(number));
+      join_chunks(holding.chunks, other.chunks);
+      join_shares(holding.shares, other.shares);
+      holding.stale = holding.stale || other.stale || holding.values.valid() != other.values.valid();
+      if (!holding.values.valid()) {
+        holding.values = other.values;
+      } else if (other.values.valid() && other.values != holding.values) {
+        holding.values = terms_.name(terms_.choice(first_, holding.values, other.values));
+      }
+    }
+    return both;
+  }
+
+  void join_chunks(std::vector<Chunk>& chunks, std::vector<Chunk> others) {
+    for (Chunk& chunk : chunks) {
+      const auto other = std::ranges::find(others, chunk.location, &Chunk::location);
+      if (other == others.end()) {
+        chunk.amount = amounts_.when(first_, chunk.amount);
+        continue;
+      }
+      chunk.amount = terms_.choice(first_, chunk.amount, other->amount);
+      chunk.value = value(chunk.value, other->value);
+      others.erase(other);
+    }
+    for (const Chunk& other : others) chunks.push_back({other.location, amounts_.when(terms_.negation(first_), other.amount), other.value});
+  }
+
+  void join_shares(std::vector<Share>& shares, std::vector<Share> others) {
+    for (Share& share : shares) {
+      if (const auto other = std::ranges::find(others, share); other != others.end()) {
+        others.erase(other);
+      } else {
+        share.guard = terms_.both(first_, share.guard);
+      }
+    }
+    for (Share& other : others) {
+      other.guard = terms_.both(terms_.negation(first_), other.guard);
+      shares.push_back(other);
+    }
+  }
+
+  Reasoner& reasoner_;
+  smt::Terms& terms_;
+  Amounts amounts_;
+  Term first_;  ///< holds on the first path and not on the second
+};
+
+bool includes_permissions(const Heap& a, const Heap& b) {
+  return std::ranges::all_of(b, [&](const auto& entry) {
+    const Holding& own = holding_of(a, {.number = entry.first});
+    const auto alike = [](const Chunk& x, const Chunk& y) { return x.location == y.location && x.amount == y.amount; };
+    return std::ranges::is_permutation(own.chunks, entry.second.chunks, alike) && std::ranges::is_permutation(own.shares, entry.second.shares);
+  });
+}
+
+}  // namespace
+
+bool same_permissions(const Heap& a, const Heap& b) { return includes_permissions(a, b) && includes_permissions(b, a); }
+
+State join(Reasoner& reasoner, const State& a, const State& b) { return Joiner(reasoner).run(a, b); }
+
+}  // namespace cairn::viper

@@ -1,0 +1,21 @@
+// The state of one path through a method, and the joining of two.
+#pragma once
+
+#include "viper/engine/evaluator.hpp"
+
+namespace cairn::viper {
+
+struct State {
+  Store store;
+  Heap heap;
+  Labels labels;
+  smt::Path::Point point;
+};
+
+/// Whether the heaps differ in their values only, so that a join keeps every amount as simple as it is.
+bool same_permissions(const Heap& a, const Heap& b);
+
+/// One state that stands for both, without loss. The reasoner's path is left at it.
+State join(Reasoner& reasoner, const State& a, const State& b);
+
+}  // namespace cairn::viper

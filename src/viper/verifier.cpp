@@ -1,0 +1,144 @@
+#include "viper/verifier.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "viper/check/checker.hpp"
+#include "viper/check/consistency.hpp"
+#include "viper/engine/definitions.hpp"
+#include "viper/engine/executor.hpp"
+#include "viper/syntax/loader.hpp"
+#include "viper/threads.hpp"
+
+namespace cairn::viper {
+
+namespace {
+
+/// Functions and predicates go first, callees before callers. Then methods are independent.
+class Schedule {
+ public:
+  Schedule(const Program& program, const Dependencies& dependencies, const Settings& settings)
+      : program_(program), settings_(settings), theory_(program, dependencies, settings), results_(program.members.size()) {}
+
+  void run(Budget& budget, Result& result) {
+    smt::Prover prover(theory_.terms);
+    for (const Domain& domain : program_.domains) {
+      for (const Node* axiom : domain.axioms) Dependencies::add_callees(*axiom, called_by_axioms_);
+    }
+    for (const auto& group : theory_.dependencies.groups()) define(group, prover, budget);
+    std::vector<const Member*> methods;
+    for (const Member& member : program_.members) {
+      if (member.sort == Member::Sort::method && is_selected(member)) methods.push_back(&member);
+    }
+    // Each thread has a fixed part of the methods, so that answers do not depend on timing.
+    const auto threads = static_cast<unsigned>(std::min<size_t>(settings_.threads, methods.size()));
+    const auto verify_part = [&](size_t first, Theory& theory, smt::Prover& own, Budget& limits) {
+      for (size_t i = first; i < methods.size(); i += threads) {
+        attempt(*methods[i], theory, own, limits, [&](Reasoner& reasoner) { Executor(reasoner, *methods[i]).verify(); });
+      }
+    };
+    std::atomic<uint64_t> questions = 0;
+    if (threads == 1) verify_part(0, theory_, prover, budget);
+    run_on_large_stacks(threads > 1 ? threads : 0, [&](unsigned index) {
+      Theory theory = theory_;
+      Budget limits = budget;
+      smt::Prover own(theory.terms);
+      verify_part(index, theory, own, limits);
+      questions += own.questions();
+    });
+    result.questions = questions + prover.questions();
+    for (const Member& member : program_.members) {
+      if (member.sort == Member::Sort::field || member.sort == Member::Sort::domain_function || !is_selected(member)) continue;
+      result.members.push_back(std::move(results_[member.number]));
+      result.members.back().name = member.name;
+    }
+  }
+
+ private:
+  bool is_selected(const Member& member) const {
+    const std::string name(member.name);
+    const auto fits = [&](const std::string& pattern) { return fnmatch(pattern.c_str(), name.c_str(), 0) == 0; };
+    return (settings_.included.empty() || std::ranges::any_of(settings_.included, fits)) && std::ranges::none_of(settings_.excluded, fits);
+  }
+
+  /// Tells whether the work ended without a failure.
+  bool attempt(const Member& member, Theory& theory, smt::Prover& prover, Budget& budget, const std::function<void(Reasoner&)>& work) {
+    MemberResult& result = results_[member.number];
+    Reasoner reasoner(theory, &prover, budget);
+    try {
+      budget.poll();
+      work(reasoner);
+    } catch (const EnoughErrors&) {  // NOLINT(bugprone-empty-catch): the failures are in the reasoner.
+    } catch (const GiveUp& reason) {
+      if (result.unknown.empty()) result.unknown = reason.what();
+    }
+    for (Failure& failure : reasoner.failures) {
+      const auto same = [&](const Failure& other) {
+        const auto key = [](const Diagnostic& one) { return std::tie(one.file, one.line, one.column, one.message); };
+        return key(other.diagnostic) == key(failure.diagnostic);
+      };
+      if (std::ranges::none_of(result.failures, same)) result.failures.push_back(std::move(failure));
+    }
+    return reasoner.failures.empty() && result.unknown.empty();
+  }
+
+  void define(std::vector<const Member*> group, smt::Prover& prover, Budget& budget) {
+    const auto step = [&](const Member* member, void (Definition::*action)()) {
+      return attempt(*member, theory_, prover, budget, [&](Reasoner& reasoner) {
+        Definition definition(reasoner, *member, is_selected(*member));
+        (definition.*action)();
+      });
+    };
+    std::vector<const Member*> well_formed;
+    for (const Member* member : group) {
+      if (step(member, &Definition::add_contract_axioms)) well_formed.push_back(member);
+    }
+    for (const Member* member : well_formed) {
+      if (member->sort == Member::Sort::function) step(member, &Definition::add_function_body);
+    }
+    for (const Member* member : well_formed) {
+      if (!is_selected(*member)) continue;
+      if (member->sort == Member::Sort::predicate) step(member, &Definition::check_predicate);
+      if (std::ranges::count(member->measures, "", &Node::name) > 0) step(member, &Definition::check_termination);
+    }
+    for (const Member* member : well_formed) {
+      if (std::ranges::count(called_by_axioms_, member->number) > 0) step(member, &Definition::license_for_axioms);
+    }
+  }
+
+  const Program& program_;
+  const Settings& settings_;
+  Theory theory_;
+  std::vector<uint32_t> called_by_axioms_;
+  std::vector<MemberResult> results_;  ///< by member
+};
+
+Result verify_here(Source source, const Settings& settings, Budget& budget) {
+  Result result;
+  Program program;
+  try {
+    load(program, std::move(source), budget);
+    result.input_errors = Checker(program, budget).run();
+  } catch (const InputError& error) {
+    result.input_errors = {error.diagnostic()};
+  }
+  if (result.input_errors.empty()) {
+    const Dependencies dependencies(program);
+    result.input_errors = check_consistency(program, dependencies);
+    if (result.input_errors.empty() && !settings.parse_only) Schedule(program, dependencies, settings).run(budget, result);
+  }
+  std::ranges::sort(result.input_errors, {}, [](const Diagnostic& one) { return std::tie(one.file, one.line, one.column, one.message); });
+  return result;
+}
+
+}  // namespace
+
+Result verify(Source source, const Settings& settings, Budget& budget) {
+  Result result;
+  run_on_large_stacks(1, [&](unsigned /*index*/) { result = verify_here(std::move(source), settings, budget); });
+  return result;
+}
+
+}  // namespace cairn::viper
