@@ -35,7 +35,7 @@ TermList location_patterns(smt::Terms& terms, const Claim& claim) {
 
 const Region& Permissions::region_of(const Claim& claim) {
   const Resource& resource = *claim.resource;
-  const TermList key = joined(joined(claim.location, claim.variables), std::array{claim.condition, resource.location.empty() ? kTrue : resource.location.back()});
+  const TermList key = joined(joined(claim.location, claim.variables), std::array{claim.condition});
   if (const auto found = theory_.regions.find(key); found != theory_.regions.end()) return found->second;
   Region region{.injective = kTrue, .patterns = location_patterns(terms_, claim)};
   const auto at_location = [&] {

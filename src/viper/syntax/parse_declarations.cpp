@@ -16,8 +16,10 @@ std::vector<Import> Parser::file() {
     } else if (tokens_.at("define")) {
       program_.macros.push_back(macro());
     } else if (tokens_.accept("field")) {
-      do member(Member::Sort::field, tokens_.here()).results = {result_variable()};
-      while (tokens_.accept(","));
+      do {
+        Member& field = member(Member::Sort::field, tokens_.here());
+        field.results = {result_variable()};
+      } while (tokens_.accept(","));
     } else if (tokens_.accept("function")) {
       callable(Member::Sort::function, start, given);
     } else if (tokens_.accept("predicate")) {
