@@ -24,9 +24,9 @@ int run(int argc, const char* const* argv) {
       loading.add(std::move(failure));
       return static_cast<int>(loading.status());
     }
-    const std::map<std::string, Handler> handlers{{"analyze", analyze}, {"check", check},
-                                                  {"refine", refine},   {"convert", convert},
-                                                  {"solve", solve},     {"certify", check_certificate}, {"verify", verify}};
+    const std::map<std::string, Handler> handlers{
+        {"analyze", analyze},           {"check", check},  {"refine", refine}, {"convert", convert}, {"solve", solve},
+        {"certify", check_certificate}, {"verify", verify}};
     return run_inputs(options, [&] { return handlers.at(options.command); });
   } catch (const InputError& error) {
     std::fputs(render(error.diagnostic()).c_str(), stderr);

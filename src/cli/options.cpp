@@ -173,12 +173,15 @@ class Parser {
     command_->add_flag("--counterexample", viper.counterexamples, "Show values that break each failed obligation");
     command_->add_option("--numberOfErrorsToReport", viper.errors_per_member, "For each member (default: 1; 0: all)")
         ->option_text("N");
-    command_->add_option("--assertTimeout", viper.prover_milliseconds, "The prover's limit for one obligation, as 10,000 steps each")
+    command_
+        ->add_option("--assertTimeout", viper.prover_milliseconds,
+                     "The prover's limit for one obligation, as 10,000 steps each")
         ->option_text("MILLISECONDS");
     command_->add_option("--numberOfParallelVerifiers", viper.threads, "Verify this many methods at once")
         ->check(CLI::Range(1, 1024))
         ->option_text("N");
-    command_->add_option("--select,--includeMethods", viper.included, "Verify only these members; * stands for any text")
+    command_
+        ->add_option("--select,--includeMethods", viper.included, "Verify only these members; * stands for any text")
         ->delimiter(',')
         ->allow_extra_args(false)
         ->option_text("NAME,...");
@@ -228,7 +231,8 @@ const std::array<Parser::Command, 8> Parser::kCommands = {{
      &Parser::declare_match},
     {"analyze", "Is this C program safe, or does it end, for every input?",
      "analyze list.c --property memsafety -- -Iinclude", &Parser::declare_analyze},
-    {"verify", "Does this Viper program meet its contracts?", "verify list.vpr --counterexample", &Parser::declare_verify},
+    {"verify", "Does this Viper program meet its contracts?", "verify list.vpr --counterexample",
+     &Parser::declare_verify},
 }};
 
 }  // namespace

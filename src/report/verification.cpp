@@ -15,13 +15,18 @@ void add_counterexample(const viper::MemberResult& member, const viper::Failure&
     text += fmt::format("  {} = {}\n", name, value);
     values.string(name, value);
   }
-  objects.push_back(JsonObject().string("member", member.name).number("line", failure.diagnostic.line).raw("values", values.text()).text());
+  objects.push_back(JsonObject()
+                        .string("member", member.name)
+                        .number("line", failure.diagnostic.line)
+                        .raw("values", values.text())
+                        .text());
 }
 
 }  // namespace
 
 Report of_verification(const viper::Result& result, const Style& style) {
-  if (!result.input_errors.empty()) return {.verdict = "error", .status = Status::bad_input, .diagnostics = result.input_errors};
+  if (!result.input_errors.empty())
+    return {.verdict = "error", .status = Status::bad_input, .diagnostics = result.input_errors};
   Report report = verdict(true);
   std::string reason;
   std::vector<std::string> members;
@@ -33,7 +38,8 @@ Report of_verification(const viper::Result& result, const Style& style) {
       report.diagnostics.push_back(failure.diagnostic);
       if (!style.json) report.diagnostics.back().message += fmt::format(" [{}]", failure.diagnostic.id);
       failed = failed || !failure.at_limit;
-      if (failure.at_limit && why.empty()) why = fmt::format("the prover's limit was reached on line {}", failure.diagnostic.line);
+      if (failure.at_limit && why.empty())
+        why = fmt::format("the prover's limit was reached on line {}", failure.diagnostic.line);
       add_counterexample(member, failure, report.details, counterexamples);
     }
     JsonObject entry;
@@ -41,7 +47,8 @@ Report of_verification(const viper::Result& result, const Style& style) {
     if (failed) report.status = Status::refuted;
     if (!why.empty()) {
       entry.string("reason", why);
-      (reason.empty() ? reason : report.details) += fmt::format("{}: {}{}", member.name, why, reason.empty() ? "" : "\n");
+      (reason.empty() ? reason : report.details) +=
+          fmt::format("{}: {}{}", member.name, why, reason.empty() ? "" : "\n");
     }
     members.push_back(entry.text());
   }

@@ -38,7 +38,8 @@ std::optional<LinearForm> multiple_of_form(Rational factor, LinearForm form) {
     value = product.value_or(value);
     return product.has_value();
   };
-  if (!scale(form.constant) || !std::ranges::all_of(form.parts, [&](auto& part) { return scale(part.second); })) return {};
+  if (!scale(form.constant) || !std::ranges::all_of(form.parts, [&](auto& part) { return scale(part.second); }))
+    return {};
   return form;
 }
 

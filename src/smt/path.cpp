@@ -7,7 +7,9 @@ namespace cairn::smt {
 void Path::add(Term formula, Role role) {
   const Terms::Node& node = terms_[formula];
   const auto found = known_.find(formula);
-  const bool repeated = formula == kTrue || (found != known_.end() && (role == Role::lemma || found->second.told > 0 || node.op == Op::conjunction));
+  const bool repeated =
+      formula == kTrue ||
+      (found != known_.end() && (role == Role::lemma || found->second.told > 0 || node.op == Op::conjunction));
   if (role == Role::licence ? formula == kTrue : role != Role::condition && repeated) return;
   if (node.op == Op::conjunction) {
     for (const Term part : node.arguments) {

@@ -9,6 +9,8 @@ namespace cairn::smt {
 namespace {
 
 constexpr size_t kMostMultiPatterns = 8;
+constexpr uint32_t kLoopingWeight = 5;
+constexpr uint32_t kLooseVariables = 1U << 30U;
 
 bool is_arithmetic(Op op) { return op >= Op::sum && op <= Op::to_real; }
 
@@ -22,7 +24,8 @@ std::optional<Term> matchable(Terms& terms, Term term) {
   // Small closed terms are as quickly looked through as named.
   constexpr uint32_t kDeepest = 8;
   uint32_t depth = 0;
-  for (Term inner = term; !terms[inner].arguments.empty() && depth <= kDeepest; inner = terms[inner].arguments[0]) ++depth;
+  for (Term inner = term; !terms[inner].arguments.empty() && depth <= kDeepest; inner = terms[inner].arguments[0])
+    ++depth;
   if (node.free == 0 && depth > kDeepest) return terms.name(term);
   TermList arguments;
   for (const Term argument : node.arguments) {
@@ -42,15 +45,53 @@ class Inference {
     for (const Term source : sources) visit(source, {});
     TermList singles;
     TermList partial;
-    for (const Term candidate : candidates_) (covered(candidate) == variables_.size() ? singles : partial).push_back(candidate);
-    TermList calm = singles;
-    std::erase_if(calm, [&](Term candidate) { return loops(candidate); });
-    for (const Term single : calm.empty() ? singles : calm) add({single});
+    for (const Term candidate : candidates_)
+      (covered(candidate) == variables_.size() ? singles : partial).push_back(candidate);
+    for (const Term single : singles) add({single});
     if (patterns_.empty()) combine(partial, {});
     return std::move(patterns_);
   }
 
+  /// After run().
+  bool loops() const {
+    return std::ranges::any_of(candidates_, [&](Term candidate) { return loops(candidate); });
+  }
+
+  /// After run(): a pattern in which new variables, which are added, stand for arithmetic.
+  std::optional<Term> loose_pattern(TermList& variables) {
+    TermList parts;
+    TermList added;
+    for (size_t most = variables_.size(); most > 0; --most) {
+      for (const Term application : applications_) {
+        TermList more = added;
+        const std::optional<Term> part = loosened(application, more);
+        const size_t before = covered(terms_.pattern(parts));
+        if (!part || terms_[Symbol{terms_[application].data}].never_triggers) continue;
+        parts.push_back(*part);
+        if (covered(terms_.pattern(parts)) >= before + most) {
+          added = std::move(more);
+        } else {
+          parts.pop_back();
+        }
+      }
+    }
+    added.insert(added.begin(), variables_.begin(), variables_.end());
+    const std::optional<Term> pattern = make_pattern(terms_, added, parts);
+    if (pattern) variables = std::move(added);
+    return pattern;
+  }
+
  private:
+  std::optional<Term> loosened(Term term, TermList& added) {
+    const Terms::Node& node = terms_[term];
+    if (terms_.mentions(term, inner_variables_)) return {};
+    if (node.op == Op::variable || !terms_.mentions(term, variables_)) return term;
+    if (node.op != Op::apply) return added.emplace_back(terms_.variable(kLooseVariables + count(added), node.sort));
+    TermList arguments;
+    for (const Term argument : node.arguments) arguments.push_back(*loosened(argument, added));
+    return terms_.rebuild(term, arguments);
+  }
+
   size_t covered(Term term) const {
     return std::ranges::count_if(variables_, [&](Term one) { return terms_.mentions(term, std::array{one}); });
   }
@@ -69,7 +110,9 @@ class Inference {
     if (node.op == Op::forall || node.op == Op::exists) {
       TermList more = inner_variables;
       std::ranges::copy(terms_.variables_of(term), std::back_inserter(more));
-      if (std::ranges::find_first_of(more, variables_) == more.end()) visit(node.arguments[0], more);
+      if (std::ranges::find_first_of(more, variables_) != more.end()) return shapes_[term] = shape;
+      inner_variables_.insert(inner_variables_.end(), more.begin(), more.end());
+      visit(node.arguments[0], more);
       return shapes_[term] = shape;
     }
     for (const Term argument : node.arguments) {
@@ -125,6 +168,7 @@ class Inference {
   Terms& terms_;
   TermSpan variables_;
   absl::flat_hash_map<Term, Shape> shapes_;
+  TermList inner_variables_;
   TermList applications_;
   TermList candidates_;
   TermList patterns_;
@@ -165,7 +209,8 @@ Terms::Substitution shift_to_arguments(Terms& terms, TermSpan variables, Term so
         const bool taken = std::ranges::count(shift, part, &std::pair<Term, Term>::first) > 0;
         if (!unit || taken || std::ranges::count(variables, part) == 0) continue;
         const Term offset = terms.minus(argument, terms.scaled(factor, part));
-        if (!terms.mentions(offset, variables)) shift.emplace_back(part, terms.scaled(factor, terms.minus(part, offset)));
+        if (!terms.mentions(offset, variables))
+          shift.emplace_back(part, terms.scaled(factor, terms.minus(part, offset)));
       }
     }
   }
@@ -176,12 +221,19 @@ Term quantify_with_patterns(Terms& terms, Op op, TermList variables, TermList pa
   if (!patterns.empty()) return terms.quantify(op, variables, patterns, body, weight);
   std::erase_if(variables, [&](Term variable) { return !terms.mentions(body, std::array{variable}); });
   if (variables.empty()) return body;
-  patterns = infer_patterns(terms, variables, std::array{body});
-  if (!patterns.empty()) return terms.quantify(op, variables, patterns, body, weight);
-
-  const Term shifted = terms.substitute(body, shift_to_arguments(terms, variables, body));
-  if (shifted != body) patterns = infer_patterns(terms, variables, std::array{shifted});
-  if (!patterns.empty()) return terms.quantify(op, variables, patterns, shifted, weight);
+  for (const bool shifting : {false, true}) {
+    const Term form = shifting ? terms.substitute(body, shift_to_arguments(terms, variables, body)) : body;
+    Inference inference(terms, variables);
+    patterns = inference.run(std::array{form});
+    if (!patterns.empty())
+      return terms.quantify(op, variables, patterns, form,
+                            inference.loops() ? std::max(weight, kLoopingWeight) : weight);
+  }
+  Inference inference(terms, variables);
+  inference.run(std::array{body});
+  if (TermList more; const std::optional<Term> loose = inference.loose_pattern(more)) {
+    return terms.quantify(op, more, std::array{*loose}, body, std::max(weight, kLoopingWeight));
+  }
 
   const bool guarded = terms[body].op == Op::implication;
   const Term guard = guarded ? terms[body].arguments[0] : kTrue;
@@ -194,7 +246,8 @@ Term quantify_with_patterns(Terms& terms, Op op, TermList variables, TermList pa
   for (const Term given : terms.patterns_of(inner)) {
     if (const auto pattern = make_pattern(terms, variables, terms[given].arguments)) patterns.push_back(*pattern);
   }
-  return quantify_with_patterns(terms, op, variables, patterns, terms.implies(guard, terms[inner].arguments[0]), weight);
+  return quantify_with_patterns(terms, op, variables, patterns, terms.implies(guard, terms[inner].arguments[0]),
+                                weight);
 }
 
 }  // namespace cairn::smt

@@ -9,11 +9,12 @@ namespace cairn::smt {
 std::optional<Term> make_pattern(Terms& terms, TermSpan variables, TermSpan parts);
 
 /// The smallest applications in the sources, alone or together, that mention all the variables and hold no arithmetic
-/// or logic over them. Those that would match their own instances are taken only if there are no others.
+/// or logic over them.
 TermList infer_patterns(Terms& terms, TermSpan variables, TermSpan sources);
 
 /// A quantifier with the given patterns or else with inferred ones. To find some, it may shift a variable, so that
-/// `f(i + 1)` becomes `f(i)`, or merge with a quantifier inside it.
+/// `f(i + 1)` becomes `f(i)`, let any term stand for the arithmetic in `f(i, i + 1)`, or merge with a quantifier inside
+/// it. Inferred patterns that match the quantifier's own instances make it heavier, which cuts the chain short.
 Term quantify_with_patterns(Terms& terms, Op op, TermList variables, TermList patterns, Term body, uint32_t weight = 1);
 
 /// A replacement of variables by themselves minus an offset that makes them plain arguments in the source.

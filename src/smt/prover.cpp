@@ -147,7 +147,8 @@ class Prover::Session {
     while (told_.size() < points.size()) {
       const Path::Fact& fact = path[points[told_.size()]];
       if (fact.role == Path::Role::condition) {
-        scopes_.push_back({told_.size(), seen_terms_.size(), seen_symbols_.size(), loaded_axioms_.size(), axioms_considered_});
+        scopes_.push_back(
+            {told_.size(), seen_terms_.size(), seen_symbols_.size(), loaded_axioms_.size(), axioms_considered_});
         api_.solver_push(context_, solver_);
       }
       if (fact.role != Path::Role::lemma) api_.solver_assert(context_, solver_, z3_(fact.formula));
@@ -201,7 +202,8 @@ class Prover::Session {
       Z3_ast value = nullptr;
       if (!api_.model_eval(context_, model, z3_(term), true, &value)) {
         texts.emplace_back("?");
-      } else if (api_.get_ast_kind(context_, value) == Z3_NUMERAL_AST && terms_[terms_.sort_of(term)].interpretation.empty()) {
+      } else if (api_.get_ast_kind(context_, value) == Z3_NUMERAL_AST &&
+                 terms_[terms_.sort_of(term)].interpretation.empty()) {
         texts.emplace_back(api_.get_numeral_string(context_, value));
       } else {
         texts.emplace_back(api_.ast_to_string(context_, value));

@@ -106,7 +106,9 @@ class Terms {
   size_t sort_count() const { return sorts_.size(); }
 
   Term variable(uint32_t index, Sort sort) { return make(Op::variable, sort, index, {}); }
-  Term apply(Symbol symbol, TermSpan arguments = {}) { return make(Op::apply, symbols_[symbol].range, symbol.index, arguments); }
+  Term apply(Symbol symbol, TermSpan arguments = {}) {
+    return make(Op::apply, symbols_[symbol].range, symbol.index, arguments);
+  }
   Term apply(Symbol symbol, std::initializer_list<Term> arguments) { return apply(symbol, TermSpan(arguments)); }
   /// A new symbol, applied to the arguments.
   Term fresh(SymbolInfo info, TermSpan arguments = {});

@@ -20,13 +20,13 @@ namespace {
 class Schedule {
  public:
   Schedule(const Program& program, const Dependencies& dependencies, const Settings& settings)
-      : program_(program), settings_(settings), theory_(program, dependencies, settings), results_(program.members.size()) {}
+      : program_(program),
+        settings_(settings),
+        theory_(program, dependencies, settings),
+        results_(program.members.size()) {}
 
   void run(Budget& budget, Result& result) {
     smt::Prover prover(theory_.terms);
-    for (const Domain& domain : program_.domains) {
-      for (const Node* axiom : domain.axioms) Dependencies::add_callees(*axiom, called_by_axioms_);
-    }
     for (const auto& group : theory_.dependencies.groups()) define(group, prover, budget);
     std::vector<const Member*> methods;
     for (const Member& member : program_.members) {
@@ -36,7 +36,8 @@ class Schedule {
     const auto threads = static_cast<unsigned>(std::min<size_t>(settings_.threads, methods.size()));
     const auto verify_part = [&](size_t first, Theory& theory, smt::Prover& own, Budget& limits) {
       for (size_t i = first; i < methods.size(); i += threads) {
-        attempt(*methods[i], theory, own, limits, [&](Reasoner& reasoner) { Executor(reasoner, *methods[i]).verify(); });
+        attempt(*methods[i], theory, own, limits,
+                [&](Reasoner& reasoner) { Executor(reasoner, *methods[i]).verify(); });
       }
     };
     std::atomic<uint64_t> questions = 0;
@@ -50,7 +51,8 @@ class Schedule {
     });
     result.questions = questions + prover.questions();
     for (const Member& member : program_.members) {
-      if (member.sort == Member::Sort::field || member.sort == Member::Sort::domain_function || !is_selected(member)) continue;
+      if (member.sort == Member::Sort::field || member.sort == Member::Sort::domain_function || !is_selected(member))
+        continue;
       result.members.push_back(std::move(results_[member.number]));
       result.members.back().name = member.name;
     }
@@ -60,11 +62,13 @@ class Schedule {
   bool is_selected(const Member& member) const {
     const std::string name(member.name);
     const auto fits = [&](const std::string& pattern) { return fnmatch(pattern.c_str(), name.c_str(), 0) == 0; };
-    return (settings_.included.empty() || std::ranges::any_of(settings_.included, fits)) && std::ranges::none_of(settings_.excluded, fits);
+    return (settings_.included.empty() || std::ranges::any_of(settings_.included, fits)) &&
+           std::ranges::none_of(settings_.excluded, fits);
   }
 
   /// Tells whether the work ended without a failure.
-  bool attempt(const Member& member, Theory& theory, smt::Prover& prover, Budget& budget, const std::function<void(Reasoner&)>& work) {
+  bool attempt(const Member& member, Theory& theory, smt::Prover& prover, Budget& budget,
+               const std::function<void(Reasoner&)>& work) {
     MemberResult& result = results_[member.number];
     Reasoner reasoner(theory, &prover, budget);
     try {
@@ -91,27 +95,36 @@ class Schedule {
         (definition.*action)();
       });
     };
-    std::vector<const Member*> well_formed;
-    for (const Member* member : group) {
-      if (step(member, &Definition::add_contract_axioms)) well_formed.push_back(member);
+    const auto is_predicate = [](const Member* member) { return member->sort == Member::Sort::predicate; };
+    std::vector<const Member*> predicates;
+    std::ranges::copy_if(group, std::back_inserter(predicates), is_predicate);
+    std::erase_if(group, is_predicate);
+    for (const Member* predicate : predicates) step(predicate, &Definition::add_contract_axioms);
+    for (size_t next = 0; next < group.size();) {
+      // Functions that call each other need each other's postconditions.
+      std::vector<const Member*> cycle;
+      const Member& first = *group[next];
+      do {
+        if (step(group[next], &Definition::add_contract_axioms)) cycle.push_back(group[next]);
+      } while (++next < group.size() && theory_.dependencies.recursive_together(first, *group[next]));
+      for (const Member* function : cycle) step(function, &Definition::add_function_body);
+      for (const Member* function : cycle) {
+        const bool measured = std::ranges::count(function->measures, "", &Node::name) > 0;
+        if (measured && is_selected(*function)) step(function, &Definition::check_termination);
+      }
+      for (const Member* function : cycle) {
+        if (theory_.dependencies.called_by_axioms(*function)) step(function, &Definition::license_for_axioms);
+      }
     }
-    for (const Member* member : well_formed) {
-      if (member->sort == Member::Sort::function) step(member, &Definition::add_function_body);
-    }
-    for (const Member* member : well_formed) {
-      if (!is_selected(*member)) continue;
-      if (member->sort == Member::Sort::predicate) step(member, &Definition::check_predicate);
-      if (std::ranges::count(member->measures, "", &Node::name) > 0) step(member, &Definition::check_termination);
-    }
-    for (const Member* member : well_formed) {
-      if (std::ranges::count(called_by_axioms_, member->number) > 0) step(member, &Definition::license_for_axioms);
+    for (const Member* predicate : predicates) {
+      if (is_selected(*predicate) && !step(predicate, &Definition::check_predicate))
+        theory_.faulty_predicates.insert(predicate);
     }
   }
 
   const Program& program_;
   const Settings& settings_;
   Theory theory_;
-  std::vector<uint32_t> called_by_axioms_;
   std::vector<MemberResult> results_;  ///< by member
 };
 
@@ -127,9 +140,11 @@ Result verify_here(Source source, const Settings& settings, Budget& budget) {
   if (result.input_errors.empty()) {
     const Dependencies dependencies(program);
     result.input_errors = check_consistency(program, dependencies);
-    if (result.input_errors.empty() && !settings.parse_only) Schedule(program, dependencies, settings).run(budget, result);
+    if (result.input_errors.empty() && !settings.parse_only)
+      Schedule(program, dependencies, settings).run(budget, result);
   }
-  std::ranges::sort(result.input_errors, {}, [](const Diagnostic& one) { return std::tie(one.file, one.line, one.column, one.message); });
+  std::ranges::sort(result.input_errors, {},
+                    [](const Diagnostic& one) { return std::tie(one.file, one.line, one.column, one.message); });
   return result;
 }
 

@@ -14,7 +14,7 @@ struct Settings {
   bool respect_function_amounts = false;  ///< a function's precondition needs its amounts, not just positive ones
   bool parse_only = false;
   bool counterexamples = false;
-  unsigned errors_per_member = 1;  ///< 0: all
+  unsigned errors_per_member = 1;    ///< 0: all
   unsigned prover_milliseconds = 0;  ///< for one obligation, nominal: it becomes a count of steps; 0: the default
   unsigned threads = 1;
   std::vector<std::string> included;  ///< patterns with `*` for the members to verify; none: all

@@ -30,6 +30,7 @@ void Checker::error(const Place& place, std::string message) {
 
 std::vector<Diagnostic> Checker::run() {
   const bool ordered = program_.find_domain("WellFoundedOrder") != nullptr;
+  if (ordered) load_built_in(program_, "height", "domain Height#[T] { function height#(value: T): Int }");
   for (size_t i = 0, written = program_.domains.size(); i < written; ++i) {
     const Domain& type = program_.domains[i];
     if (type.algebraic && !type.constructors.empty()) {
@@ -121,7 +122,8 @@ void Checker::check_algebraic(const Domain& domain) {
     if (derived->name != "contains") error(derived->place, "only 'contains' can be derived");
     if (!members_.contains("contains")) error(derived->place, "deriving needs 'import <adt/derives.vpr>'");
     for (const Node* name : derived->children) {
-      if (!fields.contains(name->name)) error(name->place, fmt::format("{} has no field '{}'", domain.name, name->name));
+      if (!fields.contains(name->name))
+        error(name->place, fmt::format("{} has no field '{}'", domain.name, name->name));
     }
   }
 }

@@ -66,10 +66,13 @@ const Type* Checker::infer(Node& node, Use use) {
   node.type = type;
   const bool holds_permission = node.kind == Kind::access || node.kind == Kind::wand;
   if (holds_permission && use == Use::value) error(node.place, "a permission cannot stand where a value is needed");
+  const bool condition = node.kind == Kind::implication || node.kind == Kind::conditional;
   const bool connective = node.kind == Kind::conjunction || node.kind == Kind::implication ||
                           node.kind == Kind::conditional || node.kind == Kind::let || node.kind == Kind::forall;
   node.pure = !holds_permission && node.kind != Kind::inhale_exhale &&
-              (!connective || std::ranges::all_of(node.children, &Node::pure));
+              (!connective || std::all_of(node.children.begin() + (condition ? 1 : 0), node.children.end(),
+                                          std::mem_fn(&Node::pure))) &&
+              (node.kind != Kind::unfolding || node[1].pure);
   return type;
 }
 
@@ -119,7 +122,7 @@ const Type* Checker::infer_kind(Node& node, Use use) {
       return infer(node[2], use);
     }
     case Kind::old: return infer(node[0]);
-    case Kind::unfolding: predicate_access(node[0]); return infer(node[1]);
+    case Kind::unfolding: predicate_access(node[0]); return infer(node[1], use == Use::assumption ? use : Use::value);
     case Kind::applying: wand(node[0]); return infer(node[1]);
     case Kind::asserting: expect(node[0], bool_, Use::assertion); return infer(node[1]);
     case Kind::access:
@@ -292,13 +295,21 @@ const Type* Checker::forperm(Node& node) {
   location(node[1]);
   for (const Node* variable : node[0].children) {
     const auto is_use = [&](const Node& part) { return part.variable == variable; };
-    const bool determined = node[1].kind == Kind::wand
-                                ? find_node(node[1], is_use) != nullptr
-                                : std::ranges::any_of(node[1].children, [&](const Node* part) { return is_use(*part); });
+    const bool determined =
+        node[1].kind == Kind::wand
+            ? find_node(node[1], is_use) != nullptr
+            : std::ranges::any_of(node[1].children, [&](const Node* part) { return is_use(*part); });
     if (!determined) error(node.place, fmt::format("'{}' must be an argument of the resource", variable->name));
   }
+  for (const Node* argument : node[1].kind == Kind::wand ? Nodes() : node[1].children) {
+    const auto is_bound = [&](const Node& part) { return std::ranges::count(node[0].children, part.variable) > 0; };
+    if (!is_bound(*argument) && find_node(*argument, is_bound) != nullptr) {
+      error(argument->place, "a variable of 'forperm' can only be a whole argument of the resource");
+    }
+  }
   expect(node[2], bool_);
-  const Node* inner = find_node(node[2], [](const Node& part) { return part.kind == Kind::perm || part.kind == Kind::forperm; });
+  const Node* inner =
+      find_node(node[2], [](const Node& part) { return part.kind == Kind::perm || part.kind == Kind::forperm; });
   if (inner != nullptr) error(inner->place, "the body of 'forperm' cannot ask for amounts of permission");
   return bool_;
 }

@@ -120,7 +120,8 @@ const Type* Checker::collection_result(Node& node, const Type& collection) {
       require(node[2], node[2].type, last);
       return &collection;
     case Kind::map_keys:
-    case Kind::map_values: return map ? program_.named_type("Set", {node.kind == Kind::map_keys ? first : last}) : nullptr;
+    case Kind::map_values:
+      return map ? program_.named_type("Set", {node.kind == Kind::map_keys ? first : last}) : nullptr;
     default: return sequence || map ? nullptr : node.kind == Kind::subset ? bool_ : &collection;
   }
 }

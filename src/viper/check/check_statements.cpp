@@ -44,7 +44,7 @@ void Checker::statement(Node& node) {
       for (Node* invariant : node.children) check_clause(*invariant, Use::assertion);
       return;
     case Kind::jump: return;
-    default: return whole(node[0], bool_, Use::assertion);
+    default: return whole(node[0], bool_, node.kind == Kind::assume ? Use::assumption : Use::assertion);
   }
 }
 
@@ -64,7 +64,8 @@ void Checker::assignment(Node& node) {
   Node& value = node[1];
   const size_t targets = node[0].children.size();
   const auto callee = value.kind == Kind::call ? members_.find(value.name) : members_.end();
-  if (callee != members_.end() && callee->second->sort == Member::Sort::method) return invocation(node, *callee->second);
+  if (callee != members_.end() && callee->second->sort == Member::Sort::method)
+    return invocation(node, *callee->second);
   if (targets == 1) return whole(value, target(node[0][0]));
   if (targets == 0) {
     find(value, "method", Member::Sort::method);
@@ -80,9 +81,9 @@ void Checker::invocation(Node& node, const Member& method) {
   const Nodes& targets = node[0].children;
   const Nodes& arguments = node[1].children;
   if (arguments.size() != method.parameters.size() || targets.size() != method.results.size()) {
-    return error(node.place, fmt::format("'{}' takes {} and gives {}", method.name,
-                                         counted(method.parameters.size(), "argument"),
-                                         counted(method.results.size(), "result")));
+    return error(node.place,
+                 fmt::format("'{}' takes {} and gives {}", method.name, counted(method.parameters.size(), "argument"),
+                             counted(method.results.size(), "result")));
   }
   for (size_t i = 0; i < arguments.size(); ++i) whole(*arguments[i], method.parameters[i]->type);
   for (size_t i = 0; i < targets.size(); ++i) {

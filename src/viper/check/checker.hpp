@@ -23,7 +23,7 @@ class Checker {
 
  private:
   /// Where an expression stands.
-  enum class Use : uint8_t { value, assertion };
+  enum class Use : uint8_t { value, assertion, assumption };
   struct Local {
     const Node* declaration;
     bool assignable;

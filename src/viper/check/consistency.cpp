@@ -47,8 +47,7 @@ class Consistency {
     }
     labels_.clear();
     for (const Node* axiom : domain.axioms) {
-      forbid((*axiom)[0],
-             {Kind::field, Kind::predicate, Kind::old, Kind::asserting, Kind::wand, Kind::inhale_exhale},
+      forbid((*axiom)[0], {Kind::field, Kind::predicate, Kind::old, Kind::asserting, Kind::wand, Kind::inhale_exhale},
              "an axiom cannot depend on the state");
       check((*axiom)[0]);
     }
@@ -67,7 +66,8 @@ class Consistency {
     for (const Node* part : member.parts()) {
       if (member.sort != Member::Sort::method) {
         forbid(*part, {Kind::old}, "a function or predicate cannot refer to an old state");
-        if (part == member.body) forbid(*part, {Kind::perm, Kind::forperm}, "a body cannot ask for amounts of permission");
+        if (part == member.body)
+          forbid(*part, {Kind::perm, Kind::forperm}, "a body cannot ask for amounts of permission");
       } else if (part == member.body) {
         walk(*part, [&](const Node& node) {
           if (node.kind == Kind::label && !labels_.insert(node.name).second) {
@@ -82,6 +82,7 @@ class Consistency {
 
   void check_measures(const Nodes& measures) {
     for (const Node* measure : measures) {
+      measured_ = true;
       const auto first = std::ranges::find(measures, measure->name, &Node::name);
       if (*first != measure) error((*first)->place, "there is more than one 'decreases' clause of this form");
       for (const Node* part : (*measure)[0].children) {
@@ -109,7 +110,8 @@ class Consistency {
         if (!labels_.contains(node.name)) error(node.place, fmt::format("there is no label '{}'", node.name));
         break;
       case Kind::let:
-        if (find_node(node[1], [](const Node& part) { return part.kind == Kind::access; }) != nullptr && !node[1].pure) {
+        if (find_node(node[1], [](const Node& part) { return part.kind == Kind::access; }) != nullptr &&
+            !node[1].pure) {
           error(node.place, "'let' cannot bind a permission");
         }
         break;
@@ -181,18 +183,18 @@ class Consistency {
         error(function.place, fmt::format("'{}' depends on itself through its precondition", function.name));
       } else if (recursive_call(function.measures) != nullptr) {
         error(function.place, fmt::format("'{}' depends on itself through its measure", function.name));
-      } else if (const Node* call = recursive_call(function.postconditions); call != nullptr && function.measures.empty()) {
-        late_.push_back(call);
+      } else if (const Node* call = recursive_call(function.postconditions);
+                 call != nullptr && function.measures.empty() && measured_ &&
+                 (function.body != nullptr || call->member == &function)) {
+        error(call->place, "a recursive call in a postcondition needs a 'decreases' clause");
       }
     }
-    if (!errors_.empty()) return;
-    for (const Node* call : late_) error(call->place, "a recursive call in a postcondition needs a 'decreases' clause");
   }
 
   const Program& program_;
   const Dependencies& dependencies_;
   std::vector<Diagnostic> errors_;
-  std::vector<const Node*> late_;  ///< reported only if nothing else is wrong
+  bool measured_ = false;  ///< The program is concerned with termination.
   std::set<std::string_view> labels_;
   bool after_left_side_ = false;
 };

@@ -8,6 +8,8 @@ namespace cairn::viper {
 
 class Dependencies {
  public:
+  using Members = std::vector<const Member*>;
+
   explicit Dependencies(const Program& program);
 
   /// Whether a chain of calls leads from each of the two to the other.
@@ -15,14 +17,17 @@ class Dependencies {
     return calls_.cyclic[a.number] && calls_.number[a.number] == calls_.number[b.number];
   }
   bool recursive(const Member& member) const { return calls_.cyclic[member.number]; }
-  /// The functions and predicates in groups. A group comes after those that it refers to.
-  const std::vector<std::vector<const Member*>>& groups() const { return groups_; }
-  /// The members that a node calls, with those called in the predicates that it unfolds.
-  static void add_callees(const Node& node, std::vector<uint32_t>& callees);
+  /// The same, where the chains may also pass through predicates that are unfolded.
+  bool in_one_group(const Member& a, const Member& b) const { return uses_.number[a.number] == uses_.number[b.number]; }
+  /// The functions and predicates. A group comes after those that it uses, and in it a callee before its callers.
+  const std::vector<Members>& groups() const { return groups_; }
+  bool called_by_axioms(const Member& member) const { return called_by_axioms_[member.number]; }
 
  private:
   Components calls_;
-  std::vector<std::vector<const Member*>> groups_;
+  Components uses_;
+  std::vector<Members> groups_;
+  std::vector<bool> called_by_axioms_;
 };
 
 }  // namespace cairn::viper

@@ -21,7 +21,8 @@ const Type* Unifier::head(const Type* type) const {
 
 bool Unifier::occurs(const Type* unknown, const Type* type) const {
   type = head(type);
-  return type == unknown || std::ranges::any_of(type->arguments, [&](const Type* part) { return occurs(unknown, part); });
+  return type == unknown ||
+         std::ranges::any_of(type->arguments, [&](const Type* part) { return occurs(unknown, part); });
 }
 
 bool Unifier::unify(const Type* a, const Type* b) {

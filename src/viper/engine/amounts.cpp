@@ -31,14 +31,16 @@ Term Amounts::positive(Term amount, unsigned depth) {
     const Term base = multiple ? form.parts[0].first : amount;
     const smt::Terms::Node& node = terms_[base];
     if (node.op != Op::choice || depth == 0) return terms_.less(theory_.zero, base);
-    return terms_.choice(node.arguments[0], positive(node.arguments[1], depth - 1), positive(node.arguments[2], depth - 1));
+    return terms_.choice(node.arguments[0], positive(node.arguments[1], depth - 1),
+                         positive(node.arguments[2], depth - 1));
   }
   if (form.constant.numerator > 0) return kTrue;
   TermList cases;
   for (const auto& [part, factor] : form.parts) {
     const smt::Terms::Node& node = terms_[part];
     if (node.op == Op::apply) return kTrue;
-    cases.push_back(terms_.choice(node.arguments[0], positive(node.arguments[1], depth - 1), positive(node.arguments[2], depth - 1)));
+    cases.push_back(terms_.choice(node.arguments[0], positive(node.arguments[1], depth - 1),
+                                  positive(node.arguments[2], depth - 1)));
   }
   return terms_.any(cases);
 }
@@ -50,9 +52,11 @@ Term Amounts::at_least(Term have, Term need) {
   const smt::LinearForm form = terms_.linear_form(have);
   const auto suffices_alone = [&](const auto& part) {
     const smt::Terms::Node& node = terms_[part.first];
-    return node.op == Op::choice && node.arguments[1] == theory_.one && node.arguments[2] == theory_.zero && !(part.second < *wanted);
+    return node.op == Op::choice && node.arguments[1] == theory_.one && node.arguments[2] == theory_.zero &&
+           !(part.second < *wanted);
   };
-  if (wanted && wanted->numerator > 0 && form.constant.numerator == 0 && std::ranges::all_of(form.parts, suffices_alone)) {
+  if (wanted && wanted->numerator > 0 && form.constant.numerator == 0 &&
+      std::ranges::all_of(form.parts, suffices_alone)) {
     return positive(have);
   }
   return terms_.at_most(need, have);

@@ -74,6 +74,13 @@ void Evaluator::transfer_part(const Node& node, const Context& context, const Tr
       return transfer_part(node[inhaled ? 0 : 1], side, transfer, guard);
     }
     case Kind::access: return transfer_access(node, context, transfer, guard);
+    case Kind::unfolding: {
+      if (node.pure) break;
+      // Only `assume` allows permissions here.
+      Heap opened = *context.heap;
+      unfold(node[0], context, opened);
+      return exhale({node.children[1]}, context, {.heap = &opened, .mode = transfer.mode});
+    }
     case Kind::wand: give_up_on_wand(node);
     default: break;
   }
@@ -140,14 +147,15 @@ void Evaluator::transfer_access(const Node& node, const Context& context, const 
       }
       if (slot != nullptr && transfer.outer_instance.valid() && !claim.resource->is_field) {
         const Term inner = instance(*node[0].member, *slot, claim.location);
-        reasoner_.assume(terms_.apply(theory_.domain_function(*theory_.nesting(), {}), {inner, transfer.outer_instance}));
+        reasoner_.assume(
+            terms_.apply(theory_.domain_function(*theory_.nesting(), {}), {inner, transfer.outer_instance}));
       }
       return;
     }
     const Demand needed{transfer.mode, {context.blame, "insufficient.permission", &node[0]}};
     const Term found = transfer.heap != nullptr ? permissions_.lose(*transfer.heap, claim, needed)
                        : context.in_trigger     ? permissions_.peek(*context.heap, *claim.resource, claim.location)
-                                                : permissions_.read(*context.heap, *claim.resource, claim.location, needed);
+                                            : permissions_.read(*context.heap, *claim.resource, claim.location, needed);
     if (slot != nullptr) *slot = terms_.choice(claim.guard, found, *slot);
   });
 }

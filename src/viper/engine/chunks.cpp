@@ -64,9 +64,8 @@ Term Permissions::value_among(const std::vector<Chunk>& chunks, const std::vecto
 
 void Permissions::gain_chunk(std::vector<Chunk>& chunks, const Claim& claim, Term value, bool bounded) {
   const Term size = claim.wildcard ? reasoner_.fresh_amount() : claim.size;
-  auto own = std::ranges::find_if(chunks, [&](const Chunk& chunk) {
-    return reasoner_.evident(same_location(chunk.location, claim.location));
-  });
+  auto own = std::ranges::find_if(
+      chunks, [&](const Chunk& chunk) { return reasoner_.evident(same_location(chunk.location, claim.location)); });
   if (own == chunks.end()) {
     own = chunks.insert(own, {claim.location, amounts_.when(claim.guard, size), value});
   } else {
@@ -114,7 +113,8 @@ void Permissions::merge_aliases(std::vector<Chunk>& chunks, std::vector<uint32_t
     kept.amount = terms_.plus(kept.amount, moved);
     chunk.amount = terms_.minus(chunk.amount, moved);
   }
-  if (first && reasoner_.holds(amounts_.at_least(amounts_.refined(chunks[*first].amount), claim.size))) positions = {*first};
+  if (first && reasoner_.holds(amounts_.at_least(amounts_.refined(chunks[*first].amount), claim.size)))
+    positions = {*first};
 }
 
 Term Permissions::lose_chunk(std::vector<Chunk>& chunks, const Claim& claim, const Demand& demand) {

@@ -17,7 +17,8 @@ Term Evaluator::size_of(Term collection) {
 
 Term Evaluator::membership(Term element, Term collection) {
   const std::string& kind = terms_[terms_.sort_of(collection)].name;
-  return theory_.operation("in", kind == "Multiset" ? kInt : kBool, {element, kind == "Map" ? keys_of(collection) : collection});
+  return theory_.operation("in", kind == "Multiset" ? kInt : kBool,
+                           {element, kind == "Map" ? keys_of(collection) : collection});
 }
 
 Term Evaluator::literal(const Node& node, const Context& context) {
@@ -25,7 +26,8 @@ Term Evaluator::literal(const Node& node, const Context& context) {
   const TermList elements = values(node.children, context);
   Term built = theory_.operation("empty", sort, {});
   if (node.name == "Map") {
-    for (size_t i = 0; i < elements.size(); i += 2) built = theory_.operation("update", sort, {built, elements[i], elements[i + 1]});
+    for (size_t i = 0; i < elements.size(); i += 2)
+      built = theory_.operation("update", sort, {built, elements[i], elements[i + 1]});
   } else if (node.name == "Seq") {
     for (size_t i = 0; i < elements.size(); ++i) {
       const Term single = theory_.operation("single", sort, {elements[i]});
@@ -52,7 +54,9 @@ Term Evaluator::element_at(const Node& node, const TermList& operands, const Con
 Term Evaluator::collection_value(const Node& node, const Context& context) {
   if (node.kind == Kind::literal) return literal(node, context);
   const TermList operands = values(node.children, context);
-  const auto operation = [&](std::string_view name) { return theory_.operation(name, sort_of(node.type, context), operands); };
+  const auto operation = [&](std::string_view name) {
+    return theory_.operation(name, sort_of(node.type, context), operands);
+  };
   switch (node.kind) {
     case Kind::member_of: return membership(operands[0], operands[1]);
     case Kind::size: return size_of(operands[0]);

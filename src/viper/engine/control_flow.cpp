@@ -92,13 +92,17 @@ class FlowBuilder {
     Graph backward = reversed(graph_);
     for (const auto& [head, ends] : latches) {
       const auto found = whiles_.find(head);
-      if (found == whiles_.end() && (blocks_[head].statements.empty() || blocks_[head].statements[0]->kind != Kind::label)) refuse();
+      if (found == whiles_.end() &&
+          (blocks_[head].statements.empty() || blocks_[head].statements[0]->kind != Kind::label))
+        refuse();
       ControlFlow::Loop loop{head, found != whiles_.end() ? blocks_[head].test : blocks_[head].statements[0]};
       const std::vector<uint32_t> entries = std::exchange(backward[head], {});
       loop.contains = reachable(backward, ends);
       backward[head] = entries;
-      for (uint32_t block = head; block < (found != whiles_.end() ? found->second : head + 1); ++block) loop.contains[block] = true;
-      for (uint32_t block = 0; block < blocks_.size(); ++block) loop.contains[block] = loop.contains[block] && live_[block];
+      for (uint32_t block = head; block < (found != whiles_.end() ? found->second : head + 1); ++block)
+        loop.contains[block] = true;
+      for (uint32_t block = 0; block < blocks_.size(); ++block)
+        loop.contains[block] = loop.contains[block] && live_[block];
       flow_.loops.push_back(std::move(loop));
     }
   }
@@ -111,7 +115,9 @@ class FlowBuilder {
         for (uint32_t block = head; outer.contains[head] && block < end; ++block) outer.contains[block] = live_[block];
       }
     }
-    std::ranges::sort(loops, {}, [](const ControlFlow::Loop& loop) { return std::pair(std::ranges::count(loop.contains, true), loop.head); });
+    std::ranges::sort(loops, {}, [](const ControlFlow::Loop& loop) {
+      return std::pair(std::ranges::count(loop.contains, true), loop.head);
+    });
     for (uint32_t number = 0; number < loops.size(); ++number) {
       ControlFlow::Loop& loop = loops[number];
       blocks_[loop.head].heads = number;
@@ -129,8 +135,10 @@ class FlowBuilder {
 
   static void add_written(const ControlFlow::Block& block, std::vector<const Node*>& written) {
     for (const Node* statement : block.statements) {
-      if (statement->kind == Kind::declare) written.insert(written.end(), statement->children.begin(), statement->children.end());
-      if (statement->kind != Kind::assign && statement->kind != Kind::invoke && statement->kind != Kind::allocate) continue;
+      if (statement->kind == Kind::declare)
+        written.insert(written.end(), statement->children.begin(), statement->children.end());
+      if (statement->kind != Kind::assign && statement->kind != Kind::invoke && statement->kind != Kind::allocate)
+        continue;
       for (const Node* target : (*statement)[0].children) {
         if (target->kind == Kind::name) written.push_back(target->variable);
       }
@@ -140,7 +148,8 @@ class FlowBuilder {
   void sort_blocks() {
     std::vector<uint32_t> waiting_for(blocks_.size());
     for (uint32_t block = 0; block < blocks_.size(); ++block) {
-      for (const uint32_t next : graph_[block]) waiting_for[next] += live_[block] && !flow_.is_back_edge(block, next) ? 1 : 0;
+      for (const uint32_t next : graph_[block])
+        waiting_for[next] += live_[block] && !flow_.is_back_edge(block, next) ? 1 : 0;
     }
     for (std::set<uint32_t> ready{0}; !ready.empty();) {
       const uint32_t block = ready.extract(ready.begin()).value();

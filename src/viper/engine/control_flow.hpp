@@ -19,7 +19,9 @@ struct ControlFlow {
     std::vector<bool> contains;       ///< by block
     std::vector<const Node*> written;
 
-    const Nodes& invariants() const { return statement->kind == Kind::loop ? (*statement)[1].children : statement->children; }
+    const Nodes& invariants() const {
+      return statement->kind == Kind::loop ? (*statement)[1].children : statement->children;
+    }
   };
 
   /// Gives up if a loop can be entered in two places.
@@ -29,7 +31,9 @@ struct ControlFlow {
   std::vector<Loop> loops;      ///< inner ones first
   std::vector<uint32_t> order;  ///< of the reachable blocks; only edges back to a loop's head go against it
 
-  bool is_back_edge(uint32_t from, uint32_t to) const { return blocks[to].heads != kNone && loops[blocks[to].heads].contains[from]; }
+  bool is_back_edge(uint32_t from, uint32_t to) const {
+    return blocks[to].heads != kNone && loops[blocks[to].heads].contains[from];
+  }
 };
 
 }  // namespace cairn::viper

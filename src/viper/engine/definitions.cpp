@@ -18,7 +18,8 @@ Definition::Definition(Reasoner& reasoner, const Member& member, bool checked)
       evaluator_(reasoner, mapped_resources(member), &member),
       layout_(is_function_ ? theory_.function(member).layout : theory_.predicate(member).layout) {
   for (const Sort sort : layout_.sorts) slots_.push_back(reasoner.bind(sort));
-  for (const Node* parameter : member.parameters) parameters_.push_back(reasoner.bind(theory_.sort_of(*parameter->type)));
+  for (const Node* parameter : member.parameters)
+    parameters_.push_back(reasoner.bind(theory_.sort_of(*parameter->type)));
   variables_ = reasoner.bound;
   store_ = Evaluator::store_of(member, parameters_);
   reasoner.watched = [this] {
@@ -38,8 +39,9 @@ Context Definition::context(std::string_view id, const Place* place, bool checke
 
 void Definition::inhale_footprint(const Context& context, bool permissions_only, std::vector<Claim>* claims) {
   heap_.clear();
-  evaluator_.inhale(is_function_ ? member_.preconditions : member_.parts(), context,
-                    {.heap = &heap_, .permissions_only = permissions_only, .layout = &layout_, .slots = &slots_, .claims = claims});
+  evaluator_.inhale(
+      is_function_ ? member_.preconditions : member_.parts(), context,
+      {.heap = &heap_, .permissions_only = permissions_only, .layout = &layout_, .slots = &slots_, .claims = claims});
 }
 
 void Definition::add_licensed_axiom(const TermList& patterns, Term formula) {
@@ -69,7 +71,8 @@ void Definition::add_frame_axiom(Symbol symbol, const std::vector<Claim>& claims
   }
   const std::array applications{terms_.apply(symbol, variables_), terms_.apply(symbol, other)};
   const Term framed = terms_.implies(terms_.all(agreements), terms_.equal(applications[0], applications[1]));
-  terms_.add_axiom(terms_.quantify(Op::forall, joined(variables_, twins), std::array{terms_.pattern(applications)}, framed));
+  terms_.add_axiom(
+      terms_.quantify(Op::forall, joined(variables_, twins), std::array{terms_.pattern(applications)}, framed));
 }
 
 void Definition::add_contract_axioms() {
@@ -83,8 +86,11 @@ void Definition::add_contract_axioms() {
   const Term limited = terms_.apply(symbols.limited, variables_);
   const std::array on_full{pattern_of(symbols.full)};
   const std::array on_limited{pattern_of(symbols.limited)};
-  terms_.add_axiom(terms_.quantify(Op::forall, variables_, on_full, terms_.equal(terms_.apply(symbols.full, variables_), limited)), {{symbols.full}});
-  terms_.add_axiom(terms_.quantify(Op::forall, variables_, on_limited, terms_.apply(symbols.marker, parameters_)), {{symbols.marker}});
+  terms_.add_axiom(
+      terms_.quantify(Op::forall, variables_, on_full, terms_.equal(terms_.apply(symbols.full, variables_), limited)),
+      {{symbols.full}});
+  terms_.add_axiom(terms_.quantify(Op::forall, variables_, on_limited, terms_.apply(symbols.marker, parameters_)),
+                   {{symbols.marker}});
   inhale_footprint(context("not.wellformed", nullptr, true), false, &claims);
   store_[member_.results[0]->number] = limited;
   TermList promises;
@@ -140,7 +146,8 @@ void Definition::add_function_body() {
     reasoner_.mention(body);
     evaluator_.exhale(member_.postconditions, context("postcondition.violated", nullptr, false), {});
   }
-  if (reasoner_.failures.empty()) add_licensed_axiom(definition_patterns(body), terms_.both(licences, terms_.equal(limited, body)));
+  if (reasoner_.failures.empty())
+    add_licensed_axiom(definition_patterns(body), terms_.both(licences, terms_.equal(limited, body)));
 }
 
 /// A call gets its licence only after it is shown to descend, so the axioms of the function at hand are used by
@@ -161,9 +168,13 @@ void Definition::check_termination() {
 void Definition::license_for_axioms() {
   const FunctionSymbols& symbols = theory_.function(member_);
   if (!symbols.licence.valid()) return;
-  terms_.add_axiom(terms_.quantify(Op::forall, variables_, std::array{pattern_of(symbols.limited)}, terms_.apply(symbols.licence, variables_)), {{symbols.limited}});
+  terms_.add_axiom(terms_.quantify(Op::forall, variables_, std::array{pattern_of(symbols.limited)},
+                                   terms_.apply(symbols.licence, variables_)),
+                   {{symbols.limited}});
 }
 
-void Definition::check_predicate() { inhale_footprint(context("predicate.not.wellformed", &member_.place, true), false); }
+void Definition::check_predicate() {
+  inhale_footprint(context("predicate.not.wellformed", &member_.place, true), false);
+}
 
 }  // namespace cairn::viper

@@ -22,7 +22,8 @@ class Instantiation {
         for (const Node* axiom : domain->axioms) add(*domain, *axiom, arguments);
       }
       for (const Domain& domain : theory_.program.domains) {
-        if (domain.parameters.empty() || Type{.name = domain.name.substr(0, domain.name.size() - 1)}.is_collection()) continue;
+        if (domain.parameters.empty() || Type{.name = domain.name.substr(0, domain.name.size() - 1)}.is_collection())
+          continue;
         for (const Node* axiom : domain.axioms) match_calls(domain, *axiom);
       }
     }
@@ -41,11 +42,27 @@ class Instantiation {
       }
       return true;
     });
-    extend(domain, axiom, calls, {});
+    // An axiom that does not mention a parameter is the same whatever that stands for.
+    SortArguments unused;
+    for (const std::string_view name : domain.parameters) {
+      const auto in_type = [&](const Type* type) { return type != nullptr && mentions(*type, name); };
+      const auto in_node = [&](const Node& node) {
+        return in_type(node.type) || std::ranges::any_of(node.type_arguments, in_type);
+      };
+      if (find_node(axiom, in_node) == nullptr) unused[name] = smt::kInt;
+    }
+    extend(domain, axiom, calls, unused);
   }
 
-  void extend(const Domain& domain, const Node& axiom, const std::vector<const Node*>& calls, const SortArguments& bound) {
-    const auto open = std::ranges::find_if(domain.parameters, [&](std::string_view name) { return !bound.contains(name); });
+  static bool mentions(const Type& type, std::string_view parameter) {
+    return (type.kind == Type::Kind::parameter && type.name == parameter) ||
+           std::ranges::any_of(type.arguments, [&](const Type* part) { return mentions(*part, parameter); });
+  }
+
+  void extend(const Domain& domain, const Node& axiom, const std::vector<const Node*>& calls,
+              const SortArguments& bound) {
+    const auto open =
+        std::ranges::find_if(domain.parameters, [&](std::string_view name) { return !bound.contains(name); });
     if (open == domain.parameters.end()) {
       std::vector<Sort> arguments;
       for (const std::string_view name : domain.parameters) arguments.push_back(bound.at(name));
@@ -67,9 +84,9 @@ class Instantiation {
   bool match(const Type& type, Sort sort, SortArguments& bound) const {
     if (type.kind == Type::Kind::parameter) return bound.try_emplace(type.name, sort).first->second == sort;
     const smt::SortInfo& info = theory_.terms[sort];
-    return type.name == info.name && std::ranges::equal(type.arguments, info.arguments, [&](const Type* part, Sort other) {
-             return match(*part, other, bound);
-           });
+    return type.name == info.name &&
+           std::ranges::equal(type.arguments, info.arguments,
+                              [&](const Type* part, Sort other) { return match(*part, other, bound); });
   }
 
   void add(const Domain& domain, const Node& axiom, const std::vector<Sort>& arguments) {
@@ -81,7 +98,8 @@ class Instantiation {
     Reasoner reasoner(theory_, nullptr, budget_);
     Store store;
     const Heap heap;
-    const Term formula = Evaluator(reasoner, {}).value(axiom[0], {.store = &store, .heap = &heap, .sorts = &bound, .checked = false});
+    const Term formula =
+        Evaluator(reasoner, {}).value(axiom[0], {.store = &store, .heap = &heap, .sorts = &bound, .checked = false});
     add_conjuncts(formula, theory_.program.is_built_in(domain.place));
   }
 

@@ -50,12 +50,13 @@ struct Transfer {
   bool inhaling = false;
   Demand::Mode mode = Demand::Mode::prove;  ///< of an exhale
   bool permissions_only = false;
-  bool keep_facts = true;  ///< whether the prover is told what an exhale has proved
-  Term scale;              ///< of all amounts; none for 1
-  bool wildcard = false;   ///< the scale is a wildcard
+  bool keep_facts = true;           ///< whether the prover is told what an exhale has proved
+  bool checks_injectivity = false;  ///< of an inhale, even in a context that is not checked
+  Term scale;                       ///< of all amounts; none for 1
+  bool wildcard = false;            ///< the scale is a wildcard
   const Layout* layout = nullptr;
   TermList* slots = nullptr;             ///< An inhale takes the values from them, and an exhale puts them there.
-  TermList* used_slots = nullptr;  ///< An inhale copies a slot there under the condition that it is used.
+  TermList* used_slots = nullptr;        ///< An inhale copies a slot there under the condition that it is used.
   std::vector<Claim>* claims = nullptr;  ///< collects those that a map in the slots is about
   Term outer_instance;                   ///< of the predicate that is being unfolded, as a termination measure
 };
@@ -129,7 +130,8 @@ class Evaluator {
   /// With `to_prove`, the body is proved for arbitrary values, which then stay related to what is known of them.
   Term quantifier(const Node& node, const Context& context, const Obligation* to_prove = nullptr);
   Term forperm(const Node& node, const Context& context);
-  void split_quantified(const Node& node, std::vector<Step>& steps, const Context& context, const Transfer& transfer, Term guard);
+  void split_quantified(const Node& node, std::vector<Step>& steps, const Context& context, const Transfer& transfer,
+                        Term guard);
   /// Evaluates the steps for arbitrary values and runs `leaf` under them. Returns the variables and their condition.
   Claim under_steps(std::span<const Step> steps, const Context& context, const std::function<void(Claim&)>& leaf);
   void transfer_region(const Node& access, Claim claim, const Context& context, const Transfer& transfer);
@@ -162,7 +164,9 @@ class Evaluator {
 /// Gives a variable a value while it lives.
 class Binding {
  public:
-  Binding(Store& store, const Node& variable, Term value) : store_(store), number_(variable.number) { store[number_] = value; }
+  Binding(Store& store, const Node& variable, Term value) : store_(store), number_(variable.number) {
+    store[number_] = value;
+  }
   Binding(const Binding&) = delete;
   ~Binding() { store_.erase(number_); }
 

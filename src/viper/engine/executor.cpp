@@ -22,7 +22,12 @@ Executor::Executor(Reasoner& reasoner, const Member& method)
 }
 
 Context Executor::context(std::string_view id, const Place* place, bool checked) {
-  return {.store = &state_.store, .heap = &state_.heap, .old = &old_, .labels = &state_.labels, .blame = {id, place}, .checked = checked};
+  return {.store = &state_.store,
+          .heap = &state_.heap,
+          .old = &old_,
+          .labels = &state_.labels,
+          .blame = {id, place},
+          .checked = checked};
 }
 
 Term Executor::fresh(const Node& variable) { return reasoner_.fresh(variable.name, theory_.sort_of(*variable.type)); }
@@ -54,7 +59,8 @@ void Executor::verify() {
   if (method_.body == nullptr) return;
   run_body();
   for (const auto& [statement, refuted, at_limit] : refutations_) {
-    if (!refuted) reasoner_.fail({{"refute.failed", &(*statement)[0].place}, "refutation.true", &(*statement)[0]}, at_limit);
+    if (!refuted)
+      reasoner_.fail({{"refute.failed", &(*statement)[0].place}, "refutation.true", &(*statement)[0]}, at_limit);
   }
 }
 
@@ -78,7 +84,8 @@ void Executor::run_body() {
 std::vector<State> Executor::gather(std::vector<State> states, size_t most) {
   std::vector<State> apart;
   for (State& state : states) {
-    const auto like = std::ranges::find_if(apart, [&](const State& other) { return same_permissions(other.heap, state.heap); });
+    const auto like =
+        std::ranges::find_if(apart, [&](const State& other) { return same_permissions(other.heap, state.heap); });
     if (like == apart.end()) {
       apart.push_back(std::move(state));
     } else {
@@ -105,11 +112,14 @@ void Executor::run_block(uint32_t number) {
   }
   if (reasoner_.path.contradictory()) return;
   if (block.next.empty()) {
-    return evaluator_.exhale(method_.postconditions, context("postcondition.violated", nullptr, false), {.heap = &state_.heap});
+    return evaluator_.exhale(method_.postconditions, context("postcondition.violated", nullptr, false),
+                             {.heap = &state_.heap});
   }
   if (block.test == nullptr) return follow_edge(number, block.next[0]);
   const Node& test = (*block.test)[0];
-  const Term condition = evaluator_.value(test, context(block.test->kind == Kind::loop ? "while.failed" : "if.failed", &test.place));
+  const Term condition =
+      evaluator_.value(test, context(block.test->kind == Kind::loop ? "while.failed" : "if.failed", &test.place));
+  reasoner_.mention(condition);
   state_.point = reasoner_.path.here();
   const State before = state_;
   for (const bool taken : {true, false}) {
@@ -155,7 +165,14 @@ void Executor::enter_loop(uint32_t number) {
   reasoner_.under(descent_.measure.condition, [&] {
     Context entry = context("termination.failed", &statement.place);
     entry.heap = &at_entry;
-    const Term promised = is_while ? evaluator_.termination_condition(statement[2].children, entry) : kFalse;
+    Term promised = kFalse;
+    if (is_while) {
+      Context trusted = entry;
+      trusted.checked = false;
+      const Term runs = evaluator_.value(statement[0], trusted);
+      reasoner_.under(runs, [&] { promised = evaluator_.termination_condition(statement[2].children, entry); });
+      promised = terms_.implies(runs, promised);
+    }
     reasoner_.require(promised, {entry.blame, "termination.condition.false", is_while ? &statement[0] : &statement});
   });
   frames_[number].heap = std::exchange(state_.heap, {});
@@ -197,7 +214,8 @@ Reasoner::Watched Executor::watched() {
     for (const auto& [number, holding] : state_.heap) {
       const Member& field = theory_.program.members[number];
       const auto chunk = std::ranges::find(holding.chunks, TermList{term}, &Chunk::location);
-      if (field.sort == Member::Sort::field && chunk != holding.chunks.end()) show(fmt::format("{}.{}", name, field.name), chunk->value);
+      if (field.sort == Member::Sort::field && chunk != holding.chunks.end())
+        show(fmt::format("{}.{}", name, field.name), chunk->value);
     }
   }
   return shown;

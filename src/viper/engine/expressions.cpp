@@ -31,7 +31,8 @@ void Evaluator::check(Term goal, const Context& context, std::string_view reason
 }
 
 Demand Evaluator::demand(const Context& context, const Node& location) const {
-  return {context.checked ? Demand::Mode::prove : Demand::Mode::trust, {context.blame, "insufficient.permission", &location}};
+  return {context.checked ? Demand::Mode::prove : Demand::Mode::trust,
+          {context.blame, "insufficient.permission", &location}};
 }
 
 const Resource& Evaluator::resource_of(const Node& location) {
@@ -111,7 +112,8 @@ Term Evaluator::operator_value(const Node& node, const Context& context) {
     case Kind::at_least: return terms_.at_most(b, a);
     case Kind::add: return terms_.plus(a, b);
     case Kind::subtract: return terms_.minus(a, b);
-    case Kind::multiply: return node.type->is("Int") ? terms_.times(a, b) : terms_.times(terms_.to_real(a), terms_.to_real(b));
+    case Kind::multiply:
+      return node.type->is("Int") ? terms_.times(a, b) : terms_.times(terms_.to_real(a), terms_.to_real(b));
     default: break;
   }
   check(terms_.negation(terms_.equal(b, terms_.number({0}, terms_.sort_of(b)))), context, "division.by.zero", node[1]);
@@ -145,7 +147,8 @@ Term Evaluator::state_value(const Node& node, const Context& context) {
     case Kind::asserting: {
       Heap heap = *context.heap;
       exhale({node.children[0]}, context,
-             {.heap = context.exact ? &heap : nullptr, .mode = context.checked ? Demand::Mode::prove : Demand::Mode::trust});
+             {.heap = context.exact ? &heap : nullptr,
+              .mode = context.checked ? Demand::Mode::prove : Demand::Mode::trust});
       return value(node[1], context);
     }
     // In a function's postcondition, as its callers see it.
@@ -201,10 +204,12 @@ Term Evaluator::function_call(const Node& node, const TermList& arguments, const
   if (context.descent != nullptr) check_descent(node, inside, *context.descent);
   const TermList all = joined(slots, arguments);
   if (symbols.licence.valid()) reasoner_.path.add(terms_.apply(symbols.licence, all), Reasoner::Role::licence);
-  const bool recursive = member_ != nullptr && theory_.dependencies.recursive_together(*member_, function) && member_->sort == Member::Sort::function;
+  const bool recursive = member_ != nullptr && theory_.dependencies.recursive_together(*member_, function) &&
+                         member_->sort == Member::Sort::function;
   const bool hidden = recursive || (function.opaque && !node.revealed);
   const auto is_choice = [&](Term slot) { return terms_[slot].op == Op::choice && terms_[slot].free != 0; };
-  if (context.in_trigger && std::ranges::any_of(slots, is_choice) && &node == trigger_) return terms_.apply(symbols.marker, arguments);
+  if (context.in_trigger && std::ranges::any_of(slots, is_choice) && &node == trigger_)
+    return terms_.apply(symbols.marker, arguments);
   return terms_.apply(hidden ? symbols.limited : symbols.full, all);
 }
 

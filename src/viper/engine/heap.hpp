@@ -13,8 +13,8 @@ namespace cairn::viper {
 
 struct Chunk {
   TermList location;
-  Term amount;  ///< never negative
-  Term value;   ///< meaningless where the amount is zero
+  Term amount;            ///< never negative
+  Term value;             ///< meaningless where the amount is zero
   bool doubtful = false;  ///< something was taken, and nothing may be left
 };
 

@@ -77,8 +77,9 @@ Failure describe(const Obligation& obligation, bool at_limit) {
   const std::string id = fmt::format("{}:{}", obligation.blame.id, obligation.reason);
   const std::string reason = fmt::format(fmt::runtime(wording(kReasons, obligation.reason, "'{}' might fail")),
                                          quotation(obligation.subject->place.text));
-  const std::string message = fmt::format("{} {}: {}", wording(kSituations, obligation.blame.id, "this statement"),
-                                          at_limit ? "was not decided within the prover's limit" : "might fail", reason);
+  const std::string message =
+      fmt::format("{} {}: {}", wording(kSituations, obligation.blame.id, "this statement"),
+                  at_limit ? "was not decided within the prover's limit" : "might fail", reason);
   return {obligation.blame.place->diagnose(id, message), at_limit};
 }
 

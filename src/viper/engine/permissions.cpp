@@ -45,10 +45,12 @@ Term Permissions::read(const Heap& heap, const Resource& resource, const TermLis
 }
 
 Term Permissions::peek(const Heap& heap, const Resource& resource, const TermList& location) {
-  return is_mapped(resource) ? theory_.lookup(resource, map_of(heap, resource), location) : read(heap, resource, location, {});
+  return is_mapped(resource) ? theory_.lookup(resource, map_of(heap, resource), location)
+                             : read(heap, resource, location, {});
 }
 
-void Permissions::write(Heap& heap, const Resource& resource, const TermList& location, Term value, const Demand& demand) {
+void Permissions::write(Heap& heap, const Resource& resource, const TermList& location, Term value,
+                        const Demand& demand) {
   if (is_mapped(resource)) {
     meet(amounts_.at_least(amount(heap, resource, location), theory_.one), demand);
     const Term map = map_of(heap, resource);
@@ -60,23 +62,29 @@ void Permissions::write(Heap& heap, const Resource& resource, const TermList& lo
   const std::vector<uint32_t> positions = sources(chunks, location, theory_.one, demand);
   for (const uint32_t position : positions) {
     Chunk& chunk = chunks[position];
-    chunk.value = positions.size() == 1 ? value : terms_.choice(same_location(chunk.location, location), value, chunk.value);
+    chunk.value =
+        positions.size() == 1 ? value : terms_.choice(same_location(chunk.location, location), value, chunk.value);
   }
 }
 
 void Permissions::gain(Heap& heap, const Claim& claim, Term value, bool bounded) {
   const Resource& resource = *claim.resource;
   if (!is_mapped(resource)) {
-    return gain_chunk(heap[resource.number].chunks, claim, value.valid() ? value : reasoner_.fresh("value", resource.value), bounded);
+    return gain_chunk(heap[resource.number].chunks, claim,
+                      value.valid() ? value : reasoner_.fresh("value", resource.value), bounded);
   }
   Holding& holding = heap[resource.number];
   if (!holding.values.valid() || (holding.shares.empty() && holding.stale)) expect_unknown_values(heap, resource);
   if (value.valid() || holding.stale) {
     if (!value.valid()) value = reasoner_.fresh("value", resource.value);
     const Term before = theory_.lookup(resource, holding.values, claim.location);
-    reasoner_.assume(terms_.implies(amounts_.positive(amount(heap, resource, claim.location)), terms_.equal(before, value)));
-    const Term after = terms_.choice(claim.guard, value, before);
-    holding.values = terms_.apply(resource.update, joined(joined(std::array{holding.values}, claim.location), std::array{after}));
+    const Term had = amounts_.positive(amount(heap, resource, claim.location));
+    reasoner_.assume(terms_.implies(had, terms_.equal(before, value)));
+    // A function's definition does not keep that fact, so there the value that was known must stay.
+    const Term after =
+        terms_.choice(bounded ? claim.guard : terms_.both(claim.guard, terms_.negation(had)), value, before);
+    holding.values =
+        terms_.apply(resource.update, joined(joined(std::array{holding.values}, claim.location), std::array{after}));
   }
   reasoner_.mention(theory_.lookup(resource, holding.values, claim.location));
   gain_share(heap, claim, {}, bounded);
@@ -149,7 +157,8 @@ void Permissions::havoc(Heap& heap, const Claim& claim) {
   Holding& holding = heap[resource.number];
   const Term value = reasoner_.fresh("value", resource.value);
   for (Chunk& chunk : holding.chunks) {
-    chunk.value = terms_.choice(terms_.both(claim.guard, same_location(chunk.location, claim.location)), value, chunk.value);
+    chunk.value =
+        terms_.choice(terms_.both(claim.guard, same_location(chunk.location, claim.location)), value, chunk.value);
   }
   if (holding.shares.empty()) return;
   const Term before = std::exchange(holding.values, reasoner_.fresh("values", resource.map));

@@ -10,13 +10,13 @@ namespace cairn::viper {
 struct Claim {
   const Resource* resource = nullptr;
   TermList location;
-  Term size;           ///< positive under the conditions
-  Term guard = kTrue;  ///< The caller has put it on the path; the heap changes only where it holds.
+  Term size;              ///< positive under the conditions
+  Term guard = kTrue;     ///< The caller has put it on the path; the heap changes only where it holds.
   bool wildcard = false;  ///< any positive amount; `size` does not count
 
   TermList variables;
   Term condition = kTrue;
-  TermList patterns;  ///< those that the program gives
+  TermList patterns;          ///< those that the program gives
   Reasoner::Learned learned;  ///< while the claim was evaluated for arbitrary values of the variables
 };
 
@@ -30,7 +30,11 @@ struct Demand {
 class Permissions {
  public:
   Permissions(Reasoner& reasoner, std::set<uint32_t> mapped)
-      : reasoner_(reasoner), terms_(reasoner.terms), theory_(reasoner.theory), amounts_(reasoner), mapped_(std::move(mapped)) {}
+      : reasoner_(reasoner),
+        terms_(reasoner.terms),
+        theory_(reasoner.theory),
+        amounts_(reasoner),
+        mapped_(std::move(mapped)) {}
 
   // permissions.cpp
   bool is_mapped(const Resource& resource) const { return mapped_.contains(resource.number); }
@@ -76,7 +80,8 @@ class Permissions {
 
   // chunks.cpp
   /// The positions of chunks that together have `need` at the location or, without that, some positive amount.
-  std::vector<uint32_t> sources(const std::vector<Chunk>& chunks, const TermList& location, Term need, const Demand& demand);
+  std::vector<uint32_t> sources(const std::vector<Chunk>& chunks, const TermList& location, Term need,
+                                const Demand& demand);
   Term value_among(const std::vector<Chunk>& chunks, const std::vector<uint32_t>& positions, const Resource& resource,
                    TermSpan location);
   void gain_chunk(std::vector<Chunk>& chunks, const Claim& claim, Term value, bool bounded);

@@ -31,8 +31,13 @@ Context Evaluator::body_context(const Claim& claim, const Context& context, Stor
   store = store_of(predicate, claim.location);
   // The predicate's own check may rest on the function at hand, which therefore cannot rest on it.
   const bool circular = member_ != nullptr && member_->sort == Member::Sort::function && unfoldings_.size() <= 1 &&
-                        theory_.dependencies.recursive_together(*member_, predicate);
-  return {.store = &store, .heap = context.heap, .blame = context.blame, .checked = context.checked && circular, .exact = context.exact, .scaled = claim.wildcard || claim.size != theory_.one};
+                        theory_.dependencies.in_one_group(*member_, predicate);
+  return {.store = &store,
+          .heap = context.heap,
+          .blame = context.blame,
+          .checked = context.checked && (circular || theory_.faulty_predicates.contains(&predicate)),
+          .exact = context.exact,
+          .scaled = claim.wildcard || claim.size != theory_.one};
 }
 
 void Evaluator::fold(const Node& access, const Context& context, Heap& heap) {
@@ -43,9 +48,15 @@ void Evaluator::fold(const Node& access, const Context& context, Heap& heap) {
   TermList slots;
   std::vector<Claim> claims;
   exhale({predicate.body}, body_context(claim, context, store),
-         {.heap = &heap, .scale = claim.size, .wildcard = claim.wildcard, .layout = &symbols.layout, .slots = &slots, .claims = &claims});
+         {.heap = &heap,
+          .scale = claim.size,
+          .wildcard = claim.wildcard,
+          .layout = &symbols.layout,
+          .slots = &slots,
+          .claims = &claims});
   permissions_.sweep(heap);
-  const Term snapshot = terms_.apply(symbols.snapshot, symbols.layout.slot_of_map.empty() ? slots : joined(slots, claim.location));
+  const Term snapshot =
+      terms_.apply(symbols.snapshot, symbols.layout.slot_of_map.empty() ? slots : joined(slots, claim.location));
   for (size_t slot = symbols.layout.slot_of_map.size(); slot < slots.size(); ++slot) {
     reasoner_.assume(terms_.equal(terms_.apply(symbols.slots[slot], {snapshot}), slots[slot]));
   }
@@ -64,15 +75,18 @@ void Evaluator::unfold(const Node& access, const Context& context, Heap& heap, b
   const Claim claim = predicate_claim(access, context);
   const Demand needed = demand(context, access[0]);
   permissions_.tidy(heap);
-  const Term snapshot = context.exact ? permissions_.lose(heap, claim, needed) : permissions_.read(heap, *claim.resource, claim.location, needed);
+  const Term snapshot = context.exact ? permissions_.lose(heap, claim, needed)
+                                      : permissions_.read(heap, *claim.resource, claim.location, needed);
   const bool folded_here = terms_.is_application_of(snapshot, symbols.snapshot);
   TermList slots;
   TermList used;
   for (size_t slot = 0; slot < symbols.slots.size(); ++slot) {
     slots.push_back(folded_here ? terms_[snapshot].arguments[slot] : terms_.apply(symbols.slots[slot], {snapshot}));
-    used.push_back(slot < symbols.layout.slot_of_map.size() ? slots.back() : theory_.absent(symbols.layout.sorts[slot]));
+    used.push_back(slot < symbols.layout.slot_of_map.size() ? slots.back()
+                                                            : theory_.absent(symbols.layout.sorts[slot]));
   }
   Store store;
+  unfoldings_.push_back(&predicate);
   inhale({predicate.body}, body_context(claim, context, store),
          {.heap = &heap,
           .permissions_only = permissions_only,
@@ -82,7 +96,9 @@ void Evaluator::unfold(const Node& access, const Context& context, Heap& heap, b
           .slots = &slots,
           .used_slots = &used,
           .outer_instance = theory_.nesting() != nullptr ? instance(predicate, snapshot, claim.location) : Term()});
-  const bool one_sided = find_node(*predicate.body, [](const Node& node) { return node.kind == Kind::inhale_exhale; }) != nullptr;
+  unfoldings_.pop_back();
+  const bool one_sided =
+      find_node(*predicate.body, [](const Node& node) { return node.kind == Kind::inhale_exhale; }) != nullptr;
   if (!folded_here && !one_sided) {
     if (!symbols.layout.slot_of_map.empty()) used = joined(used, claim.location);
     reasoner_.assume(terms_.equal(snapshot, terms_.apply(symbols.snapshot, used)));
@@ -93,16 +109,14 @@ void Evaluator::unfold(const Node& access, const Context& context, Heap& heap, b
 Term Evaluator::unfolding(const Node& node, const Context& context) {
   const Member* predicate = node[0][0].member;
   const auto repeats = std::ranges::count(unfoldings_, predicate);
-  if (!context.checked && (repeats > 1 || unfoldings_.size() >= kDeepestUnfolding)) {
+  if (repeats > 2 || unfoldings_.size() >= kDeepestUnfolding) {
     return reasoner_.fresh("unfolding", sort_of(node.type, context));
   }
-  const bool permissions_only = context.in_trigger || repeats > 0 || unfoldings_.size() >= kDeepestFacts;
+  const bool permissions_only = context.in_trigger || repeats > 1 || unfoldings_.size() >= kDeepestFacts;
   Heap heap = *context.heap;
   Context inside = context;
   inside.exact = context.exact && !context.scaled;
-  unfoldings_.push_back(predicate);
   unfold(node[0], inside, heap, permissions_only);
-  unfoldings_.pop_back();
   inside.heap = &heap;
   inside.remaining = nullptr;
   return value(node[1], inside);

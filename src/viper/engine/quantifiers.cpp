@@ -56,9 +56,9 @@ Term Evaluator::quantifier(const Node& node, const Context& context, const Oblig
   Term closed;
   const Reasoner::Learned learned = reasoner_.aside(kTrue, [&] {
     const Term body = value(node[2], context);
-    if (chosen.empty()) chosen = smt::infer_patterns(terms_, variables, std::array{body});
     const Op op = node.kind == Kind::forall ? Op::forall : Op::exists;
     closed = smt::quantify_with_patterns(terms_, op, variables, chosen, body, std::max(node.number, 1U));
+    if (chosen.empty()) chosen = smt::infer_patterns(terms_, variables, std::array{body});
     if (to_prove != nullptr && !reasoner_.evident(closed)) reasoner_.require(body, *to_prove);
   });
   unbind(node[0], context);
@@ -72,7 +72,8 @@ Term Evaluator::forperm(const Node& node, const Context& context) {
   const auto instance_at = [&](const TermList* location) {
     const TermList arguments = values(node[1].children, context);
     TermList conditions{amounts_.positive(permissions_.amount(heap, resource, arguments))};
-    for (size_t i = 0; location != nullptr && i < arguments.size(); ++i) conditions.push_back(theory_.equal(arguments[i], (*location)[i]));
+    for (size_t i = 0; location != nullptr && i < arguments.size(); ++i)
+      conditions.push_back(theory_.equal(arguments[i], (*location)[i]));
     const Term held = terms_.all(conditions);
     const Term body = guarded_value(held, node[2], context);
     return std::pair(body.valid() ? terms_.implies(held, body) : kTrue, arguments);
@@ -99,7 +100,8 @@ Term Evaluator::forperm(const Node& node, const Context& context) {
   return terms_.all(instances);
 }
 
-Claim Evaluator::under_steps(std::span<const Step> steps, const Context& context, const std::function<void(Claim&)>& leaf) {
+Claim Evaluator::under_steps(std::span<const Step> steps, const Context& context,
+                             const std::function<void(Claim&)>& leaf) {
   Claim claim;
   std::vector<TermList> given;
   const auto descend = [&](const auto& self, std::span<const Step> rest) -> void {
@@ -145,7 +147,8 @@ Claim Evaluator::under_steps(std::span<const Step> steps, const Context& context
   return claim;
 }
 
-void Evaluator::split_quantified(const Node& node, std::vector<Step>& steps, const Context& context, const Transfer& transfer, Term guard) {
+void Evaluator::split_quantified(const Node& node, std::vector<Step>& steps, const Context& context,
+                                 const Transfer& transfer, Term guard) {
   const auto inside = [&](const Node& part, bool negated = false) {
     steps.push_back({&node, negated});
     split_quantified(part, steps, context, transfer, guard);
@@ -156,9 +159,11 @@ void Evaluator::split_quantified(const Node& node, std::vector<Step>& steps, con
     Term body = kTrue;
     const Claim claim = under_steps(steps, context, [&](Claim& /*claim*/) {
       body = value(node, context);
-      if (!transfer.inhaling && transfer.mode == Demand::Mode::prove) reasoner_.require(body, {context.blame, "assertion.false", &node});
+      if (!transfer.inhaling && transfer.mode == Demand::Mode::prove)
+        reasoner_.require(body, {context.blame, "assertion.false", &node});
     });
-    return reasoner_.assume(smt::quantify_with_patterns(terms_, Op::forall, claim.variables, claim.patterns, terms_.implies(claim.condition, body)));
+    return reasoner_.assume(smt::quantify_with_patterns(terms_, Op::forall, claim.variables, claim.patterns,
+                                                        terms_.implies(claim.condition, body)));
   }
   switch (node.kind) {
     case Kind::conjunction:
@@ -169,31 +174,40 @@ void Evaluator::split_quantified(const Node& node, std::vector<Step>& steps, con
     case Kind::conditional: inside(node[1]); return inside(node[2], true);
     case Kind::forall:
     case Kind::let: return inside(node[2]);
+    case Kind::unfolding: throw GiveUp("permissions under both 'forall' and 'unfolding' cannot be assumed");
     case Kind::wand: give_up_on_wand(node);
     default: break;
   }
-  if (transfer.inhaling && transfer.slots == nullptr) permissions_.expect_unknown_values(*transfer.heap, resource_of(node[0]));
+  if (transfer.inhaling && transfer.slots == nullptr)
+    permissions_.expect_unknown_values(*transfer.heap, resource_of(node[0]));
   Claim claim = under_steps(steps, context, [&](Claim& inner) {
     evaluate_access(node, context, transfer, inner);
     inner.condition = reasoner_.narrowed(inner.condition, amounts_.positive(inner.size));
   });
   claim.guard = guard;
-  if (claim.resource != nullptr && claim.condition != kFalse) transfer_region(node, std::move(claim), context, transfer);
+  if (claim.resource != nullptr && claim.condition != kFalse)
+    transfer_region(node, std::move(claim), context, transfer);
 }
 
 void Evaluator::transfer_region(const Node& access, Claim claim, const Context& context, const Transfer& transfer) {
   using Mode = Demand::Mode;
-  const auto demand_for = [&](Mode mode, std::string_view reason) { return Demand{mode, {context.blame, reason, &access[0]}}; };
+  const auto demand_for = [&](Mode mode, std::string_view reason) {
+    return Demand{mode, {context.blame, reason, &access[0]}};
+  };
   const bool assumed = theory_.settings.assume_injectivity_on_inhale;
   if (transfer.inhaling) {
-    permissions_.settle_injectivity(claim, demand_for(context.checked && !assumed ? Mode::prove : Mode::trust, "qp.not.injective"));
-    const Term map = transfer.slots != nullptr ? (*transfer.slots)[transfer.layout->slot_of_map.at(claim.resource->number)] : Term();
+    permissions_.settle_injectivity(
+        claim, demand_for((context.checked || transfer.checks_injectivity) && !assumed ? Mode::prove : Mode::trust,
+                          "qp.not.injective"));
+    const Term map =
+        transfer.slots != nullptr ? (*transfer.slots)[transfer.layout->slot_of_map.at(claim.resource->number)] : Term();
     permissions_.gain_share(*transfer.heap, claim, map, context.exact);
   } else if (transfer.heap != nullptr) {
     permissions_.settle_injectivity(claim, demand_for(transfer.mode, "qp.not.injective"));
     permissions_.lose_region(*transfer.heap, claim, demand_for(transfer.mode, "insufficient.permission"));
   } else {
-    if (transfer.mode == Mode::prove && (assumed || context.checked)) permissions_.settle_injectivity(claim, demand_for(Mode::prove, "qp.not.injective"));
+    if (transfer.mode == Mode::prove && (assumed || context.checked))
+      permissions_.settle_injectivity(claim, demand_for(Mode::prove, "qp.not.injective"));
     permissions_.require_region(*context.heap, claim, demand_for(transfer.mode, "insufficient.permission"));
   }
   if (transfer.claims != nullptr) transfer.claims->push_back(std::move(claim));
@@ -203,7 +217,9 @@ void Evaluator::havoc(const Node& statement, const Context& context, Heap& heap)
   const Resource& resource = resource_of(statement[2]);
   if (statement[0].children.empty()) {
     const Term guard = value(statement[1], context);
-    return reasoner_.under(guard, [&] { permissions_.havoc(heap, {&resource, values(statement[2].children, context), theory_.one, guard}); });
+    return reasoner_.under(guard, [&] {
+      permissions_.havoc(heap, {&resource, values(statement[2].children, context), theory_.one, guard});
+    });
   }
   const Node condition{.kind = Kind::implication, .children = {statement.children[1]}};
   const Claim claim = under_steps(std::array{Step{&statement}, Step{&condition}}, context, [&](Claim& inner) {
@@ -212,7 +228,8 @@ void Evaluator::havoc(const Node& statement, const Context& context, Heap& heap)
     inner.size = theory_.one;
   });
   if (claim.resource == nullptr) return;
-  permissions_.settle_injectivity(claim, {Demand::Mode::prove, {context.blame, "quasihavocall.not.injective", &statement[2]}});
+  permissions_.settle_injectivity(claim,
+                                  {Demand::Mode::prove, {context.blame, "quasihavocall.not.injective", &statement[2]}});
   permissions_.havoc(heap, claim);
 }
 

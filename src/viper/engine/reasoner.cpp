@@ -44,7 +44,9 @@ Reasoner::Learned Reasoner::learned_since(smt::Path::Point start) {
 }
 
 void Reasoner::generalise(const Learned& learned, const TermList& variables, const TermList& patterns) {
-  const auto close = [&](Term facts) { return smt::quantify_with_patterns(terms, smt::Op::forall, variables, patterns, facts); };
+  const auto close = [&](Term facts) {
+    return smt::quantify_with_patterns(terms, smt::Op::forall, variables, patterns, facts);
+  };
   assume({close(learned.knowledge), close(learned.licences)});
 }
 
@@ -79,15 +81,14 @@ smt::Prover::Answer Reasoner::ask(smt::Prover::Question question, const Obligati
   }
   if (answer.outcome == Outcome::proved || obligation == nullptr) return answer;
   failures.push_back(describe(*obligation, answer.outcome == Outcome::limit));
-  for (size_t i = 0; i < answer.values.size(); ++i) failures.back().values.emplace_back(shown[i].first, answer.values[i]);
+  for (size_t i = 0; i < answer.values.size(); ++i)
+    failures.back().values.emplace_back(shown[i].first, answer.values[i]);
   name_references(failures.back().values);
   if (failures.size() == most_failures) throw EnoughErrors();
   return answer;
 }
 
-void Reasoner::fail(const Obligation& obligation, bool at_limit) {
-  failures.push_back(describe(obligation, at_limit));
-}
+void Reasoner::fail(const Obligation& obligation, bool at_limit) { failures.push_back(describe(obligation, at_limit)); }
 
 bool Reasoner::holds(Term formula) {
   if (evident(formula)) return true;
@@ -105,7 +106,8 @@ std::optional<std::vector<uint32_t>> Reasoner::needed_for(size_t switches, const
                                                           const Obligation* obligation) {
   if (path.contradictory()) return std::vector<uint32_t>();
   smt::Prover::Question question;
-  for (uint32_t i = 0; i < switches; ++i) question.switches.push_back(terms.variable(kTwinVariables + kLocationVariables + i, smt::kBool));
+  for (uint32_t i = 0; i < switches; ++i)
+    question.switches.push_back(terms.variable(kTwinVariables + kLocationVariables + i, smt::kBool));
   question.goal = goal(question.switches);
   smt::Prover::Answer answer = ask(question, obligation);
   if (answer.outcome == Outcome::proved) return std::move(answer.needed);
@@ -119,7 +121,8 @@ Term Reasoner::fresh(std::string_view name, Sort sort) {
 
 Term Reasoner::fresh_amount(TermSpan location) {
   const TermList variables = joined(bound, location);
-  const Term amount = terms.fresh({.name = "amount", .range = smt::kReal, .never_triggers = true, .positive = true}, variables);
+  const Term amount =
+      terms.fresh({.name = "amount", .range = smt::kReal, .never_triggers = true, .positive = true}, variables);
   terms.add_axiom(terms.quantify(smt::Op::forall, variables, std::array{terms.pattern(std::array{amount})},
                                  terms.less(theory.zero, amount)));
   return amount;

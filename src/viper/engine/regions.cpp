@@ -25,7 +25,8 @@ TermList free_variables_except(smt::Terms& terms, TermSpan parts, TermSpan exclu
 /// Patterns for facts about a claim's locations.
 TermList location_patterns(smt::Terms& terms, const Claim& claim) {
   TermList patterns = smt::infer_patterns(terms, claim.variables, claim.location);
-  if (patterns.empty()) patterns = smt::infer_patterns(terms, claim.variables, joined(claim.location, std::array{claim.condition}));
+  if (patterns.empty())
+    patterns = smt::infer_patterns(terms, claim.variables, joined(claim.location, std::array{claim.condition}));
   if (!patterns.empty()) return patterns;
   if (const auto whole = smt::make_pattern(terms, claim.variables, claim.location)) patterns.push_back(*whole);
   return patterns;
@@ -40,12 +41,14 @@ const Region& Permissions::region_of(const Claim& claim) {
   Region region{.injective = kTrue, .patterns = location_patterns(terms_, claim)};
   const auto at_location = [&] {
     TermList parts{claim.condition};
-    for (size_t i = 0; i < claim.location.size(); ++i) parts.push_back(terms_.equal(claim.location[i], resource.location[i]));
+    for (size_t i = 0; i < claim.location.size(); ++i)
+      parts.push_back(terms_.equal(claim.location[i], resource.location[i]));
     return terms_.substitute(terms_.all(parts), claim.variables, region.inverse);
   };
   for (const Term variable : claim.variables) {
     const auto position = std::ranges::find(claim.location, variable);
-    if (position != claim.location.end()) region.inverse.push_back(resource.location[position - claim.location.begin()]);
+    if (position != claim.location.end())
+      region.inverse.push_back(resource.location[position - claim.location.begin()]);
   }
   if (region.inverse.size() == claim.variables.size()) {
     region.contains = at_location();
@@ -59,16 +62,21 @@ const Region& Permissions::region_of(const Claim& claim) {
   region.inverse.clear();
   TermList undone;
   for (const Term variable : claim.variables) {
-    region.inverse.push_back(terms_.fresh({.name = "inverse", .range = terms_.sort_of(variable), .never_triggers = true}, parameters));
+    region.inverse.push_back(
+        terms_.fresh({.name = "inverse", .range = terms_.sort_of(variable), .never_triggers = true}, parameters));
     undone.push_back(terms_.equal(region.inverse.back(), variable));
   }
   const std::vector<std::vector<Symbol>> keys{{Symbol{terms_[region.contains].data}}};
   terms_.add_axiom(terms_.quantify(Op::forall, parameters, std::array{terms_.pattern(std::array{region.contains})},
-                                   terms_.implies(region.contains, at_location())), keys);
-  const Term forward = terms_.substitute(terms_.both(region.contains, terms_.implies(region.injective, terms_.all(undone))),
-                                         resource.location, claim.location);
-  const Term inner = smt::quantify_with_patterns(terms_, Op::forall, claim.variables, region.patterns, terms_.implies(claim.condition, forward));
-  terms_.add_axiom(terms_.quantify(Op::forall, outer, std::array{terms_.pattern(std::array{region.injective})}, inner), keys);
+                                   terms_.implies(region.contains, at_location())),
+                   keys);
+  const Term forward =
+      terms_.substitute(terms_.both(region.contains, terms_.implies(region.injective, terms_.all(undone))),
+                        resource.location, claim.location);
+  const Term inner = smt::quantify_with_patterns(terms_, Op::forall, claim.variables, region.patterns,
+                                                 terms_.implies(claim.condition, forward));
+  terms_.add_axiom(terms_.quantify(Op::forall, outer, std::array{terms_.pattern(std::array{region.injective})}, inner),
+                   keys);
   return theory_.regions[key] = std::move(region);
 }
 
@@ -81,7 +89,8 @@ Share Permissions::share_of(const Claim& claim) {
   const smt::LinearForm form = terms_.linear_form(size);
   if (form.parts.empty()) return {claim.guard, region.contains, theory_.one, form.constant};
   const bool multiple = form.parts.size() == 1 && form.constant.numerator == 0 && form.parts[0].second.numerator > 0;
-  return {claim.guard, region.contains, multiple ? form.parts[0].first : size, multiple ? form.parts[0].second : smt::Rational{1}};
+  return {claim.guard, region.contains, multiple ? form.parts[0].first : size,
+          multiple ? form.parts[0].second : smt::Rational{1}};
 }
 
 Term Permissions::held(const std::vector<Share>& shares, const Resource& resource, TermSpan location) {
@@ -96,14 +105,16 @@ Term Permissions::held(const std::vector<Share>& shares, const Resource& resourc
 
 void Permissions::add_share(std::vector<Share>& shares, const Share& share) {
   const auto like = std::ranges::find_if(shares, [&](const Share& other) {
-    return other.guard == share.guard && other.region == share.region && other.size == share.size && other.times.plus(share.times);
+    return other.guard == share.guard && other.region == share.region && other.size == share.size &&
+           other.times.plus(share.times);
   });
   if (like == shares.end()) return shares.push_back(share);
   like->times = *like->times.plus(share.times);
   if (like->times.numerator == 0) shares.erase(like);
 }
 
-std::optional<size_t> Permissions::evident_source(const std::vector<Share>& shares, const Share& wanted, bool any_amount) {
+std::optional<size_t> Permissions::evident_source(const std::vector<Share>& shares, const Share& wanted,
+                                                  bool any_amount) {
   if (std::ranges::any_of(shares, [](const Share& share) { return share.times.numerator < 0; })) return {};
   for (size_t i = 0; i < shares.size(); ++i) {
     const Share& share = shares[i];
@@ -115,7 +126,8 @@ std::optional<size_t> Permissions::evident_source(const std::vector<Share>& shar
 
 Term Permissions::for_all(const Claim& claim, Term body, TermList more_patterns) {
   for (const Term pattern : joined(region_of(claim).patterns, claim.patterns)) more_patterns.push_back(pattern);
-  return smt::quantify_with_patterns(terms_, Op::forall, claim.variables, more_patterns, terms_.implies(claim.condition, body));
+  return smt::quantify_with_patterns(terms_, Op::forall, claim.variables, more_patterns,
+                                     terms_.implies(claim.condition, body));
 }
 
 void Permissions::meet_for_all(const Claim& claim, Term goal, const Demand& demand) {
@@ -136,7 +148,8 @@ void Permissions::settle_injectivity(const Claim& claim, const Demand& demand) {
   const Region& region = region_of(claim);
   if (demand.mode == Demand::Mode::prove && !reasoner_.evident(region.injective)) {
     TermList twins;
-    for (const Term variable : claim.variables) twins.push_back(terms_.variable(kTwinVariables + count(twins), terms_.sort_of(variable)));
+    for (const Term variable : claim.variables)
+      twins.push_back(terms_.variable(kTwinVariables + count(twins), terms_.sort_of(variable)));
     const auto twin = [&](Term term) { return terms_.substitute(term, claim.variables, twins); };
     TermList premises{claim.condition, twin(claim.condition)};
     for (const Term part : claim.location) premises.push_back(terms_.equal(part, twin(part)));
@@ -150,7 +163,8 @@ void Permissions::settle_injectivity(const Claim& claim, const Demand& demand) {
   const auto is_new = [&](Term pattern) { return std::ranges::count(region.patterns, pattern) == 0; };
   if (region.injective != kTrue && std::ranges::any_of(claim.patterns, is_new)) {
     const Term inside = terms_.substitute(region.contains, claim.resource->location, claim.location);
-    reasoner_.assume(terms_.quantify(Op::forall, claim.variables, claim.patterns, terms_.implies(claim.condition, inside)));
+    reasoner_.assume(
+        terms_.quantify(Op::forall, claim.variables, claim.patterns, terms_.implies(claim.condition, inside)));
   }
 }
 
@@ -160,12 +174,15 @@ Term Permissions::map_of(const Heap& heap, const Resource& resource) {
 }
 
 Term Permissions::agreement(const Resource& resource, Term where, Term a, Term b) {
-  const std::array values{theory_.lookup(resource, a, resource.location), theory_.lookup(resource, b, resource.location)};
+  const std::array values{theory_.lookup(resource, a, resource.location),
+                          theory_.lookup(resource, b, resource.location)};
   TermList patterns;
   for (const Term value : values) {
-    if (const auto pattern = smt::make_pattern(terms_, resource.location, std::array{value})) patterns.push_back(*pattern);
+    if (const auto pattern = smt::make_pattern(terms_, resource.location, std::array{value}))
+      patterns.push_back(*pattern);
   }
-  return terms_.quantify(Op::forall, resource.location, patterns, terms_.implies(where, terms_.equal(values[0], values[1])), 0);
+  return terms_.quantify(Op::forall, resource.location, patterns,
+                         terms_.implies(where, terms_.equal(values[0], values[1])), 0);
 }
 
 void Permissions::expect_unknown_values(Heap& heap, const Resource& resource) {
@@ -174,9 +191,11 @@ void Permissions::expect_unknown_values(Heap& heap, const Resource& resource) {
   holding.stale = false;
   const Term before = std::exchange(holding.values, reasoner_.fresh("values", resource.map));
   if (holding.shares.empty()) return;
-  const Term kept = agreement(resource, amounts_.positive(held(holding.shares, resource, resource.location)), holding.values, before);
-  terms_.add_axiom(terms_.quantify(Op::forall, reasoner_.bound, std::array{terms_.pattern(std::array{holding.values})}, kept),
-                   {{Symbol{terms_[holding.values].data}}});
+  const Term kept =
+      agreement(resource, amounts_.positive(held(holding.shares, resource, resource.location)), holding.values, before);
+  terms_.add_axiom(
+      terms_.quantify(Op::forall, reasoner_.bound, std::array{terms_.pattern(std::array{holding.values})}, kept),
+      {{Symbol{terms_[holding.values].data}}});
 }
 
 void Permissions::expect_values(Heap& heap, const Resource& resource, Term map) {
@@ -191,8 +210,10 @@ void Permissions::expect_values(Heap& heap, const Resource& resource, Term map) 
   const auto [found, is_new] = theory_.merged_maps.try_emplace(key);
   if (is_new) {
     const TermList outer = free_variables_except(terms_, key, resource.location);
-    const Term merged = found->second = terms_.fresh({.name = "merged", .range = resource.map, .never_triggers = true}, outer);
-    const Term definition = terms_.both(agreement(resource, had, merged, holding.values), agreement(resource, terms_.negation(had), merged, map));
+    const Term merged = found->second =
+        terms_.fresh({.name = "merged", .range = resource.map, .never_triggers = true}, outer);
+    const Term definition = terms_.both(agreement(resource, had, merged, holding.values),
+                                        agreement(resource, terms_.negation(had), merged, map));
     terms_.add_axiom(terms_.quantify(Op::forall, outer, std::array{terms_.pattern(std::array{merged})}, definition),
                      {{Symbol{terms_[merged].data}}});
   }
@@ -206,6 +227,11 @@ void Permissions::gain_share(Heap& heap, const Claim& claim, Term map, bool boun
   if (map.valid() && map != holding.values) reasoner_.assume(agreement(resource, share.region, holding.values, map));
   if (resource.is_field) {
     Term facts = terms_.negation(terms_.equal(claim.location[0], theory_.null));
+    if (!claim.patterns.empty() && claim.patterns != region_of(claim).patterns) {
+      reasoner_.assume(
+          terms_.quantify(Op::forall, claim.variables, claim.patterns, terms_.implies(claim.condition, facts)));
+      facts = kTrue;
+    }
     if (bounded) {
       const Term before = amounts_.refined(held(holding.shares, resource, claim.location));
       const Term size = claim.wildcard ? terms_.substitute(share.size, resource.location, claim.location) : claim.size;
@@ -215,7 +241,8 @@ void Permissions::gain_share(Heap& heap, const Claim& claim, Term map, bool boun
     TermList by_value;
     if (region_of(claim).injective == kTrue) {
       const Term value = theory_.lookup(resource, holding.values, claim.location);
-      if (const auto pattern = smt::make_pattern(terms_, claim.variables, std::array{value})) by_value.push_back(*pattern);
+      if (const auto pattern = smt::make_pattern(terms_, claim.variables, std::array{value}))
+        by_value.push_back(*pattern);
     }
     reasoner_.assume(for_all(claim, facts, by_value));
   }
@@ -232,11 +259,13 @@ void Permissions::require_region(const Heap& heap, const Claim& claim, const Dem
 void Permissions::lose_region(Heap& heap, const Claim& claim, const Demand& demand) {
   const Resource& resource = *claim.resource;
   Holding& holding = heap[resource.number];
+  if (!holding.values.valid()) holding = {.values = map_of(heap, resource), .stale = true};
   Share share = share_of(claim);
   const std::optional<size_t> source = evident_source(holding.shares, share, claim.wildcard);
   const auto below = [&](Term limit) {
     const Term fact = terms_.implies(share.region, terms_.less(share.size, limit));
-    reasoner_.assume(terms_.quantify(Op::forall, resource.location, std::array{terms_.pattern(std::array{share.size})}, fact));
+    reasoner_.assume(
+        terms_.quantify(Op::forall, resource.location, std::array{terms_.pattern(std::array{share.size})}, fact));
   };
   if (claim.wildcard && source && holding.shares[*source].guard == share.guard) {
     // The new amount is what is left.
@@ -248,7 +277,8 @@ void Permissions::lose_region(Heap& heap, const Claim& claim, const Demand& dema
     require_region(heap, claim, demand);
     below(held(holding.shares, resource, resource.location));
   } else if (!source) {
-    meet_for_all(claim, amounts_.at_least(amounts_.refined(held(holding.shares, resource, claim.location)), claim.size), demand);
+    meet_for_all(claim, amounts_.at_least(amounts_.refined(held(holding.shares, resource, claim.location)), claim.size),
+                 demand);
   }
   const bool some_left = claim.wildcard || (source && share.times < holding.shares[*source].times);
   holding.stale = holding.stale || !some_left;

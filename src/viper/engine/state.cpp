@@ -41,9 +41,8 @@ class Joiner {
     const Term first = facts_up_to(a);
     // The condition that parted the two paths tells them apart, if there is one.
     const std::vector<smt::Path::Fact> since = path.between(start, b);
-    const auto parting = std::ranges::find_if(since, [&](const smt::Path::Fact& fact) {
-      return path.evident(terms_.negation(fact.formula));
-    });
+    const auto parting = std::ranges::find_if(
+        since, [&](const smt::Path::Fact& fact) { return path.evident(terms_.negation(fact.formula)); });
     first_ = parting != since.end() ? terms_.negation(parting->formula) : reasoner_.fresh("branch", smt::kBool);
     path.go_to(start);
     if (first != first_) reasoner_.assume(terms_.implies(first_, first));
@@ -93,7 +92,8 @@ class Joiner {
       chunk.value = value(chunk.value, other->value);
       others.erase(other);
     }
-    for (const Chunk& other : others) chunks.push_back({other.location, amounts_.when(terms_.negation(first_), other.amount), other.value});
+    for (const Chunk& other : others)
+      chunks.push_back({other.location, amounts_.when(terms_.negation(first_), other.amount), other.value});
   }
 
   void join_shares(std::vector<Share>& shares, std::vector<Share> others) {
@@ -120,7 +120,8 @@ bool includes_permissions(const Heap& a, const Heap& b) {
   return std::ranges::all_of(b, [&](const auto& entry) {
     const Holding& own = holding_of(a, {.number = entry.first});
     const auto alike = [](const Chunk& x, const Chunk& y) { return x.location == y.location && x.amount == y.amount; };
-    return std::ranges::is_permutation(own.chunks, entry.second.chunks, alike) && std::ranges::is_permutation(own.shares, entry.second.shares);
+    return std::ranges::is_permutation(own.chunks, entry.second.chunks, alike) &&
+           std::ranges::is_permutation(own.shares, entry.second.shares);
   });
 }
 

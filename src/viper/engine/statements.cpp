@@ -36,9 +36,13 @@ void Executor::execute(const Node& statement) {
       evaluator_.unfold(statement[0], context("unfold.failed", &statement.place), state_.heap);
       return evaluator_.permissions().sweep(state_.heap);
     case Kind::havoc:
-      return evaluator_.havoc(statement, context(statement[0].children.empty() ? "quasihavoc.failed" : "quasihavocall.failed", &statement[2].place), state_.heap);
+      return evaluator_.havoc(
+          statement,
+          context(statement[0].children.empty() ? "quasihavoc.failed" : "quasihavocall.failed", &statement[2].place),
+          state_.heap);
     case Kind::label:
-      if (used_labels_.contains(statement.name)) state_.labels[statement.name] = {std::make_shared<const Heap>(state_.heap), kTrue};
+      if (used_labels_.contains(statement.name))
+        state_.labels[statement.name] = {std::make_shared<const Heap>(state_.heap), kTrue};
       return;
     default: give_up_on_wand(statement);
   }
@@ -46,7 +50,8 @@ void Executor::execute(const Node& statement) {
 
 TermList Executor::receivers(const Node& statement, const Context& context) {
   TermList all;
-  for (const Node* target : statement[0].children) all.push_back(target->kind == Kind::field ? evaluator_.value((*target)[0], context) : Term());
+  for (const Node* target : statement[0].children)
+    all.push_back(target->kind == Kind::field ? evaluator_.value((*target)[0], context) : Term());
   return all;
 }
 
@@ -56,8 +61,9 @@ void Executor::assign(const Node& target, Term receiver, Term value, const Node&
     state_.store[target.variable->number] = value;
     return;
   }
-  evaluator_.permissions().write(state_.heap, evaluator_.resource_of(target), {receiver}, value,
-                                 {Demand::Mode::prove, {{"assignment.failed", &statement.place}, "insufficient.permission", &target}});
+  evaluator_.permissions().write(
+      state_.heap, evaluator_.resource_of(target), {receiver}, value,
+      {Demand::Mode::prove, {{"assignment.failed", &statement.place}, "insufficient.permission", &target}});
 }
 
 void Executor::invoke(const Node& statement) {
@@ -67,14 +73,19 @@ void Executor::invoke(const Node& statement) {
   for (const Term argument : arguments) reasoner_.mention(argument);
   Store store = Evaluator::store_of(callee, arguments);
   const Heap before = state_.heap;
-  Context inside{.store = &store, .heap = &before, .old = &before, .blame = {"call.precondition", &statement.place}, .checked = false};
+  Context inside{.store = &store,
+                 .heap = &before,
+                 .old = &before,
+                 .blame = {"call.precondition", &statement.place},
+                 .checked = false};
   evaluator_.exhale(callee.preconditions, inside, {.heap = &state_.heap});
   evaluator_.permissions().sweep(state_.heap);
   evaluator_.check_descent(statement, inside, descent_);
   for (const Node* result : callee.results) store[result->number] = fresh(*result);
   inside.blame.id = "call.failed";
-  evaluator_.inhale(callee.postconditions, inside, {.heap = &state_.heap});
-  for (size_t i = 0; i < targets.size(); ++i) assign(statement[0][i], targets[i], store.at(callee.results[i]->number), statement);
+  evaluator_.inhale(callee.postconditions, inside, {.heap = &state_.heap, .checks_injectivity = true});
+  for (size_t i = 0; i < targets.size(); ++i)
+    assign(statement[0][i], targets[i], store.at(callee.results[i]->number), statement);
 }
 
 void Executor::allocate(const Node& statement) {

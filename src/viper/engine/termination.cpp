@@ -25,7 +25,8 @@ Term Evaluator::termination_condition(const Nodes& clauses, const Context& conte
   return terms_.any(conditions);
 }
 
-void Evaluator::require_decrease(const Nodes& clauses, const Context& context, const Measure& before, const Node& blamed) {
+void Evaluator::require_decrease(const Nodes& clauses, const Context& context, const Measure& before,
+                                 const Node& blamed) {
   const Blame blame{"termination.failed", &blamed.place};
   const Measure after = measure(clauses, context);
   reasoner_.require(after.condition, {blame, "tuple.condition.false", &blamed});
@@ -34,10 +35,12 @@ void Evaluator::require_decrease(const Nodes& clauses, const Context& context, c
   const auto is_order = [](const Member* function, size_t arity) {
     return function != nullptr && function->domain != nullptr && function->domain->parameters.size() == 1 &&
            function->parameters.size() == arity && function->type()->is("Bool") &&
-           std::ranges::all_of(function->parameters, [](const Node* one) { return one->type->kind == Type::Kind::parameter; });
+           std::ranges::all_of(function->parameters,
+                               [](const Node* one) { return one->type->kind == Type::Kind::parameter; });
   };
   size_t comparable = 0;
-  while (is_order(decreasing, 2) && is_order(bounded, 1) && comparable < std::min(before.tuple.size(), after.tuple.size()) &&
+  while (is_order(decreasing, 2) && is_order(bounded, 1) &&
+         comparable < std::min(before.tuple.size(), after.tuple.size()) &&
          terms_.sort_of(before.tuple[comparable]) == terms_.sort_of(after.tuple[comparable])) {
     ++comparable;
   }
@@ -45,8 +48,9 @@ void Evaluator::require_decrease(const Nodes& clauses, const Context& context, c
   Term smaller = comparable == before.tuple.size() && comparable < after.tuple.size() ? kTrue : kFalse;
   for (size_t i = comparable; i-- > 0;) {
     const std::vector<Sort> sort{terms_.sort_of(before.tuple[i])};
-    const Term drops = terms_.both(terms_.apply(theory_.domain_function(*decreasing, sort), {after.tuple[i], before.tuple[i]}),
-                                   terms_.apply(theory_.domain_function(*bounded, sort), {before.tuple[i]}));
+    const Term drops =
+        terms_.both(terms_.apply(theory_.domain_function(*decreasing, sort), {after.tuple[i], before.tuple[i]}),
+                    terms_.apply(theory_.domain_function(*bounded, sort), {before.tuple[i]}));
     smaller = terms_.either(drops, terms_.both(theory_.equal(after.tuple[i], before.tuple[i]), smaller));
   }
   reasoner_.require(smaller, {blame, "tuple.false", &blamed});

@@ -32,11 +32,14 @@ std::set<uint32_t> mapped_resources(const Member& member) {
     if (!seen.insert(&other).second) return;
     open.insert(open.end(), other.preconditions.begin(), other.preconditions.end());
     if (other.sort == Member::Sort::predicate) open.push_back(other.body);
-    if (other.sort == Member::Sort::method) open.insert(open.end(), other.postconditions.begin(), other.postconditions.end());
+    if (other.sort == Member::Sort::method)
+      open.insert(open.end(), other.postconditions.begin(), other.postconditions.end());
   };
   const auto add_triggering = [&](const Node& quantifier) {
     walk(quantifier[1], [&](const Node& part) {
-      const auto is_bound = [&](const Node& name) { return std::ranges::count(quantifier[0].children, name.variable) > 0; };
+      const auto is_bound = [&](const Node& name) {
+        return std::ranges::count(quantifier[0].children, name.variable) > 0;
+      };
       if ((part.kind == Kind::field || part.kind == Kind::predicate) && find_node(part, is_bound) != nullptr) {
         mapped.insert(part.member->number);
       }
@@ -158,7 +161,8 @@ const Resource& Theory::resource(const Member& member) {
   const Term before = lookup(made, map, made.location);
   const std::array patterns{terms.pattern(std::array{after}), terms.pattern(std::array{updated, before})};
   terms.add_axiom(terms.quantify(smt::Op::forall, joined(update, made.location), patterns,
-                                 terms.choice(terms.all(same), terms.equal(after, value), terms.equal(after, before)), 0));
+                                 terms.choice(terms.all(same), terms.equal(after, value), terms.equal(after, before)),
+                                 0));
   return resources_[member.number] = std::move(made);
 }
 
@@ -226,10 +230,13 @@ const PredicateSymbols& Theory::predicate(const Member& member) {
                                  .range = snapshot,
                                  .never_triggers = true});
   for (const Sort slot : sorts) {
-    made.slots.push_back(terms.declare({.name = name + ".slot", .domain = {snapshot}, .range = slot, .never_triggers = true}));
+    made.slots.push_back(
+        terms.declare({.name = name + ".slot", .domain = {snapshot}, .range = slot, .never_triggers = true}));
   }
-  made.opened = terms.declare({.name = name + ".opened", .domain = {snapshot}, .range = smt::kBool, .never_triggers = true});
-  made.instance = terms.declare({name + ".instance", parameter_sorts(member, {snapshot}), terms.sort("PredicateInstance")});
+  made.opened =
+      terms.declare({.name = name + ".opened", .domain = {snapshot}, .range = smt::kBool, .never_triggers = true});
+  made.instance =
+      terms.declare({name + ".instance", parameter_sorts(member, {snapshot}), terms.sort("PredicateInstance")});
   return predicates_[member.number] = std::move(made);
 }
 

@@ -33,6 +33,7 @@ class AlgebraicText {
     if (ordered) {
       text_ += fmt::format(
           "axiom {{ forall t: {0} :: {{bounded(t)}} bounded(t) }}\n"
+          "axiom {{ forall a: {0}, b: {0} :: {{decreasing(a, b)}} height#(a) < height#(b) ==> decreasing(a, b) }}\n"
           "axiom {{ forall a: {0}, b: {0}, c: {0} :: {{decreasing(a, b), decreasing(b, c)}}\n"
           "  decreasing(a, b) && decreasing(b, c) ==> decreasing(a, c) }}\n",
           self_);
@@ -60,9 +61,11 @@ class AlgebraicText {
       text_ += fmt::format("function {}#{}(t: {}): {}\n", type_.name, field->name, self_, field->written->place.text);
       facts += fmt::format(" && same#({0}#{1}({2}), {1}#)", type_.name, field->name, value);
       if (derives_contains(field->name)) facts += fmt::format(" && contains({}#, {})", field->name, value);
+      if (ordered) facts += fmt::format(" && height#({}#) < height#({})", field->name, value);
       if (ordered && is_own_type(*field->written)) facts += fmt::format(" && decreasing({}#, {})", field->name, value);
     }
-    const std::string binder = formals.empty() ? "" : fmt::format("forall {} :: {{{}}} ", fmt::join(formals, ", "), value);
+    const std::string binder =
+        formals.empty() ? "" : fmt::format("forall {} :: {{{}}} ", fmt::join(formals, ", "), value);
     text_ += fmt::format("axiom {{ {}{} }}\n", binder, facts);
   }
 

@@ -172,7 +172,7 @@ constexpr std::string_view kMultisetAxioms = R"(domain Multiset#[E] {
       (x in s setminus t) == ((x in s) < (x in t) ? 0 : (x in s) - (x in t))
   }
   axiom {
-    forall s: Multiset[E], t: Multiset[E] :: {|s setminus t|} {|s intersection t|}
+    forall s: Multiset[E], t: Multiset[E] :: {|s setminus t|}
       |s setminus t| == |s| - |s intersection t| && |t setminus s| == |t| - |s intersection t|
   }
 

@@ -22,7 +22,7 @@ std::span<const LibraryFile> standard_library();
 std::string_view collection_axioms(std::string_view collection);
 
 /// A domain with the axioms of an algebraic data type `T`, its destructors `T#field`, and `T##tag`, which numbers
-/// the constructors. With `ordered`, a value is above its parts in the order of termination measures.
+/// the constructors. With `ordered`, a value is above its parts, and theirs, in the order of termination measures.
 std::string algebraic_axioms(const Domain& type, bool ordered);
 
 }  // namespace cairn::viper

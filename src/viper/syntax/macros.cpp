@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 namespace cairn::viper {
 
@@ -24,13 +25,17 @@ class Expander {
     for (Domain& domain : program_.domains) expand_all(domain.axioms);
     for (Member& member : program_.members) {
       std::vector<std::string_view> local;
+      taken_.clear();
+      for (const Node* variable : member.parameters) taken_.insert(variable->name);
+      for (const Node* variable : member.results) taken_.insert(variable->name);
       if (member.sort == Member::Sort::method && member.body != nullptr) {
         walk(*member.body, [&](const Node& node) {
           if (node.kind == Kind::macro) {
             define(node);
             local.push_back(node.name);
           }
-          return node.kind == Kind::block || node.kind == Kind::branch || node.kind == Kind::loop;
+          if (node.kind == Kind::variable || node.kind == Kind::label) taken_.insert(node.name);
+          return node.kind != Kind::macro;
         });
       }
       expand_all(member.preconditions);
@@ -69,15 +74,21 @@ class Expander {
     if (const Node* macro = macro_used_by(*node)) return use(*macro, *node, false);
     const Node* first = node->children.empty() ? nullptr : node->children[0];
     const Nodes targets = node->kind == Kind::assign ? first->children : Nodes();
-    for (Node*& child : node->children) {
-      child = expand(child);
+    for (Node* written : std::exchange(node->children, {})) {
+      Node* child = expand(written);
       node->height = std::max(node->height, child->height + 1);
+      // The statements of a macro join those around its use, so its variables stay in scope.
+      if (child != written && child->kind == Kind::block) {
+        node->children.insert(node->children.end(), child->children.begin(), child->children.end());
+      } else {
+        node->children.push_back(child);
+      }
     }
     if (node->height > kMaxHeight) node->place.fail("with its macros expanded, this is nested too deeply");
     for (size_t i = 0; i < targets.size(); ++i) {
       if (targets[i] != first->children[i]) require((*first)[i], Kind::name, Kind::field, "a variable or a field");
     }
-    if (first == nullptr || first == node->children[0]) return node;
+    if (node->children.empty() || first == node->children[0]) return node;
     if (node->kind == Kind::access || node->kind == Kind::perm) {
       if ((*node)[0].kind != Kind::wand) require((*node)[0], Kind::call, Kind::field, "a field or a predicate");
     } else if (node->kind == Kind::unfolding || node->kind == Kind::fold || node->kind == Kind::unfold) {
@@ -97,7 +108,8 @@ class Expander {
       call.place.fail(fmt::format("the macro '{}' is {}", macro.name,
                                   as_statement ? "an expression, not a statement" : "a statement, not an expression"));
     }
-    if (std::ranges::count(active_, &macro) > 0) macro.place.fail(fmt::format("the macro '{}' uses itself", macro.name));
+    if (std::ranges::count(active_, &macro) > 0)
+      macro.place.fail(fmt::format("the macro '{}' uses itself", macro.name));
     if (active_.size() >= kMaxNesting) call.place.fail("macros are nested too deeply here");
     const size_t expected = macro.children.size() > 1 ? macro[1].children.size() : 0;
     if (call.children.size() != expected) {
@@ -111,7 +123,7 @@ class Expander {
       bindings[macro[1][i].name] = by_name ? &call[i] : expand(call.children[i]);
     }
     walk(macro[0], [&](const Node& node) {
-      if (node.kind == Kind::label && !bindings.contains(node.name)) rename(node, bindings);
+      if (node.kind == Kind::label && !bindings.contains(node.name)) rename(node, bindings, true);
       return true;
     });
     Node* body = instantiate(macro[0], bindings, call.place);
@@ -122,15 +134,18 @@ class Expander {
     return body;
   }
 
-  void rename(const Node& declaration, Bindings& bindings) {
-    const std::string_view fresh = program_.keep(fmt::format("{}#{}", declaration.name, ++renamed_));
+  void rename(const Node& declaration, Bindings& bindings, bool may_keep) {
+    const std::string_view name = declaration.name;
+    const bool free =
+        may_keep && !macros_.contains(name) && program_.find_member(name) == nullptr && taken_.insert(name).second;
+    const std::string_view fresh = free ? name : program_.keep(fmt::format("{}#{}", declaration.name, ++renamed_));
     bindings[declaration.name] = program_.make(Kind::name, declaration.place, {}, fresh);
   }
 
-  Node* instantiate(const Node& node, Bindings& bindings, const Place& place) {
+  Node* instantiate(const Node& node, Bindings& bindings, const Place& place, bool in_declaration = false) {
     budget_.tick();
     if (program_.node_count() > kMostExpandedNodes) place.fail("the expansion of this macro is too large");
-    if (node.kind == Kind::variable) rename(node, bindings);
+    if (node.kind == Kind::variable) rename(node, bindings, in_declaration);
     const auto bound = bindings.find(node.name);
     if (node.kind == Kind::name && bound != bindings.end()) return copy_argument(*bound->second, place);
     Node* twin = program_.make(node.kind, place);
@@ -150,7 +165,7 @@ class Expander {
     Bindings inner = opens_scope ? bindings : Bindings();
     for (size_t i = 0; i < node.children.size(); ++i) {
       const bool inside = opens_scope && !(node.kind == Kind::let && i == 1);
-      twin->children[i] = instantiate(node[i], inside ? inner : bindings, place);
+      twin->children[i] = instantiate(node[i], inside ? inner : bindings, place, node.kind == Kind::declare);
     }
     return twin;
   }
@@ -170,6 +185,7 @@ class Expander {
   Budget& budget_;
   Bindings macros_;
   std::vector<const Node*> active_;
+  std::set<std::string_view> taken_;  ///< the variables and labels of the member at hand
   uint32_t renamed_ = 0;
 };
 

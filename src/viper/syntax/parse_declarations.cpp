@@ -223,7 +223,8 @@ void Parser::algebraic_type(const Place& start) {
   Domain& declared = domain_head(start);
   declared.algebraic = true;
   Nodes arguments;
-  for (const std::string_view parameter : declared.parameters) arguments.push_back(make(Kind::type, start, {}, parameter));
+  for (const std::string_view parameter : declared.parameters)
+    arguments.push_back(make(Kind::type, start, {}, parameter));
   Node* own_type = make(Kind::type, start, std::move(arguments), declared.name);
   tokens_.expect("{");
   for (annotations(); !tokens_.accept("}"); annotations()) {

@@ -10,15 +10,16 @@ namespace cairn::viper {
 namespace {
 
 constexpr auto kKeywords = std::to_array<std::string_view>(
-    {"Bool",      "Int",       "Map",        "Multiset",      "Perm",      "Rational",     "Ref",       "Seq",
-     "Set",       "acc",       "apply",      "applying",      "assert",    "asserting",    "assume",    "axiom",
-     "decreases", "define",    "domain",     "else",          "elseif",    "ensures",      "epsilon",   "exhale",
-     "exists",    "false",     "field",      "fold",          "forall",    "forperm",      "function",  "goto",
-     "if",        "import",    "in",         "inhale",        "intersection", "invariant", "label",     "let",
-     "lhs",       "method",    "new",        "none",          "null",      "old",          "package",   "perm",
-     "predicate", "quasihavoc", "quasihavocall", "refute",    "requires",  "result",       "returns",   "setminus",
-     "subset",    "true",      "unfold",     "unfolding",     "union",     "unique",       "var",       "while",
-     "wildcard",  "write"});
+    {"Bool",       "Int",           "Map",       "Multiset",  "Perm",     "Rational", "Ref",
+     "Seq",        "Set",           "acc",       "apply",     "applying", "assert",   "asserting",
+     "assume",     "axiom",         "decreases", "define",    "domain",   "else",     "elseif",
+     "ensures",    "epsilon",       "exhale",    "exists",    "false",    "field",    "fold",
+     "forall",     "forperm",       "function",  "goto",      "if",       "import",   "in",
+     "inhale",     "intersection",  "invariant", "label",     "let",      "lhs",      "method",
+     "new",        "none",          "null",      "old",       "package",  "perm",     "predicate",
+     "quasihavoc", "quasihavocall", "refute",    "requires",  "result",   "returns",  "setminus",
+     "subset",     "true",          "unfold",    "unfolding", "union",    "unique",   "var",
+     "while",      "wildcard",      "write"});
 static_assert(std::ranges::is_sorted(kKeywords));
 
 constexpr auto kLongSymbols =
