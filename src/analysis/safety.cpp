@@ -32,6 +32,7 @@ class Prover {
     exact_->start(subject.initial_state());
     exact_->teach(links);
     for (const Precision& precision : precisions(subject)) attempts_.push_back({precision});
+    if (getenv("LV")) { Precision p = attempts_[atoi(getenv("LV"))].precision; attempts_.clear(); attempts_.push_back({p}); }
   }
 
   Safety run(const Progress& progress) {
@@ -125,6 +126,7 @@ class Prover {
         bool finished = false;
         if (!budget_.attempt(4 * share + kLastSearchTurn, [&] { finished = explorer.run(share); }))
           throw GiveUp("the abstract heaps grow too large");
+        if (getenv("DBG") && share > 4000000) fprintf(stderr, "at %zu states %zu boxes %zu\n", index, explorer.size(), attempt.exploration->domain.automata().box_count());
         if (finished) accept(std::move(attempt.exploration));
         ++index;
       } catch (const Relearned&) {
@@ -193,17 +195,21 @@ class Prover {
 }  // namespace
 
 std::vector<Precision> precisions(const Subject& subject) {
+  using forest::Data;
   constexpr int64_t kMaxCounter = 64;
   int64_t counters = 8;
   for (const int64_t literal : subject.literals()) counters = std::max(counters, literal <= kMaxCounter ? literal : 0);
   return {
       {},
-      {.trees = {.fields = true}},
+      {.trees = {.top = true}},
+      {.trees = {.top = true, .data = Data::root}},
+      {.trees = {.top = true, .fields = true, .data = Data::root}},
       {.trees = {.fields = true, .height = 1}},
-      {.trees = {.fields = true, .height = 1, .data = true}, .ranges = true},
+      {.trees = {.fields = true, .height = 1, .data = Data::all}, .ranges = true},
+      {.trees = {.fields = true}, .sites = true},
       {.trees = {.fields = true, .height = 2}, .counters = 4},
       {.trees = {.fields = true, .height = 1, .modulus = 2}, .counters = 4},
-      {.trees = {.fields = true, .height = 3, .data = true}, .counters = counters, .ranges = true},
+      {.trees = {.fields = true, .height = 3, .data = Data::all}, .counters = counters, .ranges = true},
       {.trees = {.fields = true, .height = 8, .modulus = 3}, .counters = counters, .ranges = true},
   };
 }
