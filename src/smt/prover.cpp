@@ -1,6 +1,7 @@
 #include "smt/prover.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "smt/z3_translation.hpp"
 
@@ -12,6 +13,9 @@ namespace {
 constexpr uint64_t kStepsPerGoal = 5000;
 /// Z3 instantiates quantifiers when a scope opens, and no other limit applies there.
 constexpr unsigned kMostInstances = 100'000;
+/// Instances that come from a longer chain of instances than this wait until nothing else is left to try.
+constexpr double kEagerDepth = 10;
+constexpr double kLazyDepth = 100;
 
 /// Marks on small numbers that can be taken back in the reverse order.
 class Marks {
@@ -50,6 +54,15 @@ class Prover::Session {
     rewind({});
   }
 
+  /// Making a solver takes as long as dozens of questions, so it is kept.
+  void start_over() {
+    if (solver_ == nullptr) return;
+    api_.solver_pop(context_, solver_, count(scopes_) + 1);
+    api_.solver_push(context_, solver_);
+    scopes_.clear();
+    rewind({});
+  }
+
   Answer ask(const Path& path, const Question& question, const Budget& budget) {
     follow(path, question.goal);
     api_.solver_push(context_, solver_);
@@ -64,10 +77,14 @@ class Prover::Session {
     }
     const Z3_lbool result = api_.solver_check_assumptions(context_, solver_, count(switches), switches.data());
     z3_.check_error();
+    // Past its limit on instances, Z3 drops new ones without a word.
+    const uint64_t before = std::exchange(instances_, count_instances());
+    const bool truncated = instances_ >= before + kMostInstances * 9 / 10;
     Answer answer;
     if (result == Z3_L_FALSE) {
       answer = {Outcome::proved, needed(switches)};
-    } else if (result == Z3_L_UNDEF && !is_incomplete(api_.solver_get_reason_unknown(context_, solver_))) {
+    } else if (result == Z3_L_UNDEF &&
+               (truncated || !is_incomplete(api_.solver_get_reason_unknown(context_, solver_)))) {
       answer.outcome = Outcome::limit;
     } else if (!question.watched.empty()) {
       answer.values = values(question.watched);
@@ -75,7 +92,7 @@ class Prover::Session {
     api_.update_param_value(context_, "rlimit", "0");
     api_.solver_pop(context_, solver_, 1);
     // Z3 drops the work that was pending when it was stopped, and would miss instances afterwards.
-    if (answer.outcome == Outcome::limit) forget();
+    if (answer.outcome == Outcome::limit || truncated) forget();
     return answer;
   }
 
@@ -91,6 +108,19 @@ class Prover::Session {
 
   static bool is_incomplete(std::string_view reason) { return reason.find("incomplete") != std::string_view::npos; }
 
+  uint64_t count_instances() {
+    Z3_stats statistics = api_.solver_get_statistics(context_, solver_);
+    api_.stats_inc_ref(context_, statistics);
+    uint64_t instances = 0;
+    for (unsigned i = 0; i < api_.stats_size(context_, statistics); ++i) {
+      if (std::string_view(api_.stats_get_key(context_, statistics, i)) == "quant instantiations") {
+        instances = api_.stats_get_uint_value(context_, statistics, i);
+      }
+    }
+    api_.stats_dec_ref(context_, statistics);
+    return instances;
+  }
+
   void open() {
     solver_ = api_.mk_simple_solver(context_);
     api_.solver_inc_ref(context_, solver_);
@@ -105,9 +135,12 @@ class Prover::Session {
     api_.params_set_uint(context_, params, key("arith.solver"), 2);
     api_.params_set_uint(context_, params, key("qi.max_multi_patterns"), 1000);
     api_.params_set_uint(context_, params, key("qi.max_instances"), kMostInstances);
-    api_.params_set_double(context_, params, key("qi.eager_threshold"), 100);
+    api_.params_set_double(context_, params, key("qi.eager_threshold"), kEagerDepth);
+    api_.params_set_double(context_, params, key("qi.lazy_threshold"), kLazyDepth);
     api_.solver_set_params(context_, solver_, params);
     api_.params_dec_ref(context_, params);
+    api_.solver_push(context_, solver_);
+    instances_ = 0;
   }
 
   void rewind(const Extent& extent) {
@@ -124,7 +157,7 @@ class Prover::Session {
     while (shared > 0 && told_[shared - 1] != points[shared - 1]) --shared;
     while (told_.size() > shared) {
       if (scopes_.empty()) {
-        forget();
+        start_over();
       } else {
         api_.solver_pop(context_, solver_, 1);
         rewind(scopes_.back());
@@ -224,6 +257,7 @@ class Prover::Session {
   Marks seen_symbols_;
   Marks loaded_axioms_;
   TermList unseen_;
+  uint64_t instances_ = 0;  ///< that this solver has made
   uint32_t axioms_considered_ = 0;
   uint32_t indexed_axioms_ = 0;
   absl::flat_hash_map<Symbol, std::vector<uint32_t>> axioms_with_;
@@ -233,7 +267,7 @@ Prover::Prover(const Terms& terms) : terms_(terms) {}
 Prover::~Prover() = default;
 
 void Prover::forget_path() {
-  if (session_) session_->forget();
+  if (session_) session_->start_over();
 }
 
 Prover::Answer Prover::ask(const Path& path, const Question& question, Budget& budget) {

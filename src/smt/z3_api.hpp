@@ -24,7 +24,7 @@ namespace cairn::smt {
   X(mk_numeral) X(mk_pattern) X(mk_quantifier_const) X(mk_real) X(mk_real_sort) X(mk_true) X(mk_uninterpreted_sort) \
   X(params_set_bool) X(params_set_double) X(parse_smtlib2_string) X(set_param_value) X(solver_check_assumptions) \
   X(solver_get_reason_unknown) X(solver_get_unsat_core) X(substitute) X(update_param_value) \
-                      X(get_numeral_int64)
+                      X(get_numeral_int64) X(solver_get_statistics) X(stats_inc_ref) X(stats_dec_ref) X(stats_size) X(stats_get_key) X(stats_get_uint_value)
 
 struct Z3Api {
 #define CAIRN_Z3_MEMBER(name) decltype(&Z3_##name) name;

@@ -10,7 +10,29 @@ Term Amounts::when(Term condition, Term amount) {
   const smt::LinearForm form = terms_.linear_form(amount);
   if (form.parts.empty()) return terms_.scaled(form.constant, terms_.choice(condition, theory_.one, theory_.zero));
   if (form.parts.size() > 1 || form.constant.numerator != 0) return terms_.choice(condition, amount, theory_.zero);
-  return terms_.scaled(form.parts[0].second, terms_.choice(condition, form.parts[0].first, theory_.zero));
+  const auto& [part, factor] = form.parts[0];
+  const smt::Terms::Node& node = terms_[part];
+  if (node.op == Op::choice && node.arguments[2] == theory_.zero) {
+    return terms_.scaled(factor,
+                         terms_.choice(terms_.both(condition, node.arguments[0]), node.arguments[1], theory_.zero));
+  }
+  return terms_.scaled(factor, terms_.choice(condition, part, theory_.zero));
+}
+
+Term Amounts::either(Term condition, Term then, Term otherwise) {
+  // A constant that is held under a condition, as the two.
+  const auto split = [&](Term amount) -> std::pair<Term, Term> {
+    const smt::LinearForm form = terms_.linear_form(amount);
+    if (form.parts.size() != 1 || form.constant.numerator != 0) return {amount, kTrue};
+    const smt::Terms::Node& node = terms_[form.parts[0].first];
+    if (node.op != Op::choice || node.arguments[1] != theory_.one || node.arguments[2] != theory_.zero)
+      return {amount, kTrue};
+    return {terms_.number(form.parts[0].second, smt::kReal), node.arguments[0]};
+  };
+  const auto [first, first_held] = split(then);
+  const auto [second, second_held] = split(otherwise);
+  if (then == otherwise || first != second) return terms_.choice(condition, then, otherwise);
+  return when(terms_.choice(condition, first_held, second_held), first);
 }
 
 bool Amounts::never_negative(Term amount, unsigned depth) {

@@ -11,6 +11,7 @@ class Amounts {
 
   /// The amount if the condition holds, and otherwise none.
   Term when(Term condition, Term amount);
+  Term either(Term condition, Term then, Term otherwise);
   Term positive(Term amount) { return positive(amount, kDepth); }
   Term at_least(Term have, Term need);
   /// Resolves the choices whose conditions are evident on the current path. It takes terms of any sort.

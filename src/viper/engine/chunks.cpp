@@ -24,6 +24,11 @@ std::vector<uint32_t> Permissions::sources(const std::vector<Chunk>& chunks, con
     candidates.push_back(i);
     same.push_back(equal);
   }
+  // Among many conditional amounts, the chunk with the same terms is the likely one, and is much quicker to ask about.
+  if (const auto own = std::ranges::find(same, kTrue); own != same.end() && candidates.size() > 1) {
+    const uint32_t position = candidates[own - same.begin()];
+    if (reasoner_.holds(enough(amounts_.refined(chunks[position].amount)))) return {position};
+  }
   const auto goal = [&](TermSpan switches) {
     Term total = theory_.zero;
     TermList cases;

@@ -22,8 +22,8 @@ class Instantiation {
         for (const Node* axiom : domain->axioms) add(*domain, *axiom, arguments);
       }
       for (const Domain& domain : theory_.program.domains) {
-        if (domain.parameters.empty() || Type{.name = domain.name.substr(0, domain.name.size() - 1)}.is_collection())
-          continue;
+        // The axioms of collections and data types come with their sorts.
+        if (domain.parameters.empty() || domain.name.ends_with('#')) continue;
         for (const Node* axiom : domain.axioms) match_calls(domain, *axiom);
       }
     }
@@ -42,6 +42,12 @@ class Instantiation {
       }
       return true;
     });
+    const auto is_partial = [&](const Node* call) {
+      return std::ranges::any_of(domain.parameters, [&](std::string_view name) {
+        return std::ranges::none_of(call->type_arguments, [&](const Type* type) { return mentions(*type, name); });
+      });
+    };
+    if (!std::ranges::all_of(calls, is_partial)) std::erase_if(calls, is_partial);
     // An axiom that does not mention a parameter is the same whatever that stands for.
     SortArguments unused;
     for (const std::string_view name : domain.parameters) {
@@ -107,12 +113,30 @@ class Instantiation {
     smt::Terms& terms = theory_.terms;
     if (terms[formula].op == smt::Op::conjunction) {
       for (const Term part : terms[formula].arguments) add_conjuncts(part, built_in);
+    } else if (built_in && terms[formula].op == smt::Op::forall) {
+      terms.add_axiom(formula, keys_with_membership(formula));
     } else if (built_in || (terms[formula].op == smt::Op::forall && !terms.patterns_of(formula).empty())) {
       terms.add_axiom(formula);
     } else {
       // Its terms may trigger other axioms, so it is always loaded.
       terms.add_axiom(formula, {{}});
     }
+  }
+
+  /// That an element is in its sequence matters only where something else asks what is in one.
+  std::vector<std::vector<Symbol>> keys_with_membership(Term quantifier) const {
+    const smt::Terms& terms = theory_.terms;
+    std::vector<Symbol> membership = terms.symbols_in(quantifier);
+    std::erase_if(membership, [&](Symbol symbol) {
+      return terms[symbol].name != "in" || terms[symbol].domain.size() != 2 ||
+             terms[terms[symbol].domain[1]].name != "Seq";
+    });
+    std::vector<std::vector<Symbol>> keys;
+    for (const Term pattern : terms.patterns_of(quantifier)) {
+      keys.push_back(terms.symbols_in(pattern));
+      keys.back().insert(keys.back().end(), membership.begin(), membership.end());
+    }
+    return keys;
   }
 
   Theory& theory_;

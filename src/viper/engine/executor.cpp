@@ -89,7 +89,7 @@ std::vector<State> Executor::gather(std::vector<State> states, size_t most) {
     if (like == apart.end()) {
       apart.push_back(std::move(state));
     } else {
-      *like = join(reasoner_, *like, state);
+      *like = join(reasoner_, *like, state, joins_);
     }
   }
   if (apart.size() <= most) return apart;
@@ -97,7 +97,7 @@ std::vector<State> Executor::gather(std::vector<State> states, size_t most) {
   while (apart.size() > 1) {
     std::vector<State> halved;
     for (size_t i = 0; i < apart.size(); i += 2) {
-      halved.push_back(i + 1 < apart.size() ? join(reasoner_, apart[i], apart[i + 1]) : std::move(apart[i]));
+      halved.push_back(i + 1 < apart.size() ? join(reasoner_, apart[i], apart[i + 1], joins_) : std::move(apart[i]));
     }
     apart = std::move(halved);
   }

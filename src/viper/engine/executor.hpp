@@ -57,6 +57,7 @@ class Executor {
   State state_;
   Heap old_;
   Descent descent_;
+  JoinHistory joins_;
   std::optional<ControlFlow> flow_;
   std::vector<std::vector<State>> arrivals_;  ///< by block
   std::vector<Frame> frames_;                 ///< by loop

@@ -207,6 +207,9 @@ Term Evaluator::function_call(const Node& node, const TermList& arguments, const
   const bool recursive = member_ != nullptr && theory_.dependencies.recursive_together(*member_, function) &&
                          member_->sort == Member::Sort::function;
   const bool hidden = recursive || (function.opaque && !node.revealed);
+  // The axioms keep the limited symbol. The check of the function may look one level further.
+  if (recursive && !function.opaque)
+    reasoner_.assume(theory_.operation("mentioned", smt::kBool, {terms_.apply(symbols.full, all)}));
   const auto is_choice = [&](Term slot) { return terms_[slot].op == Op::choice && terms_[slot].free != 0; };
   if (context.in_trigger && std::ranges::any_of(slots, is_choice) && &node == trigger_)
     return terms_.apply(symbols.marker, arguments);

@@ -37,11 +37,7 @@ Term Permissions::read(const Heap& heap, const Resource& resource, const TermLis
     return value_among(holding.chunks, sources(holding.chunks, location, {}, demand), resource, location);
   }
   if (demand.mode != Demand::Mode::trust) meet(amounts_.positive(amount(heap, resource, location)), demand);
-  const Term map = map_of(heap, resource);
-  const TermSpan written = terms_[map].arguments;
-  const bool just_written = terms_.is_application_of(map, resource.update) &&
-                            std::ranges::equal(written.subspan(1, location.size()), location);
-  return just_written ? amounts_.refined(written.back()) : theory_.lookup(resource, map, location);
+  return value_in(resource, map_of(heap, resource), location);
 }
 
 Term Permissions::peek(const Heap& heap, const Resource& resource, const TermList& location) {
@@ -53,9 +49,9 @@ void Permissions::write(Heap& heap, const Resource& resource, const TermList& lo
                         const Demand& demand) {
   if (is_mapped(resource)) {
     meet(amounts_.at_least(amount(heap, resource, location), theory_.one), demand);
-    const Term map = map_of(heap, resource);
-    heap[resource.number].values = terms_.apply(resource.update, {map, location[0], value});
-    return;
+    const Term map = updated(resource, map_of(heap, resource), location[0], value);
+    heap[resource.number].values = map;
+    return reasoner_.mention(theory_.lookup(resource, map, location));
   }
   std::vector<Chunk>& chunks = heap[resource.number].chunks;
   // With the whole of one chunk here, no other chunk has any of this location.

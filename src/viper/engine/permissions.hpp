@@ -97,11 +97,18 @@ class Permissions {
   void meet_for_all(const Claim& claim, Term goal, const Demand& demand);
   Term for_all(const Claim& claim, Term body, TermList more_patterns = {});
 
+  // writes.cpp
+  Term updated(const Resource& field, Term map, Term receiver, Term value);
+  Term value_in(const Resource& resource, Term map, const TermList& location);
+  bool evidently_apart(Term a, Term b);
+
   Reasoner& reasoner_;
   smt::Terms& terms_;
   Theory& theory_;
   Amounts amounts_;
   std::set<uint32_t> mapped_;
+  absl::flat_hash_map<Term, Term> summarised_;  ///< the run of writes that a map stands for
+  std::set<Term> unproved_;
 };
 
 /// The holding of a resource, which is empty if the heap has none.

@@ -51,17 +51,22 @@ TermList Evaluator::patterns(const std::vector<TermList>& triggers, const TermLi
 }
 
 Term Evaluator::quantifier(const Node& node, const Context& context, const Obligation* to_prove) {
-  const TermList variables = bind(node[0], context);
+  // Quantifiers in a row that have no triggers get their patterns together.
+  std::vector<const Node*> row{&node};
+  const auto untriggered = [&](const Node& one) { return one.kind == node.kind && one[1].children.empty(); };
+  while (untriggered(*row.back()) && untriggered((*row.back())[2])) row.push_back(&(*row.back())[2]);
+  TermList variables;
+  for (const Node* one : row) variables = joined(variables, bind((*one)[0], context));
   TermList chosen = patterns(triggers(node, context), variables);
   Term closed;
   const Reasoner::Learned learned = reasoner_.aside(kTrue, [&] {
-    const Term body = value(node[2], context);
+    const Term body = value((*row.back())[2], context);
     const Op op = node.kind == Kind::forall ? Op::forall : Op::exists;
     closed = smt::quantify_with_patterns(terms_, op, variables, chosen, body, std::max(node.number, 1U));
     if (chosen.empty()) chosen = smt::infer_patterns(terms_, variables, std::array{body});
     if (to_prove != nullptr && !reasoner_.evident(closed)) reasoner_.require(body, *to_prove);
   });
-  unbind(node[0], context);
+  for (const Node* one : row) unbind((*one)[0], context);
   reasoner_.generalise(learned, variables, chosen);
   return closed;
 }

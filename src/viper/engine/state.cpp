@@ -6,13 +6,16 @@ namespace cairn::viper {
 
 namespace {
 
+constexpr uint32_t kLongestRowWithoutBounds = 4;
+
 class Joiner {
  public:
-  explicit Joiner(Reasoner& reasoner) : reasoner_(reasoner), terms_(reasoner.terms), amounts_(reasoner) {}
+  Joiner(Reasoner& reasoner, JoinHistory& rows)
+      : reasoner_(reasoner), rows_(rows), terms_(reasoner.terms), amounts_(reasoner) {}
 
   State run(const State& a, const State& b) {
     join_paths(a.point, b.point);
-    State state{.store = a.store, .heap = heap(a.heap, b.heap), .point = reasoner_.path.here()};
+    State state{.store = a.store, .heap = heap(a.heap, b.heap)};
     for (auto& [variable, own] : state.store) own = value(own, b.store.at(variable));
     for (const auto& [name, label] : a.labels) state.labels[name] = {label.heap, terms_.both(first_, label.reached)};
     for (const auto& [name, label] : b.labels) {
@@ -25,6 +28,7 @@ class Joiner {
                               terms_.choice(first_, other->second.reached, label.reached)};
       }
     }
+    state.point = reasoner_.path.here();
     return state;
   }
 
@@ -49,19 +53,43 @@ class Joiner {
     if (second != terms_.negation(first_)) reasoner_.assume(terms_.implies(terms_.negation(first_), second));
   }
 
-  /// Numbers that differ by a constant get a bounded offset. Z3 can add up those bounds, where it would try all
-  /// combinations of a row of choices.
+  /// A row of choices between numbers makes Z3 try all their combinations. So the common part of the two is taken
+  /// out, and the rest gets bounds, which Z3 can add up: its two values if they are constants, and otherwise, once the
+  /// row has some length, the direction in which the number has moved.
   Term value(Term a, Term b) {
-    const Sort sort = terms_.sort_of(a);
-    if (a == b || sort != smt::kInt) return terms_.choice(first_, a, b);
-    const std::optional<smt::Rational> step = terms_.value_of(terms_.minus(a, b));
-    const Term gap = step ? terms_.number(*step, sort) : Term();
-    if (!step) return terms_.choice(first_, a, b);
-    const Term zero = terms_.number({0}, sort);
-    const Term offset = terms_.name(terms_.choice(first_, gap, zero));
-    const bool up = step->numerator > 0;
-    terms_.add_axiom(terms_.both(terms_.at_most(up ? zero : gap, offset), terms_.at_most(offset, up ? gap : zero)));
-    return terms_.plus(b, offset);
+    if (a == b || terms_.sort_of(a) != smt::kInt) return terms_.choice(first_, a, b);
+    const smt::LinearForm left = terms_.linear_form(a);
+    smt::LinearForm shared;
+    std::ranges::copy_if(terms_.linear_form(b).parts, std::back_inserter(shared.parts),
+                         [&](const auto& part) { return std::ranges::count(left.parts, part) > 0; });
+    const Term common = terms_.from_linear(shared, smt::kInt);
+    const Term then = terms_.minus(a, common);
+    const Term otherwise = terms_.minus(b, common);
+    const Term rest = terms_.name(terms_.choice(first_, then, otherwise));
+    const Term total = terms_.plus(common, rest);
+    const uint32_t length = rows_[rest] = 1 + std::max(row_length(a), row_length(b));
+    if (terms_.value_of(then) && terms_.value_of(otherwise)) {
+      const bool rising = terms_.less(otherwise, then) == kTrue;
+      terms_.add_axiom(
+          terms_.both(terms_.at_most(rising ? otherwise : then, rest), terms_.at_most(rest, rising ? then : otherwise)),
+          {terms_.symbols_in(rest)});
+    } else if (length > kLongestRowWithoutBounds) {
+      const Term before = row_length(common) > 0 ? common : row_length(a) > row_length(b) ? a : b;
+      for (const Term bound : {terms_.at_most(before, total), terms_.at_most(total, before)}) {
+        if (!reasoner_.holds(bound)) continue;
+        reasoner_.assume(bound);
+        break;
+      }
+    }
+    return total;
+  }
+
+  uint32_t row_length(Term number) const {
+    uint32_t longest = 0;
+    for (const auto& [part, factor] : terms_.linear_form(number).parts) {
+      if (const auto found = rows_.find(part); found != rows_.end()) longest = std::max(longest, found->second);
+    }
+    return longest;
   }
 
   Heap heap(const Heap& a, const Heap& b) {
@@ -88,7 +116,7 @@ class Joiner {
         chunk.amount = amounts_.when(first_, chunk.amount);
         continue;
       }
-      chunk.amount = terms_.choice(first_, chunk.amount, other->amount);
+      chunk.amount = amounts_.either(first_, chunk.amount, other->amount);
       chunk.value = value(chunk.value, other->value);
       others.erase(other);
     }
@@ -111,6 +139,7 @@ class Joiner {
   }
 
   Reasoner& reasoner_;
+  JoinHistory& rows_;
   smt::Terms& terms_;
   Amounts amounts_;
   Term first_;  ///< holds on the first path and not on the second
@@ -129,6 +158,8 @@ bool includes_permissions(const Heap& a, const Heap& b) {
 
 bool same_permissions(const Heap& a, const Heap& b) { return includes_permissions(a, b) && includes_permissions(b, a); }
 
-State join(Reasoner& reasoner, const State& a, const State& b) { return Joiner(reasoner).run(a, b); }
+State join(Reasoner& reasoner, const State& a, const State& b, JoinHistory& history) {
+  return Joiner(reasoner, history).run(a, b);
+}
 
 }  // namespace cairn::viper

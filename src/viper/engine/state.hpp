@@ -15,7 +15,10 @@ struct State {
 /// Whether the heaps differ in their values only, so that a join keeps every amount as simple as it is.
 bool same_permissions(const Heap& a, const Heap& b);
 
+/// For each number that a join has named, how many joins in a row it comes from.
+using JoinHistory = absl::flat_hash_map<Term, uint32_t>;
+
 /// One state that stands for both, without loss. The reasoner's path is left at it.
-State join(Reasoner& reasoner, const State& a, const State& b);
+State join(Reasoner& reasoner, const State& a, const State& b, JoinHistory& history);
 
 }  // namespace cairn::viper

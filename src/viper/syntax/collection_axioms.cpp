@@ -24,11 +24,14 @@ constexpr std::string_view kSequenceAxioms = R"(domain Seq#[E] {
       |s ++ t| == |s| + |t| && (same#(s, Seq[E]()) ==> same#(s ++ t, t)) && (same#(t, Seq[E]()) ==> same#(s ++ t, s))
   }
   axiom {
-    forall s: Seq[E], t: Seq[E], i: Int :: {(s ++ t)[i]} {s ++ t, s[i]} 0 <= i < |s| ==> same#((s ++ t)[i], s[i])
+    forall s: Seq[E], t: Seq[E], i: Int :: {(s ++ t)[i]} 0 <= i < |s| ==> same#((s ++ t)[i], s[i])
   }
-  axiom { forall s: Seq[E], t: Seq[E], i: Int :: {(s ++ t)[i]}
+  axiom {
+    @weight("11") forall s: Seq[E], t: Seq[E], i: Int :: {s ++ t, s[i]} 0 <= i < |s| ==> same#((s ++ t)[i], s[i])
+  }
+  axiom { @weight("3") forall s: Seq[E], t: Seq[E], i: Int :: {(s ++ t)[i]}
       0 < |s| <= i < |s| + |t| ==> same#((s ++ t)[i], t[i - |s|]) }
-  axiom { forall s: Seq[E], t: Seq[E], i: Int :: {s ++ t, t[i]}
+  axiom { @weight("11") forall s: Seq[E], t: Seq[E], i: Int :: {s ++ t, t[i]}
       0 < |s| && 0 <= i < |t| ==> same#((s ++ t)[i + |s|], t[i]) }
 
   axiom {
@@ -43,14 +46,16 @@ constexpr std::string_view kSequenceAxioms = R"(domain Seq#[E] {
       (n <= 0 ==> same#(s[n..], s)) && (|s| <= n ==> same#(s[n..], Seq[E]())) &&
       (0 <= n <= |s| ==> |s[n..]| == |s| - n)
   }
-  axiom { forall s: Seq[E], n: Int, i: Int :: {s[n..][i]} 0 < n && 0 <= i < |s| - n ==> same#(s[n..][i], s[i + n]) }
-  axiom { forall s: Seq[E], n: Int, i: Int :: {s[n..], s[i]} 0 < n <= i < |s| ==> same#(s[n..][i - n], s[i]) }
+  axiom { @weight("3") forall s: Seq[E], n: Int, i: Int :: {s[n..][i]}
+      0 < n && 0 <= i < |s| - n ==> same#(s[n..][i], s[i + n]) }
+  axiom { @weight("11") forall s: Seq[E], n: Int, i: Int :: {s[n..], s[i]}
+      0 < n <= i < |s| ==> same#(s[n..][i - n], s[i]) }
   axiom {
-    forall s: Seq[E], t: Seq[E], n: Int :: {(s ++ t)[..n]}
+    @weight("5") forall s: Seq[E], t: Seq[E], n: Int :: {(s ++ t)[..n]}
       (0 < n <= |s| ==> same#((s ++ t)[..n], s[..n])) && (|s| < n ==> same#((s ++ t)[..n], s ++ t[..n - |s|]))
   }
   axiom {
-    forall s: Seq[E], t: Seq[E], n: Int :: {(s ++ t)[n..]}
+    @weight("5") forall s: Seq[E], t: Seq[E], n: Int :: {(s ++ t)[n..]}
       (0 < n < |s| ==> same#((s ++ t)[n..], s[n..] ++ t)) && (|s| <= n ==> same#((s ++ t)[n..], t[n - |s|..]))
   }
 
