@@ -6,6 +6,7 @@
 
 #include "analysis/domain.hpp"
 #include "analysis/links.hpp"
+#include "analysis/precision.hpp"
 #include "analysis/subject.hpp"
 #include "forest/abstraction.hpp"
 #include "forest/surgery.hpp"
@@ -29,8 +30,7 @@ class ForestDomain : public Domain {
     Range range;
   };
 
-  /// Numbers from 0 to `exact` stay exact in folded cells, as the literals do.
-  ForestDomain(const Subject& subject, Links& links, forest::Distinctions distinctions, int64_t exact, Budget& budget);
+  ForestDomain(const Subject& subject, Links& links, const Precision& precision, Budget& budget);
 
   void expose(State state, uint32_t object, std::vector<State>& cases) override;
   void close(State state, std::vector<State>& cases) override;
@@ -50,7 +50,8 @@ class ForestDomain : public Domain {
 
   const forest::Automata& automata() const { return automata_; }
   const Kind& kind(uint32_t number) const { return kinds_[number]; }
-  const Datum& datum(uint32_t number) const { return data_[number]; }
+  /// The cell and the parts of a transition. The first objects are its ports.
+  State heap_of(const forest::Transition& transition) const;
 
  private:
   /// Who points to an object from outside its own part.
@@ -65,8 +66,10 @@ class ForestDomain : public Domain {
 
   uint32_t number_of(const Datum& datum);
   void place(State& state, uint32_t part, decltype(Object::ports) ports) const;
+  void apply(State& result, uint32_t root, const forest::Transition& transition) const;
   void unfold(State state, uint32_t root, std::vector<State>& cases);
   void split(State state, uint32_t inner, std::vector<State>& cases);
+  void forget_data(Object& cell) const;
   void fold_cell(State& state, uint32_t object);
   std::vector<Referrers> referrers_in(const State& state) const;
   bool normalise_step(State& state, std::vector<State>& pending);
@@ -78,7 +81,8 @@ class ForestDomain : public Domain {
   const Subject& subject_;
   Links links_;  ///< as they were when this domain began
   Links* learner_;
-  int64_t exact_;
+  Precision precision_;
+  size_t most_objects_ = 0;
   Budget& budget_;
   std::map<Kind, uint32_t> kind_numbers_;
   std::vector<Kind> kinds_;

@@ -17,7 +17,7 @@ constexpr uint64_t kLastSearchTurn = uint64_t{1} << 22U;
 /// With no time limit, the analysis gives up after so many steps: about a minute.
 constexpr uint64_t kPatience = uint64_t{1} << 30U;
 /// More explorations than this would only take time from each other.
-constexpr size_t kMaxAtOnce = 3;
+constexpr size_t kMaxAtOnce = 4;
 
 class Prover {
  public:
@@ -32,7 +32,11 @@ class Prover {
     exact_->start(subject.initial_state());
     exact_->teach(links);
     for (const Precision& precision : precisions(subject)) attempts_.push_back({precision});
-    if (getenv("LV")) { Precision p = attempts_[atoi(getenv("LV"))].precision; attempts_.clear(); attempts_.push_back({p}); }
+    if (getenv("LV")) {
+      Precision p = attempts_[atoi(getenv("LV"))].precision;
+      attempts_.clear();
+      attempts_.push_back({p});
+    }
   }
 
   Safety run(const Progress& progress) {
@@ -92,7 +96,7 @@ class Prover {
       try {
         if (!exact_->run(end - budget_.steps())) break;
         enumerated_ = exact_is_clean_ && !exact_->sampled();
-        result().may_fail_assertion = exact_->meets_error();
+        result().may_fail_assertion = !exact_->errors().empty();
         exact_.reset();
       } catch (const Alarm& alarm) {
         exact_is_clean_ = false;
@@ -112,12 +116,12 @@ class Prover {
     attempts_.clear();
   }
 
-  /// The coarsest abstraction that is not yet refuted gets half of the steps, the next one a quarter, and so on: a
+  /// The coarsest abstraction that is not yet refuted gets half of the steps, and the next ones a quarter each: a
   /// coarse one may wander among impossible heaps for long before it raises its alarm.
   void prove(uint64_t steps) {
     for (size_t index = 0; index < std::min(attempts_.size(), kMaxAtOnce) && !decided();) {
-      const uint64_t share = steps >> (index + 1);
-      if (index > 0 && share < kFirstTurn * kProofShare * 4) break;
+      const uint64_t share = steps >> (index == 0 ? 1 : 2);
+      if (index > 0 && share < kFirstTurn * kProofShare) break;
       Attempt& attempt = attempts_[index];
       if (!attempt.exploration)
         attempt.exploration = std::make_unique<Exploration>(subject_, property_, links_, attempt.precision, budget_);
@@ -126,7 +130,9 @@ class Prover {
         bool finished = false;
         if (!budget_.attempt(4 * share + kLastSearchTurn, [&] { finished = explorer.run(share); }))
           throw GiveUp("the abstract heaps grow too large");
-        if (getenv("DBG") && share > 4000000) fprintf(stderr, "at %zu states %zu boxes %zu\n", index, explorer.size(), attempt.exploration->domain.automata().box_count());
+        if (getenv("DBG") && share > 4000000)
+          fprintf(stderr, "at %zu states %zu boxes %zu\n", index, explorer.size(),
+                  attempt.exploration->domain.automata().box_count());
         if (finished) accept(std::move(attempt.exploration));
         ++index;
       } catch (const Relearned&) {
@@ -173,7 +179,7 @@ class Prover {
     result().holds = true;
     result().states = proof->explorer.size();
     result().boxes = proof->domain.automata().box_count();
-    result().may_fail_assertion = proof->explorer.meets_error();
+    result().may_fail_assertion = !proof->explorer.errors().empty();
     safety_.proof = std::move(proof);
   }
 
@@ -200,8 +206,10 @@ std::vector<Precision> precisions(const Subject& subject) {
   int64_t counters = 8;
   for (const int64_t literal : subject.literals()) counters = std::max(counters, literal <= kMaxCounter ? literal : 0);
   return {
-      {},
-      {.trees = {.top = true}},
+      {.data = false},
+      {.trees = {.fields = true, .links = true}, .data = false},
+      {.trees = {.top = true}, .data = false},
+      {.trees = {.fields = true, .data = Data::root}},
       {.trees = {.top = true, .data = Data::root}},
       {.trees = {.top = true, .fields = true, .data = Data::root}},
       {.trees = {.fields = true, .height = 1}},
