@@ -91,8 +91,9 @@ class Prover::Session {
     }
     api_.update_param_value(context_, "rlimit", "0");
     api_.solver_pop(context_, solver_, 1);
-    // Z3 drops the work that was pending when it was stopped, and would miss instances afterwards.
-    if (answer.outcome == Outcome::limit || truncated) forget();
+    // Z3 drops the work that was pending when it was stopped, and would miss instances afterwards. Its count of
+    // instances is higher than the one that it shows, hence the margin.
+    if (answer.outcome == Outcome::limit || instances_ >= before + kMostInstances / 10) forget();
     return answer;
   }
 
@@ -113,8 +114,9 @@ class Prover::Session {
     api_.stats_inc_ref(context_, statistics);
     uint64_t instances = 0;
     for (unsigned i = 0; i < api_.stats_size(context_, statistics); ++i) {
-      if (std::string_view(api_.stats_get_key(context_, statistics, i)) == "quant instantiations") {
-        instances = api_.stats_get_uint_value(context_, statistics, i);
+      const std::string_view key = api_.stats_get_key(context_, statistics, i);
+      if (key == "quant instantiations" || key == "missed quant instantiations") {
+        instances += api_.stats_get_uint_value(context_, statistics, i);
       }
     }
     api_.stats_dec_ref(context_, statistics);

@@ -51,7 +51,7 @@ void Permissions::write(Heap& heap, const Resource& resource, const TermList& lo
     meet(amounts_.at_least(amount(heap, resource, location), theory_.one), demand);
     const Term map = updated(resource, map_of(heap, resource), location[0], value);
     heap[resource.number].values = map;
-    return reasoner_.mention(theory_.lookup(resource, map, location));
+    return;
   }
   std::vector<Chunk>& chunks = heap[resource.number].chunks;
   // With the whole of one chunk here, no other chunk has any of this location.

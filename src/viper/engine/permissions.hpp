@@ -74,6 +74,10 @@ class Permissions {
   /// That two maps are equal wherever a condition over the location variables holds.
   Term agreement(const Resource& resource, Term where, Term a, Term b);
 
+  // writes.cpp
+  /// Lets the locations that were last written trigger quantifiers, or be their witnesses.
+  void mention_writes(const Heap& heap);
+
  private:
   void meet(Term goal, const Demand& demand);
   Term same_location(TermSpan a, TermSpan b);

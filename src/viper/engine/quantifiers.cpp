@@ -51,6 +51,7 @@ TermList Evaluator::patterns(const std::vector<TermList>& triggers, const TermLi
 }
 
 Term Evaluator::quantifier(const Node& node, const Context& context, const Obligation* to_prove) {
+  if (reasoner_.bound.empty()) permissions_.mention_writes(*context.heap);
   // Quantifiers in a row that have no triggers get their patterns together.
   std::vector<const Node*> row{&node};
   const auto untriggered = [&](const Node& one) { return one.kind == node.kind && one[1].children.empty(); };

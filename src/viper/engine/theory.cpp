@@ -159,9 +159,11 @@ const Resource& Theory::resource(const Member& member) {
   const Term updated = terms.apply(made.update, update);
   const Term after = lookup(made, updated, made.location);
   const Term before = lookup(made, map, made.location);
+  const Term meaning = terms.choice(terms.all(same), terms.equal(after, value), terms.equal(after, before));
+  // With the mention, a chain of updates is instantiated before the search begins, and not again after each restart.
   const std::array patterns{terms.pattern(std::array{after}), terms.pattern(std::array{updated, before})};
   terms.add_axiom(terms.quantify(smt::Op::forall, joined(update, made.location), patterns,
-                                 terms.choice(terms.all(same), terms.equal(after, value), terms.equal(after, before)),
+                                 terms.both(meaning, operation("mentioned", smt::kBool, {before})),
                                  0));
   return resources_[member.number] = std::move(made);
 }

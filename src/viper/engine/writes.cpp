@@ -1,8 +1,8 @@
 // Writes to a mapped resource.
 //
 // A write is an `update` term on the map, and a read goes down such a chain one instance at a time. A long chain
-// would pass the prover's limit on the depth of instances, so each run of writes is summed up in a map with one axiom.
-// Reads skip the writes of a long chain that are known to be elsewhere: with an injective `slot`, a write to
+// would pass the prover's limit on the depth of instances, so every few writes it is summed up in a map with one axiom.
+// Reads skip the writes that are known to be elsewhere: with an injective `slot`, a write to
 // `slot(a, i + 1)` is no concern of `slot(a, i)`.
 #include <algorithm>
 
@@ -12,27 +12,48 @@ namespace cairn::viper {
 
 namespace {
 
-constexpr size_t kWritesInOneMap = 12;
+constexpr size_t kWritesInOneMap = 7;
 
 }  // namespace
 
 Term Permissions::updated(const Resource& field, Term map, Term receiver, Term value) {
   const Term last = terms_.apply(field.update, {map, receiver, value});
+  // What the receiver triggers is then instantiated once, and not in each case of a later proof.
+  reasoner_.mention(receiver);
   TermList run;
   Term base = last;
   for (; terms_.is_application_of(base, field.update); base = terms_[base].arguments[0]) run.push_back(base);
   if (run.size() < kWritesInOneMap) return last;
   const Term summary = reasoner_.fresh("written", field.map);
   const Term read = theory_.lookup(field, summary, field.location);
+  const std::array on_read{terms_.pattern(std::array{read})};
+  while (summarised_.contains(base)) {
+    // Something may have been said about an earlier summary. If so, a read of this one must trigger it.
+    const Term earlier = theory_.operation("mentioned", smt::kBool, {theory_.lookup(field, base, field.location)});
+    terms_.add_axiom(terms_.quantify(smt::Op::forall, field.location, on_read, earlier), {terms_.symbols_in(terms_.pattern(std::array{summary, base}))});
+    for (base = summarised_.at(base); terms_.is_application_of(base, field.update); base = terms_[base].arguments[0]) run.push_back(base);
+  }
   Term definition = terms_.equal(read, theory_.lookup(field, base, field.location));
   for (auto write = run.rbegin(); write != run.rend(); ++write) {
     const TermSpan parts = terms_[*write].arguments;
-    definition = terms_.choice(terms_.equal(parts[1], field.location[0]), terms_.equal(read, parts[2]), definition);
+    // As a disjunction, Z3 tries each write in turn. As a choice, it would first refuse them all, again and again.
+    const Term here = terms_.equal(parts[1], field.location[0]);
+    definition = terms_.either(terms_.both(here, terms_.equal(read, parts[2])), terms_.both(terms_.negation(here), definition));
   }
   terms_.add_axiom(
-      terms_.quantify(smt::Op::forall, field.location, std::array{terms_.pattern(std::array{read})}, definition, 0));
+      terms_.quantify(smt::Op::forall, field.location, on_read, definition, 0));
   summarised_[summary] = last;
   return summary;
+}
+
+void Permissions::mention_writes(const Heap& heap) {
+  for (const auto& [number, holding] : heap) {
+    const Resource& resource = theory_.resource(number);
+    if (!holding.values.valid() || !resource.is_field) continue;
+    for (Term map = holding.values; terms_.is_application_of(map, resource.update); map = terms_[map].arguments[0]) {
+      reasoner_.mention(theory_.lookup(resource, holding.values, std::array{terms_[map].arguments[1]}));
+    }
+  }
 }
 
 bool Permissions::evidently_apart(Term a, Term b) {
@@ -56,16 +77,13 @@ bool Permissions::evidently_apart(Term a, Term b) {
 }
 
 Term Permissions::value_in(const Resource& resource, Term map, const TermList& location) {
-  Term base = map;
-  while (terms_.is_application_of(base, resource.update)) base = terms_[base].arguments[0];
-  const bool long_chain = summarised_.contains(base);
   for (;; reasoner_.budget.tick()) {
     const auto summary = summarised_.find(map);
     const Term last = summary != summarised_.end() ? summary->second : map;
     if (!terms_.is_application_of(last, resource.update)) break;
     const TermSpan written = terms_[last].arguments;
     if (std::ranges::equal(written.subspan(1, location.size()), location)) return amounts_.refined(written.back());
-    if (!long_chain || !evidently_apart(written[1], location[0])) break;
+    if (!resource.is_field || !evidently_apart(written[1], location[0])) break;
     map = written[0];
   }
   return theory_.lookup(resource, map, location);
