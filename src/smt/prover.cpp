@@ -50,6 +50,7 @@ class Prover::Session {
   void forget() {
     if (solver_ != nullptr) api_.solver_dec_ref(context_, solver_);
     solver_ = nullptr;
+    unseen_.clear();
     scopes_.clear();
     rewind({});
   }
@@ -276,7 +277,15 @@ Prover::Answer Prover::ask(const Path& path, const Question& question, Budget& b
   budget.tick(kStepsPerGoal);
   ++questions_;
   if (!session_) session_ = std::make_unique<Session>(terms_);
-  Answer answer = session_->ask(path, question, budget);
+  Answer answer;
+  try {
+    answer = session_->ask(path, question, budget);
+  } catch (...) {
+    // Z3 may still hold the negated goal.
+    session_->forget();
+    budget.poll();
+    throw;
+  }
   budget.poll();
   return answer;
 }

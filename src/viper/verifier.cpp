@@ -89,10 +89,10 @@ class Schedule {
   }
 
   void define(std::vector<const Member*> group, smt::Prover& prover, Budget& budget) {
-    const auto step = [&](const Member* member, void (Definition::*action)()) {
+    const auto step = [&](const Member* member, const std::function<void(Definition&)>& action) {
       return attempt(*member, theory_, prover, budget, [&](Reasoner& reasoner) {
         Definition definition(reasoner, *member, is_selected(*member));
-        (definition.*action)();
+        action(definition);
       });
     };
     const auto is_predicate = [](const Member* member) { return member->sort == Member::Sort::predicate; };
@@ -117,8 +117,10 @@ class Schedule {
       }
     }
     for (const Member* predicate : predicates) {
-      if (is_selected(*predicate) && !step(predicate, &Definition::check_predicate))
-        theory_.faulty_predicates.insert(predicate);
+      if (!is_selected(*predicate) || step(predicate, [](Definition& own) { own.check_predicate(true); })) continue;
+      theory_.untrusted_predicates.insert(predicate);
+      results_[predicate->number].failures.clear();
+      step(predicate, [](Definition& own) { own.check_predicate(false); });
     }
   }
 

@@ -25,7 +25,7 @@ Checker::Scope::~Scope() {
 }
 
 void Checker::error(const Place& place, std::string message) {
-  if (errors_.size() < kMostInputErrors) errors_.push_back(place.diagnose(kTypeError, std::move(message)));
+  if (++error_count_ <= kMostInputErrors) errors_.push_back(place.diagnose(kTypeError, std::move(message)));
 }
 
 std::vector<Diagnostic> Checker::run() {
@@ -234,10 +234,10 @@ const Member* Checker::find(const Node& use, std::string_view what, Member::Sort
   if (found != members_.end() && found->second->sort == sort) return found->second;
   if (found != members_.end()) {
     error(use.place, fmt::format("'{}' is not a {}", use.name, what));
-  } else if (errors_.size() < kMostInputErrors) {
+  } else {
     std::vector<std::string> known;
     for (const Member& member : program_.members) {
-      if (member.sort == sort) known.emplace_back(member.name);
+      if (member.sort == sort && error_count_ < kMostInputErrors) known.emplace_back(member.name);
     }
     error(use.place, fmt::format("there is no {} '{}'{}", what, use.name, suggestion(use.name, known)));
   }

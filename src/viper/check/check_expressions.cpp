@@ -154,7 +154,7 @@ const Type* Checker::variable_use(Node& node) {
     return node.variable->type;
   } else if (globals_.contains(node.name)) {
     error(node.place, fmt::format("'{}' is not a variable", node.name));
-  } else if (errors_.size() < kMostInputErrors) {
+  } else {
     error(node.place, fmt::format("there is no variable '{}'{}", node.name,
                                   suggestion(node.name, {declared_.begin(), declared_.end()})));
   }
@@ -257,9 +257,9 @@ void Checker::location(Node& node) {
 }
 
 void Checker::predicate_access(Node& node) {
-  const size_t errors = errors_.size();
+  const size_t errors = error_count_;
   infer(node, Use::assertion);
-  if (errors_.size() > errors || errors == kMostInputErrors) return;
+  if (error_count_ > errors) return;
   if (node.kind != Kind::access || node[0].kind != Kind::predicate) return error(node.place, "expected a predicate");
   if (node[0].member->body == nullptr) error(node.place, fmt::format("the predicate '{}' has no body", node[0].name));
 }
@@ -274,13 +274,13 @@ const Type* Checker::quantifier(Node& node, Use use) {
   for (Node* variable : node[0].children) declare(*variable);
   for (const Node* trigger : node[1].children) {
     for (Node* term : trigger->children) {
-      const size_t errors = errors_.size();
+      const size_t errors = error_count_;
       const bool built_in = term->name == "equal#";
       Node& inner = term->kind == Kind::old ? (*term)[0] : *term;
       infer(inner, Use::assertion);
       term->type = inner.type;
       if (inner.kind == Kind::access) inner = Node(inner[0]);
-      if (errors_.size() == errors && !built_in && !can_trigger(*term)) {
+      if (error_count_ == errors && !built_in && !can_trigger(*term)) {
         error(term->place, "a trigger must be a call, a location or an operation on a collection");
       }
     }

@@ -49,9 +49,9 @@ void Checker::statement(Node& node) {
 }
 
 const Type* Checker::target(Node& node) {
-  const size_t errors = errors_.size();
+  const size_t errors = error_count_;
   whole(node, nullptr);
-  if (errors_.size() > errors) return program_.named_type("?");
+  if (error_count_ > errors) return program_.named_type("?");
   if (node.kind != Kind::name && node.kind != Kind::field) {
     error(node.place, "only a variable or a field can be assigned to");
   } else if (node.kind == Kind::name && !locals_.at(node.name).assignable) {

@@ -94,6 +94,7 @@ class Checker {
   const Type* perm_;
   const Type* ref_;
   std::vector<Diagnostic> errors_;
+  size_t error_count_ = 0;  ///< with those that are not collected
 
   absl::flat_hash_map<std::string_view, Place> globals_;
   absl::flat_hash_map<std::string_view, const Member*> members_;

@@ -55,12 +55,14 @@ class Consistency {
 
   void check_member(const Member& member) {
     labels_.clear();
-    for (const Node* clause : member.preconditions) {
-      forbid(*clause, {Kind::old}, "a precondition cannot refer to an old state");
+    Nodes on_entry = member.preconditions;
+    on_entry.insert(on_entry.end(), member.measures.begin(), member.measures.end());
+    for (const Node* clause : on_entry) {
+      forbid(*clause, {Kind::old}, "a precondition or measure cannot refer to an old state");
       const Node* use = find_node(*clause, [&](const Node& node) {
         return node.kind == Kind::name && std::ranges::count(member.results, node.variable) > 0;
       });
-      if (use != nullptr) error(use->place, "a precondition cannot refer to a result");
+      if (use != nullptr) error(use->place, "a precondition or measure cannot refer to a result");
     }
     check_measures(member.measures);
     for (const Node* part : member.parts()) {
@@ -110,8 +112,7 @@ class Consistency {
         if (!labels_.contains(node.name)) error(node.place, fmt::format("there is no label '{}'", node.name));
         break;
       case Kind::let:
-        if (find_node(node[1], [](const Node& part) { return part.kind == Kind::access; }) != nullptr &&
-            !node[1].pure) {
+        if (!node[1].pure) {
           error(node.place, "'let' cannot bind a permission");
         }
         break;

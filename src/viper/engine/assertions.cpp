@@ -5,8 +5,13 @@
 
 namespace cairn::viper {
 
+bool is_two_sided(const Node& assertion) {
+  return find_node(assertion, [](const Node& node) { return node.kind == Kind::inhale_exhale; }) != nullptr;
+}
+
 void Evaluator::inhale(const Nodes& clauses, Context context, Transfer transfer) {
   transfer.inhaling = true;
+  context.exhaling = false;
   context.heap = transfer.heap;
   context.remaining = nullptr;
   permissions_.tidy(*transfer.heap);
@@ -21,6 +26,11 @@ void Evaluator::inhale(const Nodes& clauses, Context context, Transfer transfer)
 void Evaluator::exhale(const Nodes& clauses, Context context, Transfer transfer) {
   const bool changes = transfer.heap != nullptr && !std::ranges::all_of(clauses, &Node::pure);
   if (changes) permissions_.tidy(*transfer.heap);
+  context.exhaling = transfer.mode != Demand::Mode::assume;
+  // Where a specification is declared, only its inhaled side is checked.
+  if (!context.checked && transfer.mode == Demand::Mode::prove) {
+    context.checked = std::ranges::any_of(clauses, [](const Node* clause) { return is_two_sided(*clause); });
+  }
   // Expressions read the heap as it was at the start.
   const Heap before = changes ? *transfer.heap : Heap();
   if (transfer.heap != nullptr) context.heap = changes ? &before : transfer.heap;
@@ -66,13 +76,7 @@ void Evaluator::transfer_part(const Node& node, const Context& context, const Tr
       reasoner_.mention(context.store->at(node[0].number));
       return transfer_part(node[2], context, transfer, guard);
     }
-    case Kind::inhale_exhale: {
-      const bool inhaled = transfer.inhaling || transfer.mode == Demand::Mode::assume;
-      // Where a specification is declared, only its inhaled side is checked.
-      Context side = context;
-      side.checked = context.checked || proving;
-      return transfer_part(node[inhaled ? 0 : 1], side, transfer, guard);
-    }
+    case Kind::inhale_exhale: return transfer_part(node[context.exhaling ? 1 : 0], context, transfer, guard);
     case Kind::access: return transfer_access(node, context, transfer, guard);
     case Kind::unfolding: {
       if (node.pure) break;
@@ -139,8 +143,9 @@ void Evaluator::transfer_access(const Node& node, const Context& context, const 
     claim.size = amounts_.refined(claim.size);
     if (map.valid() && transfer.claims != nullptr) transfer.claims->push_back(claim);
     if (transfer.inhaling) {
-      if (map.valid()) return permissions_.gain_share(*transfer.heap, claim, map, context.exact);
-      permissions_.gain(*transfer.heap, claim, slot != nullptr ? *slot : Term(), context.exact);
+      const bool bounded = context.exact && !context.unbounded;
+      if (map.valid()) return permissions_.gain_share(*transfer.heap, claim, map, bounded);
+      permissions_.gain(*transfer.heap, claim, slot != nullptr ? *slot : Term(), bounded);
       if (slot != nullptr && transfer.used_slots != nullptr) {
         Term& used = (*transfer.used_slots)[slot - transfer.slots->data()];
         used = terms_.choice(claim.guard, *slot, used);

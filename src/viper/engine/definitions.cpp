@@ -173,8 +173,10 @@ void Definition::license_for_axioms() {
                    {{symbols.limited}});
 }
 
-void Definition::check_predicate() {
-  inhale_footprint(context("predicate.not.wellformed", &member_.place, true), false);
+void Definition::check_predicate(bool unbounded) {
+  Context inside = context("predicate.not.wellformed", &member_.place, true);
+  inside.unbounded = unbounded;
+  inhale_footprint(inside, false);
 }
 
 }  // namespace cairn::viper

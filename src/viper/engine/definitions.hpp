@@ -20,7 +20,8 @@ class Definition {
   void add_function_body();
   void check_termination();
   void license_for_axioms();
-  void check_predicate();
+  /// Without the upper bound on amounts, a body is well-defined for every fraction of the predicate.
+  void check_predicate(bool unbounded);
 
  private:
   Context context(std::string_view id, const Place* place, bool checked);

@@ -41,6 +41,8 @@ struct Context {
   bool checked = true;  ///< If not, well-definedness was proved where the expression is declared.
   bool exact = true;    ///< If not, as in a function, all that counts of an amount is whether it is positive.
   bool scaled = false;  ///< This is the body of a part of a predicate, so its `unfolding`s cannot take their amounts.
+  bool unbounded = false;  ///< Amounts may be scaled later, so nothing may rest on their upper bound.
+  bool exhaling = false;   ///< which side of `[a, b]` counts
   bool in_trigger = false;
 };
 
@@ -174,6 +176,9 @@ class Binding {
   Store& store_;
   uint32_t number_;
 };
+
+/// Whether the assertion has a part `[a, b]`.
+bool is_two_sided(const Node& assertion);
 
 [[noreturn]] void give_up_on_wand(const Node& node);
 

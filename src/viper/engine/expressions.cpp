@@ -151,8 +151,7 @@ Term Evaluator::state_value(const Node& node, const Context& context) {
               .mode = context.checked ? Demand::Mode::prove : Demand::Mode::trust});
       return value(node[1], context);
     }
-    // In a function's postcondition, as its callers see it.
-    case Kind::inhale_exhale: return value(node[0], context);
+    case Kind::inhale_exhale: return value(node[context.exhaling ? 1 : 0], context);
     case Kind::applying:
     case Kind::wand: give_up_on_wand(node);
     default: throw GiveUp(fmt::format("the expression on line {} has no value", node.place.diagnose("", "").line));

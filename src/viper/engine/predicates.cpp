@@ -35,9 +35,10 @@ Context Evaluator::body_context(const Claim& claim, const Context& context, Stor
   return {.store = &store,
           .heap = context.heap,
           .blame = context.blame,
-          .checked = context.checked && (circular || theory_.faulty_predicates.contains(&predicate)),
+          .checked = context.checked && (circular || theory_.untrusted_predicates.contains(&predicate)),
           .exact = context.exact,
-          .scaled = claim.wildcard || claim.size != theory_.one};
+          .scaled = claim.wildcard || claim.size != theory_.one,
+          .unbounded = context.unbounded};
 }
 
 void Evaluator::fold(const Node& access, const Context& context, Heap& heap) {
@@ -97,9 +98,8 @@ void Evaluator::unfold(const Node& access, const Context& context, Heap& heap, b
           .used_slots = &used,
           .outer_instance = theory_.nesting() != nullptr ? instance(predicate, snapshot, claim.location) : Term()});
   unfoldings_.pop_back();
-  const bool one_sided =
-      find_node(*predicate.body, [](const Node& node) { return node.kind == Kind::inhale_exhale; }) != nullptr;
-  if (!folded_here && !one_sided) {
+
+  if (!folded_here && !is_two_sided(*predicate.body)) {
     if (!symbols.layout.slot_of_map.empty()) used = joined(used, claim.location);
     reasoner_.assume(terms_.equal(snapshot, terms_.apply(symbols.snapshot, used)));
   }

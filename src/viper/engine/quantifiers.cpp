@@ -175,7 +175,7 @@ void Evaluator::split_quantified(const Node& node, std::vector<Step>& steps, con
     case Kind::conjunction:
       for (const Node* part : node.children) split_quantified(*part, steps, context, transfer, guard);
       return;
-    case Kind::inhale_exhale: return split_quantified(node[transfer.inhaling ? 0 : 1], steps, context, transfer, guard);
+    case Kind::inhale_exhale: return split_quantified(node[context.exhaling ? 1 : 0], steps, context, transfer, guard);
     case Kind::implication: return inside(node[1]);
     case Kind::conditional: inside(node[1]); return inside(node[2], true);
     case Kind::forall:
@@ -207,7 +207,7 @@ void Evaluator::transfer_region(const Node& access, Claim claim, const Context& 
                           "qp.not.injective"));
     const Term map =
         transfer.slots != nullptr ? (*transfer.slots)[transfer.layout->slot_of_map.at(claim.resource->number)] : Term();
-    permissions_.gain_share(*transfer.heap, claim, map, context.exact);
+    permissions_.gain_share(*transfer.heap, claim, map, context.exact && !context.unbounded);
   } else if (transfer.heap != nullptr) {
     permissions_.settle_injectivity(claim, demand_for(transfer.mode, "qp.not.injective"));
     permissions_.lose_region(*transfer.heap, claim, demand_for(transfer.mode, "insufficient.permission"));

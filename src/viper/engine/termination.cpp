@@ -20,7 +20,11 @@ Measure Evaluator::measure(const Nodes& clauses, const Context& context) {
 Term Evaluator::termination_condition(const Nodes& clauses, const Context& context) {
   TermList conditions;
   for (const Node* clause : clauses) {
-    if (clause->name != "*") conditions.push_back(value((*clause)[1], context));
+    // The condition of `decreases _` is evaluated nowhere else.
+    Context inside = context;
+    inside.checked = context.checked || clause->name == "_";
+    inside.blame = {"termination.failed", &clause->place};
+    if (clause->name != "*") conditions.push_back(value((*clause)[1], inside));
   }
   return terms_.any(conditions);
 }

@@ -31,6 +31,7 @@ std::set<uint32_t> mapped_resources(const Member& member) {
   const auto use = [&](const Member& other) {
     if (!seen.insert(&other).second) return;
     open.insert(open.end(), other.preconditions.begin(), other.preconditions.end());
+    open.insert(open.end(), other.measures.begin(), other.measures.end());
     if (other.sort == Member::Sort::predicate) open.push_back(other.body);
     if (other.sort == Member::Sort::method)
       open.insert(open.end(), other.postconditions.begin(), other.postconditions.end());
@@ -163,8 +164,7 @@ const Resource& Theory::resource(const Member& member) {
   // With the mention, a chain of updates is instantiated before the search begins, and not again after each restart.
   const std::array patterns{terms.pattern(std::array{after}), terms.pattern(std::array{updated, before})};
   terms.add_axiom(terms.quantify(smt::Op::forall, joined(update, made.location), patterns,
-                                 terms.both(meaning, operation("mentioned", smt::kBool, {before})),
-                                 0));
+                                 terms.both(meaning, operation("mentioned", smt::kBool, {before})), 0));
   return resources_[member.number] = std::move(made);
 }
 

@@ -82,9 +82,9 @@ class Theory {
   Sort ref;
   Sort snapshot;
   Term null;
-  Term zero;                                  ///< no permission
-  Term one;                                   ///< full permission
-  std::set<const Member*> faulty_predicates;  ///< Their bodies are checked wherever they are used.
+  Term zero;                                     ///< no permission
+  Term one;                                      ///< full permission
+  std::set<const Member*> untrusted_predicates;  ///< Their bodies are checked wherever they are used.
   std::map<TermList, Region> regions;
   absl::flat_hash_map<TermList, Term> merged_maps;
 

@@ -30,18 +30,20 @@ Term Permissions::updated(const Resource& field, Term map, Term receiver, Term v
   while (summarised_.contains(base)) {
     // Something may have been said about an earlier summary. If so, a read of this one must trigger it.
     const Term earlier = theory_.operation("mentioned", smt::kBool, {theory_.lookup(field, base, field.location)});
-    terms_.add_axiom(terms_.quantify(smt::Op::forall, field.location, on_read, earlier), {terms_.symbols_in(terms_.pattern(std::array{summary, base}))});
-    for (base = summarised_.at(base); terms_.is_application_of(base, field.update); base = terms_[base].arguments[0]) run.push_back(base);
+    terms_.add_axiom(terms_.quantify(smt::Op::forall, field.location, on_read, earlier),
+                     {terms_.symbols_in(terms_.pattern(std::array{summary, base}))});
+    for (base = summarised_.at(base); terms_.is_application_of(base, field.update); base = terms_[base].arguments[0])
+      run.push_back(base);
   }
   Term definition = terms_.equal(read, theory_.lookup(field, base, field.location));
   for (auto write = run.rbegin(); write != run.rend(); ++write) {
     const TermSpan parts = terms_[*write].arguments;
     // As a disjunction, Z3 tries each write in turn. As a choice, it would first refuse them all, again and again.
     const Term here = terms_.equal(parts[1], field.location[0]);
-    definition = terms_.either(terms_.both(here, terms_.equal(read, parts[2])), terms_.both(terms_.negation(here), definition));
+    definition =
+        terms_.either(terms_.both(here, terms_.equal(read, parts[2])), terms_.both(terms_.negation(here), definition));
   }
-  terms_.add_axiom(
-      terms_.quantify(smt::Op::forall, field.location, on_read, definition, 0));
+  terms_.add_axiom(terms_.quantify(smt::Op::forall, field.location, on_read, definition, 0));
   summarised_[summary] = last;
   return summary;
 }

@@ -1,0 +1,118 @@
+// Programs that have made verifiers prove what is false, or that would if a shortcut of this one went too far.
+#include <gtest/gtest.h>
+
+#include "programs.hpp"
+
+namespace cairn::viper {
+namespace {
+
+TEST(ViperSoundness, InverseFunctions) {
+  expect_as_marked(R"(
+field f: Int
+domain D { function at(i: Int): Ref function flag(b: Bool): Ref }
+method unconditioned(x: Ref) requires flag(true) != flag(false) {
+  inhale forall b: Bool :: acc(flag(b).f)
+  inhale acc(x.f)
+  assert false // fails: assert.failed:assertion.false
+}
+method zero_amounts() requires at(1) == at(2) {
+  inhale forall i: Int :: acc(at(i).f, i == 1 ? write : none)
+  at(2).f := 1
+  assert false // fails: assert.failed:assertion.false
+}
+method injective_on_one_branch(b: Bool) requires b ==> at(0) != at(1) {
+  if (b) { inhale forall i: Int :: 0 <= i < 2 ==> acc(at(i).f) }
+  inhale forall i: Int :: 0 <= i < 2 ==> acc(at(i).f) // fails: inhale.failed:qp.not.injective
+}
+predicate p(i: Int)
+function weight(i: Int): Int requires p(i)
+method empty_predicates() {
+  exhale forall i: Int :: {weight(i)} false ==> p(i)
+  inhale p(1)
+  assert weight(1) == 0 // fails: assert.failed:assertion.false
+})");
+}
+
+TEST(ViperSoundness, ValuesAreForgottenWithTheirPermissions) {
+  expect_as_marked(R"(
+field f: Int
+define all(s, p) forall r: Ref :: r in s ==> acc(r.f, p)
+predicate cell(x: Ref) { acc(x.f) && x.f == 1 }
+method given_back(s: Set[Ref], x: Ref) requires all(s, write) && x in s {
+  exhale all(s, 1/2)
+  inhale all(s, 1/2)
+  assert x.f == old(x.f)
+  exhale acc(x.f)
+  inhale acc(x.f)
+  assert x.f == old(x.f) // fails: assert.failed:assertion.false
+}
+method looked_inside(s: Set[Ref], x: Ref) requires all(s, write) && cell(x) {
+  assert unfolding cell(x) in x.f == 1
+  exhale cell(x)
+  inhale acc(x.f)
+  assert x.f == 1 // fails: assert.failed:assertion.false
+}
+method one_is_missing(s: Set[Ref], x: Ref) requires all(s, write) && x in s {
+  exhale acc(x.f, wildcard)
+  exhale all(s, write) // fails: exhale.failed:insufficient.permission
+}
+method in_a_loop(s: Set[Ref], x: Ref, b: Bool) requires all(s, write) && x in s {
+  while (b) invariant acc(x.f) { x.f := 0 }
+  assert forall r: Ref :: r in s && r != x ==> r.f == old(r.f)
+  assert x.f == old(x.f) // fails: assert.failed:assertion.false
+})");
+}
+
+TEST(ViperSoundness, WhatIsTakenOnTrustWasChecked) {
+  expect_as_marked(R"(
+field f: Int
+function apart(x: Ref, y: Ref): Bool requires x != y ensures x != y { true }
+method exhaled_side(x: Ref) requires [acc(x.f), true] requires x.f == 1
+method other_location(x: Ref, y: Ref) requires acc(y.f) && y.f == 1 {
+  exhaled_side(x) // fails: call.precondition:insufficient.permission
+}
+method nested_sides(b: Bool) { assert b || [true, false] } // fails: assert.failed:assertion.false
+function promises(): Int ensures false { 0 } // fails: postcondition.violated:assertion.false
+function self_made(): Bool ensures result { false } // fails: postcondition.violated:assertion.false
+domain D { axiom { self_made() || !self_made() } }
+method guarded(x: Ref, y: Ref) {
+  inhale x != y ==> apart(x, y)
+  assert x != y // fails: assert.failed:assertion.false
+})");
+  EXPECT_EQ(findings(R"(field f: Int
+function apart(x: Ref, y: Ref): Bool requires x != y ensures x != y { true }
+predicate pair(x: Ref, y: Ref) { acc(x.f) && acc(y.f) && apart(x, y) }
+method half(x: Ref) requires acc(x.f) { fold acc(pair(x, x), 1/2); assert false })"),
+            Findings{"3: application.precondition:assertion.false"});
+}
+
+TEST(ViperSoundness, WandsAreNeverAccepted) {
+  EXPECT_EQ(findings(R"(
+field f: Int
+field b: Bool
+method escapes(x: Ref) { package false --* acc(x.f); assert false }
+method picks(x: Ref, y: Ref) requires acc(x.f) { package acc(x.b) --* acc(x.b) && (x.b ? acc(x.f) : acc(y.f)) }
+method promises(x: Ref) ensures acc(x.f) --* false {}
+method without() {}
+)"),
+            (Findings{"escapes: unknown", "picks: unknown", "promises: unknown"}));
+}
+
+TEST(ViperSoundness, ALimitIsNeitherAProofNorARefutation) {
+  std::string pigeons = "method m(";
+  std::string facts;
+  for (int i = 0; i < 9; ++i) {
+    const std::string name = "p" + std::to_string(i);
+    pigeons += (i == 0 ? "" : ", ") + name + ": Int";
+    facts += " requires 0 <= " + name + " < 8";
+    for (int j = 0; j < i; ++j) facts += " requires " + name + " != p" + std::to_string(j);
+  }
+  pigeons += ")" + facts;
+  EXPECT_EQ(findings(pigeons + " { assert false }", {.prover_milliseconds = 1}),
+            Findings{"1: assert.failed:assertion.false (limit)"});
+  EXPECT_EQ(findings(pigeons + " { refute false }", {.prover_milliseconds = 1}),
+            Findings{"1: refute.failed:refutation.true (limit)"});
+}
+
+}  // namespace
+}  // namespace cairn::viper
