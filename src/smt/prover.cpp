@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "smt/marks.hpp"
 #include "smt/z3_translation.hpp"
 
 namespace cairn::smt {
@@ -16,27 +17,6 @@ constexpr unsigned kMostInstances = 100'000;
 /// Instances that come from a longer chain of instances than this wait until nothing else is left to try.
 constexpr double kEagerDepth = 10;
 constexpr double kLazyDepth = 100;
-
-/// Marks on small numbers that can be taken back in the reverse order.
-class Marks {
- public:
-  bool has(uint32_t index) const { return index < marked_.size() && marked_[index]; }
-  bool add(uint32_t index) {
-    if (has(index)) return false;
-    if (index >= marked_.size()) marked_.resize(2 * index + 1);
-    marked_[index] = true;
-    order_.push_back(index);
-    return true;
-  }
-  size_t size() const { return order_.size(); }
-  void shrink(size_t size) {
-    for (; order_.size() > size; order_.pop_back()) marked_[order_.back()] = false;
-  }
-
- private:
-  std::vector<bool> marked_;
-  std::vector<uint32_t> order_;
-};
 
 }  // namespace
 
