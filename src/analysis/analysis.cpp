@@ -1,6 +1,7 @@
 #include "analysis/analysis.hpp"
 
 #include "analysis/invariants.hpp"
+#include "analysis/safety.hpp"
 #include "analysis/termination.hpp"
 
 namespace cairn::analysis {

@@ -104,7 +104,7 @@ void EndlessRuns::run(const program::Chooser& chooser, uint64_t max_steps) {
   const uint64_t end = budget_.steps() + max_steps;
   budget_.tick(20);
   for (uint64_t steps = 1; budget_.steps() < end && machine.step() && !machine.met_stale_address(); ++steps) {
-    budget_.tick();
+    budget_.tick(machine.take_effort());
     const Place place = machine.place();
     const size_t depth = machine.frames().size();
     while (!active.empty() &&

@@ -62,6 +62,12 @@ Stop Executor::step(const program::Instruction& instruction) {
     case Op::fill:
     case Op::move: return transfer(instruction.op);
     case Op::read_string: return read_string();
+    case Op::member:
+    case Op::heap_block: return inspect(instruction);
+    case Op::observe:
+      if (watch_.observer != nullptr) return Stop::observe;
+      finish(*state_, {});
+      return Stop::none;
     case Op::call: return call();
     case Op::ret: return leave_function();
     case Op::jump: return jump(instruction.target);

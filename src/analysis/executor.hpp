@@ -31,10 +31,20 @@ enum class Stop : uint8_t {
   replaced,  ///< by its cases
   loop_head,
   join,
+  observe,
   call,      ///< of a recursive function, which is to be summarised
   returned,  ///< from the function that is being summarised
   left,      ///< the loop or call that is watched
   ended      ///< at an instruction that ends the run
+};
+
+/// Takes over a state at each `observe`, and at the end of its run. It may raise an Alarm.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  virtual void observe(State state, std::vector<State>& next) = 0;
+  virtual void finish(State state, std::vector<State>& next) = 0;
 };
 
 struct Watch {
@@ -42,6 +52,8 @@ struct Watch {
   uint32_t recursion = kNone;    ///< watched in place of a loop
   uint8_t visits = 0;            ///< how many visits to a cell count as progress
   std::optional<int64_t> input;  ///< what every input is, as far as its bounds allow
+  Observer* observer = nullptr;
+  bool keeps_garbage = false;
 };
 
 class Executor {
@@ -107,6 +119,7 @@ class Executor {
   Access access(const Value& address, int64_t offset, uint64_t size, bool writing);
   Object& heap_cell(const Value& address);
   void visit(Object& cell);
+  Value read(const Access& place, unsigned bits);
   Stop load(const program::Instruction& instruction);
   Stop store(const program::Instruction& instruction);
   Stop allocate(const program::Instruction& instruction);
@@ -114,6 +127,7 @@ class Executor {
   Stop free();
   Stop transfer(program::Op op);
   Stop read_string();
+  Stop inspect(const program::Instruction& instruction);
 
   const Subject& subject_;
   const program::Program& program_;

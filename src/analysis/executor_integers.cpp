@@ -94,9 +94,9 @@ Stop Executor::calculate(const program::Instruction& instruction) {
       (op == Op::add || op == Op::subtract) && second.single() && second.low == static_cast<int16_t>(second.low);
   const int64_t step = !steps ? 0 : op == Op::add ? second.low : -second.low;
   const std::optional<Range> moved = steps ? shifted(first, step, instruction.bits) : std::nullopt;
-  // An endless run must not rest on the assumption that nothing overflows.
-  const Range range =
-      watch_.input ? result_of({op, instruction.bits}, first, second) : result_of(instruction, first, second);
+  // Neither a measure nor an endless run may rest on the assumption that nothing overflows.
+  const bool wraps = watch_.input || watch_.loop != nullptr || watch_.recursion != kNone;
+  const Range range = wraps ? result_of({op, instruction.bits}, first, second) : result_of(instruction, first, second);
   const Value result = state_->integer(moved ? *moved : range);
   if (steps && result.is_symbol()) {
     const Symbol from = state_->symbols[a.id];

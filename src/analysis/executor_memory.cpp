@@ -47,17 +47,20 @@ Executor::Access Executor::access(const Value& address, int64_t offset, uint64_t
   return result;
 }
 
+Value Executor::read(const Access& place, unsigned bits) {
+  const uint32_t size = bits / 8;
+  std::optional<Value> result = value_at(*place.fields, place.offset, size);
+  if (!result && place.cell != nullptr && is_blank(*place.fields, place.offset, size)) {
+    result = chosen(Range::all(bits));
+    overwrite(place.cell->fields, place.offset, size, {{0, size, *result}});
+  }
+  return result ? subject_.resolved(*result, *state_) : state_->integer(Range::all(bits));
+}
+
 Stop Executor::load(const program::Instruction& instruction) {
   const Value address = operand(0);
   if (!exposed(address)) return Stop::replaced;
-  const uint32_t size = instruction.bits / 8;
-  const Access place = access(address, instruction.offset, size, false);
-  std::optional<Value> result = value_at(*place.fields, place.offset, size);
-  if (!result && place.cell != nullptr && is_blank(*place.fields, place.offset, size)) {
-    result = chosen(Range::all(instruction.bits));
-    overwrite(place.cell->fields, place.offset, size, {{0, size, *result}});
-  }
-  finish(*state_, result ? subject_.resolved(*result, *state_) : state_->integer(Range::all(instruction.bits)));
+  finish(*state_, read(access(address, instruction.offset, instruction.bits / 8, false), instruction.bits));
   return Stop::none;
 }
 
@@ -150,6 +153,32 @@ Stop Executor::transfer(Op op) {
     if (target.cell != nullptr) overwrite(target.cell->fields, target.offset, length, content);
   }
   finish(*state_, {});
+  return Stop::none;
+}
+
+Stop Executor::inspect(const program::Instruction& instruction) {
+  const Value address = operand(0);
+  if (!exposed(address)) return Stop::replaced;
+  Object* cell = address.is_pointer() ? &state_->objects[address.id] : nullptr;
+  Value result = Value::of(0);
+  if (cell != nullptr && cell->form == Form::cell && cell->size > 0) {
+    const program::Record* record = cell->record != kNone ? &program_.records[cell->record] : nullptr;
+    const auto declared = [&](const Field& field) {
+      const auto is_it = [&](const program::Record::Field& known) {
+        return known.pointer && known.offset == field.offset;
+      };
+      return !field.value.is_pointer() || (record != nullptr && std::ranges::any_of(record->fields, is_it));
+    };
+    if (!std::ranges::all_of(cell->fields, declared))
+      raise(Alarm::Kind::unsupported, "marking a cell among blocks whose types are not known is not supported");
+    const program::Record::Field* field = record != nullptr ? record->pointer_field(instruction.offset) : nullptr;
+    if (instruction.op == Op::heap_block) {
+      if (cell->storage == Storage::heap) result = Value::pointer(address.id);
+    } else if (field != nullptr && field->offset + field->size <= cell->size) {
+      result = read({&cell->fields, cell, field->offset}, program_.pointer_bits);
+    }
+  }
+  finish(*state_, result);
   return Stop::none;
 }
 

@@ -67,6 +67,8 @@ void Explorer::advance(State state) {
   }
   if (watch_.input && (stop == Stop::left || stop == Stop::ended))
     raise_at(state, Alarm::Kind::doubt, "the run may end");
+  if (stop == Stop::observe) return watch_.observer->observe(std::move(state), active_);
+  if (stop == Stop::ended && watch_.observer != nullptr) return watch_.observer->finish(std::move(state), active_);
   if (stop == Stop::ended) end_run(state);
   if (stop == Stop::call) check_in(std::move(state), Point::call);
   if (stop == Stop::returned) {
@@ -96,7 +98,7 @@ void Explorer::end_run(State& state) {
     raise_at(state, Alarm::Kind::doubt, "the error call may be reached");
   if (property_ == Property::memcleanup && op != Op::cut && (has_heap_blocks(state) || state.summary != kNone))
     raise_at(state, Alarm::Kind::doubt, "a block may be left allocated");
-  clear_dead(state, false, false);
+  clear_dead(state, subject_, false, false);
   if (leaks(state)) raise_at(state, Alarm::Kind::leak, "a block may have been lost");
 }
 
@@ -104,58 +106,38 @@ bool Explorer::is_new_at_join(State& state) {
   if (++joins_[state.place()] <= kFreeJoins) return true;
   tidy(state);
   renumber(state);
-  key_ = {state.origin};
+  key_ = {state.origin, state.accepted};
   append_skeleton(state, subject_, domain_, nullptr, key_);
   if (!joined_) joined_.emplace();
   const uint32_t known = joined_->size();
   return joined_->intern(key_) == known;
 }
 
-/// With `waiting`, the last frame has passed its arguments to a callee, as all the others have.
-void Explorer::clear_dead(State& state, bool waiting, bool named) const {
-  for (const Frame& frame : state.frames) {
-    const program::Function& function = subject_.program.functions[frame.place.function];
-    const bool calls = waiting || &frame != &state.frames.back();
-    const program::Instruction& site = function.code[frame.place.pc];
-    for (uint32_t reg = 0; reg < count(function.registers); ++reg) {
-      Value& value = state.registers[frame.first_register + reg];
-      if (value.kind == Value::Kind::undefined) continue;
-      const bool live = subject_.flow.live({frame.place.function, frame.place.pc + (calls ? 1 : 0)}, reg) &&
-                        !(calls && reg - site.result < site.results);
-      const bool holds = !named && value.is_pointer() && !function.registers[reg].name.empty() &&
-                         state.objects[value.id].form != Form::freed;
-      if (!live && !holds) value = {};
-    }
-  }
+bool Explorer::tracks_blocks() const {
+  return (property_ == Property::memsafety || property_ == Property::memcleanup) && !subject_.program.garbage_collected;
 }
 
-bool Explorer::leaks(const State& state) const {
-  if (property_ != Property::memsafety && property_ != Property::memcleanup) return false;
-  std::vector<uint32_t> roots;
-  State::for_roots(state, [&](const Value& value) {
-    if (value.is_pointer()) roots.push_back(value.id);
-  });
-  return may_leak(state, std::move(roots), domain_);
-}
+bool Explorer::leaks(const State& state) const { return tracks_blocks() && may_leak(state, roots_of(state), domain_); }
 
 /// Dead variables would be needless cut-points, so they go, unless a block would go with them.
 void Explorer::tidy(State& state) const {
   budget_.tick(20 + 8 * state.objects.size() + state.registers.size() / 4);
-  const bool tracks = property_ == Property::memsafety || property_ == Property::memcleanup;
+  const bool tracks = tracks_blocks();
   if (!tracks || (domain_ != nullptr && !precision_.dead_variables)) {
     std::vector<Value> registers = state.registers;
-    clear_dead(state, false, true);
-    if (!tracks) drop_garbage(state, domain_);
+    clear_dead(state, subject_, false, true);
+    if (!tracks) watch_.keeps_garbage ? adopt_garbage(state, domain_) : drop_garbage(state, domain_);
     if (!leaks(state)) return;
     state.registers = std::move(registers);
   }
-  clear_dead(state, false, false);
+  clear_dead(state, subject_, false, false);
   if (leaks(state)) raise_at(state, Alarm::Kind::leak, "a block may have been lost");
 }
 
 std::vector<uint32_t> Explorer::check_in(State state, Point point, std::vector<Change> changes) {
   tidy(state);
   const uint32_t origin = state.origin;
+  const uint32_t accepted = std::exchange(state.accepted, 0);
   std::vector<State> cases;
   if (domain_ != nullptr) {
     domain_->close(std::move(state), cases);
@@ -167,8 +149,8 @@ std::vector<uint32_t> Explorer::check_in(State state, Point point, std::vector<C
   std::vector<uint32_t> numbers;
   for (State& closed : cases) {
     numbers.push_back(store(std::move(closed), point));
-    if (origin != kNone && (watch_.loop != nullptr || watch_.recursion != kNone))
-      steps_.insert({origin, numbers.back(), changes});
+    if (origin != kNone && (watch_.loop != nullptr || watch_.recursion != kNone || watch_.observer != nullptr))
+      steps_.insert({origin, numbers.back(), changes, accepted});
   }
   return numbers;
 }
@@ -231,7 +213,7 @@ void Explorer::make_call(uint32_t number, State state) {
   const std::vector<Value> registers = executor_.arguments(state, function);
   std::vector<Change> changes;
   if (is_watched(function)) changes = changes_since_snapshot(state, registers);
-  clear_dead(state, true, !precision_.dead_variables);
+  clear_dead(state, subject_, true, !precision_.dead_variables);
   const auto [globals, added] = globals_used_.try_emplace(function);
   if (added) globals->second = subject_.flow.globals_used(function);
   auto& call = checkpoints_[number].call;

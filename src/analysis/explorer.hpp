@@ -36,6 +36,9 @@ class Explorer {
 
   /// The states at the checkpoints of a kind, with open parts.
   std::vector<State> states_at(Point point);
+  std::pair<const State*, Point> checkpoint(uint32_t number) const {
+    return {&checkpoints_[number].state, checkpoints_[number].point};
+  }
   size_t size() const { return checkpoints_.size(); }
   /// The error calls that runs may reach.
   const std::set<program::Place>& errors() const { return errors_; }
@@ -65,7 +68,7 @@ class Explorer {
   void advance(State state);
   void end_run(State& state);
   bool is_new_at_join(State& state);
-  void clear_dead(State& state, bool waiting, bool named) const;
+  bool tracks_blocks() const;
   bool leaks(const State& state) const;
   void tidy(State& state) const;
   std::vector<uint32_t> check_in(State state, Point point, std::vector<Change> changes = {});

@@ -155,6 +155,7 @@ void ForestDomain::forget_data(Object& cell) const {
 
 void ForestDomain::fold_cell(State& state, uint32_t object) {
   Object& cell = state.objects[object];
+  if (cell.size == 0 && subject_.program.garbage_collected) return;
   if (!precision_.data) forget_data(cell);
   Ports names{object};
   std::vector<forest::Slot> slots;

@@ -5,9 +5,7 @@
 
 namespace cairn::analysis {
 
-/// A predicate for each loop that a run can reach, with a rule for each state at its head, and one for each state of
-/// the automata, which are first reduced by simulation. What the logic cannot say, such as a tagged pointer, is left
-/// open, so the definitions may hold of more heaps than the states do.
+/// A predicate for each loop that a run can reach, with a rule for each state at its head that no other includes.
 Invariants invariants_of(const Subject& subject, Exploration& proof, Budget& budget);
 
 }  // namespace cairn::analysis

@@ -52,10 +52,7 @@ Call split_for_call(const State& caller, uint32_t function, const std::vector<Va
     call.rest.objects[number] = {Form::gone};
   }
 
-  std::vector<uint32_t> roots;
-  State::for_roots(caller, [&](const Value& value) {
-    if (value.is_pointer()) roots.push_back(value.id);
-  });
+  const std::vector<uint32_t> roots = roots_of(caller);
   std::vector<bool> known(caller.objects.size());
   for (const uint32_t root : roots) known[root] = true;
   for (uint32_t number = 0; number < count(caller.objects); ++number) {

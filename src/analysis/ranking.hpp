@@ -20,6 +20,7 @@ struct Step {
   uint32_t from = 0;
   uint32_t to = 0;
   std::vector<Change> changes;  ///< empty within an iteration; a missing one is unknown
+  uint32_t accepted = 0;        ///< for a temporal formula
 
   auto operator<=>(const Step&) const = default;
 };

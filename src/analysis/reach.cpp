@@ -16,7 +16,7 @@ std::vector<uint32_t> owners_in(const State& state, const Domain* domain) {
   return owners;
 }
 
-bool may_leak(const State& state, std::vector<uint32_t> roots, const Domain* domain) {
+std::vector<bool> reached_from(const State& state, std::vector<uint32_t> roots, const Domain* domain) {
   const std::vector<uint32_t> owners = owners_in(state, domain);
   std::vector<bool> reached(state.objects.size());
   while (!roots.empty()) {
@@ -30,16 +30,59 @@ bool may_leak(const State& state, std::vector<uint32_t> roots, const Domain* dom
       continue;
     }
     const forest::Signature& signature = domain->signature(object.part);
-    if (!signature.connected) return true;
     const forest::Mask leads = signature.reach[std::ranges::find(object.ports, number) - object.ports.begin()];
     for (unsigned port = 0; port < signature.arity; ++port) {
       if (has(leads, port)) roots.push_back(object.ports[port]);
     }
   }
+  return reached;
+}
+
+std::vector<uint32_t> roots_of(const State& state) {
+  std::vector<uint32_t> roots;
+  State::for_roots(state, [&](const Value& value) {
+    if (value.is_pointer()) roots.push_back(value.id);
+  });
+  return roots;
+}
+
+bool may_leak(const State& state, std::vector<uint32_t> roots, const Domain* domain) {
+  const std::vector<bool> reached = reached_from(state, std::move(roots), domain);
   for (size_t number = 0; number < reached.size(); ++number) {
-    if (!reached[number] && state.objects[number].form <= Form::inner) return true;
+    const Object& object = state.objects[number];
+    if (object.form <= Form::inner && !reached[number]) return true;
+    if (object.form == Form::part && !domain->signature(object.part).connected) return true;
   }
   return false;
+}
+
+void adopt_garbage(State& state, const Domain* domain) {
+  state.orphans.clear();
+  std::vector<bool> reached = reached_from(state, roots_of(state), domain);
+  for (uint32_t number = 0; number < count(reached); ++number) {
+    if (reached[number] || state.objects[number].form > Form::part) continue;
+    const std::vector<bool> own = reached_from(state, {number}, domain);
+    std::erase_if(state.orphans, [&](const Value& orphan) { return own[orphan.id]; });
+    state.orphans.push_back(Value::pointer(number));
+    for (size_t other = 0; other < own.size(); ++other) reached[other] = reached[other] || own[other];
+  }
+}
+
+void clear_dead(State& state, const Subject& subject, bool waiting, bool named) {
+  for (const Frame& frame : state.frames) {
+    const program::Function& function = subject.program.functions[frame.place.function];
+    const bool calls = waiting || &frame != &state.frames.back();
+    const program::Instruction& site = function.code[frame.place.pc];
+    for (uint32_t reg = 0; reg < count(function.registers); ++reg) {
+      Value& value = state.registers[frame.first_register + reg];
+      if (value.kind == Value::Kind::undefined) continue;
+      const bool live = subject.flow.live({frame.place.function, frame.place.pc + (calls ? 1 : 0)}, reg) &&
+                        !(calls && reg - site.result < site.results);
+      const bool holds = !named && value.is_pointer() && !function.registers[reg].name.empty() &&
+                         state.objects[value.id].form != Form::freed;
+      if (!live && !holds) value = {};
+    }
+  }
 }
 
 bool has_heap_blocks(const State& state) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "logic/definitions.hpp"
+#include "logic/heap.hpp"
 #include "program/interpreter.hpp"
 
 namespace cairn::analysis {
@@ -19,6 +20,11 @@ struct Input {
 struct Waypoint {
   program::Place place;
   program::Place next;  ///< the first instruction after it that does more than jump
+};
+
+struct Moment {
+  program::Place place;  ///< none once the program has terminated
+  uint32_t atoms = 0;    ///< those that hold
 };
 
 /// A run of the concrete interpreter that breaks the property.
@@ -35,6 +41,11 @@ struct Failure {
   /// Of an endless run: the inputs from this one on repeat, or else every further one is `forever`.
   size_t cycle = 0;
   std::optional<int64_t> forever;
+
+  /// Against a temporal formula: the heap at the beginning, and the moments, which repeat from one of them on.
+  Heap input;
+  std::vector<Moment> moments;
+  size_t first_repeated = 0;
 };
 
 /// Of a loop or a recursion.
@@ -57,6 +68,7 @@ struct Result {
   std::optional<Failure> failure;
   std::vector<Termination> loops;
   bool may_fail_assertion = false;
+  std::vector<std::string> vacuous;  ///< atoms that make no difference to a formula that holds
 
   size_t states = 0;
   size_t boxes = 0;

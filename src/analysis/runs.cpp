@@ -87,7 +87,7 @@ Runs::Outcome Runs::run(const program::Chooser& chooser, uint64_t max_steps) {
   });
   budget_.tick(20 + machine.memory().size());
   for (bool running = true; running && outcome.steps < max_steps; ++outcome.steps) {
-    budget_.tick();
+    budget_.tick(machine.take_effort());
     running = machine.step();
   }
   const Ending ending = machine.ending();
@@ -96,7 +96,7 @@ Runs::Outcome Runs::run(const program::Chooser& chooser, uint64_t max_steps) {
   if (property_ == Property::memsafety) {
     if (ending == Ending::invalid_deref) outcome.violation = "valid-deref";
     if (ending == Ending::invalid_free) outcome.violation = "valid-free";
-    if (!machine.lost_blocks().empty()) outcome.violation = kMemtrack;
+    if (!subject_.program.garbage_collected && !machine.lost_blocks().empty()) outcome.violation = kMemtrack;
   }
   if (property_ == Property::memcleanup && ended && !machine.allocated_blocks().empty())
     outcome.violation = "valid-memcleanup";

@@ -32,11 +32,6 @@ class Prover {
     exact_->start(subject.initial_state());
     exact_->teach(links);
     for (const Precision& precision : precisions(subject)) attempts_.push_back({precision});
-    if (getenv("LV")) {
-      Precision p = attempts_[atoi(getenv("LV"))].precision;
-      attempts_.clear();
-      attempts_.push_back({p});
-    }
   }
 
   Safety run(const Progress& progress) {
@@ -130,22 +125,16 @@ class Prover {
         bool finished = false;
         if (!budget_.attempt(4 * share + kLastSearchTurn, [&] { finished = explorer.run(share); }))
           throw GiveUp("the abstract heaps grow too large");
-        if (getenv("DBG") && share > 4000000)
-          fprintf(stderr, "at %zu states %zu boxes %zu\n", index, explorer.size(),
-                  attempt.exploration->domain.automata().box_count());
         if (finished) accept(std::move(attempt.exploration));
         ++index;
       } catch (const Relearned&) {
         attempt.exploration.reset();
       } catch (const Alarm& alarm) {
-        if (getenv("DBG"))
-          fprintf(stderr, "alarm %s states %zu steps %lu\n", located(alarm).c_str(), explorer.size(), budget_.steps());
         refute(runs_.replay(explorer.traces().inputs(alarm.trace)));
         refine(index, alarm);
       } catch (const BudgetExhausted&) {
         throw;
       } catch (const GiveUp& reason) {
-        if (getenv("DBG")) fprintf(stderr, "giveup %s\n", reason.what());
         if (doubt_.empty()) unsupported_ = reason.what();
         attempts_.erase(attempts_.begin() + static_cast<ptrdiff_t>(index));
       }

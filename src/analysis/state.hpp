@@ -102,7 +102,8 @@ struct State {
   std::vector<Value> registers;  ///< of all frames; with no frame, what the summarised function returns
   std::vector<Value> locals;
   std::vector<Value> globals;
-  std::vector<Value> shared;  ///< in a summarised function, the objects that the caller knows too
+  std::vector<Value> shared;   ///< in a summarised function, the objects that the caller knows too
+  std::vector<Value> orphans;  ///< garbage that is kept
   std::vector<Object> objects;
   std::vector<Symbol> symbols;
 
@@ -115,6 +116,12 @@ struct State {
   uint32_t watched_depth = 0;
   bool progress = false;
   std::vector<Value> snapshot;
+
+  /// For a temporal formula: the state of its automaton, the conditions met since the last checkpoint, and whether the
+  /// automaton may accept if no further moment comes.
+  uint32_t automaton = kNone;
+  uint32_t accepted = 0;
+  bool stutters = false;
 
   program::Place place() const { return frames.back().place; }
   uint32_t add(Object object) {
@@ -134,7 +141,8 @@ struct State {
   /// Calls `visit` with each value outside the heap.
   template <class Self, class Visit>
   static void for_roots(Self& state, const Visit& visit) {
-    for (auto* values : {&state.globals, &state.shared, &state.registers, &state.locals, &state.snapshot}) {
+    for (auto* values :
+         {&state.globals, &state.shared, &state.registers, &state.locals, &state.snapshot, &state.orphans}) {
       for (auto& value : *values) visit(value);
     }
   }

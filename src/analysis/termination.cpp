@@ -1,5 +1,6 @@
 #include "analysis/termination.hpp"
 
+#include "analysis/endings.hpp"
 #include "analysis/endless.hpp"
 #include "program/text.hpp"
 
@@ -8,7 +9,7 @@ namespace cairn::analysis {
 namespace {
 
 constexpr uint64_t kSampleSteps = 60000;
-constexpr uint64_t kMeasureSteps = 4000000;
+constexpr uint64_t kLongSampleSteps = 4000000;
 /// Once some loop is known to be endless, the other verdicts are worth only so many steps.
 constexpr uint64_t kCourtesySteps = 30000000;
 
@@ -72,99 +73,29 @@ class TerminationProver {
   }
 
   void settle(const Progress& progress) {
-    Links links;
-    const Safety safety = prove_safety(subject_, Property::termination, links, true, progress, budget_);
-    result_.reason = safety.result.reason;
-    if (safety.proof) {
-      result_.states = safety.result.states;
-      result_.boxes = safety.result.boxes;
-      heads_ = safety.proof->explorer.states_at(Explorer::Point::loop);
-      entries_ = safety.proof->explorer.states_at(Explorer::Point::entry);
-    }
+    Endings endings(subject_, budget_, progress);
+    const Result& safety = endings.safety().result;
+    result_.reason = safety.reason;
+    result_.states = safety.states;
+    result_.boxes = safety.boxes;
     for (Item& item : items_) {
+      if (item.verdict.ends) continue;
       if (progress) progress("the loop at " + to_text(subject_.program, item.verdict.position));
-      if (safety.proof && !item.verdict.ends) measure(item, *safety.proof);
-      if (!item.verdict.ends && safety.only_run_ends)
-        item.verdict = {item.verdict.position, item.verdict.function, item.verdict.recursion, true,
-                        "the program has one run, which ends"};
-      if (!safety.proof && !item.verdict.ends) item.verdict.why = "it has no invariant";
+      const std::optional<std::string>& why = endings.ends(item.place, item.verdict.recursion);
+      item.verdict.why = why.value_or(endings.safety().proof ? "" : "it has no invariant");
+      if (why) item.verdict.ends = true;
       refute(item);
     }
     if (result_.failure || std::ranges::all_of(items_, [](const Item& item) { return item.verdict.ends.has_value(); }))
       return;
-    endless_.sample(kMeasureSteps);
+    endless_.sample(kLongSampleSteps);
     for (Item& item : items_) refute(item);
-  }
-
-  void measure(Item& item, Exploration& proof) {
-    Precision finer = proof.precision;
-    finer.trees.fields = true;
-    finer.trees.height = std::max(finer.trees.height, 1U);
-    const std::initializer_list<std::pair<uint8_t, Precision>> tries = {
-        {0, proof.precision}, {1, proof.precision}, {1, finer}, {2, proof.precision},
-        {3, proof.precision}, {4, proof.precision}, {3, finer}};
-    for (const auto& [visits, precision] : tries) {
-      const std::optional<std::vector<Measure>> measures = ranking(item, proof.domain, precision, visits);
-      if (!measures) continue;
-      item.verdict.ends = true;
-      item.verdict.why = explained(item, *measures, visits);
-      return;
-    }
-  }
-
-  std::optional<std::vector<Measure>> ranking(const Item& item, ForestDomain& domain, const Precision& precision,
-                                              uint8_t visits) {
-    const uint32_t recursion = item.loop != nullptr ? kNone : subject_.flow.recursion_of(item.place.function);
-    domain.distinguish(precision.trees);
-    Explorer explorer(subject_, Property::termination, &domain, precision, {item.loop, recursion, visits}, budget_);
-    bool finished = false;
-    try {
-      budget_.attempt(2 * kMeasureSteps, [&] {
-        for (State state : item.loop != nullptr ? heads_ : entries_) {
-          if (item.loop != nullptr ? state.place() != item.place
-                                   : subject_.flow.recursion_of(state.place().function) != recursion)
-            continue;
-          state.summary = state.origin = state.trace = kNone;
-          for (Symbol& symbol : state.symbols) symbol.input = kNone;
-          state.watched_depth = item.loop != nullptr ? count(state.frames) : 0;
-          explorer.start_at(std::move(state), item.loop != nullptr ? Explorer::Point::loop : Explorer::Point::entry);
-        }
-        finished = explorer.run(kMeasureSteps);
-      });
-    } catch (const Alarm&) {
-      return std::nullopt;
-    } catch (const BudgetExhausted&) {
-      throw;
-    } catch (const GiveUp&) {
-      return std::nullopt;
-    }
-    return finished ? find_ranking(explorer.steps()) : std::nullopt;
-  }
-
-  std::string explained(const Item& item, const std::vector<Measure>& measures, uint8_t visits) const {
-    const program::Function& function = subject_.program.functions[item.place.function];
-    std::string text;
-    for (const Measure& measure : measures) {
-      std::string part = visits == 1 ? "fewer cells are left to visit or free" : "fewer visits to cells are left";
-      if (measure.number > 0) {
-        const uint32_t reg = (measure.number - 1) / 2;
-        const bool named = item.loop != nullptr && !function.registers[reg].name.empty();
-        part = named                  ? "'" + function.registers[reg].name + "'"
-               : item.loop != nullptr ? "a counter"
-                                      : "argument " + std::to_string(reg + 1);
-        part += measure.direction == Change::up ? " rises to a bound" : " falls to a bound";
-      }
-      if (text.find(part) == std::string::npos) text += (text.empty() ? "" : ", or ") + part;
-    }
-    return text.empty() ? "it passes through finitely many states, and repeats none" : text;
   }
 
   const Subject& subject_;
   Budget& budget_;
   EndlessRuns endless_;
   std::vector<Item> items_;
-  std::vector<State> heads_;
-  std::vector<State> entries_;
   Result result_;
 };
 

@@ -1,11 +1,7 @@
-// Termination, loop by loop.
-//
-// From the invariant at its head, a loop is explored once more while the cells count their visits. A cell that existed
-// before has a few visits to give, and freeing it is one more; so the visits left are a measure, beside the integer
-// variables. The loop ends if every cycle among its abstract states lowers these measures in some fixed order.
+// Termination, loop by loop: each gets a measure, an endless run, or neither.
 #pragma once
 
-#include "analysis/safety.hpp"
+#include "analysis/analysis.hpp"
 
 namespace cairn::analysis {
 

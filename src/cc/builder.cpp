@@ -9,8 +9,6 @@
 
 namespace cairn::cc {
 
-using program::Instruction;
-using program::Op;
 using program::Operand;
 
 Symbols::Symbols(const llvm::Module& module, const Settings& chosen)
@@ -121,35 +119,6 @@ program::Position Symbols::position(const llvm::DIScope* scope, unsigned line, u
     program.files.push_back(path.str().str());
   }
   return {entry->second, line, column};
-}
-
-Operand Builder::add_register(uint8_t bits, bool pointer, std::string name) {
-  function.registers.push_back({std::move(name), bits, pointer});
-  return Operand::reg(count(function.registers) - 1);
-}
-
-Instruction& Builder::emit(Op op, std::vector<Operand> operands, uint8_t bits) {
-  function.code.push_back({.op = op, .bits = bits, .operands = std::move(operands), .position = position});
-  return function.code.back();
-}
-
-Instruction& Builder::assign(Operand result, Op op, std::vector<Operand> operands, uint8_t bits) {
-  Instruction& instruction = emit(op, std::move(operands), bits);
-  instruction.result = result.index;
-  instruction.results = 1;
-  return instruction;
-}
-
-Operand Builder::compute(Op op, std::vector<Operand> operands, uint8_t bits) {
-  const Operand result = add_register(program::is_comparison(op) ? 1 : bits);
-  assign(result, op, std::move(operands), bits);
-  return result;
-}
-
-Operand Builder::input(uint8_t bits, int64_t low, int64_t high, std::string source) {
-  const Operand result = compute(Op::input, {Operand::integer(low), Operand::integer(high)}, bits);
-  function.code.back().text = std::move(source);
-  return result;
 }
 
 }  // namespace cairn::cc

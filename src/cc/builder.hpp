@@ -6,6 +6,7 @@
 
 #include "cc/lowering.hpp"
 #include "cc/records.hpp"
+#include "program/writer.hpp"
 
 namespace cairn::cc {
 
@@ -41,34 +42,13 @@ class Symbols {
   std::map<std::string, uint32_t> library_globals_;
 };
 
-class Builder {
+class Builder : public program::Writer {
  public:
   explicit Builder(Symbols& shared) : symbols(shared) {}
 
-  program::Operand add_register(uint8_t bits, bool pointer = false, std::string name = "");
-  program::Instruction& emit(program::Op op, std::vector<program::Operand> operands = {}, uint8_t bits = 0);
-  program::Instruction& assign(program::Operand result, program::Op op, std::vector<program::Operand> operands,
-                               uint8_t bits = 0);
-  /// Emits an instruction into a new register.
-  program::Operand compute(program::Op op, std::vector<program::Operand> operands, uint8_t bits);
-  program::Operand input(uint8_t bits, int64_t low, int64_t high, std::string source);
-
-  /// Emits `then()` so that it runs if the condition is not 0.
-  template <class Then>
-  void when(program::Operand condition, const Then& then) {
-    const uint32_t branch = next_pc();
-    emit(program::Op::branch, {condition}).target = branch + 1;
-    function.code[branch].otherwise = branch + 1;
-    then();
-    function.code[branch].otherwise = next_pc();
-  }
-
-  uint32_t next_pc() const { return count(function.code); }
   uint8_t word() const { return symbols.program.pointer_bits; }
 
   Symbols& symbols;
-  program::Function function;
-  program::Position position;
 };
 
 program::Function lower_function(Symbols& symbols, const llvm::Function& source);

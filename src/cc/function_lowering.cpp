@@ -9,6 +9,7 @@
 
 #include "cc/builder.hpp"
 #include "cc/library.hpp"
+#include "cc/scopes.hpp"
 
 namespace cairn::cc {
 
@@ -74,11 +75,17 @@ class FunctionLowering {
       out_.function.position = out_.position = symbols_.position(description, description->getLine(), 0);
     }
     if (guarded([&] { declare(); })) {
+      const UnmarkedScopes scopes(source_);
       for (const llvm::BasicBlock& block : source_) {
         starts_[&block] = out_.next_pc();
         for (const llvm::Instruction& instruction : block) {
           if (const llvm::DebugLoc& place = instruction.getDebugLoc(); place && place.getLine() != 0)
             out_.position = symbols_.position(place->getScope(), place.getLine(), place.getCol());
+          for (const llvm::DbgRecord& record : instruction.getDbgRecordRange()) {
+            if (const auto* label = llvm::dyn_cast<llvm::DbgLabelRecord>(&record))
+              out_.emit(Op::observe).text = label->getLabel()->getName().str();
+          }
+          for (const llvm::AllocaInst* slot : scopes.ended_before(instruction)) guarded([&] { renew(*slot); });
           guarded([&] { lower(instruction); });
         }
       }
@@ -196,6 +203,8 @@ class FunctionLowering {
   }
 
   void lower(const llvm::Instruction& instruction) {
+    if (instruction.getType()->isVectorTy() && !llvm::isa<llvm::LoadInst, llvm::CallInst, llvm::PHINode>(instruction))
+      throw Unsupported{"an operation on vectors"};
     if (const std::optional<Op> op = operation_of(instruction.getOpcode());
         op && instruction.getType()->isIntegerTy()) {
       const std::vector<Operand> operands{operand(*instruction.getOperand(0)), operand(*instruction.getOperand(1))};
@@ -239,7 +248,7 @@ class FunctionLowering {
       default:
         if (!llvm::isa<llvm::FPMathOperator, llvm::CastInst>(instruction))
           throw Unsupported{std::string("the operation '") + instruction.getOpcodeName() + "'"};
-        out_.assign(register_of(instruction), Op::opaque, {}, bits_of(instruction));
+        out_.assign(register_of(instruction), Op::opaque, {operand(*instruction.getOperand(0))}, bits_of(instruction));
     }
   }
 
@@ -251,6 +260,16 @@ class FunctionLowering {
     Operand size = size_of(slot.getAllocatedType());
     if (slot.isArrayAllocation()) size = out_.compute(Op::multiply, {operand(*slot.getArraySize()), size}, out_.word());
     create_local(slot, size);
+  }
+
+  /// Pointers to the slot dangle from here on, and it is ready for the next time that its scope is entered.
+  void renew(const llvm::AllocaInst& slot) {
+    if (const Operand* reg = variable(&slot)) {
+      out_.assign(*reg, Op::undefine, {});
+      return;
+    }
+    out_.emit(Op::release, {register_of(slot)});
+    create_local(slot, size_of(slot.getAllocatedType()));
   }
 
   void lower_scope(const llvm::CallBase& mark) {
@@ -342,7 +361,7 @@ class FunctionLowering {
         throw Unsupported{"inline assembly"};
     } else if (call.isLifetimeStartOrEnd()) {
       lower_scope(call);
-    } else if (is_library_call(call)) {
+    } else if (callee_of(call) != nullptr && is_library_function(*callee_of(call))) {
       const auto result = lower_library_call(out_, call, [&](const llvm::Value& value) { return operand(value); });
       if (!call.use_empty()) define(call, {result ? *result : out_.compute(Op::opaque, {}, bits_of(call))});
     } else {

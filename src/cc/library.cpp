@@ -201,6 +201,8 @@ class LibraryCall {
              (among(modifiers, {"", "l", "z"}) && llvm::StringRef("diux").contains(letter));
     });
     const Operand read = input(-1, count(widths));
+    // A character matches anything, so only the end of the input stops there.
+    if (format(0).ltrim().starts_with("%c")) out_.when(is_zero(read), [&] { out_.emit(Op::cut); });
     for (uint32_t i = 0; i < count(widths); ++i) {
       out_.when(out_.compute(Op::less, {Operand::integer(i), read}, result_bits()), [&] {
         const Operand number =
@@ -222,7 +224,9 @@ class LibraryCall {
     } else if (name_ == "fprintf") {
       use_stream(0);
       print(1);
-    } else if (among(name_, {"puts", "perror"})) {
+    } else if (name_ == "perror") {
+      out_.when(argument(0), [&] { out_.emit(Op::read_string, {argument(0)}); });
+    } else if (name_ == "puts") {
       out_.emit(Op::read_string, {argument(0)});
     } else if (name_ == "fputs") {
       out_.emit(Op::read_string, {argument(0)});
@@ -230,7 +234,7 @@ class LibraryCall {
     } else if (among(name_, {"fputc", "putc"})) {
       use_stream(1);
     } else if (name_ == "fflush") {
-      if (!is_null(0)) use_stream(0);
+      out_.when(argument(0), [&] { use_stream(0); });
     } else if (!among(name_, {"putchar", "srand", "srandom", "clock", "sleep", "usleep"}) &&
                !(name_ == "time" && is_null(0))) {
       throw Unsupported{"a call of '" + name_.str() + "', which the program does not define,"};
@@ -258,9 +262,8 @@ bool has_no_effect(const llvm::CallBase& call) {
   return callee_of(call) != nullptr && is_debugging_aid(*callee_of(call));
 }
 
-bool is_library_call(const llvm::CallBase& call) {
-  const llvm::Function* callee = callee_of(call);
-  return callee != nullptr && (callee->isDeclaration() || is_error_call(callee->getName()));
+bool is_library_function(const llvm::Function& function) {
+  return function.isDeclaration() || is_error_call(function.getName());
 }
 
 std::optional<Operand> lower_library_call(Builder& out, const llvm::CallBase& call,

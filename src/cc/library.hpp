@@ -15,8 +15,8 @@ const llvm::Function* callee_of(const llvm::CallBase& call);
 bool is_debugging_aid(const llvm::Function& function);
 bool has_no_effect(const llvm::CallBase& call);
 
-/// Whether the model stands for the call, and not the program's own definition.
-bool is_library_call(const llvm::CallBase& call);
+/// Whether the model stands for the function, and not the program's own definition.
+bool is_library_function(const llvm::Function& function);
 
 /// Emits the model and returns the call's value, if it has one. Throws Unsupported.
 std::optional<program::Operand> lower_library_call(Builder& out, const llvm::CallBase& call,

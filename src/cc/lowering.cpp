@@ -16,7 +16,8 @@ namespace {
 void wrap_library_functions(llvm::Module& module) {
   std::vector<llvm::Function*> taken;
   for (llvm::Function& function : module) {
-    if (function.isDeclaration() && !function.isVarArg() && !function.hasExternalWeakLinkage())
+    if (is_library_function(function) && (!function.isVarArg() || !function.isDeclaration()) &&
+        !function.hasExternalWeakLinkage())
       taken.push_back(&function);
   }
   const auto as_value = [](const llvm::Use& use) {
@@ -45,6 +46,7 @@ program::Function start_function(Symbols& symbols, const llvm::Module& module, c
       throw Unsupported{"a function with the attribute constructor or destructor"};
     if (!symbols.layout.isLittleEndian()) throw Unsupported{"a big-endian machine"};
     std::vector<Operand> operands{symbols.constant(entry)};
+    symbols.program.entry = operands[0].index;
     for (const llvm::Argument& argument : entry.args()) {
       const uint8_t bits = symbols.bits_of(argument.getType());
       const int64_t least = entry.getName() == "main" ? 1 : program::lowest(bits);

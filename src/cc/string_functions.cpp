@@ -34,6 +34,7 @@ MODEL int strncmp(const char *a, const char *b, size_t n) {
 }
 MODEL int memcmp(const void *first, const void *second, size_t n) {
   const unsigned char *a = first, *b = second;
+  if (n) (void)(((volatile const char *)a)[n - 1] + ((volatile const char *)b)[n - 1]);
   for (; (size_t)(a - (const unsigned char *)first) < n; a++, b++)
     if (*a != *b) return *a - *b;
   return 0;

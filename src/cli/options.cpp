@@ -165,13 +165,37 @@ class Parser {
     takes_compiler_flags_ = true;
     command_
         ->add_option("PROGRAM", options_.sources,
-                     "The C files of one program, or a compile_commands.json; flags for the compiler follow --")
+                     "C files, a compile_commands.json, a Java file or class, or Attestor's settings; flags for the "
+                     "compiler follow --")
         ->required();
-    command_
-        ->add_option("--property", options_.property,
-                     "memsafety (the default), memcleanup, unreach-call, termination, or a .prp file")
-        ->option_text("P");
+    CLI::Option* property =
+        command_
+            ->add_option("--property", options_.property,
+                         "memsafety (the default), memcleanup, unreach-call, termination, or a .prp file")
+            ->option_text("P");
     command_->add_option("--entry", options_.entry, "The function to start in (default: main)")->option_text("NAME");
+    CLI::Option* ltl = command_
+                           ->add_option("--ltl", options_.ltl,
+                                        "A temporal formula to check in place of a property; it may be repeated")
+                           ->option_text("F")
+                           ->allow_extra_args(false)
+                           ->excludes(property);
+    CLI::Option* definitions =
+        command_->add_option("--defs", options_.definitions, "Predicates for --pre and --ltl")->option_text("DEFS");
+    CLI::Option* precondition =
+        command_
+            ->add_option("--pre", options_.precondition,
+                         "The heap that the entry function gets, as a formula over its parameters")
+            ->option_text("F")
+            ->needs(definitions);
+    command_
+        ->add_option("--driver", options_.driver,
+                     "Start in this function, and watch its first call of the entry function")
+        ->option_text("NAME")
+        ->needs(ltl)
+        ->excludes(precondition);
+    command_->add_option("--root", options_.root, "The directory that the paths in Attestor's settings are relative to")
+        ->option_text("DIR");
     command_->add_flag("--malloc-may-fail", options_.malloc_may_fail, "Let every allocation return NULL too");
     command_->add_option("--harness", options_.harness, "Write a C file with which a faulty run happens natively")
         ->option_text("OUT");
@@ -199,7 +223,7 @@ const std::array<Parser::Command, 7> Parser::kCommands = {{
     {"convert", "Write the same definitions in another format", "convert tree.sid --to smt2", &Parser::declare_convert},
     {"match", "Does a concrete heap satisfy a formula?", "match lists.sl heap.json --formula 'sll(head)'",
      &Parser::declare_match},
-    {"analyze", "Is this C program safe, or does it end, for every input?",
+    {"analyze", "Is this C or Java program safe, ending or temporally correct, for every input?",
      "analyze list.c --property memsafety -- -Iinclude", &Parser::declare_analyze},
 }};
 

@@ -30,6 +30,10 @@ struct Options {
   std::vector<std::string> sources;  ///< of one program; the first is its input
   std::vector<std::string> compiler_flags;
   std::string entry;
+  std::string driver;
+  std::string precondition;
+  std::string root;
+  std::vector<std::string> ltl;
   std::string harness;
   std::string invariants;
   bool malloc_may_fail = false;

@@ -35,7 +35,7 @@ void transfer(Coder& coder, Type& value) {
   } else if constexpr (kIs<Type, Record>) {
     each(value.name, value.size, value.packed, value.fields);
   } else if constexpr (kIs<Type, Program>) {
-    each(value.pointer_bits, value.start, value.functions, value.globals, value.records, value.files,
+    each(value.pointer_bits, value.start, value.entry, value.functions, value.globals, value.records, value.files,
          value.debugging_aids);
   } else {
     coder.size(value);

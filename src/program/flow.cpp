@@ -52,6 +52,10 @@ void Flow::find_live(uint32_t function) {
       std::ranges::copy(now, &live[pc * words]);
     }
   }
+  for (uint32_t reg = 0; reg < count(source.registers); ++reg) {
+    for (size_t pc = 0; source.registers[reg].watched && pc <= source.code.size(); ++pc)
+      live[pc * words + reg / 64] |= uint64_t{1} << (reg % 64);
+  }
   functions_[function].words = words;
   functions_[function].live = std::move(live);
 }
@@ -125,6 +129,8 @@ void Flow::find_calls() {
   }
 }
 
+std::vector<bool> Flow::callees(uint32_t function) const { return reachable(calls_, {function}); }
+
 std::vector<bool> Flow::globals_used(uint32_t function) const {
   Graph mentions(program_->globals.size());
   for (uint32_t global = 0; global < count(mentions); ++global) {
@@ -138,9 +144,9 @@ std::vector<bool> Flow::globals_used(uint32_t function) const {
   for (uint32_t global = 0; global < count(mentions); ++global) {
     if (!mentions[global].empty()) named.push_back(global);
   }
-  const std::vector<bool> callees = reachable(calls_, {function});
-  for (uint32_t callee = 0; callee < count(callees); ++callee) {
-    if (!callees[callee]) continue;
+  const std::vector<bool> below = callees(function);
+  for (uint32_t callee = 0; callee < count(below); ++callee) {
+    if (!below[callee]) continue;
     for (const Instruction& instruction : program_->functions[callee].code) {
       for (const Operand& operand : instruction.operands) {
         if (operand.kind == Operand::Kind::global) named.push_back(operand.index);

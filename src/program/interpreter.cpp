@@ -66,7 +66,10 @@ void Interpreter::execute(const Instruction& instruction) {
       break;
     case Op::store: {
       const Word address = accessed(operand(0), instruction.offset, instruction.bits / 8, true);
-      memory_.write(address, instruction.bits, operand(1));
+      // The library may change an external variable, such as errno, at any time.
+      const bool external =
+          memory_[address.block].storage == Storage::global && memory_[address.block].rest.block == Word::kOpaque;
+      memory_.write(address, instruction.bits, external ? obscured(operand(1), {}) : operand(1));
       break;
     }
     case Op::local:
@@ -118,6 +121,9 @@ void Interpreter::execute(const Instruction& instruction) {
       }
       break;
     }
+    case Op::observe: break;
+    case Op::member:
+    case Op::heap_block: result = inspect(instruction, operand(0)); break;
     case Op::call: call(instruction); return;
     case Op::ret: return_from(instruction); return;
     case Op::jump: frames_.back().place.pc = instruction.target; return;
@@ -216,12 +222,15 @@ Word Interpreter::accessed(Word address, int64_t offset, uint64_t length, bool w
     fail(block.storage == Storage::heap ? "in a block that was freed" : "in a local that is out of scope");
   const auto start = static_cast<uint64_t>(address.number);
   if (start > block.size || length > block.size - start) {
+    if (program_->garbage_collected) stop(Ending::inconclusive, "the input does not say what this object holds");
     if (block.rest.block == Word::kOpaque) stop(Ending::inconclusive, "the size of an external variable is not known");
     fail(fmt::format("of {} at offset {} of a block of {}", counted(length, "byte"), address.number,
                      counted(block.size, "byte")));
   }
   if (writing && block.storage == Storage::constant) fail("to a constant");
   if (start + length > kMaxOffset) stop(Ending::inconclusive, "a block is too large to follow");
+  effort_ += length / 8 + (writing && start > block.bytes.size() ? (start - block.bytes.size()) / 8 : 0) +
+             (length == 1 ? 1 : 0);
   return address;
 }
 
@@ -230,6 +239,16 @@ Word Interpreter::load(Word address, unsigned bits) {
   if (word.block != Word::kUndefined) return word;
   memory_.define(address, bits, choose(lowest(bits), highest(bits), true));
   return memory_.read(address, bits);
+}
+
+Word Interpreter::inspect(const Instruction& instruction, Word address) {
+  if (!address.is_pointer() || !memory_[address.block].alive || memory_[address.block].size == 0) return {};
+  const Block& block = memory_[address.block];
+  if (instruction.op == Op::heap_block) return block.storage == Storage::heap ? Word{0, address.block} : Word();
+  const Record::Field* field =
+      block.record != kNone ? program_->records[block.record].pointer_field(instruction.offset) : nullptr;
+  if (field == nullptr || field->offset + field->size > block.size) return {};
+  return load({field->offset, address.block}, program_->pointer_bits);
 }
 
 uint32_t Interpreter::heap_block(Word address) {
@@ -280,6 +299,10 @@ void Interpreter::return_from(const Instruction& instruction) {
   frames_.pop_back();
   const Instruction& site = instruction_at(*program_, place());
   results.resize(site.results, {0, Word::kUndefined});
+  if (!results.empty() && results[0].is_pointer() && results[0].number == 0) {
+    Block& block = memory_[results[0].block];
+    if (block.storage == Storage::heap && block.record == kNone) block.record = site.record;
+  }
   for (uint32_t i = 0; i < site.results; ++i) registers_[frames_.back().first_register + site.result + i] = results[i];
   ++frames_.back().place.pc;
 }

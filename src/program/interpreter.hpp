@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "program/flow.hpp"
@@ -48,6 +49,9 @@ class Interpreter {
   /// Carries out one instruction, and tells whether the run goes on. A run ends at the instruction that ends it.
   bool step();
 
+  /// The work since this was last asked, in steps of a budget: large accesses count for more.
+  uint64_t take_effort() { return 1 + std::exchange(effort_, 0); }
+
   Ending ending() const { return ending_; }
   /// What went wrong, in the user's terms, and the block concerned or kNone.
   const std::string& problem() const { return problem_; }
@@ -62,6 +66,9 @@ class Interpreter {
   const std::vector<uint32_t>& locals() const { return locals_; }
   const Memory& memory() const { return memory_; }
   Word register_of(const Frame& frame, uint32_t reg) const { return registers_[frame.first_register + reg]; }
+
+  /// What the live registers hold, and on request the dead ones that are variables.
+  std::vector<Word> held_values(bool dead_variables) const;
 
   /// The heap blocks that are allocated and to which no pointer leads.
   std::vector<uint32_t> lost_blocks() const;
@@ -83,12 +90,12 @@ class Interpreter {
   Word comparison(Op op, Word a, Word b);
   Word accessed(Word address, int64_t offset, uint64_t length, bool writing);
   Word load(Word address, unsigned bits);
+  Word inspect(const Instruction& instruction, Word address);
   uint32_t heap_block(Word address);
   void end_block(uint32_t block);
   void call(const Instruction& instruction);
   void return_from(const Instruction& instruction);
   void enter(uint32_t function, const std::vector<Word>& arguments);
-  std::vector<Word> held_values(bool dead_variables) const;
 
   const Program* program_;
   const Flow* flow_;
@@ -101,6 +108,7 @@ class Interpreter {
   std::string problem_;
   uint32_t culprit_ = kNone;
   bool met_stale_address_ = false;
+  uint64_t effort_ = 0;
 };
 
 }  // namespace cairn::program

@@ -28,7 +28,7 @@ uint32_t Memory::add(Block block) {
   return size() - 1;
 }
 
-Word Memory::read(Word address, unsigned bits) {
+Word Memory::peek(Word address, unsigned bits) const {
   const Block& block = blocks_[address.block];
   const uint32_t first = block.at(address.number).block;
   bool uniform = true;
@@ -40,7 +40,13 @@ Word Memory::read(Word address, unsigned bits) {
     uniform = uniform && byte.block == first && in_place;
     number |= uint64_t{byte.value} << (8 * i);
   }
-  if (uniform) return {wrapped(number, bits), first};
+  return uniform ? Word{wrapped(number, bits), first} : Word{0, Word::kOpaque};
+}
+
+Word Memory::read(Word address, unsigned bits) {
+  const Word word = peek(address, bits);
+  if (word.block != Word::kOpaque) return word;
+  const Block& block = blocks_[address.block];
   for (unsigned i = 0; i < bits / 8; ++i) {
     const uint32_t target = block.at(address.number + i).block;
     if (target < Word::kOpaque) blocks_[target].escaped = true;
@@ -55,7 +61,15 @@ void Memory::define(Word address, unsigned bits, int64_t number) {
   }
 }
 
+void Memory::cut(Word address, uint64_t length) {
+  for (const uint64_t seam : {static_cast<uint64_t>(address.number), address.number + length}) {
+    const Block::Byte byte = blocks_[address.block].at(seam);
+    if (byte.block < Word::kOpaque && byte.part != 0) blocks_[byte.block].escaped = true;
+  }
+}
+
 void Memory::write(Word address, unsigned bits, Word value) {
+  cut(address, bits / 8);
   Block::Byte* bytes = blocks_[address.block].writable(address.number, bits / 8);
   for (unsigned i = 0; i < bits / 8; ++i) {
     bytes[i] = {value.block, static_cast<uint8_t>(value.number >> (8 * i)),
@@ -64,6 +78,7 @@ void Memory::write(Word address, unsigned bits, Word value) {
 }
 
 void Memory::fill(Word address, Word byte, uint64_t length) {
+  cut(address, length);
   Block& block = blocks_[address.block];
   const Block::Byte content{byte.is_integer() ? Word::kInteger : Word::kOpaque, static_cast<uint8_t>(byte.number)};
   if (length == block.size) {
@@ -75,6 +90,8 @@ void Memory::fill(Word address, Word byte, uint64_t length) {
 }
 
 void Memory::move(Word to, Word from, uint64_t length) {
+  cut(to, length);
+  cut(from, length);
   std::vector<Block::Byte> copy(length);
   for (uint64_t i = 0; i < length; ++i) copy[i] = blocks_[from.block].at(from.number + i);
   std::ranges::copy(copy, blocks_[to.block].writable(to.number, length));

@@ -59,6 +59,8 @@ class Memory {
   uint32_t size() const { return count(blocks_); }
 
   /// Undefined if any of the bytes is.
+  Word peek(Word address, unsigned bits) const;
+  /// The same, and pointers that are read in pieces escape.
   Word read(Word address, unsigned bits);
   /// Gives the undefined bytes among these their part of `number`.
   void define(Word address, unsigned bits, int64_t number);
@@ -70,6 +72,9 @@ class Memory {
   std::vector<uint32_t> reach(const std::vector<uint32_t>& roots) const;
 
  private:
+  /// A pointer that an end of this range cuts through escapes.
+  void cut(Word address, uint64_t length);
+
   const Program* program_;
   std::vector<Block> blocks_;
 };

@@ -61,6 +61,9 @@ enum class Op : uint8_t {
   fill,         ///< c bytes at a with the byte b
   move,         ///< c bytes from b to a
   read_string,  ///< at a, up to its zero byte
+  observe,      ///< does nothing: a moment that temporal formulas see. `text` is the label here, if there is one
+  member,       ///< pointer field number `offset` of the record that a points into; 0 if there is none
+  heap_block,   ///< the start of the living heap block with some bytes that a points into; 0 if there is none
   call,         ///< a, with the other operands; `results` registers from `result` on take what it returns
   ret,
   jump,    ///< to `target`
@@ -81,6 +84,11 @@ struct Position {
 inline constexpr const char* kIndex = "index";
 /// The text of a branch that the source spells out.
 inline constexpr const char* kCondition = "condition";
+
+/// The text of an input that chooses the heap on which a program starts, or the cell that is marked.
+inline constexpr const char* kInputChoice = "<heap>";
+/// The text of the `observe` after which a temporal formula begins to look.
+inline constexpr const char* kBeginning = "<beginning>";
 
 struct Instruction {
   Op op = Op::copy;
@@ -103,6 +111,7 @@ struct Register {
   std::string name;
   uint8_t bits = 0;
   bool pointer = false;
+  bool watched = false;  ///< by a temporal formula, so that it is always live
 };
 
 struct Function {
@@ -141,11 +150,21 @@ struct Record {
   uint32_t size = 0;
   bool packed = false;  ///< It may lie at any address.
   std::vector<Field> fields;
+
+  /// Null if there are not so many.
+  const Field* pointer_field(int64_t number) const {
+    for (const Field& field : fields) {
+      if (field.pointer && number-- == 0) return &field;
+    }
+    return nullptr;
+  }
 };
 
 struct Program {
   uint8_t pointer_bits = 64;
-  uint32_t start = 0;  ///< a function with no parameters that ends the run itself
+  uint32_t start = 0;      ///< a function with no parameters that ends the run itself
+  uint32_t entry = kNone;  ///< the function that the user named, which `start` calls
+  bool garbage_collected = false;
   std::vector<Function> functions;
   std::vector<Global> globals;
   std::vector<Record> records;

@@ -9,11 +9,13 @@ namespace cairn::program {
 
 namespace {
 
-constexpr std::array kOpNames = {
-    "copy",  "add",         "sub",      "mul",  "div",   "udiv",   "rem",     "urem",     "shl",  "shr",        "ushr",
-    "and",   "or",          "xor",      "eq",   "ne",    "lt",     "le",      "ult",      "ule",  "trunc",      "zext",
-    "input", "opaque",      "undefine", "load", "store", "local",  "release", "allocate", "free", "move_block", "fill",
-    "move",  "read_string", "call",     "ret",  "jump",  "branch", "cut",     "error",    "exit", "unsupported"};
+constexpr std::array kOpNames = {"copy",    "add",      "sub",        "mul",        "div",  "udiv",  "rem",
+                                 "urem",    "shl",      "shr",        "ushr",       "and",  "or",    "xor",
+                                 "eq",      "ne",       "lt",         "le",         "ult",  "ule",   "trunc",
+                                 "zext",    "input",    "opaque",     "undefine",   "load", "store", "local",
+                                 "release", "allocate", "free",       "move_block", "fill", "move",  "read_string",
+                                 "observe", "member",   "heap_block", "call",       "ret",  "jump",  "branch",
+                                 "cut",     "error",    "exit",       "unsupported"};
 static_assert(kOpNames.size() == static_cast<size_t>(Op::unsupported) + 1);
 
 std::string register_text(const Function& function, uint32_t reg) {

@@ -18,6 +18,8 @@ Form form_of(Op op) {
   if (is_arithmetic(op) || is_comparison(op)) return {2, 1, true};
   switch (op) {
     case Op::copy:
+    case Op::member:
+    case Op::heap_block:
     case Op::local:
     case Op::allocate: return {1, 1};
     case Op::truncate:

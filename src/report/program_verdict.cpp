@@ -15,21 +15,6 @@ using program::Position;
 
 namespace {
 
-/// Longer paths and lists of inputs lose their middle in text, and not in JSON.
-constexpr size_t kMaxLines = 24;
-
-std::string abridged(const std::vector<std::string>& lines) {
-  std::string text;
-  for (size_t i = 0; i < lines.size(); ++i) {
-    if (lines.size() > kMaxLines && i == kMaxLines / 3) {
-      text += fmt::format("... {} more; --json lists all\n", lines.size() - kMaxLines + 1);
-      i += lines.size() - kMaxLines + 1;
-    }
-    text += lines[i] + "\n";
-  }
-  return indented(text);
-}
-
 class FailureReport {
  public:
   FailureReport(const program::Program& program, const Failure& failure, Report& report)
@@ -50,6 +35,32 @@ class FailureReport {
     block();
     path();
     inputs();
+  }
+
+  void inputs() {
+    std::vector<std::string> lines;
+    std::vector<std::string> items;
+    for (const auto& [request, value] : failure_.inputs) {
+      if (instruction_at(program_, request.place).text == program::kInputChoice) continue;
+      const std::string source =
+          request.uninitialised ? "uninitialised memory" : instruction_at(program_, request.place).text;
+      const bool allocation = source.ends_with("alloc");
+      lines.push_back(fmt::format("{}: {} {}", to_text(program_, position_of(request.place)), source,
+                                  !allocation  ? "= " + std::to_string(value)
+                                  : value == 0 ? "fails"
+                                               : "succeeds"));
+      items.push_back(located(request.place).string("source", source).number("value", value).text());
+    }
+    report_.fields.raw("inputs", json_array(items));
+    if (!lines.empty()) report_.details += "inputs:\n" + abridged(lines);
+    if (failure_.forever) {
+      report_.fields.number("further_inputs", *failure_.forever);
+      report_.details += fmt::format("Every further input is {}.\n", *failure_.forever);
+    } else if (failure_.violation == "termination" && failure_.cycle < failure_.inputs.size()) {
+      report_.fields.number("repeat_from", static_cast<int64_t>(failure_.cycle));
+      report_.details +=
+          fmt::format("The run repeats with its last {}.\n", counted(failure_.inputs.size() - failure_.cycle, "input"));
+    }
   }
 
  private:
@@ -119,31 +130,6 @@ class FailureReport {
     if (!lines.empty()) report_.details += "path:\n" + abridged(lines);
   }
 
-  void inputs() {
-    std::vector<std::string> lines;
-    std::vector<std::string> items;
-    for (const auto& [request, value] : failure_.inputs) {
-      const std::string source =
-          request.uninitialised ? "uninitialised memory" : instruction_at(program_, request.place).text;
-      const bool allocation = source.ends_with("alloc");
-      lines.push_back(fmt::format("{}: {} {}", to_text(program_, position_of(request.place)), source,
-                                  !allocation  ? "= " + std::to_string(value)
-                                  : value == 0 ? "fails"
-                                               : "succeeds"));
-      items.push_back(located(request.place).string("source", source).number("value", value).text());
-    }
-    report_.fields.raw("inputs", json_array(items));
-    if (!lines.empty()) report_.details += "inputs:\n" + abridged(lines);
-    if (failure_.forever) {
-      report_.fields.number("further_inputs", *failure_.forever);
-      report_.details += fmt::format("Every further input is {}.\n", *failure_.forever);
-    } else if (failure_.violation == "termination" && failure_.cycle < lines.size()) {
-      report_.fields.number("repeat_from", static_cast<int64_t>(failure_.cycle));
-      report_.details +=
-          fmt::format("The run repeats with its last {}.\n", counted(lines.size() - failure_.cycle, "input"));
-    }
-  }
-
   const program::Program& program_;
   const Failure& failure_;
   Report& report_;
@@ -175,6 +161,23 @@ void add_loops(const program::Program& program, const std::vector<analysis::Term
 }
 
 }  // namespace
+
+std::string abridged(const std::vector<std::string>& lines) {
+  constexpr size_t kMaxLines = 24;
+  std::string text;
+  for (size_t i = 0; i < lines.size(); ++i) {
+    if (lines.size() > kMaxLines && i == kMaxLines / 3) {
+      text += fmt::format("... {} more; --json lists all\n", lines.size() - kMaxLines + 1);
+      i += lines.size() - kMaxLines + 1;
+    }
+    text += lines[i] + "\n";
+  }
+  return indented(text);
+}
+
+void add_inputs(const program::Program& program, const Failure& failure, Report& report) {
+  FailureReport(program, failure, report).inputs();
+}
 
 Report program_verdict(const program::Program& program, analysis::Property property, const analysis::Result& result) {
   Report report = result.holds ? verdict(*result.holds) : unknown(result.reason);

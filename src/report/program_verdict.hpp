@@ -9,4 +9,10 @@ namespace cairn::report {
 
 Report program_verdict(const program::Program& program, analysis::Property property, const analysis::Result& result);
 
+/// Lists the values that the run read.
+void add_inputs(const program::Program& program, const analysis::Failure& failure, Report& report);
+
+/// The lines, indented. A long list loses its middle.
+std::string abridged(const std::vector<std::string>& lines);
+
 }  // namespace cairn::report

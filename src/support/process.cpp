@@ -9,12 +9,13 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 
 #include "support/diagnostic.hpp"
 
 namespace cairn {
 
-ProcessResult run_process(const std::vector<std::string>& arguments, Budget& budget) {
+ProcessResult run_process(const std::vector<std::string>& arguments, Budget& budget, Errors errors) {
   constexpr int kPollMilliseconds = 20;
   std::vector<char*> pointers;
   pointers.reserve(arguments.size() + 1);
@@ -29,6 +30,7 @@ ProcessResult run_process(const std::vector<std::string>& arguments, Budget& bud
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+  if (errors == Errors::collected) posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
   pid_t child = 0;
   const int code = posix_spawnp(&child, pointers[0], &actions, nullptr, pointers.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
@@ -60,6 +62,17 @@ ProcessResult run_process(const std::vector<std::string>& arguments, Budget& bud
   }
   finish();
   return result;
+}
+
+TemporaryDirectory::TemporaryDirectory() {
+  std::error_code error;
+  path_ = std::filesystem::temp_directory_path(error) / "cairn-XXXXXX";
+  if (error || mkdtemp(path_.data()) == nullptr) throw InputError(kIoError, "cannot make a temporary directory");
+}
+
+TemporaryDirectory::~TemporaryDirectory() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
 }
 
 }  // namespace cairn

@@ -55,7 +55,8 @@ TEST_P(Example, IsSafeAndItsPlantedBugHappensNatively) {
   const Outcome built = sandbox.run({"gcc", "-DBUG", "-fsanitize=address", file, "harness.c", "-o", "program"});
   ASSERT_EQ(built.status, 0) << built.err;
   // A run goes on after a leak, and may come to worse.
-  EXPECT_THAT(sandbox.run({"./program"}).err, HasSubstr(violation == std::string("valid-memtrack") ? "Sanitizer: " : "ERROR: AddressSanitizer"));
+  EXPECT_THAT(sandbox.run({"./program"}).err,
+              HasSubstr(violation == std::string("valid-memtrack") ? "Sanitizer: " : "ERROR: AddressSanitizer"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Analyze, Example,
@@ -211,8 +212,9 @@ TEST(Analyze, ReportsABugWithItsBlockItsPathAndItsInputs) {
 
 TEST(Analyze, WritesInvariantsThatHoldOfTheRightHeaps) {
   const Sandbox sandbox;
-  sandbox.write("p.c", std::string(kHeaders) +
-                           "int main(void) { struct node *list = 0; while (any()) list = push(list); exit(list == 0); }");
+  sandbox.write("p.c",
+                std::string(kHeaders) +
+                    "int main(void) { struct node *list = 0; while (any()) list = push(list); exit(list == 0); }");
   ASSERT_EQ(sandbox.cairn({"analyze", "p.c", "--invariants", "found.sl", "--dot", "found.dot"}).status, 0);
   sandbox.write("same.sl", R"(import "found.sl";
     pred sll(x) = x == nil || exists n: x |-> node{.next = n} * sll(n);

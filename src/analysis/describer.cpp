@@ -1,0 +1,222 @@
+#include "analysis/describer.hpp"
+
+#include <numeric>
+
+#include "analysis/fields.hpp"
+
+namespace cairn::analysis {
+
+using forest::StateId;
+
+namespace {
+
+std::vector<StateId> parts_of(const std::vector<State>& states) {
+  std::vector<StateId> parts;
+  for (const State& state : states) {
+    for (const Object& object : state.objects) {
+      if (object.form == Form::part) parts.push_back({object.part});
+    }
+  }
+  return parts;
+}
+
+}  // namespace
+
+Describer::Describer(const program::Program& program, const ForestDomain& domain, const std::vector<State>& states,
+                     Definitions base, const std::vector<Layout>& layouts, Budget& budget)
+    : program_(program),
+      domain_(domain),
+      automata_(domain.automata()),
+      budget_(budget),
+      simulation_(automata_, parts_of(states), budget),
+      definitions_(std::move(base)) {
+  for (const Layout& layout : layouts) {
+    if (layout.record != kNone) records_[{program.records[layout.record].size, layout.record}] = {count(layouts_)};
+    layouts_.push_back(layout.fields);
+  }
+}
+
+/// A block of no known type is a row of pointers. Of the members of a union, the first is kept.
+RecordId Describer::record_for(uint32_t size, uint32_t known) {
+  constexpr uint32_t kMaxWords = 16;
+  const auto [entry, added] = records_.try_emplace({size, known});
+  if (!added) return entry->second;
+  program::Record source{"block" + std::to_string(size), size};
+  if (known != kNone) source = program_.records[known];
+  const uint32_t word = program_.pointer_bits / 8;
+  for (uint32_t i = 0; known == kNone && i < std::clamp(size / word, 1U, kMaxWords); ++i)
+    source.fields.push_back({"at" + std::to_string(i * word), i * word, word, true});
+  Record record{source.name.empty() ? "variable" : source.name};
+  while (definitions_.find_record(record.name).valid()) record.name += "_";
+  auto& layout = layouts_.emplace_back();
+  for (const program::Record::Field& field : source.fields) {
+    if (!layout.empty() && field.offset < layout.back().offset + layout.back().size) continue;
+    layout.push_back(field);
+    record.fields.push_back({field.name.empty() ? "value" : field.name, field.pointer ? Sort::pointer : Sort::integer});
+  }
+  return entry->second = definitions_.records.add(std::move(record));
+}
+
+/// The record of an inside port, in some tree of the state.
+RecordId Describer::record_inside(StateId state, unsigned port) {
+  std::vector<std::pair<StateId, unsigned>> places{{state, port}};
+  for (size_t next = 0;; ++next) {
+    const auto [here, name] = places.at(next);
+    for (const forest::Transition& transition : automata_[here].transitions) {
+      const forest::Box& box = automata_.box(transition.box);
+      if (name == 0) return record_for(domain_.kind(box.kind).size, domain_.kind(box.kind).record);
+      for (size_t i = 0; i < box.children.size(); ++i) {
+        const std::pair<StateId, unsigned> below{transition.children[i],
+                                                 std::ranges::find(box.children[i], name) - box.children[i].begin()};
+        if (forest::has(automata_.signature(below.first).inside, below.second) &&
+            std::ranges::count(places, below) == 0)
+          places.push_back(below);
+      }
+    }
+  }
+}
+
+/// A variable with the value, or a free one if there is no way to say it.
+Var Describer::variable_for(Draft& draft, const State& state, const Value& value, Sort sort, unsigned bits) {
+  if (sort == Sort::pointer && value.is_integer() && state.range_of(value) == Range::of(0)) return kNil;
+  if (sort == Sort::pointer && value.is_pointer() && value.number == 0) return draft.objects[value.id];
+  const Var variable = draft.formula.add_variable({"", sort});
+  if (sort == Sort::pointer && value.is_pointer() && draft.records[value.id].valid()) {
+    const auto& layout = layouts_[draft.records[value.id].index];
+    const auto field = static_cast<uint32_t>(std::ranges::find(layout, value.number, &program::Record::Field::offset) -
+                                             layout.begin());
+    if (field < layout.size())
+      draft.formula.take_address({variable, draft.objects[value.id], draft.records[value.id], field});
+  } else if (sort == Sort::integer && value.is_integer()) {
+    const Range range = state.range_of(value);
+    const LinearTerm term = LinearTerm::of(variable);
+    auto& constraints = draft.formula.arithmetic;
+    const auto number = [](int64_t bound) { return LinearTerm::number(std::max(bound, -INT64_MAX)); };
+    if (range.single() && range.low > INT64_MIN) constraints.push_back(Constraint::equal(term, number(range.low)));
+    if (!range.single() && range.low > program::lowest(bits) + 1)
+      constraints.push_back(Constraint::at_most(number(range.low), term));
+    if (!range.single() && range.high < program::highest(bits) - 1)
+      constraints.push_back(Constraint::at_most(term, number(range.high)));
+    if (range.hole) constraints.push_back(Constraint::distinct(term, number(*range.hole)));
+  }
+  return variable;
+}
+
+/// Adds the state's cells and parts. Objects that have no variable or record yet get one.
+void Describer::add_heap(Draft& draft, const State& state) {
+  draft.objects.resize(state.objects.size(), kNone);
+  draft.records.resize(state.objects.size());
+  for (size_t number = 0; number < state.objects.size(); ++number) {
+    const Object& object = state.objects[number];
+    if (draft.objects[number] == kNone) draft.objects[number] = draft.formula.add_variable({"n"});
+    if (object.form == Form::cell) draft.records[number] = record_for(object.size, object.record);
+    for (unsigned port = 0; port < object.ports.size(); ++port) {
+      if (forest::has(domain_.signature(object.part).inside, port))
+        draft.records[object.ports[port]] = record_inside({object.part}, port);
+    }
+  }
+  for (size_t number = 0; number < state.objects.size(); ++number) {
+    const Object& object = state.objects[number];
+    if (object.form == Form::cell && object.size > 0) {
+      PointsTo cell{draft.objects[number], draft.records[number]};
+      for (const program::Record::Field& field : layouts_[cell.record.index]) {
+        const Value value =
+            field.size <= 8 ? value_at(object.fields, field.offset, field.size).value_or(Value()) : Value();
+        cell.values.push_back(
+            variable_for(draft, state, value, field.pointer ? Sort::pointer : Sort::integer, 8 * field.size));
+      }
+      draft.formula.cells.push_back(std::move(cell));
+    } else if (object.form == Form::part) {
+      Part part{simulation_.representative({object.part})};
+      cairn::Call call;
+      for (const uint32_t port : object.ports) {
+        part.ports.push_back(draft.records[port]);
+        call.arguments.push_back(draft.objects[port]);
+      }
+      call.predicate = predicate_for(part);
+      draft.formula.calls.push_back(std::move(call));
+    }
+  }
+}
+
+PredicateId Describer::predicate_for(const Part& part) {
+  const auto [entry, added] = predicates_.try_emplace(part);
+  if (added) {
+    entry->second =
+        definitions_.predicates.add({definitions_.unused_name(definitions_.records[part.ports[0]].name + "_part")});
+    states_[entry->second] = part.state;
+    undefined_.push_back(part);
+  }
+  return entry->second;
+}
+
+void Describer::define_part(const Part& part) {
+  const forest::Signature& signature = automata_.signature(part.state);
+  Draft blank{.records = part.ports};
+  for (unsigned port = 0; port < signature.arity; ++port) {
+    const char* role = port == 0                              ? "x"
+                       : forest::has(signature.inside, port)  ? "last"
+                       : forest::has(signature.forward, port) ? "to"
+                                                              : "from";
+    blank.objects.push_back(
+        blank.formula.add_variable({role, Sort::pointer, port == 0 ? RecordId() : part.ports[port]}));
+  }
+  blank.formula.free_count = signature.arity;
+  std::vector<Formula> rules;
+  for (const forest::Transition& transition : simulation_.reduced(part.state)) {
+    budget_.tick(100);
+    Draft draft = blank;
+    add_heap(draft, domain_.heap_of(transition));
+    rules.push_back(std::move(draft.formula));
+  }
+  Predicate& predicate = definitions_.predicates[predicates_.at(part)];
+  predicate.parameters.assign(blank.formula.variables.begin() + 1, blank.formula.variables.end());
+  predicate.rules = std::move(rules);
+}
+
+bool Describer::implies(const Formula& a, Formula b) {
+  if (a.calls.size() != b.calls.size()) return false;
+  const std::vector<cairn::Call> calls = b.calls;
+  for (size_t i = 0; i < calls.size(); ++i) b.calls[i].predicate = a.calls[i].predicate;
+  return static_cast<const Atoms&>(a) == b &&
+         std::ranges::equal(a.calls, calls, [&](const cairn::Call& x, const cairn::Call& y) {
+           return is_included(automata_, states_.at(x.predicate), states_.at(y.predicate), budget_);
+         });
+}
+
+Formula Describer::describe(const State& state, std::span<const Variable> variables, const std::vector<Value>& values) {
+  Draft draft{{}, std::vector<Var>(state.objects.size(), kNone)};
+  for (size_t i = 0; i < values.size(); ++i) {
+    const Var free = draft.formula.free_count = draft.formula.add_variable(variables[i]);
+    const Value& value = values[i];
+    if (value.is_pointer() && value.number == 0 && variables[i].sort == Sort::pointer &&
+        draft.objects[value.id] == kNone)
+      draft.objects[value.id] = free;
+  }
+  add_heap(draft, state);
+  for (Var free = 1; free <= values.size(); ++free) {
+    const size_t known = draft.formula.variables.size();
+    const Var value = variable_for(draft, state, values[free - 1], variables[free - 1].sort, 32);
+    if (value < known) {
+      if (value != free) draft.formula.equate(free, value);
+      continue;
+    }
+    std::vector<Var> renaming(known + 1);
+    std::iota(renaming.begin(), renaming.end(), 0);
+    renaming[value] = free;
+    draft.formula.rename(renaming);
+    draft.formula.variables.pop_back();
+  }
+  return std::move(draft.formula);
+}
+
+Definitions& Describer::finish() {
+  while (!undefined_.empty()) {
+    const Part part = undefined_.back();
+    undefined_.pop_back();
+    define_part(part);
+  }
+  return definitions_;
+}
+
+}  // namespace cairn::analysis

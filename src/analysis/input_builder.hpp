@@ -1,0 +1,30 @@
+// Turns a precondition into code that builds any heap that satisfies it. The analysis then needs no second way to
+// read definitions: it folds what that code builds, and a concrete run of it gives a concrete input.
+//
+// Each predicate becomes a function for each *mode*: which parameters an unfolding makes equal or nil, and which of
+// their fields it owns. Modes are a least fixed point over the rules. With them a rule knows, before it calls, which of
+// its variables are nil, which are the same, and which need a new cell.
+#pragma once
+
+#include "analysis/layouts.hpp"
+#include "program/writer.hpp"
+#include "support/budget.hpp"
+
+namespace cairn::analysis {
+
+struct Precondition {
+  Definitions definitions;
+  std::vector<Formula> cases;
+  /// As in graph grammars, variables that are not equated are distinct cells. Otherwise each must be nil or allocated.
+  bool graphs = false;
+};
+
+/// Emits into `out` a choice among the cases, and `then(formula, values of its variables)` after each; `then` must not
+/// fall through. Throws GiveUp for a precondition that no such code covers.
+void build_input(program::Program& program, const Precondition& precondition, program::Writer& out,
+                 const std::function<void(const Formula&, const std::vector<program::Operand>&)>& then, Budget& budget);
+
+/// For each parameter of the predicate, whether some unfolding owns a field of it.
+std::vector<bool> owned_parameters(const Definitions& definitions, PredicateId predicate);
+
+}  // namespace cairn::analysis

@@ -1,0 +1,102 @@
+#include "analysis/lassos.hpp"
+
+#include "analysis/snapshot.hpp"
+#include "program/text.hpp"
+
+namespace cairn::analysis {
+
+using program::Ending;
+
+namespace {
+
+constexpr uint64_t kShortRun = 20000;
+constexpr size_t kLongestPrefix = 40;
+
+}  // namespace
+
+std::optional<Failure> Lassos::run(const program::Chooser& chooser, uint64_t max_steps, size_t& taken) {
+  Failure failure{"ltl", "a run breaks the formula"};
+  program::Interpreter machine(subject_.program, subject_.flow, [&](const program::Request& request) {
+    failure.inputs.push_back({request, std::clamp(chooser(request), request.lowest, request.highest)});
+    taken = failure.inputs.size();
+    return failure.inputs.back().value;
+  });
+  std::vector<ltl::Letter> word;
+  // For each state at the head of a loop, the moments and the inputs before it.
+  std::map<std::vector<int64_t>, std::pair<size_t, size_t>> seen;
+  const auto note = [&](bool terminated) {
+    const std::optional<ltl::Letter> letter = Snapshot(scene_, machine, budget_).letter(formula_, terminated);
+    word.push_back(letter.value_or(0));
+    failure.moments.push_back({terminated ? program::Place() : machine.place(), word.back()});
+    return letter.has_value();
+  };
+  budget_.tick(50);
+  bool begun = false;
+  std::optional<size_t> cycle;
+  for (const uint64_t end = budget_.steps() + max_steps; !cycle; budget_.tick(machine.take_effort())) {
+    const program::Instruction& instruction = instruction_at(subject_.program, machine.place());
+    if (begun && subject_.flow.loop_at(machine.place()) != kNone) {
+      std::vector<int64_t> print = machine.fingerprint();
+      if (scene_.staging.keeps_garbage) print.push_back(std::ssize(machine.allocated_blocks()));
+      budget_.tick(print.size() / 8);
+      const auto [earlier, added] = seen.try_emplace(std::move(print), word.size(), failure.inputs.size());
+      // A cycle within a hidden call leaves the last moment standing for ever.
+      if (!added && !word.empty()) cycle = std::min(earlier->second.first, word.size() - 1);
+      failure.cycle = earlier->second.second;
+      if (cycle) break;
+    }
+    if (instruction.op == program::Op::observe && instruction.text == program::kBeginning) {
+      begun = true;
+      failure.input = Snapshot(scene_, machine, budget_).input();
+    } else if (instruction.op == program::Op::observe && begun && scene_.is_visible(machine.frames(), subject_.flow) &&
+               !note(false)) {
+      return std::nullopt;
+    }
+    if (machine.step()) {
+      if (budget_.steps() >= end) return std::nullopt;
+      continue;
+    }
+    if (machine.ending() > Ending::error && !misbehaves_) {
+      misbehaves_ = machine.ending() == Ending::invalid_deref || machine.ending() == Ending::invalid_free;
+      obstacle_ = to_text(subject_.program, instruction.position) + ": " + machine.problem();
+    }
+    if (!begun || (machine.ending() != Ending::exited && machine.ending() != Ending::error) || !note(true))
+      return std::nullopt;
+    cycle = word.size() - 1;
+    failure.cycle = failure.inputs.size();
+  }
+  budget_.tick(word.size() * formula_.nodes.size() / 8);
+  if (words_.size() < kWordsKept) words_.emplace(word, *cycle);
+  if (holds_on_lasso(formula_, word, *cycle)) return std::nullopt;
+  failure.first_repeated = *cycle;
+  return failure;
+}
+
+std::optional<Failure> Lassos::search(uint64_t steps) {
+  const uint64_t end = budget_.steps() + steps;
+  for (unsigned round = 0; budget_.steps() < end; ++round) {
+    size_t taken = 0;
+    if (prefixes_.empty() || (round % 2 == 1 && budget_.steps() + steps / 2 > end)) {
+      if (std::optional<Failure> failure = run(random_.next(), std::max(kShortRun, steps / 8), taken)) return failure;
+      if (taken == 0) break;
+      continue;
+    }
+    std::vector<int64_t> prefix = std::move(prefixes_.front());
+    prefixes_.pop_front();
+    if (std::optional<Failure> failure = run(scripted(prefix), kShortRun, taken)) return failure;
+    for (; prefix.size() < std::min(taken, kLongestPrefix); prefix.push_back(0))
+      prefixes_.emplace_back(prefix).push_back(1);
+  }
+  return std::nullopt;
+}
+
+std::optional<Failure> Lassos::replay(std::vector<int64_t> inputs) {
+  size_t taken = 0;
+  return run(scripted(std::move(inputs)), 10 * kShortRun, taken);
+}
+
+bool Lassos::refutes(const ltl::Formula& other) const {
+  return std::ranges::any_of(words_, [&](const auto& word) { return !holds_on_lasso(other, word.first, word.second); });
+}
+
+}  // namespace cairn::analysis

@@ -1,0 +1,44 @@
+// Concrete runs as words: one that ends repeats its last letter, and one that returns to a state repeats its cycle.
+#pragma once
+
+#include <deque>
+#include <set>
+
+#include "analysis/runs.hpp"
+#include "analysis/scene.hpp"
+
+namespace cairn::analysis {
+
+class Lassos {
+ public:
+  Lassos(const Scene& scene, const Subject& subject, const ltl::Formula& formula, Budget& budget)
+      : scene_(scene), subject_(subject), formula_(formula), budget_(budget), random_(subject) {}
+
+  /// Runs on small inputs first, and then on random ones, for about so many steps. Returns one that breaks the formula.
+  std::optional<Failure> search(uint64_t steps);
+  std::optional<Failure> replay(std::vector<int64_t> inputs);
+
+  /// Whether a run that was seen breaks another formula over the same atoms.
+  bool refutes(const ltl::Formula& other) const;
+  /// What stopped a run that was being observed, if anything did.
+  const std::string& obstacle() const { return obstacle_; }
+  bool misbehaves() const { return misbehaves_; }
+
+ private:
+  static constexpr size_t kWordsKept = 200;
+
+  /// Also tells how many inputs the run took.
+  std::optional<Failure> run(const program::Chooser& chooser, uint64_t max_steps, size_t& taken);
+
+  const Scene& scene_;
+  const Subject& subject_;
+  const ltl::Formula& formula_;
+  Budget& budget_;
+  RandomInputs random_;
+  std::deque<std::vector<int64_t>> prefixes_{{}};  ///< each stands for itself followed by zeros
+  std::set<std::pair<std::vector<ltl::Letter>, size_t>> words_;
+  std::string obstacle_;
+  bool misbehaves_ = false;
+};
+
+}  // namespace cairn::analysis

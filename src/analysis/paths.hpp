@@ -1,0 +1,49 @@
+// Paths and cycles in a symbolic heap, without unfolding it. Each state of an automaton is summarised once, by which of
+// its ports lead to which in all of its trees, and in some: two fixed points over the transitions.
+#pragma once
+
+#include <map>
+
+#include "analysis/forest_domain.hpp"
+#include "support/graph.hpp"
+
+namespace cairn::analysis {
+
+enum class Truth : uint8_t { no, yes, maybe };
+
+inline Truth truth_of(bool value) { return value ? Truth::yes : Truth::no; }
+
+class Paths {
+ public:
+  /// Along these fields, or along all if there are none.
+  Paths(const program::Program& program, const ForestDomain& domain, std::vector<std::string> fields, Budget& budget)
+      : program_(program), domain_(domain), fields_(std::move(fields)), budget_(budget) {}
+
+  /// By one edge or more. `to` is an object, or kNone for null.
+  Truth leads(const State& state, uint32_t from, uint32_t to);
+  /// Among the heap's cells.
+  Truth has_cycle(const State& state);
+
+ private:
+  struct Summary {
+    std::array<uint32_t, forest::kMaxPorts> leads{};  ///< Bit `arity` is null.
+    bool cycle = false;
+
+    bool operator==(const Summary&) const = default;
+  };
+  enum Certainty : uint8_t { must, may };
+
+  void summarise(const State& state);
+  /// Its last vertex is null.
+  Graph graph_of(const State& state, Certainty certainty) const;
+  void add_cell(const Object& cell, Certainty certainty, std::vector<uint32_t>& edges, uint32_t null) const;
+  bool cycle_in(const State& state, const Graph& graph, Certainty certainty) const;
+
+  const program::Program& program_;
+  const ForestDomain& domain_;
+  std::vector<std::string> fields_;
+  Budget& budget_;
+  std::map<uint32_t, std::array<Summary, 2>> summaries_;
+};
+
+}  // namespace cairn::analysis

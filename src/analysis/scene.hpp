@@ -1,0 +1,97 @@
+// A program made ready for a temporal formula: its input is built, one cell of it is marked, and the entry function is
+// called by an *observer*, whose registers hold the marked cell, its original successors, and the result.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "analysis/input_builder.hpp"
+#include "ltl/formula.hpp"
+
+namespace cairn::analysis {
+
+struct Staging {
+  /// With no cases the program runs from its start, and the first call of `function` is observed.
+  Precondition input;
+  uint32_t function = kNone;
+  /// Attestor's rules: a call is one step, and a variable that is not named dies after its last use.
+  bool calls_are_steps = false;
+  bool keeps_garbage = false;
+};
+
+/// Where the value of a term starts from.
+struct Origin {
+  enum class Kind : uint8_t { number, variable, global, old };
+
+  Kind kind = Kind::number;
+  int64_t number = 0;
+  uint32_t function = kNone;
+  std::vector<uint32_t> registers;  ///< of that name; those that are in scope have a value
+  bool in_memory = false;           ///< The register or global is the variable's address.
+  uint32_t global = kNone;
+};
+
+/// For a shape atom: formulas whose free variables are its terms.
+struct ShapeQuestion {
+  Formula sufficient;
+  std::optional<Formula> necessary;  ///< if it is weaker
+};
+
+class Scene {
+ public:
+  /// With no formula, only the input is built. Throws InputError for names that the program lacks.
+  Scene(program::Program source, Staging chosen, const ltl::Formula* watched, Budget& budget);
+
+  /// Whether a run with these frames is at a moment that the formula sees.
+  template <class Frames, class Flow>
+  bool is_visible(const Frames& frames, const Flow& flow) const {
+    for (size_t depth = frames.size(); depth-- > 0;) {
+      const uint32_t function = frames[depth].place.function;
+      if (function == entry || function == observer) return true;
+      if (staging.calls_are_steps || flow.recursive(function)) return false;
+    }
+    return false;
+  }
+
+  /// For an atom `at` or `in`.
+  template <class Frames>
+  bool is_at(const ltl::Atom& atom, const Frames& frames) const {
+    if (atom.kind == ltl::Atom::Kind::at) return instruction_at(program, frames.back().place).text == atom.name;
+    for (size_t depth = frames.size(); depth-- > 0 && frames[depth].place.function != observer;) {
+      if (program.functions[frames[depth].place.function].name == atom.name) return true;
+    }
+    return false;
+  }
+
+  /// Of `@old.field`.
+  const Origin& original(const std::string& field) const { return origins_.at({"@old", field}); }
+  const Origin& origin_of(const ltl::Term& term) const { return origins_.at({term.function, term.name}); }
+
+  program::Program program;
+  Staging staging;
+  std::vector<Layout> layouts;
+  uint32_t entry = kNone;  ///< a copy of the function that nothing else calls
+  uint32_t observer = kNone;
+  Origin marked;
+  std::vector<Origin> originals;           ///< of the marked cell, one for each pointer field
+  std::vector<Origin> variables;           ///< the pointer variables, if an atom speaks of all
+  std::vector<std::string> unknown_names;  ///< which Attestor takes for variables that never have a value
+  std::vector<ShapeQuestion> shapes;       ///< by atom
+  std::vector<std::string> parameters;     ///< of the observer: the function's, and then the input's other variables
+
+ private:
+  void build_start(Budget& budget);
+  void write_observer(const ltl::Formula& formula);
+  void mark(program::Writer& out, const std::vector<program::Operand>& sources, bool with_originals);
+  void add_moments(program::Function& function) const;
+  void resolve(const ltl::Atom& atom);
+  Origin find_original(const std::string& field) const;
+  Origin find_variable(const ltl::Term& term);
+  std::optional<Origin> variable_in(uint32_t function, const std::string& name);
+  uint32_t function_named(const std::string& name) const;
+  ShapeQuestion shape_of(const ltl::Atom& atom) const;
+
+  std::map<std::pair<std::string, std::string>, Origin> origins_;
+};
+
+}  // namespace cairn::analysis

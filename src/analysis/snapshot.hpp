@@ -1,0 +1,46 @@
+// The atoms of a formula on the memory of a concrete run. It shares no code with the labels of symbolic states.
+#pragma once
+
+#include "analysis/scene.hpp"
+#include "logic/heap.hpp"
+#include "program/interpreter.hpp"
+#include "support/graph.hpp"
+
+namespace cairn::analysis {
+
+class Snapshot {
+ public:
+  Snapshot(const Scene& scene, const program::Interpreter& machine, Budget& budget)
+      : scene_(scene), machine_(machine), memory_(machine.memory()), budget_(budget) {}
+
+  /// Nothing if an atom depends on what is not modelled.
+  std::optional<ltl::Letter> letter(const ltl::Formula& formula, bool terminated) const;
+
+  /// At the beginning: the cells that the observer's arguments reach, in the program's own types.
+  Heap input() const;
+
+ private:
+  struct Unclear {};
+  /// Nothing for a term that has no value.
+  using Reading = std::optional<program::Word>;
+
+  Reading field_of(Reading base,
+                   const std::function<const program::Record::Field*(const program::Record&)>& pick) const;
+  Reading read(const Origin& origin) const;
+  Reading read(const ltl::Term& term) const;
+  /// Between blocks; the last vertex is null.
+  Graph edges(const std::vector<std::string>& fields) const;
+  std::vector<bool> reached_from(const std::vector<Reading>& roots) const;
+  std::vector<bool> present_cells() const;
+  Heap heap_of(const std::vector<bool>& cells, const std::vector<Layout>& layouts) const;
+  cairn::Value value_of(program::Word word, bool pointer, const std::vector<Layout>& layouts) const;
+  bool has_shape(const ltl::Atom& atom, const ShapeQuestion& question) const;
+  bool holds(const ltl::Atom& atom, bool terminated) const;
+
+  const Scene& scene_;
+  const program::Interpreter& machine_;
+  const program::Memory& memory_;
+  Budget& budget_;
+};
+
+}  // namespace cairn::analysis

@@ -1,0 +1,15 @@
+// Temporal properties (after Arndt, Jansen, Katoen, Matheja, Noll, CAV 2018).
+//
+// The explorer runs the product with a Büchi automaton. A violation is a run that ends in an accepting state, or an
+// accepting cycle among the checkpoints. Abstraction adds cycles that no run follows for ever: one counts only if it
+// passes a loop that is not proved to end. Only a concrete run refutes.
+#pragma once
+
+#include "analysis/analysis.hpp"
+#include "analysis/scene.hpp"
+
+namespace cairn::analysis {
+
+Result check_formula(const Scene& scene, const ltl::Formula& formula, const Progress& progress, Budget& budget);
+
+}  // namespace cairn::analysis

@@ -1,0 +1,79 @@
+#include "cli/program_task.hpp"
+
+#include "analysis/property.hpp"
+#include "formats/definition_file.hpp"
+#include "frontend/attestor.hpp"
+#include "frontend/c_program.hpp"
+
+namespace cairn::cli {
+
+namespace {
+
+void load_attestor_task(const Options& options, ProgramTask& task, Budget& budget) {
+  frontend::AttestorTask settings = frontend::read_attestor_task(options.sources[0], options.root);
+  settings.java.flags = options.compiler_flags;
+  if (!options.entry.empty()) settings.java.method = options.entry;
+  task.entry = settings.java.method;
+  task.program = frontend::compile_java(settings.java, budget);
+  task.staging = {{std::move(settings.definitions), std::move(settings.inputs), true},
+                  task.program.entry,
+                  true,
+                  !settings.collects_garbage};
+  if (options.property.empty() && task.formulas.empty()) task.formulas = std::move(settings.formulas);
+}
+
+void load_precondition(const Options& options, analysis::Precondition& input) {
+  if (options.definitions.empty()) return;
+  DefinitionFile file(Source::read(options.definitions));
+  if (!options.precondition.empty()) input.cases.push_back(file.read_formula(options.precondition));
+  for (const PredicateId predicate : file.document().definitions.predicates.ids())
+    file.document().require_defined(file.document().definitions.call_of(predicate));
+  input.definitions = file.document().definitions;
+}
+
+}  // namespace
+
+ProgramTask load_program_task(const Options& options, Budget& budget) {
+  const analysis::Specification specification =
+      analysis::read_specification(options.property.empty() ? "memsafety" : options.property);
+  ProgramTask task{.entry = options.entry, .property = specification.property, .formulas = options.ltl};
+  if (task.entry.empty()) task.entry = specification.entry.empty() ? "main" : specification.entry;
+  const std::string extension = extension_of(options.sources[0]);
+  const bool is_java = extension == "java" || extension == "class";
+  if ((is_java || extension == "attestor") && options.sources.size() > 1)
+    throw InputError(kUsageError, "name one file only: javac finds the classes that it uses");
+  if (extension == "attestor" && !(options.definitions.empty() && options.driver.empty()))
+    throw InputError(kUsageError, "Attestor's settings name the grammars and the input themselves");
+  if (extension == "attestor") {
+    load_attestor_task(options, task, budget);
+  } else {
+    load_precondition(options, task.staging.input);
+    const std::string& start = options.driver.empty() ? task.entry : options.driver;
+    if (is_java) {
+      frontend::JavaSources sources = frontend::java_sources_of(options.sources[0]);
+      sources.method = start;
+      sources.flags = options.compiler_flags;
+      task.program = frontend::compile_java(sources, budget);
+    } else {
+      task.program =
+          frontend::compile_c(frontend::default_compiler(),
+                              {options.sources, options.compiler_flags, start, options.malloc_may_fail}, budget);
+    }
+    const auto& functions = task.program.functions;
+    task.staging.function =
+        options.driver.empty() ? task.program.entry
+                               : std::ranges::find(functions, task.entry, &program::Function::name) - functions.begin();
+    if (task.staging.function == kNone)
+      throw GiveUp(functions[task.program.start].code.back().text + " is not supported");
+    if (task.staging.function == functions.size() ||
+        (!options.driver.empty() && task.staging.function == task.program.entry))
+      throw InputError(kUsageError, "the driver '" + start + "' does not call '" + task.entry +
+                                        "'; name what it calls with --entry");
+    task.staging.keeps_garbage = !is_java;
+  }
+  if (task.program.garbage_collected && task.property == analysis::Property::memcleanup)
+    throw InputError(kUsageError, "memcleanup means nothing for Java, which collects garbage");
+  return task;
+}
+
+}  // namespace cairn::cli

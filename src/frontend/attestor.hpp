@@ -1,0 +1,23 @@
+// Attestor's settings files, with the grammars and input heaps that they name (Arndt, Jansen, Katoen, Matheja, Noll,
+// CAV 2018). Its options that tune the abstraction or ask for exports are accepted, and change nothing.
+#pragma once
+
+#include "frontend/java_program.hpp"
+#include "logic/definitions.hpp"
+
+namespace cairn::frontend {
+
+struct AttestorTask {
+  JavaSources java;
+  std::vector<std::string> formulas;
+  bool collects_garbage = true;
+  /// Variables that are not equated stand for distinct cells.
+  Definitions definitions;
+  /// Their free variables are named `@parameter0:`, `@this:`, or freely.
+  std::vector<Formula> inputs;
+};
+
+/// Paths are relative to `root`. Throws InputError, or GiveUp for indexed grammars.
+AttestorTask read_attestor_task(const std::string& path, const std::string& root);
+
+}  // namespace cairn::frontend

@@ -1,0 +1,393 @@
+#include "frontend/bytecode.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "program/writer.hpp"
+
+namespace cairn::frontend {
+
+using program::Op;
+using program::Operand;
+
+namespace {
+
+/// The first opcode of each family that is understood.
+enum Opcode : uint8_t {
+  nop = 0,
+  aconst_null = 1,
+  iconst_m1 = 2,
+  iconst_5 = 8,
+  bipush = 16,
+  sipush = 17,
+  ldc = 18,
+  ldc_w = 19,
+  iload = 21,
+  aload = 25,
+  iload_0 = 26,
+  aload_0 = 42,
+  istore = 54,
+  astore = 58,
+  istore_0 = 59,
+  astore_0 = 75,
+  pop = 87,
+  dup = 89,
+  dup_x1 = 90,
+  swap = 95,
+  iadd = 96,
+  isub = 100,
+  imul = 104,
+  idiv = 108,
+  irem = 112,
+  ineg = 116,
+  ishl = 120,
+  ishr = 122,
+  iushr = 124,
+  iand = 126,
+  ior = 128,
+  ixor = 130,
+  iinc = 132,
+  ifeq = 153,
+  if_icmpeq = 159,
+  if_acmpeq = 165,
+  go_to = 167,
+  tableswitch = 170,
+  lookupswitch = 171,
+  ireturn = 172,
+  areturn = 176,
+  return_void = 177,
+  getstatic = 178,
+  putstatic = 179,
+  getfield = 180,
+  putfield = 181,
+  invokevirtual = 182,
+  invokespecial = 183,
+  invokestatic = 184,
+  new_object = 187,
+  arraylength = 190,
+  ifnull = 198,
+  ifnonnull = 199
+};
+
+struct NoModel {
+  std::string construct;
+};
+
+/// The bytecodes are translated in the order in which control reaches them, which gives the depth of the stack at each.
+class MethodLowering {
+ public:
+  MethodLowering(Linker& linker, const ClassFile& owner, const ClassFile::Member& method)
+      : linker_(linker), owner_(owner), method_(method), out_(method.name == "<init>" ? owner.name : method.name) {}
+
+  program::Function run() {
+    const std::string kinds = (method_.is_static ? "" : "L") + kinds_in(method_.descriptor);
+    for (size_t i = 0; i + 1 < kinds.size(); ++i) out_.add_register(64, kinds[i] == 'L');
+    out_.function.parameters = count(out_.function.registers);
+    out_.function.position = out_.position = position_at(0);
+    guarded([&] {
+      if (method_.catches) throw NoModel{"a method that catches exceptions"};
+      if (kinds.find_first_of("JDF") != std::string::npos) throw NoModel{"a long or floating-point number"};
+      for (uint32_t i = 0; i < out_.function.parameters; ++i) {
+        out_.emit(Op::observe);
+        store_variable(i, Operand::reg(i), kinds[i] == 'L');
+      }
+      jump(0);
+    });
+    const std::vector<program::Instruction> prologue = std::exchange(out_.function.code, {});
+    while (!pending_.empty()) {
+      start_ = next_ = pending_.back();
+      pending_.pop_back();
+      depth_ = depths_.at(start_);
+      out_.position = position_at(start_);
+      if (depth_ == 0) out_.emit(Op::observe);
+      guarded([&] {
+        if (lower(byte())) jump(next_);
+      });
+      pieces_[start_] = std::exchange(out_.function.code, {});
+    }
+    assemble(prologue);
+    return std::move(out_.function);
+  }
+
+ private:
+  template <class Work>
+  void guarded(const Work& work) {
+    try {
+      work();
+    } catch (const NoModel& missing) {
+      out_.function.code.clear();
+      out_.emit(Op::unsupported).text = missing.construct;
+    }
+  }
+
+  /// Until now, the target of a jump was a place in the bytecode, and that of a branch a place in its piece.
+  void assemble(const std::vector<program::Instruction>& prologue) {
+    std::vector<program::Instruction>& code = out_.function.code = prologue;
+    std::map<uint32_t, uint32_t> starts;
+    for (auto& [start, piece] : pieces_) {
+      if (code.back().op == Op::jump && code.back().target == start) code.pop_back();
+      const uint32_t base = starts[start] = count(code);
+      for (program::Instruction& instruction : piece) {
+        if (instruction.op == Op::branch) instruction.target += base, instruction.otherwise += base;
+        code.push_back(std::move(instruction));
+      }
+    }
+    for (program::Instruction& instruction : code) {
+      if (instruction.op == Op::jump) instruction.target = starts.at(instruction.target);
+    }
+    program::enter_loops_by_jumps(out_.function);
+  }
+
+  program::Position position_at(uint32_t place) {
+    const auto after = std::ranges::upper_bound(method_.lines, std::pair(place, UINT32_MAX));
+    return {linker_.file(owner_), after == method_.lines.begin() ? 0 : std::prev(after)->second, 0};
+  }
+
+  uint8_t byte() {
+    if (next_ >= method_.code.size()) throw NoModel{"code that runs past its end"};
+    return method_.code[next_++];
+  }
+  int32_t signed_bytes(int size) {
+    int32_t value = static_cast<int8_t>(byte());  // NOLINT(bugprone-signed-char-misuse): the sign is wanted
+    while (--size > 0) value = static_cast<int32_t>(static_cast<uint32_t>(value) << 8U | byte());
+    return value;
+  }
+  const ClassFile::Constant& constant(int size) {
+    const uint32_t index = signed_bytes(size) & (size == 1 ? 0xFFU : 0xFFFFU);
+    if (index >= owner_.constants.size()) throw NoModel{"a constant that does not exist"};
+    return owner_.constants[index];
+  }
+
+  Operand stack_at(uint32_t depth) {
+    while (stack_.size() <= depth) stack_.push_back(out_.add_register(64));
+    return stack_[depth];
+  }
+  Operand pushed() { return stack_at(depth_++); }
+  Operand popped() {
+    if (depth_ == 0) throw NoModel{"code that takes from an empty stack"};
+    return stack_at(--depth_);
+  }
+  void push(Operand value) { out_.assign(pushed(), Op::copy, {value}); }
+
+  Operand named(uint32_t slot, const std::string& name) {
+    const auto [entry, added] = registers_.try_emplace({slot, name});
+    if (added) entry->second = out_.add_register(64, false, name);
+    return entry->second;
+  }
+  /// A slot that several variables share has no name, and each of them has a copy.
+  Operand slot_register(uint32_t slot) {
+    std::set<std::string> names;
+    for (const ClassFile::Variable& variable : method_.variables) {
+      if (variable.slot == slot) names.insert(variable.name);
+    }
+    return named(slot, names.size() == 1 ? *names.begin() : "");
+  }
+  void store_variable(uint32_t slot, Operand value, bool pointer) {
+    std::vector<Operand> targets{slot_register(slot)};
+    for (const ClassFile::Variable& variable : method_.variables) {
+      const bool covers = variable.slot == slot && variable.start <= next_ && next_ <= variable.end;
+      if (covers && named(slot, variable.name).index != targets[0].index) targets.push_back(named(slot, variable.name));
+    }
+    for (const Operand& target : targets) {
+      out_.function.registers[target.index].pointer = pointer;
+      if (target.index != value.index) out_.assign(target, Op::copy, {value});
+    }
+  }
+
+  void jump(uint32_t target) {
+    const auto [entry, added] = depths_.try_emplace(target, depth_);
+    if (entry->second != depth_) throw NoModel{"code whose stack has no fixed depth"};
+    if (added) pending_.push_back(target);
+    out_.emit(Op::jump).target = target;
+  }
+  void jump_if(Op op, Operand a, Operand b, uint32_t target) {
+    out_.when(out_.compute(op, {a, b}, 64), [&] {
+      out_.function.code.back().text = program::kCondition;
+      jump(target);
+    });
+  }
+
+  void lower_condition(unsigned relation, bool with_zero) {
+    Operand b = with_zero ? Operand::integer(0) : popped();
+    Operand a = popped();
+    if (relation == 3 || relation == 4) std::swap(a, b);
+    constexpr std::array kRelations = {Op::equal, Op::unequal, Op::less, Op::at_most, Op::less, Op::at_most};
+    jump_if(kRelations[relation], a, b, start_ + signed_bytes(2));
+  }
+
+  void lower_switch(bool table) {
+    const Operand subject = popped();
+    next_ = (next_ + 3) / 4 * 4;
+    const uint32_t otherwise = start_ + signed_bytes(4);
+    const int64_t first = table ? signed_bytes(4) : 1;
+    for (int64_t i = first, last = signed_bytes(4); i <= last; ++i) {
+      const Operand value = Operand::integer(table ? i : signed_bytes(4));
+      jump_if(Op::equal, subject, value, start_ + signed_bytes(4));
+    }
+    jump(otherwise);
+  }
+
+  bool lower_arithmetic(uint8_t opcode) {
+    static const std::map<uint8_t, Op> kOperations = {
+        {iadd, Op::add},       {isub, Op::subtract},   {imul, Op::multiply},    {idiv, Op::divide},
+        {irem, Op::remainder}, {ishl, Op::shift_left}, {ishr, Op::shift_right}, {iushr, Op::shift_right_unsigned},
+        {iand, Op::bit_and},   {ior, Op::bit_or},      {ixor, Op::bit_xor}};
+    if (!kOperations.contains(opcode)) return false;
+    Operand b = popped();
+    const Operand a = popped();
+    if (opcode >= ishl && opcode <= iushr) b = out_.compute(Op::bit_and, {b, Operand::integer(31)}, 32);
+    out_.assign(pushed(), kOperations.at(opcode), {a, b}, 32);
+    return true;
+  }
+
+  void require_initialised(const std::string& type) const {
+    if (linker_.needs_initialising(type)) throw NoModel{"the static initialiser of " + type};
+  }
+
+  void lower_field(uint8_t opcode) {
+    const ClassFile::Constant& field = constant(2);
+    if (opcode == getstatic && (field.name == "$assertionsDisabled" || field.owner == "java/lang/System")) {
+      push(Operand::integer(field.owner == "java/lang/System" ? 1 : 0));
+      return;
+    }
+    const bool is_static = opcode <= putstatic;
+    if (is_static) require_initialised(field.owner);
+    const uint32_t place = is_static ? linker_.global(field) : linker_.field_offset(field);
+    if (place == kNone || field.descriptor.find_first_of("JDF") == 0)
+      throw NoModel{"the field " + field.owner + "." + field.name};
+    const bool stores = opcode == putstatic || opcode == putfield;
+    const Operand value = stores ? popped() : Operand();
+    const Operand base = is_static ? Operand{Operand::Kind::global, place} : popped();
+    (stores ? out_.emit(Op::store, {base, value}, 64) : out_.assign(pushed(), Op::load, {base}, 64)).offset =
+        is_static ? 0 : place;
+  }
+
+  void lower_call(uint8_t opcode) {
+    const ClassFile::Constant& method = constant(2);
+    const std::string kinds = (opcode == invokestatic ? "" : "L") + kinds_in(method.descriptor);
+    if (kinds.empty() || kinds.find_first_of("JDF") != std::string::npos)
+      throw NoModel{"a long or floating-point number"};
+    std::vector<Operand> operands(kinds.size());
+    for (size_t i = kinds.size(); --i > 0;) operands[i] = popped();
+    const bool prints =
+        method.owner == "java/io/PrintStream" && method.name.starts_with("print") &&
+        (method.descriptor.find('L') == std::string::npos || method.descriptor == "(Ljava/lang/String;)V");
+    if (prints || (method.owner == "java/lang/Object" && method.name == "<init>")) return;
+    if (opcode == invokestatic) require_initialised(method.owner);
+    operands[0] = {Operand::Kind::function, linker_.function(method, opcode == invokevirtual)};
+    if (operands[0].index == kNone)
+      throw NoModel{"a call of " + method.owner + "." + method.name + ", which has no one body in the program,"};
+    if (opcode != invokestatic && method.name != "<init>") out_.compute(Op::load, {operands[1]}, 64);
+    kinds.back() == 'V' ? out_.emit(Op::call, operands) : out_.assign(pushed(), Op::call, operands);
+  }
+
+  bool lower_new() {
+    const std::string& type = constant(2).owner;
+    if (type == "java/lang/AssertionError") {
+      out_.emit(Op::error).text = "__assert_fail";
+      return false;
+    }
+    require_initialised(type);
+    const uint32_t record = linker_.record(type);
+    if (record == kNone) throw NoModel{"an object of the class " + type};
+    const Operand size = Operand::integer(linker_.program.records[record].size);
+    const Operand object = pushed();
+    out_.assign(object, Op::allocate, {size}).record = record;
+    out_.emit(Op::fill, {object, Operand::integer(0), size});
+    return true;
+  }
+
+  bool lower_variable(uint8_t opcode) {
+    for (const auto& [general, first] :
+         {std::pair(iload, iload_0), {aload, aload_0}, {istore, istore_0}, {astore, astore_0}}) {
+      if (opcode != general && (opcode < first || opcode > first + 3)) continue;
+      const uint32_t slot = opcode == general ? byte() : opcode - first;
+      general < istore ? push(slot_register(slot)) : store_variable(slot, popped(), general == astore);
+      return true;
+    }
+    return false;
+  }
+
+  /// Tells whether control may go on to the next bytecode.
+  bool lower(uint8_t opcode) {
+    if (opcode == nop || lower_variable(opcode) || lower_arithmetic(opcode)) return true;
+    if (opcode <= iconst_5) {
+      push(Operand::integer(opcode == aconst_null ? 0 : opcode - iconst_m1 - 1));
+    } else if (opcode == bipush || opcode == sipush) {
+      push(Operand::integer(signed_bytes(opcode == bipush ? 1 : 2)));
+    } else if (opcode == ldc || opcode == ldc_w) {
+      const ClassFile::Constant& value = constant(opcode == ldc ? 1 : 2);
+      push(value.kind == ClassFile::Constant::Kind::integer ? Operand::integer(value.number)
+                                                            : out_.compute(Op::opaque, {}, 64));
+    } else if (opcode == pop) {
+      popped();
+    } else if (opcode == dup || opcode == dup_x1 || opcode == swap) {
+      const Operand top = out_.compute(Op::copy, {popped()}, 64);
+      const Operand below = opcode == dup ? top : out_.compute(Op::copy, {popped()}, 64);
+      push(top);
+      push(below);
+      if (opcode == dup_x1) push(top);
+    } else if (opcode == ineg) {
+      const Operand value = popped();
+      out_.assign(pushed(), Op::subtract, {Operand::integer(0), value}, 32);
+    } else if (opcode == iinc) {
+      const uint32_t slot = byte();
+      store_variable(slot, out_.compute(Op::add, {slot_register(slot), Operand::integer(signed_bytes(1))}, 32), false);
+    } else if (opcode >= ifeq && opcode < go_to) {
+      lower_condition((opcode - ifeq) % 6, opcode < if_icmpeq);
+    } else if (opcode == ifnull || opcode == ifnonnull) {
+      lower_condition(opcode - ifnull, true);
+    } else if (opcode >= getstatic && opcode <= putfield) {
+      lower_field(opcode);
+    } else if (opcode >= invokevirtual && opcode <= invokestatic) {
+      lower_call(opcode);
+    } else if (opcode == arraylength) {
+      const Operand length = out_.compute(Op::load, {popped()}, linker_.settings.changing_lengths ? 8 : 64);
+      push(linker_.settings.changing_lengths ? out_.input(32, 0, INT32_MAX, "args.length") : length);
+    } else if (opcode == new_object) {
+      return lower_new();
+    } else {
+      lower_end(opcode);
+      return false;
+    }
+    return true;
+  }
+
+  void lower_end(uint8_t opcode) {
+    if (opcode == go_to) {
+      jump(start_ + signed_bytes(2));
+    } else if (opcode == tableswitch || opcode == lookupswitch) {
+      lower_switch(opcode == tableswitch);
+    } else if (opcode == ireturn || opcode == areturn) {
+      out_.emit(Op::ret, {popped()});
+    } else if (opcode == return_void) {
+      out_.emit(Op::ret);
+    } else {
+      throw NoModel{fmt::format("the bytecode {:#04x}", opcode)};
+    }
+  }
+
+  Linker& linker_;
+  const ClassFile& owner_;
+  const ClassFile::Member& method_;
+  program::Writer out_;
+  std::map<uint32_t, uint32_t> depths_;
+  std::vector<uint32_t> pending_;
+  std::map<uint32_t, std::vector<program::Instruction>> pieces_;
+  std::vector<Operand> stack_;
+  std::map<std::pair<uint32_t, std::string>, Operand> registers_;
+  uint32_t start_ = 0;
+  uint32_t next_ = 0;
+  uint32_t depth_ = 0;
+};
+
+}  // namespace
+
+program::Function lower_method(Linker& linker, const ClassFile& owner, const ClassFile::Member& method) {
+  return MethodLowering(linker, owner, method).run();
+}
+
+}  // namespace cairn::frontend

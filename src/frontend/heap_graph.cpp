@@ -1,0 +1,104 @@
+#include "frontend/heap_graph.hpp"
+
+#include <algorithm>
+
+#include "support/budget.hpp"
+
+namespace cairn::frontend {
+
+namespace {
+
+bool is_constant(const std::string& type) { return type == "int" || type.starts_with("int_"); }
+
+uint32_t field_number(const Record& record, const std::string& label) {
+  return std::ranges::find(record.fields, label, &Variable::name) - record.fields.begin();
+}
+
+void declare_graph(const HeapGraph& graph, Definitions& definitions) {
+  for (const HeapGraph::Selector& edge : graph.selectors) {
+    if (is_constant(graph.types[edge.target])) throw GiveUp("integers in Attestor's heaps are not supported");
+    const std::string& type = graph.types[edge.origin];
+    if (type == "NULL") throw InputError(kTypeError, "null has the selector '" + edge.label + "'", graph.file);
+    if (!definitions.find_record(type).valid()) definitions.records.add({type});
+    Record& record = definitions.records[definitions.find_record(type)];
+    if (field_number(record, edge.label) == record.fields.size()) record.fields.push_back({edge.label});
+    if (record.fields.size() > kMaxSplitFields)
+      throw InputError(kTypeError, "the type " + type + " has too many fields", graph.file);
+  }
+  if (!graph.head.empty() && !definitions.find_predicate(graph.head).valid())
+    definitions.predicates.add({graph.head, std::vector<Variable>(graph.externals.size(), {"x"})});
+}
+
+Formula formula_of(const HeapGraph& graph, const Definitions& definitions) {
+  Formula formula;
+  std::vector<Var> nodes(graph.types.size(), kNone);
+  for (size_t node = 0; node < nodes.size(); ++node) {
+    if (graph.types[node] == "NULL" || is_constant(graph.types[node])) nodes[node] = kNil;
+  }
+  const auto bind = [&](const std::string& name, uint32_t node) {
+    formula.free_count = formula.add_variable({name});
+    if (nodes[node] == kNone) {
+      nodes[node] = formula.free_count;
+    } else {
+      formula.equate(formula.free_count, nodes[node]);
+    }
+  };
+  for (size_t i = 0; !graph.head.empty() && i < graph.externals.size(); ++i) bind("x", graph.externals[i]);
+  for (const auto& [name, node] : graph.variables) {
+    if (graph.head.empty() && name != "null" && !is_constant(graph.types[node])) bind(name, node);
+  }
+  const auto variable = [&](uint32_t node) {
+    return nodes[node] != kNone ? nodes[node] : nodes[node] = formula.add_variable({"n"});
+  };
+  for (uint32_t node = 0; node < count(nodes); ++node) {
+    std::vector<PointsTo> fields;
+    const RecordId record = definitions.find_record(graph.types[node]);
+    for (const HeapGraph::Selector& edge : graph.selectors) {
+      if (edge.origin == node)
+        fields.push_back(
+            {variable(node), record, {variable(edge.target)}, field_number(definitions.records[record], edge.label)});
+    }
+    if (fields.empty()) continue;
+    std::ranges::sort(fields, {}, &PointsTo::only_field);
+    if (std::ranges::adjacent_find(fields, {}, &PointsTo::only_field) != fields.end())
+      throw InputError(kTypeError, "a node has the same selector twice", graph.file);
+    if (fields.size() == definitions.records[record].fields.size()) {
+      PointsTo cell{variable(node), record};
+      for (const PointsTo& field : fields) cell.values.push_back(field.values[0]);
+      fields = {cell};
+    }
+    formula.cells.insert(formula.cells.end(), fields.begin(), fields.end());
+  }
+  for (const HeapGraph::Hyperedge& edge : graph.hyperedges) {
+    Call call{definitions.find_predicate(edge.label)};
+    if (!call.predicate.valid())
+      throw InputError(
+          kTypeError, "no grammar defines '" + edge.label + "'" + suggestion(edge.label, definitions.predicate_names()),
+          graph.file);
+    if (edge.tentacles.size() != definitions.predicates[call.predicate].parameters.size())
+      throw InputError(kTypeError, "a hyperedge '" + edge.label + "' has the wrong number of tentacles", graph.file);
+    for (const uint32_t node : edge.tentacles) call.arguments.push_back(variable(node));
+    formula.calls.push_back(std::move(call));
+  }
+  return formula;
+}
+
+}  // namespace
+
+std::vector<Formula> define_graphs(const std::vector<HeapGraph>& graphs, Definitions& definitions) {
+  for (const HeapGraph& graph : graphs) declare_graph(graph, definitions);
+  std::vector<Formula> inputs;
+  for (const HeapGraph& graph : graphs) {
+    if (graph.head.empty()) {
+      inputs.push_back(formula_of(graph, definitions));
+      continue;
+    }
+    Predicate& predicate = definitions.predicates[definitions.find_predicate(graph.head)];
+    if (graph.externals.size() != predicate.parameters.size())
+      throw InputError(kTypeError, "the rules of '" + graph.head + "' differ in rank", graph.file);
+    predicate.rules.push_back(formula_of(graph, definitions));
+  }
+  return inputs;
+}
+
+}  // namespace cairn::frontend

@@ -1,0 +1,114 @@
+#include "frontend/java_program.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include "frontend/bytecode.hpp"
+#include "frontend/c_program.hpp"
+#include "program/verifier.hpp"
+#include "support/process.hpp"
+#include "support/source.hpp"
+
+namespace cairn::frontend {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+std::string bytes_of(const fs::path& path) {
+  const std::ifstream file(path, std::ios::binary);
+  if (!file) throw InputError(kIoError, "this file cannot be read", path);
+  return (std::ostringstream() << file.rdbuf()).str();
+}
+
+/// The class and those that it mentions, as far as the directory has them.
+Classes load_classes(const fs::path& directory, const std::string& first) {
+  Classes classes;
+  for (std::vector<std::string> pending{first}; !pending.empty();) {
+    const std::string name = std::move(pending.back());
+    pending.pop_back();
+    const fs::path path = directory / (name + ".class");
+    std::error_code absent;
+    if (classes.contains(name) || (name != first && !fs::is_regular_file(path, absent))) continue;
+    const ClassFile& file = classes[name] = read_class_file(path, bytes_of(path));
+    for (const ClassFile::Constant& constant : file.constants) {
+      if (constant.kind == ClassFile::Constant::Kind::type) pending.push_back(constant.owner);
+    }
+  }
+  return classes;
+}
+
+/// From javac's first message, `FILE:LINE: error: TEXT`.
+Diagnostic first_javac_error(const std::string& output, const std::string& file) {
+  const std::string mark = ": error: ";
+  const size_t middle = output.find(mark);
+  if (middle == std::string::npos)
+    return {
+        .id = std::string(kUsageError), .message = "javac says: " + output.substr(0, output.find('\n')), .file = file};
+  const size_t start = output.rfind('\n', middle) + 1;
+  const size_t colon = output.rfind(':', middle - 1);
+  return with_excerpt({.id = std::string(kSyntaxError),
+                       .message = output.substr(middle + mark.size(), output.find('\n', middle) - middle - mark.size()),
+                       .file = output.substr(start, colon - start),
+                       .line = static_cast<uint32_t>(std::strtoul(&output[colon + 1], nullptr, 10))});
+}
+
+}  // namespace
+
+JavaSources java_sources_of(const std::string& path) {
+  const fs::path file = fs::path(path).has_parent_path() ? fs::path(path) : "." / fs::path(path);
+  std::string type = file.stem();
+  if (file.extension() == ".class") {
+    type = read_class_file(path, bytes_of(path)).name;
+    std::ranges::replace(type, '/', '.');
+  } else {
+    const Source source = Source::read(path);
+    std::istringstream lines{std::string(source.text())};
+    for (std::string line, word, package; std::getline(lines, line);) {
+      if (std::istringstream(line) >> word >> package && word == "package")
+        type.insert(0, package.substr(0, package.find(';')) + ".");
+    }
+  }
+  fs::path directory = file.parent_path();
+  for (auto depth = std::ranges::count(type, '.'); depth > 0; --depth) directory /= "..";
+  return {.directory = directory.lexically_normal(), .type = type, .from_classes = file.extension() == ".class"};
+}
+
+program::Program compile_java(const JavaSources& sources, Budget& budget) {
+  std::string name = sources.type;
+  std::ranges::replace(name, '.', '/');
+  const fs::path root = sources.directory;
+  const fs::path source = root / (name + ".java");
+  Classes classes;
+  if (!sources.from_classes && fs::exists(source)) {
+    const TemporaryDirectory output;
+    std::vector<std::string> command{"javac",
+                                     "-J-XX:TieredStopAtLevel=1",
+                                     "-J-XX:+UseSerialGC",
+                                     "-J-Duser.language=en",
+                                     "-g",
+                                     "-nowarn",
+                                     "-proc:none",
+                                     "-Xprefer:source",
+                                     "-encoding",
+                                     "UTF-8",
+                                     "-d",
+                                     output.path(),
+                                     "-sourcepath",
+                                     root};
+    command.insert(command.end(), sources.flags.begin(), sources.flags.end());
+    command.push_back(source.is_absolute() ? source : "." / source);
+    const ProcessResult result = run_process(command, budget, Errors::collected);
+    if (result.status != 0) throw InputError(first_javac_error(result.output, source));
+    classes = load_classes(output.path(), name);
+  } else {
+    classes = load_classes(root, name);
+  }
+  program::Program program = lower_classes(classes, name, sources);
+  if (const auto flaw = program::find_flaw(program)) throw GiveUp("the translated program is malformed: " + *flaw);
+  return program;
+}
+
+}  // namespace cairn::frontend

@@ -1,0 +1,13 @@
+// The verdict on a temporal formula: an input heap and a run that break it, or a warning that it says little.
+#pragma once
+
+#include "analysis/result.hpp"
+#include "analysis/scene.hpp"
+#include "report/report.hpp"
+
+namespace cairn::report {
+
+Report temporal_verdict(const analysis::Scene& scene, const ltl::Formula& formula, const analysis::Result& result,
+                        bool draw);
+
+}  // namespace cairn::report
