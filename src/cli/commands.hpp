@@ -14,6 +14,7 @@ int run_program(const Options& options);
 void solve(Results& results);
 void check_certificate(Results& results);
 void analyze(Results& results);
+void verify(Results& results);
 /// Reads the definitions, once for all heaps, and returns what makes a handler for each thread.
 std::function<Handler()> prepare_match(const Options& options);
 

@@ -61,7 +61,7 @@ class Parser {
     const char* example;
     void (Parser::*declare)();
   };
-  static const std::array<Command, 9> kCommands;
+  static const std::array<Command, 10> kCommands;
 
   std::string explained(const CLI::ParseError& error) const {
     if (command_ == nullptr) return error.what();
@@ -211,17 +211,71 @@ class Parser {
     declare_native_program();
   }
 
+  /// The names are Silicon's, so that front ends can pass their flags unchanged.
+  void declare_verify() {
+    declare_inputs("FILE", "Viper programs; - is standard input", true);
+    viper::Settings& viper = options_.viper;
+    command_->add_flag("--assumeInjectivityOnInhale", viper.assume_injectivity_on_inhale,
+                       "Do not check that inhaled quantified permissions name each location once");
+    command_->add_flag("--respectFunctionPrePermAmounts", viper.respect_function_amounts,
+                       "Let a function's precondition need its amounts, and not just positive ones");
+    command_->add_flag("--parseOnly", viper.parse_only, "Check syntax, types and consistency, and verify nothing");
+    command_->add_flag("--counterexample", viper.counterexamples, "Show values that break each failed obligation");
+    command_->add_option("--numberOfErrorsToReport", viper.errors_per_member, "For each member (default: 1; 0: all)")
+        ->option_text("N");
+    command_
+        ->add_option("--assertTimeout", viper.prover_milliseconds,
+                     "The prover's limit for one obligation, as 10,000 steps each")
+        ->option_text("MILLISECONDS");
+    command_->add_option("--numberOfParallelVerifiers", viper.threads, "Verify this many methods at once")
+        ->check(CLI::Range(1, 1024))
+        ->option_text("N");
+    command_
+        ->add_option("--select,--includeMethods", viper.included, "Verify only these members; * stands for any text")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->option_text("NAME,...");
+    command_->add_option("--excludeMethods", viper.excluded, "Take these members on trust")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->option_text("NAME,...");
+  }
+
   void declare_analyze() {
     after_dashes_ = &options_.compiler_flags;
     command_
         ->add_option("PROGRAM", options_.sources,
-                     "The C files of one program, or a compile_commands.json; flags for the compiler follow --")
+                     "C files, a compile_commands.json, a Java file or class, or Attestor's settings; flags for the "
+                     "compiler follow --")
         ->required();
-    command_
-        ->add_option("--property", options_.property,
-                     "memsafety (the default), memcleanup, unreach-call, termination, or a .prp file")
-        ->option_text("P");
+    CLI::Option* property =
+        command_
+            ->add_option("--property", options_.property,
+                         "memsafety (the default), memcleanup, unreach-call, termination, or a .prp file")
+            ->option_text("P");
     command_->add_option("--entry", options_.entry, "The function to start in (default: main)")->option_text("NAME");
+    CLI::Option* ltl = command_
+                           ->add_option("--ltl", options_.ltl,
+                                        "A temporal formula to check in place of a property; it may be repeated")
+                           ->option_text("F")
+                           ->allow_extra_args(false)
+                           ->excludes(property);
+    CLI::Option* definitions =
+        command_->add_option("--defs", options_.definitions, "Predicates for --pre and --ltl")->option_text("DEFS");
+    CLI::Option* precondition =
+        command_
+            ->add_option("--pre", options_.precondition,
+                         "The heap that the entry function gets, as a formula over its parameters")
+            ->option_text("F")
+            ->needs(definitions);
+    command_
+        ->add_option("--driver", options_.driver,
+                     "Start in this function, and watch its first call of the entry function")
+        ->option_text("NAME")
+        ->needs(ltl)
+        ->excludes(precondition);
+    command_->add_option("--root", options_.root, "The directory that the paths in Attestor's settings are relative to")
+        ->option_text("DIR");
     command_->add_flag("--malloc-may-fail", options_.malloc_may_fail, "Let every allocation return NULL too");
     command_->add_option("--harness", options_.harness, "Write a C file with which a faulty run happens natively")
         ->option_text("OUT");
@@ -238,7 +292,7 @@ class Parser {
   std::vector<std::string>* after_dashes_ = nullptr;  ///< where the words after `--` go
 };
 
-const std::array<Parser::Command, 9> Parser::kCommands = {{
+const std::array<Parser::Command, 10> Parser::kCommands = {{
     {"check", "Are these definitions robust? Does some, or every, unfolding have a property?",
      "check lists.sl --pred lseg --every acyclic", &Parser::declare_check},
     {"refine", "Write definitions with exactly the unfoldings that have a property",
@@ -253,8 +307,10 @@ const std::array<Parser::Command, 9> Parser::kCommands = {{
      &Parser::declare_run},
     {"infer", "Which predicates describe these heaps, or those of this program?", "infer list.c -o list.sl -- 10",
      &Parser::declare_infer},
-    {"analyze", "Is this C program safe, or does it end, for every input?",
+    {"analyze", "Is this C or Java program safe, ending or temporally correct, for every input?",
      "analyze list.c --property memsafety -- -Iinclude", &Parser::declare_analyze},
+    {"verify", "Does this Viper program meet its contracts?", "verify list.vpr --counterexample",
+     &Parser::declare_verify},
 }};
 
 }  // namespace

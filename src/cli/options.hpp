@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "support/budget.hpp"
+#include "viper/verifier.hpp"
 
 namespace cairn::cli {
 
@@ -39,10 +40,16 @@ struct Options {
   std::vector<std::string> sources;  ///< of one program; the first is its input
   std::vector<std::string> compiler_flags;
   std::string entry;
+  std::string driver;
+  std::string precondition;
+  std::string root;
+  std::vector<std::string> ltl;
   std::string harness;
   std::string invariants;
   bool malloc_may_fail = false;
   bool print_ir = false;
+
+  viper::Settings viper;
 
   Limits limits;
   unsigned jobs = 1;

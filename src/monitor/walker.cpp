@@ -15,8 +15,12 @@ constexpr uint32_t kMostIdleRules = 256;
 
 Walker::Walker(const Definitions& definitions, const Formula& formula, const std::vector<TypeView>& views)
     : views_(views) {
-  for (const Predicate& predicate : definitions.predicates) rules_.push_back(compile(predicate.rules));
+  for (const Predicate& predicate : definitions.predicates) {
+    values_.resize(std::max(values_.size(), predicate.parameters.size() + 1));
+    rules_.push_back(compile(predicate.rules));
+  }
   rules_.push_back(compile({&formula, 1}));
+  next_values_ = values_;
 }
 
 /// Leaves out the rules that need a search, single fields or their addresses.
@@ -115,9 +119,16 @@ bool Walker::confirms(Registry& registry, std::span<const BoundVariable> variabl
     }
     const std::vector<Call>& calls = rule->body->calls;
     idle_rules = cells_.empty() ? idle_rules + (calls.empty() ? 0 : 1) : 0;
-    for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
-      for (const Var argument : call->arguments) pending_.push_back(values_[argument]);
-      pending_.push_back(call->arguments.size() << 32U | call->predicate.index);
+    for (size_t call = calls.size(); call-- > 1;) {
+      for (const Var argument : calls[call].arguments) pending_.push_back(values_[argument]);
+      pending_.push_back(calls[call].arguments.size() << 32U | calls[call].predicate.index);
+    }
+    if (!calls.empty()) {
+      uint64_t* parameter = next_values_.data();
+      for (const Var argument : calls[0].arguments) *++parameter = values_[argument];
+      values_.swap(next_values_);
+      predicate = calls[0].predicate.index;
+      continue;
     }
     if (pending_.empty()) return true;
     predicate = static_cast<uint32_t>(pending_.back());
