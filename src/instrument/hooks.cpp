@@ -2,8 +2,10 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/CaptureTracking.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -123,6 +125,7 @@ class FunctionHooks {
 
   void run() {
     if (hooks_.record_calls) record_entry_and_exits();
+    if (hooks_.record_calls && function_.getName() == "main") record_after_loops();
     for (llvm::Instruction* instruction : original_) {
       if (!instruction->getDebugLoc()) continue;
       if (calls(*instruction, "cairn_plugin_assertion") || calls(*instruction, "cairn_plugin_snapshot")) {
@@ -262,6 +265,21 @@ class FunctionHooks {
         if (slot.kind == Slot::pointer) arguments.insert(arguments.begin(), as_argument(slot, exit->getOperand(0)));
       }
       record(place("exit"), location, arguments);
+    }
+  }
+
+  /// The entry and the exit of `main` show nothing of what it builds.
+  void record_after_loops() {
+    const llvm::DominatorTree dominators(function_);
+    const llvm::LoopInfo loops(dominators);
+    for (const llvm::Loop* loop : loops) {
+      const llvm::DebugLoc location = loop->getStartLoc();
+      llvm::SmallVector<llvm::BasicBlock*> exits;
+      if (location) loop->getUniqueExitBlocks(exits);
+      for (llvm::BasicBlock* exit : exits) {
+        builder_.SetInsertPoint(exit->getFirstInsertionPt());
+        record(place("after_loop_" + std::to_string(location.getLine())), *location, for_snapshot(in_scope(*location)));
+      }
     }
   }
 
