@@ -15,7 +15,7 @@ std::span<const std::string_view> signatures_of(Kind kind) {
   static constexpr std::array<std::string_view, 2> kSum{"PPP", "III"};
   static constexpr std::array<std::string_view, 2> kComparison{"PPB", "IIB"};
   static constexpr std::array<std::string_view, 4> kProduct{"PPP", "IPP", "PIP", "III"};
-  static constexpr std::array<std::string_view, 4> kRatio{"PIP", "IIP", "PPP", "III"};
+  static constexpr std::array<std::string_view, 4> kRatio{"PPP", "PIP", "IIP", "III"};
   static constexpr std::array<std::string_view, 1> kIntegral{"III"};
   switch (kind) {
     case Kind::minus:

@@ -58,7 +58,10 @@ class Consistency {
     Nodes on_entry = member.preconditions;
     on_entry.insert(on_entry.end(), member.measures.begin(), member.measures.end());
     for (const Node* clause : on_entry) {
-      forbid(*clause, {Kind::old}, "a precondition or measure cannot refer to an old state");
+      if (find_node(*clause, [](const Node& node) { return node.kind == Kind::old && node.name != "lhs"; }) !=
+          nullptr) {
+        error(clause->place, "a precondition or measure cannot refer to an old state");
+      }
       const Node* use = find_node(*clause, [&](const Node& node) {
         return node.kind == Kind::name && std::ranges::count(member.results, node.variable) > 0;
       });

@@ -71,6 +71,7 @@ class Instantiation {
         std::ranges::find_if(domain.parameters, [&](std::string_view name) { return !bound.contains(name); });
     if (open == domain.parameters.end()) {
       std::vector<Sort> arguments;
+      arguments.reserve(bound.size());
       for (const std::string_view name : domain.parameters) arguments.push_back(bound.at(name));
       return add(domain, axiom, arguments);
     }

@@ -42,6 +42,7 @@ constexpr auto kReasons = std::to_array<Wording>({
     {"negative.permission", "the amount '{}' might be negative"},
     {"permission.not.positive", "the amount '{}' might not be positive"},
     {"qp.not.injective", "'{}' might be the same location for different values of the variables"},
+    {"quasihavocall.not.injective", "'{}' might be the same location for different values of the variables"},
     {"refutation.true", "'{}' holds wherever it is reached"},
     {"seq.index.length", "the index '{}' might be past the end"},
     {"seq.index.negative", "the index '{}' might be negative"},

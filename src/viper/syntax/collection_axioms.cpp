@@ -117,7 +117,8 @@ constexpr std::string_view kSetAxioms = R"(domain Set#[E] {
       x in s setminus t <==> x in s && !(x in t)
   }
   axiom {
-    forall s: Set[E], t: Set[E] :: {|s union t|} {|s intersection t|} |s union t| == |s| + |t| - |s intersection t|
+    forall s: Set[E], t: Set[E] :: {|s union t|} {|s intersection t|}
+      |s union t| == |s| + |t| - |s intersection t| && |s intersection t| <= |s| && |s intersection t| <= |t|
   }
   axiom {
     forall s: Set[E], t: Set[E] :: {|s setminus t|}

@@ -211,21 +211,9 @@ Node* Parser::primary() {
     tokens_.expect(is_range ? ")" : "]");
     return make(is_range ? Kind::range : Kind::inhale_exhale, start, {first, second});
   }
-  if (!tokens_.at("|") && !tokens_.at("||")) tokens_.fail_expected("an expression");
-  tokens_.expect_bar();
-  const Level level(*this);
-  Node* inner = binary(kComparisonLevel);
-  if (!tokens_.at("|") && !tokens_.at("||")) {
-    // Only a conditional has a collection's type and an operator weaker than `||`.
-    for (Operator op = operator_of(tokens_.peek()); op.level >= 0; op = operator_of(tokens_.peek())) {
-      inner = right_chain(start, inner, op.level);
-    }
-    tokens_.expect("?");
-    Node* then = expression();
-    tokens_.expect(":");
-    inner = make(Kind::conditional, start, {inner, then, expression()});
-  }
-  tokens_.expect_bar();
+  if (!tokens_.accept("|")) tokens_.fail_expected("an expression");
+  Node* inner = expression();
+  tokens_.expect("|");
   return make(Kind::size, start, {inner});
 }
 

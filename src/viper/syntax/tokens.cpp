@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 
 namespace cairn::viper {
 
@@ -108,12 +109,6 @@ std::string_view Tokens::expect(Class sort, std::string_view what) {
   return sort == Class::string ? text.substr(1, text.size() - 2) : text;
 }
 
-void Tokens::expect_bar() {
-  if (!at("||")) return expect("|");
-  tokens_[position_].text.remove_prefix(1);
-  taken_until_ = peek().text.data();
-}
-
 size_t Tokens::after_brackets(size_t ahead) const {
   for (int open = 0; peek(ahead).sort != Class::end;) {
     const std::string_view text = peek(ahead++).text;
@@ -124,7 +119,8 @@ size_t Tokens::after_brackets(size_t ahead) const {
 }
 
 Place Tokens::since(const Place& start) const {
-  return {source_, {start.text.data(), std::max(taken_until_, start.text.data())}};
+  const char* first = std::to_address(start.text.begin());
+  return {source_, {first, std::max(taken_until_, first)}};
 }
 
 void Tokens::fail_expected(std::string_view what) const {

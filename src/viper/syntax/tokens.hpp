@@ -26,8 +26,6 @@ class Tokens {
   void expect(std::string_view text);
   /// `what` describes the token for the error message. A string comes without its quotes.
   std::string_view expect(Class sort, std::string_view what);
-  /// Takes one `|`, which may be half of `||`.
-  void expect_bar();
   /// How far ahead the token after the bracket that closes the one `ahead` is.
   size_t after_brackets(size_t ahead) const;
 
