@@ -7,6 +7,7 @@
 
 #include "viper/check/checker.hpp"
 #include "viper/check/consistency.hpp"
+#include "viper/check/wand_shapes.hpp"
 #include "viper/engine/definitions.hpp"
 #include "viper/engine/executor.hpp"
 #include "viper/syntax/loader.hpp"
@@ -51,7 +52,7 @@ class Schedule {
     });
     result.questions = questions + prover.questions();
     for (const Member& member : program_.members) {
-      if (member.sort == Member::Sort::field || member.sort == Member::Sort::domain_function || !is_selected(member))
+      if (member.sort == Member::Sort::field || member.sort >= Member::Sort::domain_function || !is_selected(member))
         continue;
       result.members.push_back(std::move(results_[member.number]));
       result.members.back().name = member.name;
@@ -140,6 +141,7 @@ Result verify_here(Source source, const Settings& settings, Budget& budget) {
     result.input_errors = {error.diagnostic()};
   }
   if (result.input_errors.empty()) {
+    add_wand_shapes(program);
     const Dependencies dependencies(program);
     result.input_errors = check_consistency(program, dependencies);
     if (result.input_errors.empty() && !settings.parse_only)

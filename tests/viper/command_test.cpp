@@ -48,11 +48,11 @@ TEST(VerifyCommand, EachFileHasItsVerdictAndImportsMayBeCyclic) {
   const Sandbox sandbox;
   sandbox.write("a.vpr", "import \"b.vpr\"\nimport <decreases/all.vpr>\nmethod a() { b() }");
   sandbox.write("b.vpr", "import \"./a.vpr\"\nmethod b() { assert decreasing(1, 2) }");
-  sandbox.write("wand.vpr", "method m() { package true --* true }");
+  sandbox.write("wand.vpr", "method m() { inhale forall i: Int :: i > 0 --* true }");
   sandbox.write("bad.vpr", "method m() { x := y }");
   const Outcome outcome = sandbox.cairn({"verify", "--json", "a.vpr", "wand.vpr", "bad.vpr", "missing.vpr"});
   EXPECT_EQ(outcome.verdicts(), "true unknown error error");
-  EXPECT_EQ(outcome.json("/reason", 1), "m: the magic wand on line 1 is not supported");
+  EXPECT_EQ(outcome.json("/reason", 1), "m: line 1 needs a quantified magic wand, which is not supported");
   EXPECT_EQ(outcome.json("/errors/1/id", 2), "typechecker.error");
   EXPECT_EQ(outcome.status, 2);
 }

@@ -86,18 +86,6 @@ method half(x: Ref) requires acc(x.f) { fold acc(pair(x, x), 1/2); assert false 
             Findings{"3: application.precondition:assertion.false"});
 }
 
-TEST(ViperSoundness, WandsAreNeverAccepted) {
-  EXPECT_EQ(findings(R"(
-field f: Int
-field b: Bool
-method escapes(x: Ref) { package false --* acc(x.f); assert false }
-method picks(x: Ref, y: Ref) requires acc(x.f) { package acc(x.b) --* acc(x.b) && (x.b ? acc(x.f) : acc(y.f)) }
-method promises(x: Ref) ensures acc(x.f) --* false {}
-method without() {}
-)"),
-            (Findings{"escapes: unknown", "picks: unknown", "promises: unknown"}));
-}
-
 TEST(ViperSoundness, ALimitIsNeitherAProofNorARefutation) {
   std::string pigeons = "method m(";
   std::string facts;

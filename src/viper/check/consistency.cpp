@@ -159,11 +159,13 @@ class Consistency {
 
   void check_script(const Node& script) {
     std::set<const Node*> own;
+    const auto is_foreign = [&](const Node* target) { return !own.contains(target->variable); };
     walk(script, [&](const Node& node) {
       if (node.kind == Kind::declare) own.insert(node.children.begin(), node.children.end());
       if (node.kind == Kind::loop || node.kind == Kind::allocate || node.kind == Kind::jump) {
         error(node.place, "a proof script cannot loop, jump or allocate");
-      } else if (node.kind == Kind::assign && !own.contains(node[0][0].variable)) {
+      } else if ((node.kind == Kind::assign || node.kind == Kind::invoke) &&
+                 std::ranges::any_of(node[0].children, is_foreign)) {
         error(node.place, "a proof script can only assign to its own variables");
       }
       return node.kind == Kind::block || node.kind == Kind::branch;

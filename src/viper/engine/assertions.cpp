@@ -32,16 +32,19 @@ void Evaluator::exhale(const Nodes& clauses, Context context, Transfer transfer)
     context.checked = std::ranges::any_of(clauses, [](const Node* clause) { return is_two_sided(*clause); });
   }
   // Expressions read the heap as it was at the start.
-  const Heap before = changes ? *transfer.heap : Heap();
+  Heap before = changes ? *transfer.heap : Heap();
+  if (changes && script_heap_ != nullptr && (transfer.heap == script_heap_ || transfer.copy == script_heap_)) {
+    transfer.borrowers = {transfer.heap, &before};
+    if (transfer.copy != nullptr) transfer.borrowers.push_back(transfer.copy);
+  }
   if (transfer.heap != nullptr) context.heap = changes ? &before : transfer.heap;
   context.remaining = transfer.mode == Demand::Mode::assume ? nullptr : transfer.heap;
-  if (transfer.layout != nullptr) {
-    for (const Sort sort : transfer.layout->sorts) transfer.slots->push_back(theory_.absent(sort));
-    for (const auto& [resource, slot] : transfer.layout->slot_of_map) {
-      (*transfer.slots)[slot] = permissions_.map_of(*context.heap, theory_.resource(resource));
-    }
-  }
+  if (transfer.layout == nullptr) return transfer_clauses(clauses, context, transfer);
+  for (const Sort sort : transfer.layout->sorts) transfer.slots->push_back(theory_.absent(sort));
   transfer_clauses(clauses, context, transfer);
+  for (const auto& [resource, slot] : transfer.layout->slot_of_map) {
+    (*transfer.slots)[slot] = permissions_.map_of(*context.heap, theory_.resource(resource));
+  }
 }
 
 void Evaluator::transfer_clauses(const Nodes& clauses, Context context, const Transfer& transfer) {
@@ -85,7 +88,7 @@ void Evaluator::transfer_part(const Node& node, const Context& context, const Tr
       unfold(node[0], context, opened);
       return exhale({node.children[1]}, context, {.heap = &opened, .mode = transfer.mode});
     }
-    case Kind::wand: give_up_on_wand(node);
+    case Kind::wand: return transfer_wand(node, context, transfer, guard);
     default: break;
   }
   if (node.pure) return transfer_fact(node, context, transfer, guard);
@@ -158,6 +161,7 @@ void Evaluator::transfer_access(const Node& node, const Context& context, const 
       return;
     }
     const Demand needed{transfer.mode, {context.blame, "insufficient.permission", &node[0]}};
+    borrow(claim, transfer.borrowers, needed);
     const Term found = transfer.heap != nullptr ? permissions_.lose(*transfer.heap, claim, needed)
                        : context.in_trigger     ? permissions_.peek(*context.heap, *claim.resource, claim.location)
                                             : permissions_.read(*context.heap, *claim.resource, claim.location, needed);

@@ -34,6 +34,7 @@ struct Context {
   const Heap* heap = nullptr;
   const Heap* remaining = nullptr;  ///< what `perm` sees, if that is not `heap`
   const Heap* old = nullptr;
+  const Heap* left = nullptr;  ///< of the enclosing wand
   const Labels* labels = nullptr;
   const SortArguments* sorts = nullptr;
   const Descent* descent = nullptr;
@@ -60,6 +61,8 @@ struct Transfer {
   TermList* slots = nullptr;             ///< An inhale takes the values from them, and an exhale puts them there.
   TermList* used_slots = nullptr;        ///< An inhale copies a slot there under the condition that it is used.
   std::vector<Claim>* claims = nullptr;  ///< collects those that a map in the slots is about
+  Heap* copy = nullptr;                  ///< another version of `heap`, which gets what that borrows in a proof script
+  std::vector<Heap*> borrowers;          ///< all those that get it; exhale() fills this in
   Term outer_instance;                   ///< of the predicate that is being unfolded, as a termination measure
 };
 
@@ -88,6 +91,11 @@ class Evaluator {
   void fold(const Node& access, const Context& context, Heap& heap);
   void unfold(const Node& access, const Context& context, Heap& heap, bool permissions_only = false);
 
+  // wands.cpp
+  void apply(const Node& wand, Context context, Heap& heap);
+  /// `script` runs on `heap`, which for that time is the wand's own, and gets the heap of the left side.
+  void package(const Node& wand, Context context, Heap& heap, const std::function<void(const Heap&)>& script);
+
   // termination.cpp
   Measure measure(const Nodes& clauses, const Context& context);
   /// When the clauses promise termination.
@@ -103,6 +111,12 @@ class Evaluator {
   struct Step {
     const Node* node;
     bool negated = false;
+  };
+
+  /// The heap around a `package`, and what was taken from it.
+  struct Lender {
+    Heap heap;
+    std::vector<std::pair<Claim, Demand>> loans;
   };
 
   // expressions.cpp
@@ -153,6 +167,21 @@ class Evaluator {
   Term unfolding(const Node& node, const Context& context);
   Term instance(const Member& predicate, Term snapshot, TermSpan arguments);
 
+  // wands.cpp
+  Claim wand_claim(const Node& wand, const Context& context);
+  /// Each side must frame itself.
+  void check_wand(const Node& wand, Context context);
+  Term lose_wand(const Claim& claim, const Node& wand, const Context& context, const Transfer& transfer);
+  void transfer_wand(const Node& wand, const Context& context, const Transfer& transfer, Term guard);
+  /// A slot of the right side for these slots of the left side or, without a slot, the marker of an application.
+  Term applied(Term snapshot, const TermList& left, std::optional<uint32_t> slot, Sort sort);
+  std::vector<Heap*> borrowers_of(Heap& heap) const;
+  /// Returns the value or, for a quantified claim, the map.
+  Term take(Heap& heap, const Claim& claim, const Demand& needed);
+  std::optional<Claim> shortfall(const Heap& heap, Claim claim);
+  /// Gives the borrowers what the first of them lacks for the claim.
+  void borrow(const Claim& claim, const std::vector<Heap*>& borrowers, const Demand& needed, size_t lenders_passed = 0);
+
   Reasoner& reasoner_;
   Theory& theory_;
   smt::Terms& terms_;
@@ -160,7 +189,9 @@ class Evaluator {
   Permissions permissions_;
   const Member* member_;                   ///< that is being verified
   std::vector<const Member*> unfoldings_;  ///< whose bodies are being inhaled
-  const Node* trigger_ = nullptr;          ///< the whole of the trigger term at hand
+  std::vector<Lender> lenders_;
+  Heap* script_heap_ = nullptr;
+  const Node* trigger_ = nullptr;  ///< the whole of the trigger term at hand
 };
 
 /// Gives a variable a value while it lives.
@@ -180,6 +211,6 @@ class Binding {
 /// Whether the assertion has a part `[a, b]`.
 bool is_two_sided(const Node& assertion);
 
-[[noreturn]] void give_up_on_wand(const Node& node);
+[[noreturn]] void give_up_on_wand(const Node& node, std::string_view use);
 
 }  // namespace cairn::viper

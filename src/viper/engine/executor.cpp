@@ -25,6 +25,7 @@ Context Executor::context(std::string_view id, const Place* place, bool checked)
   return {.store = &state_.store,
           .heap = &state_.heap,
           .old = &old_,
+          .left = left_,
           .labels = &state_.labels,
           .blame = {id, place},
           .checked = checked};

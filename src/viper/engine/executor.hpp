@@ -47,6 +47,8 @@ class Executor {
   void invoke(const Node& statement);
   void allocate(const Node& statement);
   void refute(const Node& statement);
+  void package(const Node& statement);
+  void run_script(const Node& statement);
   Term fresh(const Node& variable);
 
   Reasoner& reasoner_;
@@ -56,6 +58,7 @@ class Executor {
   Evaluator evaluator_;
   State state_;
   Heap old_;
+  const Heap* left_ = nullptr;  ///< of the wand that is being packaged
   Descent descent_;
   JoinHistory joins_;
   std::optional<ControlFlow> flow_;

@@ -8,10 +8,6 @@ namespace cairn::viper {
 
 using smt::Op;
 
-void give_up_on_wand(const Node& node) {
-  throw GiveUp(fmt::format("the magic wand on line {} is not supported", node.place.diagnose("", "").line));
-}
-
 Evaluator::Evaluator(Reasoner& reasoner, std::set<uint32_t> mapped, const Member* member)
     : reasoner_(reasoner),
       theory_(reasoner.theory),
@@ -36,7 +32,7 @@ Demand Evaluator::demand(const Context& context, const Node& location) const {
 }
 
 const Resource& Evaluator::resource_of(const Node& location) {
-  if (location.kind == Kind::wand) give_up_on_wand(location);
+  if (location.kind == Kind::wand) give_up_on_wand(location, "a magic wand in 'forperm' or 'quasihavoc'");
   return theory_.resource(*location.member);
 }
 
@@ -135,8 +131,10 @@ Term Evaluator::state_value(const Node& node, const Context& context) {
       return instance(*node[0].member, snapshot, arguments);
     }
     case Kind::perm: {
-      const Resource& resource = resource_of(node[0]);
-      const TermList location = values(node[0].children, context);
+      const Claim asked = node[0].kind == Kind::wand ? wand_claim(node[0], context)
+                                                     : Claim{&resource_of(node[0]), values(node[0].children, context)};
+      const Resource& resource = *asked.resource;
+      const TermList& location = asked.location;
       const Heap& heap = context.remaining != nullptr ? *context.remaining : *context.heap;
       if (permissions_.is_mapped(resource)) reasoner_.mention(permissions_.peek(heap, resource, location));
       return permissions_.amount(heap, resource, location);
@@ -152,8 +150,15 @@ Term Evaluator::state_value(const Node& node, const Context& context) {
       return value(node[1], context);
     }
     case Kind::inhale_exhale: return value(node[context.exhaling ? 1 : 0], context);
-    case Kind::applying:
-    case Kind::wand: give_up_on_wand(node);
+    case Kind::applying: {
+      Heap heap = *context.heap;
+      Context inside = context;
+      inside.heap = &heap;
+      inside.remaining = nullptr;
+      apply(node[0], inside, heap);
+      return value(node[1], inside);
+    }
+    case Kind::wand: give_up_on_wand(node, "a magic wand in a trigger");
     default: throw GiveUp(fmt::format("the expression on line {} has no value", node.place.diagnose("", "").line));
   }
 }
@@ -161,8 +166,8 @@ Term Evaluator::state_value(const Node& node, const Context& context) {
 Term Evaluator::old_value(const Node& node, const Context& context) {
   Context earlier = context;
   earlier.remaining = nullptr;
-  earlier.heap = context.old;
-  if (!node.name.empty()) {
+  earlier.heap = node.name == "lhs" ? context.left : context.old;
+  if (!node.name.empty() && node.name != "lhs") {
     const auto found = context.labels->find(node.name);
     check(found == context.labels->end() ? kFalse : found->second.reached, context, "labelled.state.not.reached", node);
     if (found == context.labels->end()) return reasoner_.fresh("unreached", sort_of(node.type, context));

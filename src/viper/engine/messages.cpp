@@ -13,6 +13,7 @@ using Wording = std::pair<std::string_view, std::string_view>;
 
 constexpr auto kSituations = std::to_array<Wording>({
     {"application.precondition", "the function's precondition"},
+    {"apply.failed", "this apply"},
     {"assert.failed", "this assertion"},
     {"assignment.failed", "this assignment"},
     {"call.failed", "this call"},
@@ -25,6 +26,7 @@ constexpr auto kSituations = std::to_array<Wording>({
     {"invariant.not.established", "this invariant, on entry to the loop,"},
     {"invariant.not.preserved", "this invariant, after an iteration,"},
     {"not.wellformed", "evaluating this specification"},
+    {"package.failed", "this package"},
     {"postcondition.violated", "this postcondition"},
     {"predicate.not.wellformed", "this predicate"},
     {"refute.failed", "this refutation"},
@@ -48,6 +50,7 @@ constexpr auto kReasons = std::to_array<Wording>({
     {"seq.index.negative", "the index '{}' might be negative"},
     {"termination.condition.false", "'{}' is not known to terminate"},
     {"tuple.condition.false", "the condition of the measure might not hold for '{}'"},
+    {"wand.not.found", "the magic wand '{}' might not be held"},
     {"tuple.false", "the measure might not decrease, or might have no lower bound, at '{}'"},
 });
 

@@ -151,11 +151,7 @@ void Permissions::sweep(Heap& heap) {
 void Permissions::havoc(Heap& heap, const Claim& claim) {
   const Resource& resource = *claim.resource;
   Holding& holding = heap[resource.number];
-  const Term value = reasoner_.fresh("value", resource.value);
-  for (Chunk& chunk : holding.chunks) {
-    chunk.value =
-        terms_.choice(terms_.both(claim.guard, same_location(chunk.location, claim.location)), value, chunk.value);
-  }
+  forget_values(holding.chunks, claim);
   if (holding.shares.empty()) return;
   const Term before = std::exchange(holding.values, reasoner_.fresh("values", resource.map));
   reasoner_.assume(agreement(resource, terms_.negation(covers(claim)), holding.values, before));

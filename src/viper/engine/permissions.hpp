@@ -88,6 +88,8 @@ class Permissions {
                                 const Demand& demand);
   Term value_among(const std::vector<Chunk>& chunks, const std::vector<uint32_t>& positions, const Resource& resource,
                    TermSpan location);
+  /// Returns the unknown value that the claim's location now has.
+  Term forget_values(std::vector<Chunk>& chunks, const Claim& claim);
   void gain_chunk(std::vector<Chunk>& chunks, const Claim& claim, Term value, bool bounded);
   Term lose_chunk(std::vector<Chunk>& chunks, const Claim& claim, const Demand& demand);
   void merge_aliases(std::vector<Chunk>& chunks, std::vector<uint32_t>& positions, const Claim& claim);

@@ -181,7 +181,7 @@ void Evaluator::split_quantified(const Node& node, std::vector<Step>& steps, con
     case Kind::forall:
     case Kind::let: return inside(node[2]);
     case Kind::unfolding: throw GiveUp("permissions under both 'forall' and 'unfolding' cannot be assumed");
-    case Kind::wand: give_up_on_wand(node);
+    case Kind::wand: give_up_on_wand(node, "a quantified magic wand");
     default: break;
   }
   if (transfer.inhaling && transfer.slots == nullptr)
@@ -210,6 +210,7 @@ void Evaluator::transfer_region(const Node& access, Claim claim, const Context& 
     permissions_.gain_share(*transfer.heap, claim, map, context.exact && !context.unbounded);
   } else if (transfer.heap != nullptr) {
     permissions_.settle_injectivity(claim, demand_for(transfer.mode, "qp.not.injective"));
+    borrow(claim, transfer.borrowers, demand_for(transfer.mode, "insufficient.permission"));
     permissions_.lose_region(*transfer.heap, claim, demand_for(transfer.mode, "insufficient.permission"));
   } else {
     if (transfer.mode == Mode::prove && (assumed || context.checked))

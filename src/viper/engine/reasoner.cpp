@@ -92,7 +92,8 @@ void Reasoner::fail(const Obligation& obligation, bool at_limit) { failures.push
 
 bool Reasoner::holds(Term formula) {
   if (evident(formula)) return true;
-  if (evident(terms.negation(formula)) || ask({formula}, nullptr).outcome != Outcome::proved) return false;
+  if ((formula != kFalse && evident(terms.negation(formula))) || ask({formula}, nullptr).outcome != Outcome::proved)
+    return false;
   path.add(formula, Role::lemma);
   return true;
 }

@@ -53,7 +53,7 @@ class Reasoner {
   bool evident(Term formula) const { return path.evident(formula); }
   /// `a && b`, or `a` if `b` is evident.
   Term narrowed(Term a, Term b) { return evident(b) ? a : terms.both(a, b); }
-  /// A quick try, for choices that only affect speed or completeness.
+  /// A quick try, for choices that only affect speed or completeness. Of `false`, it asks whether the path is dead.
   bool holds(Term formula);
   /// Proves the goal, or records a failure and assumes it.
   void require(Term goal, const Obligation& obligation);

@@ -28,7 +28,9 @@ void Executor::execute(const Node& statement) {
       const bool assumed = statement.kind == Kind::assume;
       Heap scratch = state_.heap;
       return evaluator_.exhale(operands, at_operand(assumed ? "inhale.failed" : "assert.failed"),
-                               {.heap = &scratch, .mode = assumed ? Demand::Mode::assume : Demand::Mode::prove});
+                               {.heap = &scratch,
+                                .mode = assumed ? Demand::Mode::assume : Demand::Mode::prove,
+                                .copy = assumed ? nullptr : &state_.heap});
     }
     case Kind::refute: return refute(statement);
     case Kind::fold: return evaluator_.fold(statement[0], context("fold.failed", &statement.place), state_.heap);
@@ -44,7 +46,32 @@ void Executor::execute(const Node& statement) {
       if (used_labels_.contains(statement.name))
         state_.labels[statement.name] = {std::make_shared<const Heap>(state_.heap), kTrue};
       return;
-    default: give_up_on_wand(statement);
+    case Kind::apply:
+      evaluator_.apply(statement[0], context("apply.failed", &statement.place), state_.heap);
+      return evaluator_.permissions().sweep(state_.heap);
+    default: return package(statement);
+  }
+}
+
+void Executor::package(const Node& statement) {
+  const Store store = state_.store;
+  const Labels labels = state_.labels;
+  evaluator_.package(statement[0], context("package.failed", &statement.place), state_.heap, [&](const Heap& left) {
+    const Heap* outer = std::exchange(left_, &left);
+    run_script(statement[1]);
+    left_ = outer;
+    state_.store = store;
+    state_.labels = labels;
+  });
+}
+
+void Executor::run_script(const Node& statement) {
+  if (statement.kind == Kind::block) {
+    for (const Node* part : statement.children) run_script(*part);
+  } else if (statement.kind == Kind::branch || statement.kind == Kind::havoc || statement.kind == Kind::refute) {
+    give_up_on_wand(statement, "this kind of statement in the proof script of a magic wand");
+  } else {
+    execute(statement);
   }
 }
 
@@ -72,13 +99,13 @@ void Executor::invoke(const Node& statement) {
   const TermList arguments = evaluator_.values(statement[1].children, context("call.failed", &statement.place));
   for (const Term argument : arguments) reasoner_.mention(argument);
   Store store = Evaluator::store_of(callee, arguments);
-  const Heap before = state_.heap;
+  Heap before = state_.heap;
   Context inside{.store = &store,
                  .heap = &before,
                  .old = &before,
                  .blame = {"call.precondition", &statement.place},
                  .checked = false};
-  evaluator_.exhale(callee.preconditions, inside, {.heap = &state_.heap});
+  evaluator_.exhale(callee.preconditions, inside, {.heap = &state_.heap, .copy = &before});
   evaluator_.permissions().sweep(state_.heap);
   evaluator_.check_descent(statement, inside, descent_);
   for (const Node* result : callee.results) store[result->number] = fresh(*result);

@@ -142,8 +142,9 @@ const Resource& Theory::resource(const Member& member) {
   if (const auto found = resources_.find(member.number); found != resources_.end()) return found->second;
   const std::string name(member.name);
   Resource made{.number = member.number, .is_field = member.sort == Member::Sort::field};
+  made.is_wand = member.sort == Member::Sort::wand;
   made.value = made.is_field ? sort_of(*member.type()) : snapshot;
-  made.map = terms.sort("Values#" + name);
+  made.map = terms.sort(name + "#" + std::to_string(member.number));
   TermList written;
   for (const Sort key : made.is_field ? std::vector{ref} : parameter_sorts(member, {})) {
     made.location.push_back(terms.variable(kLocationVariables + count(made.location), key));

@@ -27,11 +27,13 @@ inline constexpr uint32_t kLocationVariables = 1U << 20U;
 inline constexpr uint32_t kRegionVariables = 2U << 20U;
 inline constexpr uint32_t kTwinVariables = 3U << 20U;
 
-/// A field or a predicate: a family of locations, each with a value. A predicate's values are snapshots.
+/// A field, a predicate or the shape of a wand: a family of locations, each with a value. A predicate's values are
+/// snapshots.
 struct Resource {
   uint32_t number = 0;  ///< the member's
   bool is_field = false;
-  TermList location;  ///< variables for the receiver or the arguments
+  bool is_wand = false;  ///< Its instances at one location need not have the same value.
+  TermList location;     ///< variables for the receiver or the arguments
   Sort value;
   Sort map;       ///< from locations to values
   Symbol lookup;  ///< map, location
@@ -96,6 +98,7 @@ class Theory {
   const Resource& resource(uint32_t number) { return resource(program.members[number]); }
   const FunctionSymbols& function(const Member& member);
   const PredicateSymbols& predicate(const Member& member);
+  Layout layout_of(const Nodes& assertions);
   Symbol domain_function(const Member& member, const std::vector<Sort>& arguments);
   /// A built-in operation. Operations with one name are told apart by their sorts.
   Term operation(std::string_view name, Sort range, TermSpan arguments);
@@ -121,7 +124,6 @@ class Theory {
   } instances;
 
  private:
-  Layout layout_of(const Nodes& assertions);
   void add_slots(const Node& assertion, Layout& layout, std::vector<uint32_t>& spare);
   std::vector<Sort> parameter_sorts(const Member& member, std::vector<Sort> before);
 

@@ -149,6 +149,8 @@ struct Node {
   const Node* variable = nullptr;           ///< that a name refers to
   const Member* member = nullptr;           ///< that a field, call or predicate refers to
 
+  const Node* holes = nullptr;  ///< of a wand, whose shape is its member
+
   Node& operator[](size_t i) const { return *children[i]; }
 };
 
@@ -175,7 +177,7 @@ const Node* find_node(const Node& root, const Test& test) {
 struct Domain;
 
 struct Member {
-  enum class Sort : uint8_t { field, function, predicate, method, domain_function };
+  enum class Sort : uint8_t { field, function, predicate, method, domain_function, wand };
   Sort sort = Sort::field;
   uint32_t number = 0;  ///< the position in Program::members
   Place place;
