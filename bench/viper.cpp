@@ -1,6 +1,7 @@
 // The figures of docs/viper.md: whole `cairn verify` processes, each at its full size and at a tenth of it.
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
+#include <sys/resource.h>
 
 #include "harness/program.hpp"
 
@@ -50,14 +51,23 @@ std::string lines_to_check(int64_t lines) {
                               "  while (r < t) invariant r >= s[i] {{\n    r := r + (t % 2 == 0 ? 1 : 2)\n  }}\n}}\n"));
 }
 
+double milliseconds_of_children() {
+  rusage usage{};
+  getrusage(RUSAGE_CHILDREN, &usage);
+  return 1e3 * static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+         static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e3;
+}
+
 void viper(benchmark::State& state, std::string (*make)(int64_t), const char* flag) {
   const Sandbox sandbox;
   sandbox.write("program.vpr", make(state.range(0)));
+  const double before = milliseconds_of_children();
   while (state.KeepRunning()) {
     const Outcome outcome = sandbox.cairn({"verify", "program.vpr", flag});
     if (outcome.status != 0) state.SkipWithError((outcome.out + outcome.err).c_str());
     state.SetIterationTime(outcome.seconds);
   }
+  state.counters["cpu_ms"] = {milliseconds_of_children() - before, benchmark::Counter::kAvgIterations};
 }
 
 template <int64_t kSize>
