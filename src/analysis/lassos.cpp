@@ -21,14 +21,12 @@ std::optional<Failure> Lassos::run(const program::Chooser& chooser, uint64_t max
     taken = failure.inputs.size();
     return failure.inputs.back().value;
   });
-  std::vector<ltl::Letter> word;
+  std::vector<ltl::Valuation> word;
   // For each state at the head of a loop, the moments and the inputs before it.
   std::map<std::vector<int64_t>, std::pair<size_t, size_t>> seen;
   const auto note = [&](bool terminated) {
-    const std::optional<ltl::Letter> letter = Snapshot(scene_, machine, budget_).letter(formula_, terminated);
-    word.push_back(letter.value_or(0));
-    failure.moments.push_back({terminated ? program::Place() : machine.place(), word.back()});
-    return letter.has_value();
+    word.push_back(Snapshot(scene_, machine, budget_).valuation(formula_, terminated));
+    failure.moments.push_back({terminated ? program::Place() : machine.place(), word.back().holding});
   };
   budget_.tick(50);
   bool begun = false;
@@ -48,26 +46,26 @@ std::optional<Failure> Lassos::run(const program::Chooser& chooser, uint64_t max
     if (instruction.op == program::Op::observe && instruction.text == program::kBeginning) {
       begun = true;
       failure.input = Snapshot(scene_, machine, budget_).input();
-    } else if (instruction.op == program::Op::observe && begun && scene_.is_visible(machine.frames(), subject_.flow) &&
-               !note(false)) {
-      return std::nullopt;
+    } else if (instruction.op == program::Op::observe && begun && scene_.is_visible(machine.frames(), subject_.flow)) {
+      note(false);
     }
-    if (machine.step()) {
-      if (budget_.steps() >= end) return std::nullopt;
-      continue;
-    }
+    if (machine.step() && budget_.steps() < end) continue;
     if (machine.ending() > Ending::error && !misbehaves_) {
       misbehaves_ = machine.ending() == Ending::invalid_deref || machine.ending() == Ending::invalid_free;
       obstacle_ = to_text(subject_.program, instruction.position) + ": " + machine.problem();
     }
-    if (!begun || (machine.ending() != Ending::exited && machine.ending() != Ending::error) || !note(true))
-      return std::nullopt;
+    if (!begun || machine.ending() == Ending::cut) return std::nullopt;
+    if (machine.ending() == Ending::exited || machine.ending() == Ending::error) {
+      note(true);
+    } else {
+      word.push_back({0, UINT32_MAX});
+    }
     cycle = word.size() - 1;
     failure.cycle = failure.inputs.size();
   }
   budget_.tick(word.size() * formula_.nodes.size() / 8);
   if (words_.size() < kWordsKept) words_.emplace(word, *cycle);
-  if (holds_on_lasso(formula_, word, *cycle)) return std::nullopt;
+  if (!fails_on_lasso(formula_, word, *cycle)) return std::nullopt;
   failure.first_repeated = *cycle;
   return failure;
 }
@@ -96,7 +94,7 @@ std::optional<Failure> Lassos::replay(std::vector<int64_t> inputs) {
 }
 
 bool Lassos::refutes(const ltl::Formula& other) const {
-  return std::ranges::any_of(words_, [&](const auto& word) { return !holds_on_lasso(other, word.first, word.second); });
+  return std::ranges::any_of(words_, [&](const auto& word) { return fails_on_lasso(other, word.first, word.second); });
 }
 
 }  // namespace cairn::analysis

@@ -1,4 +1,5 @@
 // Concrete runs as words: one that ends repeats its last letter, and one that returns to a state repeats its cycle.
+// One that crashes or takes too long may go on in any way, so it refutes only if its beginning is enough.
 #pragma once
 
 #include <deque>
@@ -36,7 +37,7 @@ class Lassos {
   Budget& budget_;
   RandomInputs random_;
   std::deque<std::vector<int64_t>> prefixes_{{}};  ///< each stands for itself followed by zeros
-  std::set<std::pair<std::vector<ltl::Letter>, size_t>> words_;
+  std::set<std::pair<std::vector<ltl::Valuation>, size_t>> words_;
   std::string obstacle_;
   bool misbehaves_ = false;
 };

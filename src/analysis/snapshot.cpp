@@ -208,17 +208,17 @@ bool Snapshot::holds(const ltl::Atom& atom, bool terminated) const {
   return true;
 }
 
-std::optional<ltl::Letter> Snapshot::letter(const ltl::Formula& formula, bool terminated) const {
-  ltl::Letter letter = 0;
-  try {
-    for (size_t number = 0; number < formula.atoms.size(); ++number) {
-      const ltl::Atom& atom = formula.atoms[number];
-      if (atom.is_shape() ? has_shape(atom, scene_.shapes[number]) : holds(atom, terminated)) letter |= 1U << number;
+ltl::Valuation Snapshot::valuation(const ltl::Formula& formula, bool terminated) const {
+  ltl::Valuation result;
+  for (size_t number = 0; number < formula.atoms.size(); ++number) {
+    const ltl::Atom& atom = formula.atoms[number];
+    try {
+      if (atom.is_shape() ? has_shape(atom, scene_.shapes[number]) : holds(atom, terminated)) result.holding |= 1U << number;
+    } catch (const Unclear&) {
+      result.unclear |= 1U << number;
     }
-  } catch (const Unclear&) {
-    return std::nullopt;
   }
-  return letter;
+  return result;
 }
 
 Heap Snapshot::input() const {

@@ -13,8 +13,8 @@ class Snapshot {
   Snapshot(const Scene& scene, const program::Interpreter& machine, Budget& budget)
       : scene_(scene), machine_(machine), memory_(machine.memory()), budget_(budget) {}
 
-  /// Nothing if an atom depends on what is not modelled.
-  std::optional<ltl::Letter> letter(const ltl::Formula& formula, bool terminated) const;
+  /// An atom that depends on what is not modelled is unclear.
+  ltl::Valuation valuation(const ltl::Formula& formula, bool terminated) const;
 
   /// At the beginning: the cells that the observer's arguments reach, in the program's own types.
   Heap input() const;

@@ -79,6 +79,7 @@ class TemporalProver {
       try {
         bool finished = false;
         budget_.attempt(2 * steps, [&] { finished = explorer.run(steps); });
+        if (getenv("DBG")) fprintf(stderr, "ran %d states %zu boxes %zu steps %lu\n", finished, explorer.size(), domain.automata().box_count(), budget_.steps());
         if (!finished) return Truth::maybe;
         require_no_cycle(explorer, buchi);
         if (!result_.holds)
@@ -103,6 +104,7 @@ class TemporalProver {
       } catch (const BudgetExhausted&) {
         throw;
       } catch (const GiveUp& reason) {
+        if (getenv("DBG")) fprintf(stderr, "giveup %s\n", reason.what());
         doubt_ = reason.what();
         return Truth::no;
       }

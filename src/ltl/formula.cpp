@@ -1,22 +1,26 @@
 #include "ltl/formula.hpp"
 
+#include <algorithm>
+
 namespace cairn::ltl {
 
-bool holds_on_lasso(const Formula& formula, const std::vector<Letter>& word, size_t cycle) {
-  std::vector<std::vector<bool>> values;
+bool fails_on_lasso(const Formula& formula, const std::vector<Valuation>& word, size_t cycle) {
+  // Kleene's three values, in the order false, unclear, true.
+  constexpr int kTrue = 2;
+  std::vector<std::vector<int>> values;
   for (const Node& node : formula.nodes) {
-    std::vector<bool> value(word.size(), node.op != Op::until);
-    const auto at = [&](size_t i) -> bool {
+    std::vector<int> value(word.size(), node.op == Op::until ? 0 : kTrue);
+    const auto at = [&](size_t i) {
       const size_t next = i + 1 < word.size() ? i + 1 : cycle;
       switch (node.op) {
-        case Op::truth: return true;
-        case Op::atom: return (word[i] >> node.left & 1U) != 0;
-        case Op::negation: return !values[node.left][i];
-        case Op::conjunction: return values[node.left][i] && values[node.right][i];
-        case Op::disjunction: return values[node.left][i] || values[node.right][i];
+        case Op::truth: return kTrue;
+        case Op::atom: return (word[i].unclear >> node.left & 1U) != 0 ? 1 : (word[i].holding >> node.left & 1U) != 0 ? kTrue : 0;
+        case Op::negation: return kTrue - values[node.left][i];
+        case Op::conjunction: return std::min(values[node.left][i], values[node.right][i]);
+        case Op::disjunction: return std::max(values[node.left][i], values[node.right][i]);
         case Op::next: return values[node.left][next];
-        case Op::until: return values[node.right][i] || (values[node.left][i] && value[next]);
-        default: return values[node.right][i] && (values[node.left][i] || value[next]);
+        case Op::until: return std::max(values[node.right][i], std::min(values[node.left][i], value[next]));
+        default: return std::min(values[node.right][i], std::max(values[node.left][i], value[next]));
       }
     };
     // The first pass settles the start of the cycle, and the second what depends on it.
@@ -25,7 +29,7 @@ bool holds_on_lasso(const Formula& formula, const std::vector<Letter>& word, siz
     }
     values.push_back(std::move(value));
   }
-  return values.back()[0];
+  return values.back()[0] == 0;
 }
 
 std::vector<Mutant> mutants_of(const Formula& formula) {

@@ -72,8 +72,17 @@ struct Formula {
 /// Attestor's that has no meaning here.
 Formula parse(const std::string& text);
 
-/// By the definition of the logic, for the word that repeats its letters from `cycle` on for ever.
-bool holds_on_lasso(const Formula& formula, const std::vector<Letter>& word, size_t cycle);
+/// The atoms that hold at a moment, and those of which that is not known.
+struct Valuation {
+  Letter holding = 0;
+  Letter unclear = 0;
+
+  auto operator<=>(const Valuation&) const = default;
+};
+
+/// By the definition of the logic, for the word that repeats its letters from `cycle` on for ever: whether the formula
+/// fails, whatever the unclear atoms are.
+bool fails_on_lasso(const Formula& formula, const std::vector<Valuation>& word, size_t cycle);
 
 /// For each occurrence of an atom, the formula with the value there that makes it hardest to satisfy. If one of them
 /// holds too, the formula holds vacuously (Kupferman and Vardi, CHARME 1999).

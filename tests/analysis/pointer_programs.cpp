@@ -16,11 +16,11 @@ class FunctionWriter {
  public:
   FunctionWriter(uint64_t seed, bool frees) : random_(seed), frees_(frees) {}
 
-  std::string body() {
+  std::string body(int probes) {
     std::string text = "  struct cell *x = 0, *y = 0, *z = 0, *t = 0;\n  int flag = 0;\n" + builder();
     if (frees_ && random_.chance(50)) return text + (random_.chance(50) ? statement(1) : "") + destroyer();
     for (uint32_t i = random_.below(3); i <= 2; ++i) text += statement(0);
-    for (int i = 0; i < 40; ++i) {
+    for (int i = 0; i < probes; ++i) {
       const std::string first = condition();
       const std::string second = i % 2 == 0 ? "1" : condition();
       text += fmt::format("  if ({} && {} && any()) reach_error(__LINE__);\n", first, second);
@@ -124,8 +124,8 @@ static void destroy(struct cell *c) { if (c) { destroy(c->a); destroy(c->b); fre
 )c";
 }
 
-std::string pointer_function(uint64_t seed, const std::string& name, bool frees) {
-  return "void " + name + "(void) {\n" + FunctionWriter(seed, frees).body() + "}\n";
+std::string pointer_function(uint64_t seed, const std::string& name, bool frees, int probes) {
+  return "void " + name + "(void) {\n" + FunctionWriter(seed, frees).body(probes) + "}\n";
 }
 
 program::Program compile_text(const std::string& text, const std::string& entry) {

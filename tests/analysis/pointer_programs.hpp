@@ -13,7 +13,7 @@ std::string pointer_prelude();
 
 /// `void name(void)`, which builds a structure, changes it, and calls `reach_error` at many places, each under a random
 /// condition on the heap. With `frees` it also frees cells, and may do so wrongly; otherwise it can only leak.
-std::string pointer_function(uint64_t seed, const std::string& name, bool frees);
+std::string pointer_function(uint64_t seed, const std::string& name, bool frees, int probes = 40);
 
 program::Program compile_text(const std::string& text, const std::string& entry = "main");
 
