@@ -67,6 +67,7 @@ void Explorer::advance(State state) {
   }
   if (watch_.input && (stop == Stop::left || stop == Stop::ended))
     raise_at(state, Alarm::Kind::doubt, "the run may end");
+  if (stop == Stop::observe && !is_new_at_join(state)) return;
   if (stop == Stop::observe) return watch_.observer->observe(std::move(state), active_);
   if (stop == Stop::ended && watch_.observer != nullptr) return watch_.observer->finish(std::move(state), active_);
   if (stop == Stop::ended) end_run(state);
@@ -216,9 +217,11 @@ void Explorer::make_call(uint32_t number, State state) {
   clear_dead(state, subject_, true, !precision_.dead_variables);
   const auto [globals, added] = globals_used_.try_emplace(function);
   if (added) globals->second = subject_.flow.globals_used(function);
+  const bool builds_input = subject_.program.functions[function].name.starts_with(program::kInputChoice);
+  const Extent extent = builds_input ? Extent::arguments : precision_.whole_heap ? Extent::all : Extent::forwards;
   auto& call = checkpoints_[number].call;
   call = std::make_unique<Call>(
-      split_for_call(state, function, registers, globals->second, *domain_, precision_.whole_heap));
+      split_for_call(state, function, registers, globals->second, *domain_, extent));
   if (call->shared.size() > kMaxShared + state.globals.size())
     raise_at(state, Alarm::Kind::doubt, "the callers of a recursive function hold ever more pointers into its cells");
   call->entry.origin = is_watched(function) ? number : kNone;

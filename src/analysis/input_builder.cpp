@@ -33,7 +33,7 @@ class InputBuilder {
     if (plans.empty()) throw InputError(kUsageError, "no heap satisfies the precondition");
     choose(out, plans, [&](const Plan& plan) { then(*plan.formula, build(out, plan, {Operand::integer(0)})); });
     for (const Mode& mode : modes_) {
-      program::Writer function("<" + definitions_.predicates[mode.predicate].name + ">");
+      program::Writer function(program::kInputChoice + definitions_.predicates[mode.predicate].name);
       std::vector<Operand> parameters{Operand::integer(0)};
       while (parameters.size() < mode.uses.size()) parameters.push_back(function.add_register(64));
       function.function.parameters = count(parameters) - 1;

@@ -80,8 +80,10 @@ void Labeller::observe(State state, std::vector<State>& next) {
       const auto allows = [&](ltl::Letter atoms) {
         return may_be(transition.holding & atoms, Truth::yes) && may_be(transition.failing & atoms, Truth::no);
       };
-      if (allows(~shapes_) && allows(shapes_))
-        enabled.emplace_back(transition, has_hidden_calls_ && may_stutter(transition.target));
+      const auto better = [&](const auto& known) { return buchi_.is_as_good(known.first, transition); };
+      if (std::ranges::any_of(enabled, better) || !allows(~shapes_) || !allows(shapes_)) continue;
+      std::erase_if(enabled, [&](const auto& known) { return buchi_.is_as_good(transition, known.first); });
+      enabled.emplace_back(transition, has_hidden_calls_ && may_stutter(transition.target));
     }
   };
   if (unfolds(state, next, find_enabled)) return;

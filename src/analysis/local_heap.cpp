@@ -9,7 +9,7 @@ namespace cairn::analysis {
 namespace {
 
 /// The objects that the callee gets, in the order of a search from its roots.
-std::vector<uint32_t> local_objects(const State& entry, const Domain& domain, bool whole_heap) {
+std::vector<uint32_t> local_objects(const State& entry, const Domain& domain, Extent extent) {
   const std::vector<uint32_t> owners = owners_in(entry, &domain);
   std::vector<uint32_t> order;
   const auto take = [&](uint32_t number) {
@@ -20,11 +20,11 @@ std::vector<uint32_t> local_objects(const State& entry, const Domain& domain, bo
     const Object& object = entry.objects[order[next]];
     take(owners[order[next]]);
     for (const Field& field : object.fields) {
-      if (field.value.is_pointer() && (whole_heap || !domain.points_back(object, field))) take(field.value.id);
+      if (field.value.is_pointer() && (extent == Extent::all || (extent == Extent::forwards && !domain.points_back(object, field)))) take(field.value.id);
     }
     for (unsigned port = 0; port < object.ports.size(); ++port) {
       const forest::Signature& signature = domain.signature(object.part);
-      if (whole_heap || forest::has(signature.inside | signature.forward, port)) take(object.ports[port]);
+      if (extent == Extent::all || forest::has(signature.inside | (extent == Extent::forwards ? signature.forward : 0), port)) take(object.ports[port]);
     }
   }
   return order;
@@ -33,7 +33,7 @@ std::vector<uint32_t> local_objects(const State& entry, const Domain& domain, bo
 }  // namespace
 
 Call split_for_call(const State& caller, uint32_t function, const std::vector<Value>& registers,
-                    const std::vector<bool>& globals, const Domain& domain, bool whole_heap) {
+                    const std::vector<bool>& globals, const Domain& domain, Extent extent) {
   Call call{caller};
   State& entry = call.entry;
   entry = {.frames = {{{function, 0}}},
@@ -45,7 +45,7 @@ Call split_for_call(const State& caller, uint32_t function, const std::vector<Va
   for (size_t global = 0; global < globals.size(); ++global) {
     if (!globals[global]) entry.globals[global] = {};
   }
-  const std::vector<uint32_t> local = local_objects(entry, domain, whole_heap);
+  const std::vector<uint32_t> local = local_objects(entry, domain, extent);
   std::vector<bool> is_local(caller.objects.size());
   for (const uint32_t number : local) {
     is_local[number] = true;
@@ -70,8 +70,8 @@ Call split_for_call(const State& caller, uint32_t function, const std::vector<Va
       call.shared.push_back(target);
     });
   }
-  if (!whole_heap && may_leak(call.rest, roots, &domain))
-    return split_for_call(caller, function, registers, globals, domain, true);
+  if (extent == Extent::forwards && may_leak(call.rest, roots, &domain))
+    return split_for_call(caller, function, registers, globals, domain, Extent::all);
   for (const uint32_t number : call.shared) entry.shared.push_back(Value::pointer(number));
   return call;
 }

@@ -12,10 +12,17 @@ struct Call {
   State entry;
 };
 
-/// Unless `whole_heap` is set, what only back pointers lead to stays with the caller, as long as the caller can still
-/// reach it: recursion down a tree with parent pointers then sees a subtree, and not the path above it.
+/// What a callee gets.
+enum class Extent : uint8_t {
+  arguments,  ///< the objects that they point to
+  /// What only back pointers lead to stays with the caller, as long as the caller can still reach it: recursion down a
+  /// tree with parent pointers then sees a subtree, and not the path above it.
+  forwards,
+  all
+};
+
 Call split_for_call(const State& caller, uint32_t function, const std::vector<Value>& registers,
-                    const std::vector<bool>& globals, const Domain& domain, bool whole_heap);
+                    const std::vector<bool>& globals, const Domain& domain, Extent extent);
 
 /// The caller with the heap that the callee leaves, and the values that it returns.
 std::pair<State, std::vector<Value>> rejoin(const Call& call, State exit);

@@ -42,6 +42,11 @@ class TemporalProver {
     return std::move(result_);
   }
 
+  bool proves(uint64_t steps) {
+    Precision coarsest = precisions(subject_)[0];
+    return prove(formula_, coarsest, steps) == Truth::yes;
+  }
+
  private:
   void refute(std::optional<Failure> failure) {
     if (!failure) return;
@@ -157,6 +162,10 @@ class TemporalProver {
 };
 
 }  // namespace
+
+bool proves_formula(const Scene& scene, const ltl::Formula& formula, uint64_t steps, Budget& budget) {
+  return TemporalProver(scene, formula, budget).proves(steps);
+}
 
 Result check_formula(const Scene& scene, const ltl::Formula& formula, const Progress& progress, Budget& budget) {
   return TemporalProver(scene, formula, budget).run(progress);

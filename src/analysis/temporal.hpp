@@ -12,4 +12,7 @@ namespace cairn::analysis {
 
 Result check_formula(const Scene& scene, const ltl::Formula& formula, const Progress& progress, Budget& budget);
 
+/// The proof alone, with the coarsest abstraction and at most so many steps.
+bool proves_formula(const Scene& scene, const ltl::Formula& formula, uint64_t steps, Budget& budget);
+
 }  // namespace cairn::analysis

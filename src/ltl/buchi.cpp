@@ -36,6 +36,7 @@ Buchi::Buchi(const Formula& formula, Budget& budget) : budget_(budget) {
       }
     }
   }
+  for (const Atom& atom : formula.atoms) costs_.push_back(1U << static_cast<unsigned>(atom.kind));
   states_.intern(Words{normal.back()[1]});
 }
 
@@ -78,8 +79,7 @@ void Buchi::expand(Branch branch, std::vector<Transition>& result) {
   branch.later.erase(std::unique(branch.later.begin(), branch.later.end()), branch.later.end());
   transition.target = states_.intern(branch.later);
   const auto covers = [&](const Transition& a, const Transition& b) {
-    return (a.holding & ~b.holding) == 0 && (a.failing & ~b.failing) == 0 && (b.accepts & ~a.accepts) == 0 &&
-           std::ranges::includes(states_[b.target], states_[a.target]);
+    return (a.holding & ~b.holding) == 0 && (a.failing & ~b.failing) == 0 && is_as_good(a, b);
   };
   budget_.tick(result.size());
   if (std::ranges::any_of(result, [&](const Transition& known) { return covers(known, transition); })) return;
@@ -93,6 +93,11 @@ const std::vector<Buchi::Transition>& Buchi::transitions(uint32_t state) {
     std::vector<Transition> result;
     expand({.pending = {states_[state].begin(), states_[state].end()}, .transition = {.accepts = conditions()}},
            result);
+    std::ranges::sort(result, {}, [&](const Transition& transition) {
+      uint32_t cost = 0;
+      for (size_t atom = 0; atom < costs_.size(); ++atom) cost += ((transition.holding | transition.failing) >> atom & 1U) * costs_[atom];
+      return std::tuple(cost, transition.target, transition.holding, transition.failing);
+    });
     transitions_[state] = std::move(result);
   }
   return *transitions_[state];

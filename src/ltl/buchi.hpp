@@ -28,7 +28,12 @@ class Buchi {
 
   /// A run is accepted if it meets each of these conditions infinitely often.
   uint32_t conditions() const { return (1U << untils_.size()) - 1; }
+  /// Those that ask for fewer atoms, or for ones that are quicker to settle, come first.
   const std::vector<Transition>& transitions(uint32_t state);
+  /// Whether a run that could take both is never worse off with the first.
+  bool is_as_good(const Transition& a, const Transition& b) const {
+    return (b.accepts & ~a.accepts) == 0 && std::ranges::includes(states_[b.target], states_[a.target]);
+  }
 
   /// Whether the state may accept one letter for ever, given which atoms may hold and which may fail.
   bool may_accept_stutter(uint32_t state, Letter may_hold, Letter may_fail) const;
@@ -47,6 +52,7 @@ class Buchi {
   Budget& budget_;
   Interner nodes_;  ///< A negation is of an atom, or of `true` if its atom is kNone.
   Words untils_;
+  Words costs_;  ///< of the atoms
   Interner states_;
   std::deque<std::optional<std::vector<Transition>>> transitions_;
 };
