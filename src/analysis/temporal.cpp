@@ -42,6 +42,11 @@ class TemporalProver {
     return std::move(result_);
   }
 
+  bool proves(uint64_t steps) {
+    Precision coarsest = precisions(subject_)[0];
+    return prove(formula_, coarsest, steps) == Truth::yes;
+  }
+
  private:
   void refute(std::optional<Failure> failure) {
     if (!failure) return;
@@ -79,6 +84,7 @@ class TemporalProver {
       try {
         bool finished = false;
         budget_.attempt(2 * steps, [&] { finished = explorer.run(steps); });
+        if (getenv("DBG")) fprintf(stderr, "ran %d states %zu boxes %zu steps %lu\n", finished, explorer.size(), domain.automata().box_count(), budget_.steps());
         if (!finished) return Truth::maybe;
         require_no_cycle(explorer, buchi);
         if (!result_.holds)
@@ -103,6 +109,7 @@ class TemporalProver {
       } catch (const BudgetExhausted&) {
         throw;
       } catch (const GiveUp& reason) {
+        if (getenv("DBG")) fprintf(stderr, "giveup %s\n", reason.what());
         doubt_ = reason.what();
         return Truth::no;
       }
@@ -155,6 +162,10 @@ class TemporalProver {
 };
 
 }  // namespace
+
+bool proves_formula(const Scene& scene, const ltl::Formula& formula, uint64_t steps, Budget& budget) {
+  return TemporalProver(scene, formula, budget).proves(steps);
+}
 
 Result check_formula(const Scene& scene, const ltl::Formula& formula, const Progress& progress, Budget& budget) {
   return TemporalProver(scene, formula, budget).run(progress);
