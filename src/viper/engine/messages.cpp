@@ -13,6 +13,7 @@ using Wording = std::pair<std::string_view, std::string_view>;
 
 constexpr auto kSituations = std::to_array<Wording>({
     {"application.precondition", "the function's precondition"},
+    {"apply.failed", "this apply"},
     {"assert.failed", "this assertion"},
     {"assignment.failed", "this assignment"},
     {"call.failed", "this call"},
@@ -25,6 +26,7 @@ constexpr auto kSituations = std::to_array<Wording>({
     {"invariant.not.established", "this invariant, on entry to the loop,"},
     {"invariant.not.preserved", "this invariant, after an iteration,"},
     {"not.wellformed", "evaluating this specification"},
+    {"package.failed", "this package"},
     {"postcondition.violated", "this postcondition"},
     {"predicate.not.wellformed", "this predicate"},
     {"refute.failed", "this refutation"},
@@ -42,11 +44,13 @@ constexpr auto kReasons = std::to_array<Wording>({
     {"negative.permission", "the amount '{}' might be negative"},
     {"permission.not.positive", "the amount '{}' might not be positive"},
     {"qp.not.injective", "'{}' might be the same location for different values of the variables"},
+    {"quasihavocall.not.injective", "'{}' might be the same location for different values of the variables"},
     {"refutation.true", "'{}' holds wherever it is reached"},
     {"seq.index.length", "the index '{}' might be past the end"},
     {"seq.index.negative", "the index '{}' might be negative"},
     {"termination.condition.false", "'{}' is not known to terminate"},
     {"tuple.condition.false", "the condition of the measure might not hold for '{}'"},
+    {"wand.not.found", "the magic wand '{}' might not be held"},
     {"tuple.false", "the measure might not decrease, or might have no lower bound, at '{}'"},
 });
 
