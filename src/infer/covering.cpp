@@ -1,6 +1,7 @@
 #include "infer/covering.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 namespace cairn::infer {
@@ -126,10 +127,12 @@ bool admit_empty_case(std::optional<Vars>& known, const Vars& head) {
 }
 
 void remove_covered(Grammar& grammar, PredicateId id, Budget& budget) {
-  std::vector<Clause> clauses = std::exchange(grammar[id].clauses, {});
+  std::multimap<size_t, Clause, std::greater<>> by_calls;
+  for (Clause& clause : std::exchange(grammar[id].clauses, {}))
+    by_calls.emplace(clause.calls.size(), std::move(clause));
   std::vector<Clause>& kept = grammar[id].clauses;
-  std::ranges::stable_sort(clauses, std::greater(), [](const Clause& clause) { return clause.calls.size(); });
-  for (Clause& clause : clauses) {
+  for (auto& entry : by_calls) {
+    Clause& clause = entry.second;
     const auto covers = [&](Clause& general) { return take_over(grammar, general, clause, budget); };
     if (std::ranges::any_of(std::span(kept).first(std::min(kept.size(), kMostCoverers)), covers)) continue;
     if (kept.size() < kMostCoverers)

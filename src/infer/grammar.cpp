@@ -48,10 +48,29 @@ std::vector<double> emptiness(const Grammar& grammar) {
   return empty;
 }
 
+uint64_t ever_empty_calls(const Clause& clause) {
+  uint64_t calls = 0;
+  for (const Use& use : clause.uses) calls |= use.empty_calls;
+  return calls;
+}
+
+/// A bit for each call that is never empty, though its field is nil in another clause, which is the one for that case.
+uint64_t calls_with_rival(const Grammar& grammar, const Nonterminal& owner, const Clause& clause) {
+  uint64_t calls = 0;
+  for (size_t i = 0; i < clause.calls.size() && clause.record.valid(); ++i) {
+    const size_t slot = std::ranges::find(clause.cell, clause.calls[i].arguments[0]) - clause.cell.begin();
+    const auto is_rival = [&](const Clause& other) {
+      return other.record == clause.record && other.cell[slot] == kNil;
+    };
+    if (grammar[clause.calls[i].predicate].empty_case && std::ranges::any_of(owner.clauses, is_rival))
+      calls |= uint64_t{1} << i;
+  }
+  return calls & ~ever_empty_calls(clause);
+}
+
 /// A bit for each call that is never empty, if saying so takes fewer bits than it saves.
 uint64_t nonempty_calls(const Clause& clause, const std::vector<double>& empty) {
-  uint64_t ever_empty = 0;
-  for (const Use& use : clause.uses) ever_empty |= use.empty_calls;
+  const uint64_t ever_empty = ever_empty_calls(clause);
   uint64_t calls = 0;
   for (size_t i = 0; i < clause.calls.size(); ++i) {
     if ((ever_empty >> i & 1U) != 0) continue;
@@ -125,7 +144,8 @@ void forbid_unseen_empty_calls(Grammar& grammar) {
   const std::vector<double> empty = emptiness(grammar);
   for (Nonterminal& nonterminal : grammar) {
     for (Clause& clause : nonterminal.clauses) {
-      for (uint64_t calls = nonempty_calls(clause, empty); calls != 0; calls &= calls - 1) {
+      uint64_t calls = nonempty_calls(clause, empty) | calls_with_rival(grammar, nonterminal, clause);
+      for (; calls != 0; calls &= calls - 1) {
         const Call& call = clause.calls[std::countr_zero(calls)];
         const Nonterminal& callee = grammar[call.predicate];
         const Vars& head = *callee.empty_case;

@@ -57,7 +57,7 @@ struct Nonterminal {
   std::vector<Clause> clauses;        ///< none once it is merged into another
   std::optional<Vars> empty_case;     ///< a head that holds of the empty heap
   uint32_t group = kNone;             ///< of the snapshots, if it describes whole ones
-  /// It comes from snapshots without wild pointers, in which no variable points into another's structure.
+  /// It comes from snapshots without wild pointers, in which no variable points into the middle of a structure.
   bool intact = true;
   Context context;
 
@@ -78,7 +78,7 @@ void gather(std::vector<Use>& uses);
 /// in which some clause is merely more frequent does not earn a predicate of its own, however large the samples are.
 double description_length(const Grammar& grammar, Budget& budget);
 
-/// Adds a disequality for each call that is never empty, where the description length has paid for saying so.
+/// Adds a disequality for each call that is never empty, where the samples show that this is no accident.
 void forbid_unseen_empty_calls(Grammar& grammar);
 
 /// How much of an origin's context sets its nonterminal apart. At the least, the types of its cells do.

@@ -33,6 +33,7 @@ class Transcriber {
         contexts_(corpus.cell_count()),
         paths_(corpus.cell_count()) {
     index_references();
+    count_references();
   }
 
   Transcription run() {
@@ -86,6 +87,26 @@ class Transcriber {
     each_reference([&](uint32_t target, Reference reference) { references_[--first_reference_[target]] = reference; });
   }
 
+  void count_references() {
+    surplus_references_.resize(corpus_.roles.size());
+    for (uint32_t cell = 0; cell < corpus_.cell_count(); ++cell) {
+      for (uint32_t edge = corpus_.first_edge[cell]; edge < corpus_.first_edge[cell + 1]; ++edge) {
+        const Address target = corpus_.edges[edge];
+        if (target.is_cell()) surplus_references_[corpus_.role_of(cell, edge)] += backbone_.owns(edge, target) ? -1 : 1;
+      }
+    }
+  }
+
+  /// Whether the owning edge is a back pointer, which a variable in the middle of a structure has led to follow.
+  bool leads_backwards(uint32_t cell, uint32_t edge) const {
+    if (surplus_references_[corpus_.role_of(cell, edge)] <= 0) return false;
+    const uint32_t target = corpus_.edges[edge].cell;
+    for (uint32_t back = corpus_.first_edge[target]; back < corpus_.first_edge[target + 1]; ++back) {
+      if (corpus_.edges[back].cell == cell && surplus_references_[corpus_.role_of(target, back)] < 0) return true;
+    }
+    return false;
+  }
+
   /// The index of the first variable that points into the cell, or kNone.
   uint32_t variable_at(uint32_t cell) const {
     const auto found = std::ranges::find(snapshot_->variables, cell, &Address::cell);
@@ -117,6 +138,7 @@ class Transcriber {
             intact_ &= target.is_cell() ? backbone_.is_below(target, root) : target.cell != Address::kWild;
             continue;
           }
+          intact_ &= !leads_backwards(cell, edge);
           const uint32_t role = corpus_.role_of(cell, edge);
           paths_[target.cell] = std::rotl(paths_[cell] + role + 1, 7) * 0x9E3779B1U;
           contexts_[target.cell] = role == here.role ? Context{role, here.turn, !here.odd}
@@ -287,7 +309,8 @@ class Transcriber {
   const Backbone& backbone_;
   Budget& budget_;
   std::vector<Context> contexts_;
-  std::vector<uint32_t> paths_;  ///< a hash of the fields from its root to each cell
+  std::vector<uint32_t> paths_;              ///< a hash of the fields from its root to each cell
+  std::vector<int64_t> surplus_references_;  ///< for each role: how much more often it refers than owns
   std::vector<uint32_t> first_reference_;
   std::vector<Reference> references_;  ///< by target
 

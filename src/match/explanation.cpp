@@ -11,8 +11,6 @@ namespace cairn::match {
 
 namespace {
 
-using Kind = Mismatch::Kind;
-
 constexpr size_t kMostCellsNamed = 10;
 
 std::string left_over_text(const Heap& heap, const std::vector<Cover>& parts) {
@@ -25,11 +23,13 @@ std::string left_over_text(const Heap& heap, const std::vector<Cover>& parts) {
 
 /// The pointer that led to the trouble: a field of the calling rule's cell, if one holds the address.
 uint32_t leading_field(const Heap& heap, const Mismatch& mismatch) {
-  const bool follows_pointer =
-      mismatch.kind == Kind::not_allocated || mismatch.kind == Kind::wrong_type || mismatch.kind == Kind::owned_twice;
+  const bool follows_pointer = mismatch.kind == Mismatch::Kind::not_allocated ||
+                               mismatch.kind == Mismatch::Kind::wrong_type ||
+                               mismatch.kind == Mismatch::Kind::owned_twice;
   if (!follows_pointer || mismatch.came_from == kNone || !heap.allocated(mismatch.came_from)) return kNone;
   const std::span<const Value> fields = heap.fields(mismatch.came_from);
-  const Value target = mismatch.kind == Kind::not_allocated ? mismatch.found : Value::location(mismatch.location);
+  const Value target =
+      mismatch.kind == Mismatch::Kind::not_allocated ? mismatch.found : Value::location(mismatch.location);
   const auto found = std::find(fields.rbegin(), fields.rend(), target);
   return found == fields.rend() ? kNone : static_cast<uint32_t>(fields.rend() - found - 1);
 }
@@ -99,41 +99,42 @@ std::string mismatch_text(const Definitions& definitions, const Formula& formula
   const std::string lead =
       leading_field(heap, mismatch) == kNone ? "" : "following " + field_text(heap, location, field) + ", ";
   switch (mismatch.kind) {
-    case Kind::no_rule:
+    case Mismatch::Kind::no_rule:
       return fmt::format("{}no rule of {} fits", after,
                          mismatch.rule.predicate.valid() ? definitions.predicates[mismatch.rule.predicate].name : rule);
-    case Kind::too_few_cells: return fmt::format("{}{} needs a cell, and none that is left fits", after, rule);
-    case Kind::base_condition:
-    case Kind::condition:
+    case Mismatch::Kind::too_few_cells:
+      return fmt::format("{}{} needs a cell, and none that is left fits", after, rule);
+    case Mismatch::Kind::base_condition:
+    case Mismatch::Kind::condition:
       return fmt::format(
           "{}{} needs {}", after, rule,
           condition_text(definitions, mismatch.rule.predicate.valid() ? definitions.rule(mismatch.rule) : formula, heap,
                          mismatch));
-    case Kind::not_allocated:
+    case Mismatch::Kind::not_allocated:
       if (lead.empty())
         return fmt::format("{}{} needs a cell at {}, and there is none", after, rule, heap.describe(mismatch.found));
       return fmt::format("{} is {}, where {} needs a cell and there is none", field_text(heap, location, field),
                          heap.describe(mismatch.found), rule);
-    case Kind::wrong_type: {
+    case Mismatch::Kind::wrong_type: {
       const CellType& type = heap.types[heap.type_of(mismatch.location)];
       const Record& record = definitions.records[mismatch.record];
       return fmt::format("{}cell {} is {}, but {} needs {}", lead, heap.name_of(mismatch.location),
                          type_text(type.name, type.fields.size()), rule, type_text(record.name, record.fields.size()));
     }
-    case Kind::owned_twice:
+    case Mismatch::Kind::owned_twice:
       return fmt::format("{}{} needs cell {}, which is described already (a cycle, or a shared cell)", lead, rule,
                          heap.name_of(mismatch.location));
-    case Kind::missing_field:
+    case Mismatch::Kind::missing_field:
       return fmt::format("{} needs {}, which the heap lacks", rule, field_text(heap, location, field));
-    case Kind::wrong_sort:
+    case Mismatch::Kind::wrong_sort:
       return fmt::format("{} is {}, but {} expects an integer", field_text(heap, location, field),
                          heap.describe(mismatch.found), rule);
-    case Kind::wrong_value:
+    case Mismatch::Kind::wrong_value:
       return fmt::format("{} is {}, but {} expects {}", field_text(heap, location, field),
                          heap.describe(mismatch.found), rule,
                          mismatch.expected == Value::absent() ? "another value" : heap.describe(mismatch.expected));
-    case Kind::no_integers: return "the cells fit, but no integers satisfy the arithmetic";
-    case Kind::left_over: break;
+    case Mismatch::Kind::no_integers: return "the cells fit, but no integers satisfy the arithmetic";
+    case Mismatch::Kind::left_over: break;
   }
   return left_over_text(heap, mismatch.left_over);
 }

@@ -71,6 +71,12 @@ TEST(Learning, TwoStructuresInOneHeap) {
   expect_learned("import <dlists>; import <trees>; pred both(a, b) = cyclic_dll(a) * tree(b);", 40);
 }
 
+TEST(Learning, QueueThatMayBeEmpty) {
+  expect_learned(R"(pred queue(q) = q |-> (nil, nil) || exists first, last: q |-> (first, last) * items(first, last);
+                    pred items(x, last) = x == last * x |-> (nil) || exists n: x |-> (n) * items(n, last);)",
+                 40);
+}
+
 TEST(Learning, Lasso) {
   expect_learned("import <lists>; pred lasso(x) = cyclic_list(x) || exists n: x |-> sll_node{n} * lasso(n);", 60);
 }
