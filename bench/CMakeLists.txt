@@ -1,4 +1,4 @@
 find_package(benchmark REQUIRED)
 
-add_executable(cairn_bench EXCLUDE_FROM_ALL figures.cpp viper.cpp)
+add_executable(cairn_bench EXCLUDE_FROM_ALL figures.cpp programs.cpp viper.cpp)
 target_link_libraries(cairn_bench PRIVATE cairn_harness benchmark::benchmark_main)

@@ -15,9 +15,9 @@ struct item *reverse(struct item *x) {
   return y;
 }
 
-// BUG 1 stops before the last cell; BUG 2 clears the links back.
+// BUG 1 may stop early; BUG 2 clears the links back.
 void traverse(struct link *head) {
-  for (struct link *cur = head; cur && (BUG != 1 || cur->next); cur = cur->next) {
+  for (struct link *cur = head; cur && (BUG != 1 || any()); cur = cur->next) {
     if (BUG == 2) cur->prev = NULL;
   }
 }

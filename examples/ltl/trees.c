@@ -53,12 +53,14 @@ struct tree *grow(struct tree *root) {
   return root;
 }
 
-// Keeps its nodes now as a tree and now as a list. With BUG 1 or 2 in flatten(), it is soon neither.
+// Keeps its nodes now as a tree and now as a list. BUG 3 leaves some of the links back.
 void alternate(struct tree *root) {
   for (;;) {
   as_tree:
     root = flatten(root);
   as_list:
-    for (struct tree *node = root; node; node = node->right) node->left = NULL;
+    for (struct tree *node = root; node; node = node->right) {
+      if (BUG != 3 || any()) node->left = NULL;
+    }
   }
 }

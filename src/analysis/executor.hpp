@@ -15,6 +15,7 @@ struct Alarm {
   enum class Kind : uint8_t {
     doubt,
     leak,
+    endless,
     foreign,     ///< A summarised function needs a part of the heap that was left with its caller.
     unsupported  ///< No precision will help.
   };
@@ -118,6 +119,7 @@ class Executor {
   bool exposed(const Value& address);
   Access access(const Value& address, int64_t offset, uint64_t size, bool writing);
   Object& heap_cell(const Value& address);
+  bool counts_visits() const;
   void visit(Object& cell);
   Value read(const Access& place, unsigned bits);
   Stop load(const program::Instruction& instruction);

@@ -18,7 +18,15 @@ bool Executor::exposed(const Value& address) {
   return false;
 }
 
+// For a formula, counting begins with the observation. A summary may belong to either side, unless it builds the input.
+bool Executor::counts_visits() const {
+  if (watch_.visits == 0 || watch_.observer == nullptr || state_->automaton != kNone) return watch_.visits > 0;
+  return state_->summary != kNone &&
+         !program_.functions[state_->place().function].name.starts_with(program::kInputChoice);
+}
+
 void Executor::visit(Object& cell) {
+  if (!counts_visits()) return;
   if (cell.storage != Storage::heap || cell.visits >= watch_.visits || std::exchange(cell.visited, true)) return;
   ++cell.visits;
   state_->progress = true;
@@ -85,7 +93,7 @@ Stop Executor::allocate(const program::Instruction& instruction) {
     if (object.form == Form::freed && local == (object.storage == Storage::local)) object.reusable = true;
   }
   const Value address = Value::pointer(state_->add({.storage = local ? Storage::local : Storage::heap,
-                                                    .visits = watch_.visits > 0 && !local ? kYoung : uint8_t{0},
+                                                    .visits = counts_visits() && !local ? kYoung : uint8_t{0},
                                                     .size = static_cast<uint32_t>(*size),
                                                     .record = instruction.record}));
   for (size_t i = 0; sites_ && !local && i < state_->frames.size(); ++i) {
@@ -123,7 +131,7 @@ Stop Executor::free() {
   if (!exposed(address)) return Stop::replaced;
   if (!address.is_integer() || state_->range_of(address) != Range::of(0)) {
     Object& cell = heap_cell(address);
-    if (watch_.visits > 0 && cell.visits != kYoung) state_->progress = true;
+    if (counts_visits() && cell.visits != kYoung) state_->progress = true;
     cell = {Form::freed};
   }
   finish(*state_, {});

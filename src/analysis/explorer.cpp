@@ -137,7 +137,10 @@ void Explorer::tidy(State& state) const {
 
 std::vector<uint32_t> Explorer::check_in(State state, Point point, std::vector<Change> changes) {
   tidy(state);
-  const uint32_t origin = state.origin;
+  // No run makes progress for ever, so for a formula such a step lies on no cycle that matters.
+  const bool rare = watch_.observer != nullptr && state.summary == kNone && point != Point::entry &&
+                    std::exchange(state.progress, false);
+  const uint32_t origin = rare ? kNone : state.origin;
   const uint32_t accepted = std::exchange(state.accepted, 0);
   std::vector<State> cases;
   if (domain_ != nullptr) {
@@ -220,8 +223,7 @@ void Explorer::make_call(uint32_t number, State state) {
   const bool builds_input = subject_.program.functions[function].name.starts_with(program::kInputChoice);
   const Extent extent = builds_input ? Extent::arguments : precision_.whole_heap ? Extent::all : Extent::forwards;
   auto& call = checkpoints_[number].call;
-  call = std::make_unique<Call>(
-      split_for_call(state, function, registers, globals->second, *domain_, extent));
+  call = std::make_unique<Call>(split_for_call(state, function, registers, globals->second, *domain_, extent));
   if (call->shared.size() > kMaxShared + state.globals.size())
     raise_at(state, Alarm::Kind::doubt, "the callers of a recursive function hold ever more pointers into its cells");
   call->entry.origin = is_watched(function) ? number : kNone;

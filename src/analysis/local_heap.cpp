@@ -20,11 +20,15 @@ std::vector<uint32_t> local_objects(const State& entry, const Domain& domain, Ex
     const Object& object = entry.objects[order[next]];
     take(owners[order[next]]);
     for (const Field& field : object.fields) {
-      if (field.value.is_pointer() && (extent == Extent::all || (extent == Extent::forwards && !domain.points_back(object, field)))) take(field.value.id);
+      if (field.value.is_pointer() &&
+          (extent == Extent::all || (extent == Extent::forwards && !domain.points_back(object, field))))
+        take(field.value.id);
     }
     for (unsigned port = 0; port < object.ports.size(); ++port) {
       const forest::Signature& signature = domain.signature(object.part);
-      if (extent == Extent::all || forest::has(signature.inside | (extent == Extent::forwards ? signature.forward : 0), port)) take(object.ports[port]);
+      if (extent == Extent::all ||
+          forest::has(signature.inside | (extent == Extent::forwards ? signature.forward : 0), port))
+        take(object.ports[port]);
     }
   }
   return order;

@@ -63,6 +63,33 @@ Scene::Scene(program::Program source, Staging chosen, const ltl::Formula* watche
   for (size_t atom = 0; watched != nullptr && atom < watched->atoms.size(); ++atom) resolve(watched->atoms[atom]);
 }
 
+program::Program Scene::unwatched() const {
+  program::Program plain = program;
+  for (program::Function& function : plain.functions) {
+    for (program::Register& reg : function.registers) reg.watched = false;
+  }
+  std::vector<program::Instruction>& code = plain.functions[observer].code;
+  const auto beginning =
+      static_cast<uint32_t>(std::ranges::find(code, program::kBeginning, &program::Instruction::text) - code.begin());
+  if (beginning > 0) code[0] = {.op = Op::jump, .target = beginning};
+  return plain;
+}
+
+std::vector<const program::Record*> Scene::records_in_use() const {
+  std::set<uint32_t> numbers;
+  for (const Layout& layout : layouts) numbers.insert(layout.record);
+  for (const program::Global& global : program.globals)
+    numbers.insert(global.constant || global.external ? kNone : global.record);
+  for (const program::Function& function : program.functions) {
+    for (const program::Instruction& instruction : function.code) numbers.insert(instruction.record);
+  }
+  numbers.erase(kNone);
+  std::vector<const program::Record*> records;
+  records.reserve(numbers.size());
+  for (const uint32_t number : numbers) records.push_back(&program.records[number]);
+  return records;
+}
+
 // The start keeps its way of making the arguments that the precondition does not name.
 void Scene::build_start(Budget& budget) {
   program::Writer out;
@@ -145,8 +172,8 @@ void Scene::write_observer(const ltl::Formula& formula) {
 // A walk from the arguments and the globals, which may stop at any cell.
 void Scene::mark(program::Writer& out, const std::vector<Operand>& sources, bool with_originals) {
   int64_t width = 0;
-  for (const program::Record& record : program.records)
-    width = std::max<int64_t>(width, std::ranges::count_if(record.fields, &program::Record::Field::pointer));
+  for (const program::Record* record : records_in_use())
+    width = std::max<int64_t>(width, std::ranges::count_if(record->fields, &program::Record::Field::pointer));
   if (width > kMaxPointerFields)
     throw GiveUp("marking a cell among records with more than 16 pointers is not supported");
   const Operand cell = out.add_register(64);
@@ -229,9 +256,9 @@ std::optional<Origin> Scene::variable_in(uint32_t function, const std::string& n
 // The observer keeps the pointer fields by position, so all records must agree on where this one is.
 Origin Scene::find_original(const std::string& field) const {
   std::set<size_t> positions;
-  for (const program::Record& record : program.records) {
-    for (size_t i = 0; record.pointer_field(static_cast<int64_t>(i)) != nullptr; ++i) {
-      if (record.pointer_field(static_cast<int64_t>(i)) == field_named(record, 0, field)) positions.insert(i);
+  for (const program::Record* record : records_in_use()) {
+    for (int64_t i = 0; record->pointer_field(i) != nullptr; ++i) {
+      if (record->pointer_field(i) == field_named(*record, 0, field)) positions.insert(i);
     }
   }
   if (positions.empty())

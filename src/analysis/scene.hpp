@@ -63,6 +63,9 @@ class Scene {
     return false;
   }
 
+  /// The same program with nothing marked or watched, for questions that do not concern the formula.
+  program::Program unwatched() const;
+
   /// Of `@old.field`.
   const Origin& original(const std::string& field) const { return origins_.at({"@old", field}); }
   const Origin& origin_of(const ltl::Term& term) const { return origins_.at({term.function, term.name}); }
@@ -80,6 +83,7 @@ class Scene {
   std::vector<std::string> parameters;     ///< of the observer: the function's, and then the input's other variables
 
  private:
+  std::vector<const program::Record*> records_in_use() const;
   void build_start(Budget& budget);
   void write_observer(const ltl::Formula& formula);
   void mark(program::Writer& out, const std::vector<program::Operand>& sources, bool with_originals);

@@ -213,7 +213,8 @@ ltl::Valuation Snapshot::valuation(const ltl::Formula& formula, bool terminated)
   for (size_t number = 0; number < formula.atoms.size(); ++number) {
     const ltl::Atom& atom = formula.atoms[number];
     try {
-      if (atom.is_shape() ? has_shape(atom, scene_.shapes[number]) : holds(atom, terminated)) result.holding |= 1U << number;
+      if (atom.is_shape() ? has_shape(atom, scene_.shapes[number]) : holds(atom, terminated))
+        result.holding |= 1U << number;
     } catch (const Unclear&) {
       result.unclear |= 1U << number;
     }

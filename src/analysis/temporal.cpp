@@ -11,7 +11,8 @@ namespace {
 
 constexpr uint64_t kFirstSearch = 20000;
 constexpr uint64_t kLastSearch = 20000000;
-constexpr uint64_t kProofSteps = 200;  // for each step of search
+constexpr uint64_t kProofSteps = 1500;  // for each step of search
+constexpr uint64_t kLessonSteps = 5000;
 constexpr uint64_t kVacuitySteps = 300000;
 
 class TemporalProver {
@@ -21,7 +22,17 @@ class TemporalProver {
         subject_(scene.program),
         formula_(formula),
         budget_(budget),
-        lassos_(scene, subject_, formula, budget) {}
+        lassos_(scene, subject_, formula, budget) {
+    // The small heaps of an exact exploration show which fields point back.
+    Explorer exact(subject_, Property::termination, nullptr, {}, {}, budget);
+    exact.start(subject_.initial_state());
+    exact.teach(links_);
+    try {
+      exact.run(kLessonSteps);
+    } catch (const Alarm&) {
+      return;  // The concrete runs will come to it too.
+    }
+  }
 
   Result run(const Progress& progress) {
     std::vector<Precision> ladder = precisions(subject_);
@@ -30,9 +41,10 @@ class TemporalProver {
       if (lassos_.misbehaves()) ladder.clear();
       // The coarsest abstraction that is left gets the most steps, as in the proof of safety.
       for (size_t level = 0; level < std::min<size_t>(ladder.size(), 2) && !result_.holds;) {
-        const Truth proved = prove(formula_, ladder[level], steps * kProofSteps >> (3 * level));
+        const Truth proved = prove(formula_, ladder[level], steps * kProofSteps >> (4 * level));
         if (proved == Truth::yes) accept(ladder[level]);
         if (proved == Truth::no) ladder.erase(ladder.begin() + static_cast<ptrdiff_t>(level));
+        if (proved == Truth::no && !result_.holds) refute(lassos_.search(steps));
         result_.refinements += proved == Truth::no ? 1 : 0;
         level += proved == Truth::no ? 0 : 1;
       }
@@ -75,16 +87,17 @@ class TemporalProver {
   /// `no` if this precision cannot prove it, and `maybe` if the steps ran out.
   Truth prove(const ltl::Formula& formula, Precision& precision, uint64_t steps) {
     ltl::Buchi buchi(formula, budget_);
+    uint8_t visits = 0;
     for (bool hasty = true;;) {
       ForestDomain domain(subject_, links_, precision, budget_);
       Labeller labeller(scene_, subject_, formula, buchi, domain, hasty, budget_);
       Explorer explorer(subject_, Property::termination, &domain, precision,
-                        {.observer = &labeller, .keeps_garbage = scene_.staging.keeps_garbage}, budget_);
+                        {.visits = visits, .observer = &labeller, .keeps_garbage = scene_.staging.keeps_garbage},
+                        budget_);
       explorer.start(subject_.initial_state());
       try {
         bool finished = false;
         budget_.attempt(2 * steps, [&] { finished = explorer.run(steps); });
-        if (getenv("DBG")) fprintf(stderr, "ran %d states %zu boxes %zu steps %lu\n", finished, explorer.size(), domain.automata().box_count(), budget_.steps());
         if (!finished) return Truth::maybe;
         require_no_cycle(explorer, buchi);
         if (!result_.holds)
@@ -96,9 +109,7 @@ class TemporalProver {
         if (alarm.kind == Alarm::Kind::foreign && !std::exchange(precision.whole_heap, true)) continue;
         if (!result_.holds) refute(lassos_.replay(explorer.traces().inputs(alarm.trace)));
         if (!result_.failure && labeller.skipped() && std::exchange(hasty, false)) continue;
-        if (getenv("DBG"))
-          fprintf(stderr, "alarm %s / %s states %zu\n", alarm.what.c_str(), labeller.unsettled().c_str(),
-                  explorer.size());
+        if (!result_.failure && alarm.kind == Alarm::Kind::endless && std::exchange(visits, 1) == 0) continue;
         doubt_ = alarm.what;
         if (alarm.place.function != kNone)
           doubt_.insert(0, to_text(subject_.program, instruction_at(subject_.program, alarm.place).position) + ": ");
@@ -109,7 +120,6 @@ class TemporalProver {
       } catch (const BudgetExhausted&) {
         throw;
       } catch (const GiveUp& reason) {
-        if (getenv("DBG")) fprintf(stderr, "giveup %s\n", reason.what());
         doubt_ = reason.what();
         return Truth::no;
       }
@@ -117,9 +127,9 @@ class TemporalProver {
   }
 
   void require_end(program::Place place, bool recursion, const State& state) {
-    if (!endings_) endings_.emplace(subject_, budget_);
+    if (!endings_) endings_.emplace(unwatched_subject_.emplace(unwatched_ = scene_.unwatched()), budget_);
     if (!endings_->ends(place, recursion))
-      throw Alarm{Alarm::Kind::doubt, "a run that stays here for ever may break the formula", place, state.trace};
+      throw Alarm{Alarm::Kind::endless, "a run that stays here for ever may break the formula", place, state.trace};
   }
 
   void require_no_cycle(const Explorer& explorer, const ltl::Buchi& buchi) {
@@ -156,6 +166,8 @@ class TemporalProver {
   Budget& budget_;
   Lassos lassos_;
   Links links_;
+  program::Program unwatched_;
+  std::optional<Subject> unwatched_subject_;
   std::optional<Endings> endings_;
   std::string doubt_ = "the invariants did not settle, and no run was found that breaks the formula";
   Result result_;

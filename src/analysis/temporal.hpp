@@ -2,7 +2,7 @@
 //
 // The explorer runs the product with a Büchi automaton. A violation is a run that ends in an accepting state, or an
 // accepting cycle among the checkpoints. Abstraction adds cycles that no run follows for ever: one counts only if it
-// passes a loop that is not proved to end. Only a concrete run refutes.
+// passes a loop that is not proved to end, and uses up no visits to the input's cells. Only a concrete run refutes.
 #pragma once
 
 #include "analysis/analysis.hpp"

@@ -24,7 +24,7 @@ class TerminationProver {
     }
     for (uint32_t function = 0; function < count(program.functions); ++function) {
       const bool builds_input = program.functions[function].name.starts_with(program::kInputChoice);
- if (subject.flow.recursive(function) && subject.flow.called(function) && !builds_input)
+      if (subject.flow.recursive(function) && subject.flow.called(function) && !builds_input)
         add({program.functions[function].position, program.functions[function].name, true}, {function, 0}, nullptr);
     }
   }

@@ -72,6 +72,9 @@ Records::Records(const llvm::Module& module, std::vector<program::Record>& recor
   finder.processModule(module);
   for (const llvm::DIType* type : finder.types()) {
     if (type->getTag() == llvm::dwarf::DW_TAG_structure_type && !type->getName().empty()) structs_.push_back(type);
+    // A precondition may name a struct that the code never allocates.
+    const bool names_struct = plain(type) != nullptr && plain(type)->getTag() == llvm::dwarf::DW_TAG_structure_type;
+    if (names_struct && !type->getName().empty()) of_type(type);
   }
 }
 

@@ -95,7 +95,8 @@ const std::vector<Buchi::Transition>& Buchi::transitions(uint32_t state) {
            result);
     std::ranges::sort(result, {}, [&](const Transition& transition) {
       uint32_t cost = 0;
-      for (size_t atom = 0; atom < costs_.size(); ++atom) cost += ((transition.holding | transition.failing) >> atom & 1U) * costs_[atom];
+      for (size_t atom = 0; atom < costs_.size(); ++atom)
+        cost += ((transition.holding | transition.failing) >> atom & 1U) * costs_[atom];
       return std::tuple(cost, transition.target, transition.holding, transition.failing);
     });
     transitions_[state] = std::move(result);

@@ -14,7 +14,8 @@ bool fails_on_lasso(const Formula& formula, const std::vector<Valuation>& word, 
       const size_t next = i + 1 < word.size() ? i + 1 : cycle;
       switch (node.op) {
         case Op::truth: return kTrue;
-        case Op::atom: return (word[i].unclear >> node.left & 1U) != 0 ? 1 : (word[i].holding >> node.left & 1U) != 0 ? kTrue : 0;
+        case Op::atom:
+          return (word[i].unclear >> node.left & 1U) != 0 ? 1 : (word[i].holding >> node.left & 1U) != 0 ? kTrue : 0;
         case Op::negation: return kTrue - values[node.left][i];
         case Op::conjunction: return std::min(values[node.left][i], values[node.right][i]);
         case Op::disjunction: return std::max(values[node.left][i], values[node.right][i]);

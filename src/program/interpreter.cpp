@@ -128,7 +128,8 @@ void Interpreter::execute(const Instruction& instruction) {
     case Op::ret: return_from(instruction); return;
     case Op::jump: frames_.back().place.pc = instruction.target; return;
     case Op::branch:
-      frames_.back().place.pc = operand(0).is_pointer() || integer(instruction.operands[0]) != 0 ? instruction.target : instruction.otherwise;
+      frames_.back().place.pc =
+          operand(0).is_pointer() || integer(instruction.operands[0]) != 0 ? instruction.target : instruction.otherwise;
       return;
     case Op::cut: ending_ = Ending::cut; return;
     case Op::error: ending_ = Ending::error; return;

@@ -88,17 +88,18 @@ TEST(Analyze, GivesEachLoopAVerdictOnTermination) {
 }
 
 TEST(Analyze, DecidesTerminationOfCountersAndGrowingHeaps) {
-  expect_answers("termination",
-                 {
-                     {"true", "unsigned n = any(); while (n--) for (int i = 0; i < 1000; i += 2) putchar(i);"},
-                     {"true", "int a = any(), b = any(); while (a > 0) if (b > 0) b--; else a--, b = any();"},
-                     {"termination", "struct node *x = 0; while (any()) x = push(x);"},
-                     {"termination", "for (struct node *x = push(0); x; x = x->next) x->next = push(0);"},
-                     {"termination", "for (unsigned char c = any(); c <= 255; c++) {}"},
-                     {"termination", "struct node *x = push(0); x->next = x; int length = 0; for (; x; x = x->next) length++;"},
-{"termination", "f(any());", "void f(int n) { if (n) f(n); }"},
-                     {"termination", "int n = any(); again: if (n == 3) goto again;"},
-                 });
+  expect_answers(
+      "termination",
+      {
+          {"true", "unsigned n = any(); while (n--) for (int i = 0; i < 1000; i += 2) putchar(i);"},
+          {"true", "int a = any(), b = any(); while (a > 0) if (b > 0) b--; else a--, b = any();"},
+          {"termination", "struct node *x = 0; while (any()) x = push(x);"},
+          {"termination", "for (struct node *x = push(0); x; x = x->next) x->next = push(0);"},
+          {"termination", "for (unsigned char c = any(); c <= 255; c++) {}"},
+          {"termination", "struct node *x = push(0); x->next = x; int length = 0; for (; x; x = x->next) length++;"},
+          {"termination", "f(any());", "void f(int n) { if (n) f(n); }"},
+          {"termination", "int n = any(); again: if (n == 3) goto again;"},
+      });
 }
 
 TEST(Analyze, FollowsTheRulesForMemorySafety) {
@@ -113,12 +114,15 @@ TEST(Analyze, FollowsTheRulesForMemorySafety) {
           {"valid-deref", "int *p; { int i = 1; p = &i; } return *p;"},
           {"valid-deref", "return *f();", "int *f(void) { int *p = __builtin_alloca(4); *p = 1; return p; }"},
           {"valid-deref", "struct node *x; return x->data;"},
-{"valid-deref", "int *p = 0; if (!p) { p = &(int){1}; } return *p;"},
-{"valid-deref", "int *p = 0; switch (any()) { case 1:; int i = 1; p = &i; break; default: return 0; } return *p;"},
-{"true", "int s = 0; while (any()) { again:; int i = 1, *p = &i; if (any()) goto again; s = *p + *&(int){2}; } return s;"},
-{"unknown", "static union { void *p; char c; } u; u.p = malloc(1); u.c = 1;"},
-{"valid-deref", "char a[2] = \"a\", b[2] = \"b\"; return memcmp(a, b, 3);"},
-{"true", "perror(0); perror(\"text\"); fflush(0); fprintf(stderr, \"%s\", \"text\");"},
+          {"valid-deref", "int *p = 0; if (!p) { p = &(int){1}; } return *p;"},
+          {"valid-deref",
+           "int *p = 0; switch (any()) { case 1:; int i = 1; p = &i; break; default: return 0; } return *p;"},
+          {"true",
+           "int s = 0; while (any()) { again:; int i = 1, *p = &i; if (any()) goto again; s = *p + *&(int){2}; } "
+           "return s;"},
+          {"unknown", "static union { void *p; char c; } u; u.p = malloc(1); u.c = 1;"},
+          {"valid-deref", "char a[2] = \"a\", b[2] = \"b\"; return memcmp(a, b, 3);"},
+          {"true", "perror(0); perror(\"text\"); fflush(0); fprintf(stderr, \"%s\", \"text\");"},
           {"valid-deref", "char *s = \"text\"; s[0] = 0;"},
           {"valid-deref", "char s[4]; strcpy(s, \"text\");"},
           {"true", "char *s = strdup(\"text\"), t[8]; puts(strcat(strcpy(t, s), \"s\")); free(s); while (any()) {}"},
@@ -157,7 +161,7 @@ TEST(Analyze, ChecksAssertionsAndCleanUp) {
            "struct node *x = 0; while (any()) x = push(x); int n = 0; for (; x; x = x->next) assert(++n < 12);"},
           {"true", "int n = any(); __VERIFIER_assume(n > 4); assert(n != 2);", "void __VERIFIER_assume(int);"},
           {"unreach-call", "void (*f)(void) = reach_error; f();", "void reach_error(void) {}"},
-{"unknown", "struct node *x = 0; if (any()) x->data = 1;"},
+          {"unknown", "struct node *x = 0; if (any()) x->data = 1;"},
       });
   expect_answers("memcleanup", {
                                    {"valid-memcleanup", "static struct node *x; x = push(x);"},

@@ -29,8 +29,8 @@ TEST_P(TemporalExample, HoldsNotVacuouslyAndItsFaultyTwinDoesNot) {
     for (std::string& cell : row) std::getline(table, cell, &cell == &row.back() ? '\n' : '\t');
     if (number < 0 || number % kSlices != GetParam()) continue;
     const auto& [file, entry, precondition, bug, formula] = row;
-    Arguments call{"analyze", "--json", source_path("examples/ltl/" + file), "--entry", entry, "--ltl", formula,
-                   "--defs", source_path("examples/ltl/shapes.sl"), "--pre", precondition};
+    Arguments call{"analyze", "--json", source_path("examples/ltl/" + file),   "--entry", entry,       "--ltl",
+                   formula,   "--defs", source_path("examples/ltl/shapes.sl"), "--pre",   precondition};
     const Outcome sound = Sandbox().cairn(call);
     EXPECT_EQ(sound.status, 0) << formula << sound.out;
     EXPECT_EQ(sound.json("/warnings"), "(missing)") << formula;
@@ -43,14 +43,16 @@ TEST_P(TemporalExample, HoldsNotVacuouslyAndItsFaultyTwinDoesNot) {
 INSTANTIATE_TEST_SUITE_P(Temporal, TemporalExample, testing::Range(0, kSlices));
 
 TEST(Temporal, TakesTheInputFromADriverShowsItAndWarnsOfVacuity) {
-  const Arguments call{"analyze", source_path("examples/ltl/lists.c"), "--driver", "main", "--entry", "reverse", "--ltl"};
+  const Arguments call{"analyze", source_path("examples/ltl/lists.c"), "--driver", "main", "--entry", "reverse",
+                       "--ltl"};
   const auto ask = [&](const std::string& formula) {
     Arguments arguments = call;
     arguments.push_back(formula);
     return Sandbox().cairn(arguments);
   };
   EXPECT_EQ(ask("F visited(y) & G acyclic").status, 0);
-  EXPECT_THAT(ask("G preserved").out, testing::AllOf(HasSubstr("x = a1"), HasSubstr("a1 |-> item{.next = a2}"), HasSubstr("the end")));
+  EXPECT_THAT(ask("G preserved").out,
+              testing::AllOf(HasSubstr("x = a1"), HasSubstr("a1 |-> item{.next = a2}"), HasSubstr("the end")));
   EXPECT_THAT(ask("F (X terminated -> x == y)").err, HasSubstr("vacuously: an occurrence of 'x == y'"));
   EXPECT_THAT(ask("G nxt == null").err, HasSubstr("did you mean 'next'"));
   EXPECT_THAT(ask("F at(nowhere)").err, HasSubstr("no label 'nowhere'"));
@@ -58,14 +60,17 @@ TEST(Temporal, TakesTheInputFromADriverShowsItAndWarnsOfVacuity) {
 
 TEST(Temporal, ACallThatNeverReturnsDoesNotTerminate) {
   const Sandbox sandbox;
-  sandbox.write("p.c", "void spin(int n) { while (n == 1) {} if (n > 1) spin(n - 1); }\nvoid run(int n) {\n  spin(n);\n}\n");
+  sandbox.write("p.c",
+                "void spin(int n) { while (n == 1) {} if (n > 1) spin(n - 1); }\nvoid run(int n) {\n  spin(n);\n}\n");
   EXPECT_EQ(sandbox.cairn({"analyze", "p.c", "--entry", "run", "--ltl", "F terminated"}).status, 1);
   EXPECT_EQ(sandbox.cairn({"analyze", "p.c", "--entry", "run", "--ltl", "F terminated", "--", "-Dwhile=if"}).status, 0);
 }
 
 TEST(Temporal, NoProofContradictsTheRunsOnSmallInputs) {
-  constexpr std::array kAtoms = {"x == y", "x.a == null", "reaches(x, y)", "isReachable(x, null, [a])", "acyclic", "garbage_free(x, y, z)", "x != null", "terminated"};
-  constexpr std::array kFrames = {"G (# -> #)", "G (# | X #)", "F (# & G !#)", "G (# -> F !#)", "!# U (# | terminated)"};
+  constexpr std::array kAtoms = {"x == y",  "x.a == null",           "reaches(x, y)", "isReachable(x, null, [a])",
+                                 "acyclic", "garbage_free(x, y, z)", "x != null",     "terminated"};
+  constexpr std::array kFrames = {"G (# -> #)", "G (# | X #)", "F (# & G !#)", "G (# -> F !#)",
+                                  "!# U (# | terminated)"};
   size_t proved = 0;
   const uint32_t seeds = seed_count(12);
   for (uint32_t seed = 0; seed < seeds; ++seed) {
@@ -94,7 +99,11 @@ TEST(Java, IsAnalysedFromSourcesAndFromClassFiles) {
   ASSERT_EQ(sandbox.run({"javac", "-g", "-d", ".", source}).status, 0);
   EXPECT_EQ(sandbox.cairn({"analyze", "Lists.class"}).status, 0);
   EXPECT_EQ(sandbox.cairn({"analyze", "Lists.class", "--property", "termination"}).status, 0);
-  EXPECT_EQ(sandbox.cairn({"analyze", "--json", "Lists.class", "--driver", "main", "--entry", "reverse", "--ltl", "F visited(x)", "--ltl", "G preserved"}).verdicts(), "true false");
+  EXPECT_EQ(sandbox
+                .cairn({"analyze", "--json", "Lists.class", "--driver", "main", "--entry", "reverse", "--ltl",
+                        "F visited(x)", "--ltl", "G preserved"})
+                .verdicts(),
+            "true false");
   sandbox.write("Cut.class", sandbox.read("Lists.class").substr(0, 200));
   EXPECT_THAT(sandbox.cairn({"analyze", "Cut.class"}).err, HasSubstr("cut short"));
   sandbox.write("Broken.java", "class Broken {\n  int x = y;\n}\n");
@@ -125,27 +134,39 @@ TEST(Java, ComputesAsTheVirtualMachineDoes) {
   ASSERT_EQ(sandbox.run({"java", "-ea", "Sums"}).status, 0);
   EXPECT_EQ(sandbox.cairn({"analyze", "Sums.class", "--property", "unreach-call"}).status, 0);
   EXPECT_EQ(sandbox.cairn({"analyze", "Sums.class", "--property", "unreach-call", "--entry", "wrong"}).status, 1);
-  EXPECT_THAT(sandbox.cairn({"analyze", "Sums.class", "--entry", "array"}).out, HasSubstr("Sums.java:17: the bytecode 0xbc is not supported"));
+  EXPECT_THAT(sandbox.cairn({"analyze", "Sums.class", "--entry", "array"}).out,
+              HasSubstr("Sums.java:17: the bytecode 0xbc is not supported"));
 }
 
 TEST(Attestor, SettingsNameTheMethodTheGrammarTheInputAndTheFormulas) {
   const Sandbox sandbox;
-  sandbox.write("Cell.java", "class Cell { Cell link; static void walk(Cell head) { for (Cell at = head; at != null; at = at.link) {} } }");
+  sandbox.write(
+      "Cell.java",
+      "class Cell { Cell link; static void walk(Cell head) { for (Cell at = head; at != null; at = at.link) {} } }");
   ASSERT_EQ(sandbox.run({"javac", "-g", "-d", "classes", "Cell.java"}).status, 0);
-  sandbox.write("input.json", R"({"nodes": [{"type": "NULL", "number": 1}, {"type": "Cell", "number": 1},], "externals": [],
+  sandbox.write("input.json",
+                R"({"nodes": [{"type": "NULL", "number": 1}, {"type": "Cell", "number": 1},], "externals": [],
     "variables": [{"name": "null", "target": 0}, {"name": "@parameter0:", "target": 1,}], "selectors": [],
     "hyperedges": [{"label": "RefSLList", "tentacles": [1, 0]},]}})");
   const std::string method = "# a comment\r\n--classpath classes --class \"Cell\"\r\n-m walk -ngc -a\r\n";
-  sandbox.write("list.attestor", method + "-pg SLList --rename ListNode=Cell next=link --initial input.json\n"
-                "-mc \"G {L(RefSLList)}\" -mc \"(GF {terminated} -> F {visited(at)})\" -mc \"G {at != null}\"");
+  sandbox.write("list.attestor",
+                method +
+                    "-pg SLList --rename ListNode=Cell next=link --initial input.json\n"
+                    "-mc \"G {L(RefSLList)}\" -mc \"(GF {terminated} -> F {visited(at)})\" -mc \"G {at != null}\"");
   EXPECT_EQ(sandbox.cairn({"analyze", "--json", "list.attestor", "--root", "."}).verdicts(), "true true false");
-  EXPECT_EQ(sandbox.cairn({"analyze", "--json", "list.attestor", "--root", ".", "--property", "memsafety"}).verdicts(), "true");
+  EXPECT_EQ(sandbox.cairn({"analyze", "--json", "list.attestor", "--root", ".", "--property", "memsafety"}).verdicts(),
+            "true");
   sandbox.write("ring.sid", "Seg(a{Cell}, !b{Cell}) <= a.link -> b <= m{Cell} | Seg(a, m) * Seg(m, b);");
   sandbox.write("ring.heap", "F(@parameter0:{Cell}) <= x{Cell} | Seg(x, x) * x = @parameter0:;");
   sandbox.write("ring.attestor", method + "-sid ring.sid -ih ring.heap");
-  EXPECT_EQ(sandbox.cairn({"analyze", "--json", "ring.attestor", "--root", ".", "--ltl", "F terminated", "--ltl", "F visited(at)"}).verdicts(), "false true");
+  EXPECT_EQ(sandbox
+                .cairn({"analyze", "--json", "ring.attestor", "--root", ".", "--ltl", "F terminated", "--ltl",
+                        "F visited(at)"})
+                .verdicts(),
+            "false true");
   sandbox.write("wrong.attestor", method + "--intial input.json");
-  EXPECT_THAT(sandbox.cairn({"analyze", "wrong.attestor"}).err, HasSubstr("wrong.attestor:4:1: error: Attestor has no such option; did you mean '--initial'"));
+  EXPECT_THAT(sandbox.cairn({"analyze", "wrong.attestor"}).err,
+              HasSubstr("wrong.attestor:4:1: error: Attestor has no such option; did you mean '--initial'"));
 }
 
 }  // namespace

@@ -30,7 +30,8 @@ bool accepts(Buchi& buchi, const std::vector<Valuation>& word, size_t cycle) {
     const auto [state, position] = nodes[from];
     graph.emplace_back();
     for (const Buchi::Transition& transition : buchi.transitions(state)) {
-      if ((transition.holding & ~word[position].holding) != 0 || (transition.failing & word[position].holding) != 0) continue;
+      if ((transition.holding & ~word[position].holding) != 0 || (transition.failing & word[position].holding) != 0)
+        continue;
       const std::pair next(transition.target, position + 1 < word.size() ? position + 1 : cycle);
       const auto to = static_cast<uint32_t>(std::ranges::find(nodes, next) - nodes.begin());
       if (to == nodes.size()) nodes.push_back(next);
@@ -63,9 +64,12 @@ TEST(Buchi, AcceptsTheLassosThatBreakTheFormula) {
       const std::vector<Valuation> word = random_word(random);
       const size_t cycle = random.below(word.size());
       ASSERT_EQ(accepts(buchi, word, cycle), fails_on_lasso(formula, word, cycle)) << text;
-      ASSERT_EQ(buchi.may_accept_stutter(Buchi::kInitial, word[0].holding, ~word[0].holding), fails_on_lasso(formula, {word[0]}, 0)) << text;
+      ASSERT_EQ(buchi.may_accept_stutter(Buchi::kInitial, word[0].holding, ~word[0].holding),
+                fails_on_lasso(formula, {word[0]}, 0))
+          << text;
       // A beginning that refutes does so whatever follows, and a mutant is never easier to satisfy.
-      ASSERT_TRUE(!fails_on_lasso(formula, {word[0], {0, UINT32_MAX}}, 1) || fails_on_lasso(formula, word, cycle)) << text;
+      ASSERT_TRUE(!fails_on_lasso(formula, {word[0], {0, UINT32_MAX}}, 1) || fails_on_lasso(formula, word, cycle))
+          << text;
       for (const Mutant& mutant : mutants_of(formula))
         ASSERT_TRUE(!fails_on_lasso(formula, word, cycle) || fails_on_lasso(mutant.formula, word, cycle)) << text;
     }
@@ -74,9 +78,10 @@ TEST(Buchi, AcceptsTheLassosThatBreakTheFormula) {
 
 TEST(LtlSyntax, BindsAsUsualAndReadsAttestors) {
   harness::Generator random(1);
-  for (const auto& [usual, bracketed] : {std::pair("GF acyclic -> preserved U terminated & acyclic | !preserved",
-                                                   "(GF{acyclic} -> ((({identicNeighbours} U {terminated}) & {acyclic}) | !{preserved}))"),
-                                         {"acyclic -> preserved -> terminated", "({ acyclic } -> ({preserved} -> {terminated}))"}}) {
+  for (const auto& [usual, bracketed] :
+       {std::pair("GF acyclic -> preserved U terminated & acyclic | !preserved",
+                  "(GF{acyclic} -> ((({identicNeighbours} U {terminated}) & {acyclic}) | !{preserved}))"),
+        {"acyclic -> preserved -> terminated", "({ acyclic } -> ({preserved} -> {terminated}))"}}) {
     for (int round = 0; round < 100; ++round) {
       const std::vector<Valuation> word = random_word(random);
       EXPECT_EQ(fails_on_lasso(parse(usual), word, 0), fails_on_lasso(parse(bracketed), word, 0)) << usual;
@@ -90,7 +95,9 @@ TEST(LtlSyntax, BindsAsUsualAndReadsAttestors) {
 
 TEST(LtlSyntax, SaysWhatIsWrong) {
   for (const auto& [text, message] : {std::pair<std::string, const char*>("F termnated", "did you mean 'terminated'"),
-                                      {"G (x == y", "expected ')'"}, {"reaches(x)", "a start, an end"}, {std::string(600, '('), "nested too deeply"}})
+                                      {"G (x == y", "expected ')'"},
+                                      {"reaches(x)", "a start, an end"},
+                                      {std::string(600, '('), "nested too deeply"}})
     EXPECT_THAT([&formula = text] { parse(formula); }, testing::ThrowsMessage<InputError>(testing::HasSubstr(message)));
 }
 
