@@ -183,7 +183,8 @@ Grammar quotient(const Grammar& first, Distinction distinction, Budget& budget) 
                   distinction >= Distinction::parity && context.odd});
     for (const Parameter& parameter : nonterminal.parameters)
       words.insert(words.end(), {parameter.role, parameter.inward});
-    if (distinction == Distinction::parameters) {
+    // Variables of one name may have different types at different places.
+    if (distinction == Distinction::parameters || context.is_root) {
       std::set<uint32_t> records;
       for (const Clause& clause : nonterminal.clauses) records.insert(clause.record.index);
       words.push_back(kNone);

@@ -50,6 +50,7 @@ struct Context {
   uint32_t role = kNone;  ///< the field or variable that owns them
   uint32_t turn = kNone;  ///< the last other field on the path from the root
   bool odd = false;       ///< whether `role` was followed an odd number of times since then
+  bool is_root = false;
 };
 
 struct Nonterminal {

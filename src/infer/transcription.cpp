@@ -127,6 +127,7 @@ class Transcriber {
   void find_contexts(const Vars& roots) {
     intact_ = true;
     for (const uint32_t root : roots) {
+      contexts_[root].is_root = true;
       if (variable_at(root) != kNone)
         contexts_[root].role = corpus_.groups[snapshot_->group].variables[variable_at(root)];
       for (uint32_t position = backbone_.position[root]; position < backbone_.end[root]; ++position) {
@@ -233,7 +234,8 @@ class Transcriber {
     if (crossings_.size() > kMostCrossings) find_unbounded();
 
     const Context& context = contexts_[cell];
-    words_.assign({kNone, intact_, context.role, context.turn, context.odd});
+    words_.assign(
+        {kNone, intact_, context.role, context.turn, context.odd, context.is_root ? snapshot_->group : kNone});
     clause_.head.push_back(1 + entry_of(cell).port);
     for (const Crossing& crossing : crossings_) {
       clause_.head.push_back(term(crossing.parameter.role, crossing.target));
