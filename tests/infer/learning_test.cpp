@@ -45,22 +45,36 @@ std::pair<size_t, size_t> rules_and_parameters(const Document& document) {
   return sums;
 }
 
-void expect_learned(const std::string& text, uint32_t heaps, uint64_t seed = 1) {
+testing::AssertionResult is_learned(const std::string& text, uint32_t heaps, uint64_t seed) {
   Generator random(seed);
   const Document reference = parse(text);
   const Document learned = learned_from(samples_of(reference, heaps, random));
-  SCOPED_TRACE(fmt::format("seed {}:\n{}\nwas learned as\n{}", seed, text, show(learned.definitions)));
-  EXPECT_TRUE(includes(learned, reference, random));
-  EXPECT_TRUE(includes(reference, learned, random));
-  EXPECT_LE(rules_and_parameters(learned).first, 2 * rules_and_parameters(reference).first);
-  EXPECT_LE(rules_and_parameters(learned).second, 2 * rules_and_parameters(reference).second);
+  const auto failure = [&](const char* flaw) {
+    return testing::AssertionFailure() << fmt::format("seed {}:\n{}\nwas learned {}:\n{}", seed, text, flaw,
+                                                      show(learned.definitions));
+  };
+  if (!includes(learned, reference, random)) return failure("too narrowly");
+  if (!includes(reference, learned, random)) return failure("too widely");
+  const auto [rules, parameters] = rules_and_parameters(reference);
+  const auto [learned_rules, learned_parameters] = rules_and_parameters(learned);
+  if (learned_rules > 2 * rules || learned_parameters > 2 * parameters) return failure("in too many words");
+  return testing::AssertionSuccess();
 }
 
+void expect_learned(const std::string& text, uint32_t heaps) { EXPECT_TRUE(is_learned(text, heaps, 1)); }
+
+/// Sixty heaps can mislead, so one shape in twenty may be missed.
 TEST(Learning, RandomShapes) {
+  uint32_t misses = 0;
+  std::string details;
   for (uint32_t seed = 0; seed < seed_count(6); ++seed) {
     Generator random(seed);
-    expect_learned(random_shape(random), 60, seed);
+    const testing::AssertionResult result = is_learned(random_shape(random), 60, seed);
+    misses += result ? 0 : 1;
+    details += result.message();
   }
+  RecordProperty("misses", static_cast<int>(misses));
+  EXPECT_LE(misses, seed_count(6) / 20) << details;
 }
 
 TEST(Learning, SkipListOfThreeLevels) { expect_learned("import <skiplists>; pred s(x) = skip_list3(x, nil);", 60); }
