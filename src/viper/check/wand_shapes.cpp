@@ -70,6 +70,7 @@ class WandShape {
 }  // namespace
 
 void add_wand_shapes(Program& program) {
+  if (!program.may_have(Kind::wand)) return;
   std::map<std::string, const Member*> shapes;
   const auto visit = [&](const auto& self, Node& node) -> void {
     for (Node* child : node.children) self(self, *child);

@@ -77,12 +77,8 @@ Theory::Theory(const Program& whole, const Dependencies& graph, const Settings& 
     if (domain.parameters.empty()) instances.domains.emplace_back(&domain, std::vector<Sort>());
   }
   const Member* nested = program.find_member("nestedPredicates");
-  if (nested == nullptr || !program.is_built_in(nested->place)) return;
-  for (const Member& member : program.members) {
-    for (const Node* part : member.parts()) {
-      if (find_node(*part, [](const Node& node) { return node.kind == Kind::predicate_instance; })) nesting_ = nested;
-    }
-  }
+  if (nested != nullptr && program.is_built_in(nested->place) && program.may_have(Kind::predicate_instance))
+    nesting_ = nested;
 }
 
 Sort Theory::sort_of(const Type& type, const SortArguments* arguments) {

@@ -22,7 +22,10 @@ Nodes Member::parts() const {
 }
 
 Node* Program::make(Kind kind, Place place, Nodes children, std::string_view name) {
-  Node& node = nodes_.emplace_back();
+  constexpr size_t kNodesInBlock = 512;
+  if (node_count_++ % kNodesInBlock == 0) blocks_.emplace_back().reserve(kNodesInBlock);
+  kinds_.set(static_cast<size_t>(kind));
+  Node& node = blocks_.back().emplace_back();
   node.kind = kind;
   node.place = place;
   node.name = name;

@@ -1,6 +1,9 @@
 // A Viper program. The parser builds it, and the type checker fills in types and the targets of names.
 #pragma once
 
+#include <absl/container/inlined_vector.h>
+
+#include <bitset>
 #include <deque>
 #include <map>
 #include <string>
@@ -132,6 +135,8 @@ enum class Kind : uint8_t {
 };
 
 struct Member;
+struct Node;
+using Nodes = absl::InlinedVector<Node*, 2>;
 
 struct Node {
   Kind kind = Kind::list;
@@ -141,7 +146,7 @@ struct Node {
   uint32_t number = 0;  ///< of a variable, its identity; of a quantifier, its weight
   Place place;
   std::string_view name;
-  std::vector<Node*> children;
+  Nodes children;
   Node* written = nullptr;  ///< the type as the source gives it
 
   const Type* type = nullptr;
@@ -153,8 +158,6 @@ struct Node {
 
   Node& operator[](size_t i) const { return *children[i]; }
 };
-
-using Nodes = std::vector<Node*>;
 
 /// Calls `visit` on the node and, where that returns true, on its children.
 template <class Visitor>
@@ -228,10 +231,14 @@ struct Program {
   const Type* named_type(std::string_view name, std::vector<const Type*> arguments = {});
   const Member* find_member(std::string_view name) const;
   const Domain* find_domain(std::string_view name) const;
-  size_t node_count() const { return nodes_.size(); }
+  size_t node_count() const { return node_count_; }
+  /// If not, there is no need to look for one.
+  bool may_have(Kind kind) const { return kinds_[static_cast<size_t>(kind)]; }
 
  private:
-  std::deque<Node> nodes_;
+  std::vector<std::vector<Node>> blocks_;  ///< Each keeps its capacity, so nodes never move.
+  size_t node_count_ = 0;
+  std::bitset<static_cast<size_t>(Kind::decreases) + 1> kinds_;
   std::deque<Source> sources_;
   std::vector<const Source*> built_in_;
   std::deque<std::string> texts_;

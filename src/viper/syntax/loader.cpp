@@ -79,6 +79,7 @@ class Loader {
 
   /// Termination measures need no import.
   void import_orders() {
+    if (!program_.may_have(Kind::decreases)) return;
     bool measured = false;
     for (const Member& member : program_.members) {
       for (const Node* part : member.parts()) {
