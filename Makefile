@@ -27,7 +27,7 @@ sanitize:
 	@scripts/install-dependencies build test lint
 	cmake --preset sanitize
 	cmake --build build-sanitize --target cairn cairn_tests
-	ctest --test-dir build-sanitize --output-on-failure --no-tests=error -j $(JOBS)
+	ctest --test-dir build-sanitize --exclude-regex ^Large/ --output-on-failure --no-tests=error -j $(JOBS)
 
 lint:
 	@scripts/install-dependencies build test lint

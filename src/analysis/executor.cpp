@@ -119,6 +119,7 @@ Stop Executor::call() {
 
 Stop Executor::leave_function() {
   std::vector<Value> results;
+  results.reserve(current().operands.size());
   for (size_t i = 0; i < current().operands.size(); ++i) results.push_back(operand(i));
   if (state_->watched_depth == state_->frames.size()) return Stop::left;
   const Frame frame = state_->frames.back();

@@ -141,8 +141,8 @@ Stop Executor::free() {
 Stop Executor::transfer(Op op) {
   const Value to = operand(0);
   const Value from = operand(1);
-  std::optional<int64_t> size;
-  if (op != Op::move_block && !(size = number(operand(2), "a number of bytes"))) return Stop::replaced;
+  std::optional<int64_t> size = op != Op::move_block ? number(operand(2), "a number of bytes") : std::nullopt;
+  if (op != Op::move_block && !size) return Stop::replaced;
   if (size != 0) {
     if (!exposed(to) || (op != Op::fill && !exposed(from))) return Stop::replaced;
     if (op == Op::move_block) size = std::min(heap_cell(to).size, heap_cell(from).size);

@@ -67,23 +67,25 @@ void Explorer::advance(State state) {
   }
   if (watch_.input && (stop == Stop::left || stop == Stop::ended))
     raise_at(state, Alarm::Kind::doubt, "the run may end");
-  if (stop == Stop::observe && !is_new_at_join(state)) return;
-  if (stop == Stop::observe) return watch_.observer->observe(std::move(state), active_);
-  if (stop == Stop::ended && watch_.observer != nullptr) return watch_.observer->finish(std::move(state), active_);
-  if (stop == Stop::ended) end_run(state);
-  if (stop == Stop::call) check_in(std::move(state), Point::call);
-  if (stop == Stop::returned) {
+  if (stop == Stop::observe) {
+    if (is_new_at_join(state)) watch_.observer->observe(std::move(state), active_);
+  } else if (stop == Stop::ended && watch_.observer != nullptr) {
+    watch_.observer->finish(std::move(state), active_);
+  } else if (stop == Stop::ended) {
+    end_run(state);
+  } else if (stop == Stop::call) {
+    check_in(std::move(state), Point::call);
+  } else if (stop == Stop::returned) {
     state.snapshot.clear();
     check_in(std::move(state), Point::exit);
-  }
-  if (stop == Stop::loop_head) {
+  } else if (stop == Stop::loop_head) {
     std::vector<Change> changes;
     if (at_watched_head(state)) {
       changes = changes_since_snapshot(state, top_registers(state));
       state.snapshot.clear();
       state.progress = false;
     }
-    check_in(std::move(state), Point::loop, std::move(changes));
+    check_in(std::move(state), Point::loop, changes);
   }
 }
 
@@ -135,7 +137,7 @@ void Explorer::tidy(State& state) const {
   if (leaks(state)) raise_at(state, Alarm::Kind::leak, "a block may have been lost");
 }
 
-std::vector<uint32_t> Explorer::check_in(State state, Point point, std::vector<Change> changes) {
+std::vector<uint32_t> Explorer::check_in(State state, Point point, const std::vector<Change>& changes) {
   tidy(state);
   // No run makes progress for ever, so for a formula such a step lies on no cycle that matters.
   const bool rare = watch_.observer != nullptr && state.summary == kNone && point != Point::entry &&
@@ -227,7 +229,7 @@ void Explorer::make_call(uint32_t number, State state) {
   if (call->shared.size() > kMaxShared + state.globals.size())
     raise_at(state, Alarm::Kind::doubt, "the callers of a recursive function hold ever more pointers into its cells");
   call->entry.origin = is_watched(function) ? number : kNone;
-  for (const uint32_t entry : check_in(std::move(call->entry), Point::entry, std::move(changes))) {
+  for (const uint32_t entry : check_in(std::move(call->entry), Point::entry, changes)) {
     std::vector<uint32_t>& callers = checkpoints_[entry].callers;
     if (std::ranges::count(callers, number) == 0) callers.push_back(number);
     for (const uint32_t exit : checkpoints_[entry].exits) {

@@ -71,7 +71,7 @@ class Explorer {
   bool tracks_blocks() const;
   bool leaks(const State& state) const;
   void tidy(State& state) const;
-  std::vector<uint32_t> check_in(State state, Point point, std::vector<Change> changes = {});
+  std::vector<uint32_t> check_in(State state, Point point, const std::vector<Change>& changes = {});
   uint32_t store(State state, Point point);
   State opened(uint32_t number);
   void resume(uint32_t number);

@@ -137,6 +137,7 @@ void Scene::write_observer(const ltl::Formula& formula) {
 
   program::Writer out("<observer>");
   std::vector<Operand> arguments;
+  arguments.reserve(parameters.size());
   for (size_t i = 0; i < parameters.size(); ++i)
     arguments.push_back(out.add_register(64, true, i < function.parameters ? "" : parameters[i]));
   out.function.parameters = count(arguments);

@@ -135,10 +135,9 @@ class SymbolicReader {
       graph_.selectors.push_back({left, label, node()});
     } while (lexer_.accept("*"));
     for (size_t i = 0; i < equal.size(); ++i) {
-      const auto [kept, merged] = std::minmax({equal[i].first, equal[i].second});
-      const auto rename = [kept = kept, merged = merged](uint32_t& number) {
-        number = number == merged ? kept : number;
-      };
+      const uint32_t kept = std::min(equal[i].first, equal[i].second);
+      const uint32_t merged = std::max(equal[i].first, equal[i].second);
+      const auto rename = [&](uint32_t& number) { number = number == merged ? kept : number; };
       for (auto& [a, b] : equal) rename(a), rename(b);
       for (auto& [name, target] : graph_.variables) rename(target);
       for (HeapGraph::Selector& edge : graph_.selectors) rename(edge.origin), rename(edge.target);

@@ -175,7 +175,7 @@ class FormulaParser {
       lexer_.fail(first, "this is no atom" + suggestion(first, {"terminated", "visited", "preserved",
                                                                 "identicNeighbours", "acyclic", "garbage_free"}));
     }
-    result.text.assign(first.data(), lexer_.peek().text.data());
+    result.text.assign(first.begin(), lexer_.peek().text.begin());
     result.text.erase(result.text.find_last_not_of(" \t\r\n") + 1);
     const auto same = std::ranges::find_if(formula_.atoms, [&](const Atom& other) {
       return std::tie(other.kind, other.name, other.terms, other.fields) ==

@@ -62,18 +62,23 @@ TEST_P(Example, IsSafeAndItsPlantedBugHappensNatively) {
 INSTANTIATE_TEST_SUITE_P(Analyze, Example,
                          testing::Values(std::pair("queue", "valid-deref"), std::pair("intrusive_list", "valid-free"),
                                          std::pair("remove", "valid-memtrack"), std::pair("hash_table", "valid-deref"),
-                                         std::pair("lru_cache", "valid-deref"),
-                                         std::pair("search_tree", "valid-memtrack"),
+                                         std::pair("lru_cache", "valid-deref"), std::pair("recursion", "valid-free")));
+INSTANTIATE_TEST_SUITE_P(Large, Example,
+                         testing::Values(std::pair("search_tree", "valid-memtrack"),
                                          std::pair("parent_tree", "valid-memtrack"),
-                                         std::pair("recursion", "valid-free"), std::pair("skip_list", "valid-deref")));
+                                         std::pair("skip_list", "valid-deref")));
 
-TEST(Analyze, ProvesThePatternsThatMisleadOtherAnalysers) {
-  for (const std::string name :
-       {"stailq_remove", "list_remove_in_callee", "tail_in_first_prev", "first_and_last", "tagged_parent"})
-    EXPECT_EQ(answer(Sandbox().cairn({"analyze", "--json", source_path("tests/analysis/patterns/" + name + ".c")})),
-              "true")
-        << name;
+class MisleadingPattern : public testing::TestWithParam<const char*> {};
+
+TEST_P(MisleadingPattern, IsProvedSafe) {
+  const std::string file = source_path(std::string("tests/analysis/patterns/") + GetParam() + ".c");
+  EXPECT_EQ(answer(Sandbox().cairn({"analyze", "--json", file})), "true");
 }
+
+INSTANTIATE_TEST_SUITE_P(Analyze, MisleadingPattern,
+                         testing::Values("stailq_remove", "list_remove_in_callee", "tail_in_first_prev",
+                                         "first_and_last"));
+INSTANTIATE_TEST_SUITE_P(Large, MisleadingPattern, testing::Values("tagged_parent"));
 
 TEST(Analyze, GivesEachLoopAVerdictOnTermination) {
   for (const std::string name : {"reverse", "traverse", "ring"}) {

@@ -2,6 +2,8 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include <fstream>
+
 #include "analysis/pointer_programs.hpp"
 #include "analysis/safety.hpp"
 #include "harness/generator.hpp"
@@ -81,6 +83,20 @@ TEST(RandomPrograms, NoAbstractionProvesAFaultyProgramSafe) {
   }
   EXPECT_GT(proved, seeds / 8);
   EXPECT_GT(faulty, seeds / 8);
+}
+
+// Its proof is out of reach, but no short run may be taken for a faulty one.
+TEST(RedBlackInsertion, RaisesNoFalseAlarm) {
+  std::ifstream file(harness::source_path("tests/analysis/patterns/red_black.c"));
+  std::string text(std::istreambuf_iterator<char>(file), {});
+  text.replace(text.find("pattern.h"), 9, harness::source_path("tests/analysis/patterns/pattern.h"));
+  const program::Program program = harness::compile_text(text);
+  size_t largest = 0;
+  harness::for_all_runs(program, 10, [&](const program::Interpreter& machine, const std::string& inputs) {
+    EXPECT_TRUE(machine.ending() == Ending::exited && machine.lost_blocks().empty()) << inputs;
+    largest = std::max(largest, machine.allocated_blocks().size());
+  });
+  EXPECT_GE(largest, 4);
 }
 
 TEST(RandomPrograms, ALoopThatIsProvedToEndEndsInEveryRun) {

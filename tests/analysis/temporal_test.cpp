@@ -17,17 +17,16 @@ namespace {
 
 using testing::HasSubstr;
 
-class TemporalExample : public testing::TestWithParam<int> {};
-
-constexpr int kSlices = 4;
+class TemporalExample : public testing::TestWithParam<const char*> {};
 
 TEST_P(TemporalExample, HoldsNotVacuouslyAndItsFaultyTwinDoesNot) {
   std::ifstream table(source_path("examples/ltl/formulas.tsv"));
   std::array<std::string, 5> row;
-  int number = -1;
-  for (; table.peek() != EOF; ++number) {
+  int tried = 0;
+  while (table.peek() != EOF) {
     for (std::string& cell : row) std::getline(table, cell, &cell == &row.back() ? '\n' : '\t');
-    if (number < 0 || number % kSlices != GetParam()) continue;
+    if (row[0] != GetParam()) continue;
+    ++tried;
     const auto& [file, entry, precondition, bug, formula] = row;
     Arguments call{"analyze", "--json", source_path("examples/ltl/" + file),   "--entry", entry,       "--ltl",
                    formula,   "--defs", source_path("examples/ltl/shapes.sl"), "--pre",   precondition};
@@ -37,10 +36,11 @@ TEST_P(TemporalExample, HoldsNotVacuouslyAndItsFaultyTwinDoesNot) {
     call.insert(call.end(), {"--", "-DBUG=" + bug});
     EXPECT_EQ(Sandbox().cairn(call).json("/violation"), "ltl") << formula;
   }
-  EXPECT_GT(number, kSlices);
+  EXPECT_GT(tried, 0);
 }
 
-INSTANTIATE_TEST_SUITE_P(Temporal, TemporalExample, testing::Range(0, kSlices));
+INSTANTIATE_TEST_SUITE_P(Temporal, TemporalExample, testing::Values("lists.c"));
+INSTANTIATE_TEST_SUITE_P(Large, TemporalExample, testing::Values("trees.c"));
 
 TEST(Temporal, TakesTheInputFromADriverShowsItAndWarnsOfVacuity) {
   const Arguments call{"analyze", source_path("examples/ltl/lists.c"), "--driver", "main", "--entry", "reverse",
