@@ -20,7 +20,7 @@ std::vector<StateId> random_states(Automata& automata, harness::Generator& rando
   for (Draft& draft : drafts) {
     for (uint32_t rules = random.below(3) + 1; rules-- > 0;) {
       Rule rule{0, {{0, 4, kData, false, random.below(4) / 3}}};
-      const uint32_t children = rules == 0 ? 0 : 1 + random.below(4) / 3;
+      const Variable children = rules == 0 ? 0 : 1 + random.below(4) / 3;
       for (Variable child = 1; child <= children; ++child) {
         rule.slots.push_back({4U * child, 4, child});
         rule.calls.push_back({.draft = random.below(3), .names = {child}});
