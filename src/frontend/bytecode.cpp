@@ -276,6 +276,7 @@ class MethodLowering {
         method.owner == "java/io/PrintStream" && method.name.starts_with("print") &&
         (method.descriptor.find('L') == std::string::npos || method.descriptor == "(Ljava/lang/String;)V");
     if (prints || (method.owner == "java/lang/Object" && method.name == "<init>")) return;
+    if (method.owner == "java/lang/Class" && method.name == "desiredAssertionStatus") return push(Operand::integer(1));
     if (opcode == invokestatic) require_initialised(method.owner);
     operands[0] = {Operand::Kind::function, linker_.function(method, opcode == invokevirtual)};
     if (operands[0].index == kNone)
