@@ -24,23 +24,21 @@ void measure_analysis(benchmark::State& state, const Sandbox& sandbox, Arguments
   }
 }
 
-/// A walk along a list that sets flags on its way. Each set of flags is a state of its own.
+/// A walk round and round a list, under three counters that index an array and so stay exact.
 void many_states(benchmark::State& state) {
-  std::string flags;
-  std::string flips;
-  std::string sum = "0";
-  for (int i = 0; i < state.range(0); ++i) {
-    flags += fmt::format("  int f{} = 0;\n", i);
-    flips += fmt::format("      case {0}: f{0} = 1; break;\n", i);
-    sum += fmt::format(" | f{}", i);
-  }
   const Sandbox sandbox;
-  sandbox.write("flags.c", "#include \"" + source_path("examples/ltl/shapes.h") + "\"\nint walk(struct item *x) {\n" +
-                               flags + "  for (struct item *y = x; y; y = y->next) {\n    switch (any()) {\n" + flips +
-                               "    }\n  }\n  return " + sum + ";\n}\n");
+  sandbox.write("many.c", "#include \"" + source_path("examples/ltl/shapes.h") + "\"" + R"c(
+static const char stay[256];
+void walk(struct item *x) {
+  struct item *y = x;
+  for (int i = 0; i < ROUNDS; i++)
+    for (int j = 0; j < 100; j++)
+      for (int k = 0; k < 100; k++)
+        if (!(stay[i] | stay[j] | stay[k])) y = y ? y->next : x;
+})c");
   measure_analysis(state, sandbox,
-                   {"flags.c", "--entry", "walk", "--defs", source_path("examples/ltl/shapes.sl"), "--pre", "list(x)",
-                    "--ltl", "G (y != null -> reaches(x, y))"});
+                   {"many.c", "--entry", "walk", "--defs", source_path("examples/ltl/shapes.sl"), "--pre", "list(x)",
+                    "--ltl", "G (y != null -> reaches(x, y))", "--", fmt::format("-DROUNDS={}", state.range(0))});
 }
 
 bool register_programs() {
@@ -67,7 +65,7 @@ bool register_programs() {
 }
 
 const bool kProgramsRegistered = register_programs();
-BENCHMARK(many_states)->Arg(15)->Arg(18)->UseManualTime()->Unit(benchmark::kSecond)->Iterations(1);
+BENCHMARK(many_states)->Arg(3)->Arg(25)->UseManualTime()->Unit(benchmark::kSecond)->Iterations(1);
 
 }  // namespace
 }  // namespace cairn::harness

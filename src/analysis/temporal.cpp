@@ -10,8 +10,10 @@ namespace cairn::analysis {
 namespace {
 
 constexpr uint64_t kFirstSearch = 20000;
-constexpr uint64_t kLastSearch = 20000000;
-constexpr uint64_t kProofSteps = 1500;  // for each step of search
+constexpr uint64_t kLastSearch = 5000000;
+/// With no time limit, the analysis gives up after so many steps: about a minute.
+constexpr uint64_t kStepsOfPatience = uint64_t{1} << 30U;
+constexpr uint64_t kProofSteps = 500;  // for each step of search
 constexpr uint64_t kLessonSteps = 5000;
 constexpr uint64_t kVacuitySteps = 300000;
 
@@ -35,31 +37,60 @@ class TemporalProver {
   }
 
   Result run(const Progress& progress) {
-    std::vector<Precision> ladder = precisions(subject_);
-    for (uint64_t steps = kFirstSearch; steps <= kLastSearch && !result_.holds; steps *= 4) {
+    std::vector<Attempt> ladder;
+    for (const Precision& precision : precisions(subject_)) ladder.push_back({precision});
+    const uint64_t start = budget_.steps();
+    for (uint64_t steps = kFirstSearch; !result_.holds && (!ladder.empty() || steps <= kLastSearch); steps *= 2) {
       refute(lassos_.search(steps));
       if (lassos_.misbehaves()) ladder.clear();
       // The coarsest abstraction that is left gets the most steps, as in the proof of safety.
       for (size_t level = 0; level < std::min<size_t>(ladder.size(), 2) && !result_.holds;) {
         const Truth proved = prove(formula_, ladder[level], steps * kProofSteps >> (4 * level));
-        if (proved == Truth::yes) accept(ladder[level]);
-        if (proved == Truth::no) ladder.erase(ladder.begin() + static_cast<ptrdiff_t>(level));
-        if (proved == Truth::no && !result_.holds) refute(lassos_.search(steps));
-        result_.refinements += proved == Truth::no ? 1 : 0;
-        level += proved == Truth::no ? 0 : 1;
+        if (proved == Truth::yes) accept(ladder[level].precision);
+        if (proved != Truth::no) {
+          ++level;
+          continue;
+        }
+        ladder.erase(ladder.begin() + static_cast<ptrdiff_t>(level));
+        ++result_.refinements;
+        if (!result_.holds) refute(lassos_.search(kFirstSearch));
       }
       if (progress) progress(std::to_string(result_.refinements) + " refinements");
+      if (budget_.limits().seconds == 0 && budget_.steps() - start > kStepsOfPatience) break;
     }
     if (!result_.holds) result_.reason = !lassos_.obstacle().empty() ? lassos_.obstacle() : doubt_;
     return std::move(result_);
   }
 
   bool proves(uint64_t steps) {
-    Precision coarsest = precisions(subject_)[0];
+    Attempt coarsest{precisions(subject_)[0]};
     return prove(formula_, coarsest, steps) == Truth::yes;
   }
 
  private:
+  struct Product {
+    Product(TemporalProver& owner, const ltl::Formula& formula, const Precision& precision, bool hasty, uint8_t visits)
+        : buchi(formula, owner.budget_),
+          domain(owner.subject_, owner.links_, precision, owner.budget_),
+          labeller(owner.scene_, owner.subject_, formula, buchi, domain, hasty, owner.budget_),
+          explorer(owner.subject_, Property::termination, &domain, precision,
+                   {.visits = visits, .observer = &labeller, .keeps_garbage = owner.scene_.staging.keeps_garbage},
+                   owner.budget_) {
+      explorer.start(owner.subject_.initial_state());
+    }
+
+    ltl::Buchi buchi;
+    ForestDomain domain;
+    Labeller labeller;
+    Explorer explorer;
+  };
+  struct Attempt {
+    Precision precision;
+    bool hasty = true;
+    uint8_t visits = 0;
+    std::unique_ptr<Product> unfinished;
+  };
+
   void refute(std::optional<Failure> failure) {
     if (!failure) return;
     result_.holds = false;
@@ -71,12 +102,11 @@ class TemporalProver {
     try {
       for (const ltl::Mutant& mutant : mutants_of(formula_)) {
         const ltl::Atom& atom = formula_.atoms[mutant.atom];
-        if (atom.kind == ltl::Atom::Kind::terminated || std::ranges::count(result_.vacuous, atom.text) > 0 ||
-            lassos_.refutes(mutant.formula))
-          continue;
-        Precision own = precision;
+        const bool known = std::ranges::count(result_.vacuous, atom.text) > 0;
+        if (atom.kind == ltl::Atom::Kind::terminated || known || lassos_.refutes(mutant.formula)) continue;
+        Attempt attempt{precision};
         budget_.attempt(kVacuitySteps, [&] {
-          if (prove(mutant.formula, own, kVacuitySteps) == Truth::yes) result_.vacuous.push_back(atom.text);
+          if (prove(mutant.formula, attempt, kVacuitySteps) == Truth::yes) result_.vacuous.push_back(atom.text);
         });
       }
     } catch (const GiveUp&) {
@@ -85,38 +115,28 @@ class TemporalProver {
   }
 
   /// `no` if this precision cannot prove it, and `maybe` if the steps ran out.
-  Truth prove(const ltl::Formula& formula, Precision& precision, uint64_t steps) {
-    ltl::Buchi buchi(formula, budget_);
-    uint8_t visits = 0;
-    for (bool hasty = true;;) {
-      ForestDomain domain(subject_, links_, precision, budget_);
-      Labeller labeller(scene_, subject_, formula, buchi, domain, hasty, budget_);
-      Explorer explorer(subject_, Property::termination, &domain, precision,
-                        {.visits = visits, .observer = &labeller, .keeps_garbage = scene_.staging.keeps_garbage},
-                        budget_);
-      explorer.start(subject_.initial_state());
+  Truth prove(const ltl::Formula& formula, Attempt& attempt, uint64_t steps) {
+    for (;;) {
+      std::unique_ptr<Product> product = std::move(attempt.unfinished);
+      if (!product)
+        product = std::make_unique<Product>(*this, formula, attempt.precision, attempt.hasty, attempt.visits);
       try {
         bool finished = false;
-        budget_.attempt(2 * steps, [&] { finished = explorer.run(steps); });
-        if (!finished) return Truth::maybe;
-        require_no_cycle(explorer, buchi);
-        if (!result_.holds)
-          std::tie(result_.states, result_.boxes) = std::pair(explorer.size(), domain.automata().box_count());
+        const bool whole = budget_.attempt(2 * steps + kLastSearch, [&] { finished = product->explorer.run(steps); });
+        if (!finished) {
+          if (whole) attempt.unfinished = std::move(product);
+          return Truth::maybe;
+        }
+        require_no_cycle(product->explorer, product->buchi);
+        if (!result_.holds) {
+          result_.states = product->explorer.size();
+          result_.boxes = product->domain.automata().box_count();
+        }
         return Truth::yes;
       } catch (const Relearned&) {
         continue;
       } catch (const Alarm& alarm) {
-        if (alarm.kind == Alarm::Kind::foreign && !std::exchange(precision.whole_heap, true)) continue;
-        if (!result_.holds) refute(lassos_.replay(explorer.traces().inputs(alarm.trace)));
-        if (!result_.failure && labeller.skipped() && std::exchange(hasty, false)) continue;
-        if (!result_.failure && alarm.kind == Alarm::Kind::endless && std::exchange(visits, 1) == 0) continue;
-        doubt_ = alarm.what;
-        if (alarm.place.function != kNone)
-          doubt_.insert(0, to_text(subject_.program, instruction_at(subject_.program, alarm.place).position) + ": ");
-        if (!labeller.unsettled().empty())
-          doubt_ += ", and abstract states do not settle '" + labeller.unsettled() + "'";
-        if (alarm.kind != Alarm::Kind::unsupported) doubt_ += "; no such run was found";
-        return Truth::no;
+        if (!adapt(attempt, *product, alarm)) return Truth::no;
       } catch (const BudgetExhausted&) {
         throw;
       } catch (const GiveUp& reason) {
@@ -124,6 +144,22 @@ class TemporalProver {
         return Truth::no;
       }
     }
+  }
+
+  /// Tells whether the same precision is worth another try.
+  bool adapt(Attempt& attempt, const Product& product, const Alarm& alarm) {
+    if (alarm.kind == Alarm::Kind::foreign && !std::exchange(attempt.precision.whole_heap, true)) return true;
+    if (!result_.holds) refute(lassos_.replay(product.explorer.traces().inputs(alarm.trace)));
+    if (result_.failure) return false;
+    if (product.labeller.skipped() && std::exchange(attempt.hasty, false)) return true;
+    if (alarm.kind == Alarm::Kind::endless && std::exchange(attempt.visits, 1) == 0) return true;
+    doubt_ = alarm.what;
+    if (alarm.place.function != kNone)
+      doubt_.insert(0, to_text(subject_.program, instruction_at(subject_.program, alarm.place).position) + ": ");
+    const std::string& atom = product.labeller.unsettled();
+    if (!atom.empty()) doubt_ += ", and abstract states do not settle '" + atom + "'";
+    if (alarm.kind != Alarm::Kind::unsupported) doubt_ += "; no such run was found";
+    return false;
   }
 
   void require_end(program::Place place, bool recursion, const State& state) {
