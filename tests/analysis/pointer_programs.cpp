@@ -18,7 +18,10 @@ class FunctionWriter {
 
   std::string body(int probes) {
     std::string text = "  struct cell *x = 0, *y = 0, *z = 0, *t = 0;\n  int flag = 0;\n" + builder();
-    if (frees_ && random_.chance(50)) return text + (random_.chance(50) ? statement(1) : "") + destroyer();
+    if (frees_ && random_.chance(50)) {
+      if (random_.chance(50)) text += statement(1);
+      return text + destroyer();
+    }
     for (uint32_t i = random_.below(3); i <= 2; ++i) text += statement(0);
     for (int i = 0; i < probes; ++i) {
       const std::string first = condition();

@@ -126,7 +126,7 @@ TEST(RandomPrograms, ALoopThatIsProvedToEndEndsInEveryRun) {
 }
 
 TEST(RandomPrograms, TheInterpreterEndsAsNativeRunsUnderAddressSanitizerDo) {
-  const uint32_t seeds = harness::seed_count(10);
+  const uint32_t seeds = harness::seed_count(24);
   std::string text = harness::pointer_prelude();
   std::string table;
   for (uint32_t seed = 0; seed < seeds; ++seed) {
