@@ -39,6 +39,12 @@ class TemporalProver {
   Result run(const Progress& progress) {
     std::vector<Attempt> ladder;
     for (const Precision& precision : precisions(subject_)) ladder.push_back({precision});
+    if (!scene_.originals.empty()) {
+      // A cell's successors are in its box, so the first refinement is the one that keeps the root's box.
+      std::rotate(ladder.begin() + 1,
+                  std::ranges::find_if(ladder, [](const Attempt& attempt) { return attempt.precision.trees.top; }),
+                  ladder.end());
+    }
     const uint64_t start = budget_.steps();
     for (uint64_t steps = kFirstSearch; !result_.holds && (!ladder.empty() || steps <= kLastSearch); steps *= 2) {
       refute(lassos_.search(steps));
