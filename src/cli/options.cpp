@@ -268,12 +268,23 @@ class Parser {
                          "The heap that the entry function gets, as a formula over its parameters")
             ->option_text("F")
             ->needs(definitions);
+    CLI::Option* samples =
+        command_
+            ->add_option(
+                "--infer-pre", options_.samples,
+                "Learn the precondition from a file of heaps or a directory from 'run --record'; may be repeated")
+            ->option_text("HEAPS")
+            ->allow_extra_args(false)
+            ->excludes(precondition);
     command_
         ->add_option("--driver", options_.driver,
                      "Start in this function, and watch its first call of the entry function")
         ->option_text("NAME")
         ->needs(ltl)
-        ->excludes(precondition);
+        ->excludes(precondition, samples);
+    command_->add_option("--domain", options_.domain, "Fold heaps in this way only (default: both take turns)")
+        ->check(CLI::IsMember({"forest", "grammar"}))
+        ->option_text("forest|grammar");
     command_->add_option("--root", options_.root, "The directory that the paths in Attestor's settings are relative to")
         ->option_text("DIR");
     command_->add_flag("--malloc-may-fail", options_.malloc_may_fail, "Let every allocation return NULL too");

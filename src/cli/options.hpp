@@ -42,6 +42,8 @@ struct Options {
   std::string entry;
   std::string driver;
   std::string precondition;
+  std::vector<std::string> samples;  ///< from which the precondition is inferred
+  std::string domain;
   std::string root;
   std::vector<std::string> ltl;
   std::string harness;

@@ -7,8 +7,8 @@
 #include "cli/commands.hpp"
 #include "cli/delivery.hpp"
 #include "cli/native_program.hpp"
+#include "cli/samples.hpp"
 #include "formats/definition_file.hpp"
-#include "formats/heap_file.hpp"
 #include "formats/writers.hpp"
 #include "infer/inference.hpp"
 #include "report/table.hpp"
@@ -25,39 +25,6 @@ std::string ending_of(int status) {
   return fmt::format("the program was ended by signal {} ({})", -status, strsignal(-status));
 }
 
-void add_samples(const std::string& path, const std::string& place, std::vector<infer::Sample>& samples,
-                 Budget& budget) {
-  for (Heap& heap : read_heaps(Source::read(path), budget)) samples.push_back({std::move(heap), place});
-}
-
-/// A directory has a file for each place, as `run --record` writes them.
-void add_directory(const std::filesystem::path& directory, std::vector<infer::Sample>& samples, Budget& budget) {
-  std::vector<std::filesystem::path> files;
-  std::error_code error;
-  for (const auto& entry : std::filesystem::directory_iterator(directory, error)) {
-    if (extension_of(entry.path()) == "json") files.push_back(entry.path());
-  }
-  if (error) throw InputError(kIoError, error.message(), directory);
-  std::ranges::sort(files);
-  for (const std::filesystem::path& file : files) add_samples(file, file.stem(), samples, budget);
-}
-
-std::vector<infer::Sample> samples_of_files(const Options& options, Budget& budget) {
-  if (!options.program_arguments.empty()) throw InputError(kUsageError, "only a C program takes arguments after --");
-  std::vector<infer::Sample> samples;
-  for (const std::string& path : options.sources) {
-    std::error_code ignored;
-    if (!std::filesystem::is_directory(path, ignored)) {
-      add_samples(path, "", samples, budget);
-      continue;
-    }
-    const size_t before = samples.size();
-    add_directory(path, samples, budget);
-    if (samples.size() == before) throw InputError(kUsageError, "the directory has no .json file", path);
-  }
-  return samples;
-}
-
 std::vector<infer::Sample> samples_of_program(Results& results, Budget& budget) {
   const Options& options = results.options();
   const NativeProgram program;
@@ -66,8 +33,7 @@ std::vector<infer::Sample> samples_of_program(Results& results, Budget& budget) 
   program.compile(options, options.places, budget);
   if (const int status = program.run(options, record, true, budget); status != 0)
     results.warn({.id = std::string(kUsageError), .message = ending_of(status), .file = results.input()});
-  std::vector<infer::Sample> samples;
-  add_directory(record, samples, budget);
+  std::vector<infer::Sample> samples = recorded_samples(record, budget);
   if (std::ranges::all_of(samples, [](const infer::Sample& sample) { return sample.heap.cell_count() == 0; }))
     throw GiveUp(
         "no snapshot of this run has a cell; try --at steps, or put CAIRN_SNAPSHOT where the structure is complete");
@@ -110,8 +76,10 @@ void infer_predicates(Results& results) {
   results.add(results.ask([&](Budget& budget) {
     const bool is_program =
         std::ranges::any_of(options.sources, [](const std::string& path) { return extension_of(path) == "c"; });
+    if (!is_program && !options.program_arguments.empty())
+      throw InputError(kUsageError, "only a C program takes arguments after --");
     const std::vector<infer::Sample> samples =
-        is_program ? samples_of_program(results, budget) : samples_of_files(options, budget);
+        is_program ? samples_of_program(results, budget) : read_samples(options.sources, budget);
     Document document = infer::infer(samples, options.ignored_fields, budget).document;
     report::Report verdicts;
     if (!budget.attempt(kStepsForSurvey, [&] {

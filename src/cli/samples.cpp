@@ -1,0 +1,46 @@
+#include "cli/samples.hpp"
+
+#include <algorithm>
+
+#include "formats/heap_file.hpp"
+
+namespace cairn::cli {
+
+namespace {
+
+void add_samples(const std::string& path, const std::string& place, std::vector<infer::Sample>& samples,
+                 Budget& budget) {
+  for (Heap& heap : read_heaps(Source::read(path), budget)) samples.push_back({std::move(heap), place});
+}
+
+}  // namespace
+
+std::vector<infer::Sample> recorded_samples(const std::filesystem::path& directory, Budget& budget) {
+  std::vector<std::filesystem::path> files;
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(directory, error)) {
+    if (extension_of(entry.path()) == "json") files.push_back(entry.path());
+  }
+  if (error) throw InputError(kIoError, error.message(), directory);
+  std::ranges::sort(files);
+  std::vector<infer::Sample> samples;
+  for (const std::filesystem::path& file : files) add_samples(file, file.stem(), samples, budget);
+  return samples;
+}
+
+std::vector<infer::Sample> read_samples(const std::vector<std::string>& paths, Budget& budget) {
+  std::vector<infer::Sample> samples;
+  for (const std::string& path : paths) {
+    std::error_code ignored;
+    if (!std::filesystem::is_directory(path, ignored)) {
+      add_samples(path, "", samples, budget);
+      continue;
+    }
+    std::vector<infer::Sample> recorded = recorded_samples(path, budget);
+    if (recorded.empty()) throw InputError(kUsageError, "the directory has no .json file", path);
+    std::ranges::move(recorded, std::back_inserter(samples));
+  }
+  return samples;
+}
+
+}  // namespace cairn::cli
