@@ -25,6 +25,12 @@ cairn_layer(certify cairn_proof cairn_smt)
 cairn_layer(solver cairn_automata cairn_match cairn_proof)
 cairn_layer(robustness cairn_solver)
 cairn_layer(infer cairn_solver cairn_certify)
+# These layers are compiled once, for both the program and the shared library. With hidden names, position-independent
+# code calls and inlines as directly as a program's does.
+set_target_properties(cairn_support cairn_logic cairn_smt cairn_formats cairn_automata cairn_match cairn_proof
+                      cairn_certify cairn_solver cairn_robustness cairn_infer
+                      PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
 cairn_layer(viper cairn_smt Threads::Threads)
 cairn_layer(analysis cairn_forest cairn_ltl cairn_solver cairn_program)
 cairn_layer(report cairn_analysis cairn_frontend cairn_robustness cairn_formats cairn_viper)
