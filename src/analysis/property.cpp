@@ -17,6 +17,8 @@ std::optional<std::string_view> between(std::string_view text, std::string_view 
   return text.substr(start.size(), text.size() - start.size() - end.size());
 }
 
+}  // namespace
+
 Specification read_property_file(const Source& source) {
   const std::map<std::string_view, Property> formulas = {{"Gvalid-free", Property::memsafety},
                                                          {"Gvalid-deref", Property::memsafety},
@@ -51,8 +53,6 @@ Specification read_property_file(const Source& source) {
                      source.name());
   return *result;
 }
-
-}  // namespace
 
 Specification read_specification(const std::string& name_or_file) {
   const auto* named = std::ranges::find(kPropertyNames, name_or_file);

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "analysis/subject.hpp"
+#include "support/source.hpp"
 
 namespace cairn::analysis {
 
@@ -14,6 +15,7 @@ struct Specification {
 
 /// Throws InputError.
 Specification read_specification(const std::string& name_or_file);
+Specification read_property_file(const Source& source);
 
 std::string_view name_of(Property property);
 

@@ -163,7 +163,11 @@ AttestorTask read_attestor_task(const std::string& path, const std::string& root
   const std::filesystem::path inside = std::filesystem::path(root) / path;
   const Source source =
       Source::read(std::filesystem::exists(path) || !std::filesystem::exists(inside) ? path : inside.string());
-  return SettingsReader(source, root).run();
+  return read_attestor_task(source, root);
+}
+
+AttestorTask read_attestor_task(const Source& settings, const std::string& root) {
+  return SettingsReader(settings, root).run();
 }
 
 }  // namespace cairn::frontend

@@ -4,6 +4,7 @@
 
 #include "frontend/java_program.hpp"
 #include "logic/definitions.hpp"
+#include "support/source.hpp"
 
 namespace cairn::frontend {
 
@@ -19,5 +20,6 @@ struct AttestorTask {
 
 /// Paths are relative to `root`. Throws InputError, or GiveUp for indexed grammars.
 AttestorTask read_attestor_task(const std::string& path, const std::string& root);
+AttestorTask read_attestor_task(const Source& settings, const std::string& root);
 
 }  // namespace cairn::frontend
