@@ -1,7 +1,7 @@
 # Short names for the CMake presets. `make` alone builds the optimised program, build/bin/cairn.
-.PHONY: all demo test sanitize lint format bench clean
+.PHONY: all demo test sanitize fuzz lint format bench clean
 
-SOURCES = $(shell find src tests bench -name '*.cpp' -o -name '*.hpp')
+SOURCES = $(shell find src tests bench fuzz -name '*.cpp' -o -name '*.hpp')
 WERROR ?= OFF
 JOBS ?= $(shell nproc)
 export CMAKE_BUILD_PARALLEL_LEVEL ?= $(JOBS)
@@ -26,8 +26,15 @@ test:
 sanitize:
 	@scripts/install-dependencies build test lint
 	cmake --preset sanitize
-	cmake --build build-sanitize --target cairn cairn_tests
+	cmake --build build-sanitize build-fuzz --target cairn cairn_tests
 	ctest --test-dir build-sanitize --exclude-regex ^Large/ --output-on-failure --no-tests=error -j $(JOBS)
+
+# FUZZ="smtlib viper" chooses fuzzers, and FUZZ_SECONDS the time for each.
+fuzz:
+	@scripts/install-dependencies build test lint
+	cmake --preset fuzz
+	cmake --build build-fuzz --target fuzzers
+	scripts/fuzz $(FUZZ)
 
 lint:
 	@scripts/install-dependencies build test lint

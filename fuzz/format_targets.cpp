@@ -32,7 +32,7 @@ void require_round_trip(const Document& document, Format format, Budget& budget)
   if (judge([&](Budget& /*unused*/) { text = write(document, format); }) != Outcome::accepted) return;
   budget.tick(text.size() / 8);
   try {
-    DefinitionFile again(Source("written", text));
+    DefinitionFile again(Source("written", text), budget);
     require(format != Format::sl || again.document().queries.size() == document.queries.size(),
             "a query was lost in\n" + text);
   } catch (const InputError& error) {
@@ -49,7 +49,7 @@ Outcome read_definitions(std::string_view input, bool smtlib) {
     const Source source(smtlib ? "/nonexistent/input.smt2" : "/nonexistent/input", take_until(input, "\n%%\n"));
     is_other_kind = (format_of(source) == Format::smt2) != smtlib;
     if (is_other_kind) return;
-    DefinitionFile file(source);
+    DefinitionFile file(source, budget);
     const Document& document = file.document();
     for (const Predicate& predicate : document.definitions.predicates) {
       for (const Formula& rule : predicate.rules) require_well_formed(document.definitions, rule);
@@ -60,7 +60,7 @@ Outcome read_definitions(std::string_view input, bool smtlib) {
     }
     require_round_trip(document, format, budget);
     if (input.empty()) return;
-    const Formula formula = file.read_formula(take_until(input, "\n"));
+    const Formula formula = file.read_formula(take_until(input, "\n"), budget);
     require_well_formed(document.definitions, formula);
     if (!input.empty()) robustness::parse_property(std::string(input), formula);
   });

@@ -13,7 +13,7 @@ add_dependencies(cairn_harness cairn)
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM test_sources ${harness_sources})
 add_executable(cairn_tests ${test_sources})
-target_link_libraries(cairn_tests PRIVATE cairn_harness GTest::gtest_main)
+target_link_libraries(cairn_tests PRIVATE cairn_harness cairn_fuzz_targets GTest::gtest_main)
 # In a unity build, each folder of tests is one translation unit.
 set_target_properties(cairn_tests PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(source IN LISTS test_sources)

@@ -39,8 +39,9 @@ std::optional<std::string> find_flaw(const Document& document, const Source& cer
 
 void check_certificate(Results& results) {
   results.add(results.ask([&](Budget& budget) {
-    DefinitionFile file(Source::read(results.input()));
-    const std::optional<std::string> flaw = find_flaw(file.document(), Source::read(results.options().proof), budget);
+    DefinitionFile file(Source::read(results.input(), budget), budget);
+    const std::optional<std::string> flaw =
+        find_flaw(file.document(), Source::read(results.options().proof, budget), budget);
     report::Report report = report::verdict(!flaw);
     if (flaw) {
       report.details = *flaw + "\n";

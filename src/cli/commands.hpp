@@ -16,6 +16,6 @@ void check_certificate(Results& results);
 void analyze(Results& results);
 void verify(Results& results);
 /// Reads the definitions, once for all heaps, and returns what makes a handler for each thread.
-std::function<Handler()> prepare_match(const Options& options);
+std::function<Handler()> prepare_match(const Options& options, Budget& reading_budget);
 
 }  // namespace cairn::cli

@@ -37,7 +37,7 @@ Report survey(DefinitionFile& file, Results& results, Budget& budget) {
 void check(Results& results) {
   const Options& options = results.options();
   results.add(results.ask([&](Budget& budget) {
-    DefinitionFile file(Source::read(results.input()));
+    DefinitionFile file(Source::read(results.input(), budget), budget);
     if (!options.some && !options.every) return survey(file, results, budget);
     const Subject subject = subject_of(file, options, results.input());
     warn_of_undefined(file.document(), results);
@@ -54,7 +54,7 @@ void check(Results& results) {
 void refine(Results& results) {
   const Options& options = results.options();
   results.add(results.ask([&](Budget& budget) {
-    DefinitionFile file(Source::read(results.input()));
+    DefinitionFile file(Source::read(results.input(), budget), budget);
     const Subject subject = subject_of(file, options, results.input());
     warn_of_undefined(file.document(), results);
     Definitions& definitions = file.document().definitions;
@@ -72,7 +72,7 @@ void refine(Results& results) {
 
 void convert(Results& results) {
   results.add(results.ask([&](Budget& budget) {
-    DefinitionFile file(Source::read(results.input()));
+    DefinitionFile file(Source::read(results.input(), budget), budget);
     return deliver(file.document(), results, budget);
   }));
 }

@@ -18,8 +18,8 @@ int run(int argc, const char* const* argv) {
       // Faulty definitions are reported once, and not for each heap.
       Results loading(options, options.definitions, true);
       std::function<Handler()> make_handler;
-      report::Report failure = loading.ask([&](Budget& /*budget*/) {
-        make_handler = prepare_match(options);
+      report::Report failure = loading.ask([&](Budget& budget) {
+        make_handler = prepare_match(options, budget);
         return report::Report();
       });
       if (make_handler) return run_inputs(options, make_handler);

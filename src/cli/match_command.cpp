@@ -8,8 +8,8 @@
 
 namespace cairn::cli {
 
-std::function<Handler()> prepare_match(const Options& options) {
-  const auto file = std::make_shared<DefinitionFile>(Source::read(options.definitions));
+std::function<Handler()> prepare_match(const Options& options, Budget& reading_budget) {
+  const auto file = std::make_shared<DefinitionFile>(Source::read(options.definitions, reading_budget), reading_budget);
   const auto formula = std::make_shared<const Formula>(subject_of(*file, options, options.definitions).formula);
   const match::Extent extent = options.partial ? match::Extent::partial : match::Extent::whole;
   return [=]() -> Handler {
@@ -18,7 +18,7 @@ std::function<Handler()> prepare_match(const Options& options) {
       if (results.input() == results.options().inputs.front()) warn_of_undefined(file->document(), results);
       std::vector<Heap> heaps;
       report::Report reading = results.ask([&](Budget& budget) {
-        heaps = read_heaps(Source::read(results.input()), budget);
+        heaps = read_heaps(Source::read(results.input(), budget), budget);
         return report::Report();
       });
       if (heaps.empty()) results.add(std::move(reading));

@@ -22,9 +22,9 @@ void load_attestor_task(const Options& options, ProgramTask& task, Budget& budge
   if (options.property.empty() && task.formulas.empty()) task.formulas = std::move(settings.formulas);
 }
 
-void load_precondition(const Options& options, analysis::Precondition& input) {
+void load_precondition(const Options& options, analysis::Precondition& input, Budget& budget) {
   if (options.definitions.empty()) return;
-  DefinitionFile file(Source::read(options.definitions));
+  DefinitionFile file(Source::read(options.definitions, budget), budget);
   if (!options.precondition.empty()) input.cases.push_back(file.read_formula(options.precondition));
   for (const PredicateId predicate : file.document().definitions.predicates.ids())
     file.document().require_defined(file.document().definitions.call_of(predicate));
@@ -47,7 +47,7 @@ ProgramTask load_program_task(const Options& options, Budget& budget) {
   if (extension == "attestor") {
     load_attestor_task(options, task, budget);
   } else {
-    load_precondition(options, task.staging.input);
+    load_precondition(options, task.staging.input, budget);
     const std::string& start = options.driver.empty() ? task.entry : options.driver;
     if (is_java) {
       frontend::JavaSources sources = frontend::java_sources_of(options.sources[0]);

@@ -10,7 +10,7 @@ namespace {
 
 void add_samples(const std::string& path, const std::string& place, std::vector<infer::Sample>& samples,
                  Budget& budget) {
-  for (Heap& heap : read_heaps(Source::read(path), budget)) samples.push_back({std::move(heap), place});
+  for (Heap& heap : read_heaps(Source::read(path, budget), budget)) samples.push_back({std::move(heap), place});
 }
 
 }  // namespace

@@ -8,8 +8,9 @@
 namespace cairn::cli {
 
 bool SmtlibDialogue::run(const Source& source) {
+  reading_ = Budget(results_.options().limits);
   try {
-    SExprReader reader(source);
+    SExprReader reader(source, reading_);
     while (const std::optional<SExpr> command = reader.next()) {
       if (command->starts_with("exit")) {
         results_.say(success());
@@ -27,8 +28,11 @@ bool SmtlibDialogue::run(const Source& source) {
 }
 
 void SmtlibDialogue::execute(const Source& source, const SExpr& command) {
-  switch (script_.execute(source, command)) {
-    case SmtScript::Outcome::check_sat: check_sat(); break;
+  if (SmtScript::is_check_sat(command)) {
+    check_sat(source, command);
+    return;
+  }
+  switch (script_.execute(source, command, reading_)) {
     case SmtScript::Outcome::other: results_.say(reply_to(source, command)); break;
     case SmtScript::Outcome::done:
       if (!command.starts_with("set-info")) model_.reset();
@@ -37,10 +41,14 @@ void SmtlibDialogue::execute(const Source& source, const SExpr& command) {
   }
 }
 
-void SmtlibDialogue::check_sat() {
+void SmtlibDialogue::check_sat(const Source& source, const SExpr& command) {
+  const std::vector<smtlib::TermPtr> assumptions = script_.assumptions_of(source, command, reading_);
   model_.reset();
-  report::Report report = results_.ask(
-      [&](Budget& budget) { return decide_(script_.document().definitions, script_.query(), budget, model_); });
+  report::Report report = results_.ask([&](Budget& budget) {
+    const Query query = script_.query(assumptions, budget);
+    return decide_(script_.document().definitions, query, budget, model_);
+  });
+  reading_ = Budget(results_.options().limits);
   reason_unknown_ = report.reason;
   const std::string reply =
       (results_.options().inputs.size() > 1 ? results_.input() + ": " : "") + report.verdict + "\n";

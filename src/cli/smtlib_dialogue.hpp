@@ -24,7 +24,7 @@ class SmtlibDialogue {
 
  private:
   void execute(const Source& source, const SExpr& command);
-  void check_sat();
+  void check_sat(const Source& source, const SExpr& command);
   std::string reply_to(const Source& source, const SExpr& command);
   std::string info(std::string_view keyword) const;
   std::string values(const Source& source, const SExpr& terms) const;
@@ -34,6 +34,7 @@ class SmtlibDialogue {
   Results& results_;
   Decide decide_;
   bool interactive_;
+  Budget reading_;  ///< for the commands up to the next question
   SmtScript script_;
   std::optional<Heap> model_;
   std::string reason_unknown_;

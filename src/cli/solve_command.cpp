@@ -31,7 +31,7 @@ class Solving {
     if (results_.input() == "-" && asks_file) {
       run_standard_input();
     } else {
-      run(Source::read(results_.input()), asks_file);
+      run(Source::read(results_.input(), reading_), asks_file);
     }
     if (!options_.proof.empty()) write_certificate();
   }
@@ -83,11 +83,12 @@ class Solving {
     std::string text;
     size_t start = std::string::npos;
     for (std::string piece = "?"; start == std::string::npos && !piece.empty();
-         start = text.find_first_not_of(" \t\r\n\xEF\xBB\xBF")) {
+         start = text.find_first_not_of(" \t\r\n\xEF\xBB\xBF", text.size() - piece.size())) {
       text += piece = read_available();
+      require_readable_size("-", text.size(), true);
     }
     if (start == std::string::npos || (text[start] != '(' && text[start] != ';')) {
-      run(Source("-", text.append(Source::read("-").text())), true);
+      run(Source("-", text.append(Source::read("-", reading_).text())), true);
       return;
     }
     SmtlibDialogue dialogue(results_, decider(), true);
@@ -108,7 +109,7 @@ class Solving {
       SmtlibDialogue(results_, decider(), false).run(source);
       return;
     }
-    DefinitionFile file(source);
+    DefinitionFile file(source, reading_);
     Document& document = file.document();
     if (!asks_file || document.queries.empty())
       document.queries = {{.left = subject_of(file, options_, results_.input()).formula}};
@@ -129,6 +130,7 @@ class Solving {
 
   Results& results_;
   const Options& options_;
+  Budget reading_{options_.limits};
   std::string certificate_;
   size_t entailments_ = 0;
   size_t proofs_ = 0;

@@ -13,8 +13,8 @@ namespace {
 
 class CyclistReader {
  public:
-  CyclistReader(const Source& source, Document& document)
-      : lexer_(source, Lexer::Comments::hash), document_(document), linker_(document) {}
+  CyclistReader(const Source& source, Document& document, Budget& budget)
+      : lexer_(source, Lexer::Comments::hash, budget), document_(document), linker_(document) {}
 
   void read_file() {
     while (!lexer_.at_end()) {
@@ -39,7 +39,7 @@ class CyclistReader {
 
  private:
   /// The older dialect numbers its calls: `list_1(x)` calls `list`.
-  std::string_view untagged(std::string_view name) const {
+  std::string_view untagged(std::string_view name) {
     const size_t mark = name.find_last_not_of("0123456789");
     if (name[mark] != '_' || mark + 1 == name.size() || linker_.find(name).valid()) return name;
     return linker_.find(name.substr(0, mark)).valid() ? name.substr(0, mark) : name;
@@ -67,6 +67,9 @@ class CyclistReader {
     if (head != name) lexer_.fail(head, fmt::format("a rule of '{}' must end in '{}(...)'", name, name));
     Formula& rule = body_.formula();
     Vars parameters = read_arguments();
+    if (parameters.size() > kMaxParameters)
+      lexer_.fail(head, fmt::format("'{}' has more than the limit of {} parameters", name, kMaxParameters));
+    lexer_.budget().tick(parameters.size() * parameters.size() / 64);
     for (auto* parameter = parameters.begin(); parameter != parameters.end(); ++parameter) {
       if (*parameter != kNil && std::find(parameters.begin(), parameter, *parameter) == parameter) continue;
       const Var stand_in = rule.add_variable({fmt::format("arg{}", parameter - parameters.begin() + 1)});
@@ -100,7 +103,7 @@ class CyclistReader {
       PointsTo cell{body_.variable(name)};
       do cell.values.push_back(read_variable());
       while (lexer_.accept(","));
-      cell.record = document_.definitions.tuple(count(cell.values));
+      cell.record = linker_.tuple(lexer_.source(), name, cell.values.size());
       formula.cells.push_back(std::move(cell));
     } else if (lexer_.at("=") || lexer_.at("!=")) {
       auto& pairs = lexer_.next().text == "=" ? formula.equal : formula.distinct;
@@ -127,16 +130,16 @@ class CyclistReader {
 
 }  // namespace
 
-Document read_cyclist(const Source& source) {
+Document read_cyclist(const Source& source, Budget& budget) {
   Document document;
   document.definitions.predicates.reserve(16);
-  CyclistReader(source, document).read_file();
+  CyclistReader(source, document, budget).read_file();
   if (!document.definitions.predicates.empty()) document.first_predicate = {0};
   return document;
 }
 
-Formula read_cyclist_formula(const Source& source, Document& document) {
-  return CyclistReader(source, document).read_formula();
+Formula read_cyclist_formula(const Source& source, Document& document, Budget& budget) {
+  return CyclistReader(source, document, budget).read_formula();
 }
 
 }  // namespace cairn

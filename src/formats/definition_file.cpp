@@ -21,6 +21,8 @@ template <class Reader>
 auto refusing_overflow(const Source& source, const Reader& read) {
   try {
     return read();
+  } catch (const BudgetExhausted&) {
+    throw;
   } catch (const GiveUp& reason) {
     throw InputError(kTypeError, reason.what(), source.name());
   }
@@ -39,7 +41,8 @@ std::optional<Format> format_by_content(const Source& source) {
   if (text[start] == '(' || text[start] == ';') return Format::smt2;
   if (text[start] == '/') return Format::sl;
   try {
-    Lexer lexer(source, Lexer::Comments::hash);
+    Budget unlimited;
+    Lexer lexer(source, Lexer::Comments::hash, unlimited);
     const std::string_view first = lexer.next().text;
     if (lexer.at("{")) {
       const bool block = first == "query" || first == "sid" || first == "info";
@@ -76,14 +79,23 @@ Format format_of(const Source& source) {
   return shown ? *shown : format_of_path(source.name()).value_or(Format::sl);
 }
 
+DefinitionFile::DefinitionFile(const Source& source, Budget& budget) : format_(format_of(source)) {
+  read(source, budget);
+}
+
 DefinitionFile::DefinitionFile(const Source& source) : format_(format_of(source)) {
+  Budget unlimited;
+  read(source, unlimited);
+}
+
+void DefinitionFile::read(const Source& source, Budget& budget) {
   refusing_overflow(source, [&] {
     switch (format_) {
-      case Format::sl: document_ = read_sl(source); break;
-      case Format::smt2: script_ = std::make_unique<SmtScript>(read_smtlib(source)); break;
-      case Format::defs: document_ = read_cyclist(source); break;
-      case Format::sid: document_ = read_harrsh_definitions(source); break;
-      case Format::hrs: document_ = read_harrsh_query(source); break;
+      case Format::sl: document_ = read_sl(source, budget); break;
+      case Format::smt2: script_ = std::make_unique<SmtScript>(read_smtlib(source, budget)); break;
+      case Format::defs: document_ = read_cyclist(source, budget); break;
+      case Format::sid: document_ = read_harrsh_definitions(source, budget); break;
+      case Format::hrs: document_ = read_harrsh_query(source, budget); break;
     }
   });
 }
@@ -93,12 +105,17 @@ DefinitionFile::~DefinitionFile() = default;
 Document& DefinitionFile::document() { return script_ ? script_->document() : document_; }
 
 Formula DefinitionFile::read_formula(const std::string& text) {
+  Budget unlimited;
+  return read_formula(text, unlimited);
+}
+
+Formula DefinitionFile::read_formula(const std::string& text, Budget& budget) {
   const Source source("--formula", text);
   return refusing_overflow(source, [&] {
-    if (script_) return script_->read_formula(source);
-    if (format_ == Format::sl) return read_sl_formula(source, document_);
-    if (format_ == Format::defs) return read_cyclist_formula(source, document_);
-    return read_harrsh_formula(source, document_);
+    if (script_) return script_->read_formula(source, budget);
+    if (format_ == Format::sl) return read_sl_formula(source, document_, budget);
+    if (format_ == Format::defs) return read_cyclist_formula(source, document_, budget);
+    return read_harrsh_formula(source, document_, budget);
   });
 }
 

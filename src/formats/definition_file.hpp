@@ -6,6 +6,7 @@
 #include <string>
 
 #include "logic/definitions.hpp"
+#include "support/budget.hpp"
 #include "support/source.hpp"
 
 namespace cairn {
@@ -25,6 +26,7 @@ Format format_of(const Source& source);
 
 class DefinitionFile {
  public:
+  DefinitionFile(const Source& source, Budget& budget);
   explicit DefinitionFile(const Source& source);
   ~DefinitionFile();
 
@@ -32,9 +34,12 @@ class DefinitionFile {
   Document& document();
 
   /// Reads a formula in the syntax of this file. That may add records and predicates to the document.
+  Formula read_formula(const std::string& text, Budget& budget);
   Formula read_formula(const std::string& text);
 
  private:
+  void read(const Source& source, Budget& budget);
+
   Format format_;
   Document document_;
   std::unique_ptr<SmtScript> script_;  ///< For SMT-LIB it holds the document, and the declarations.

@@ -55,8 +55,8 @@ std::vector<uint32_t> mentioned_parameters(std::initializer_list<const Formula*>
 
 class HarrshReader {
  public:
-  HarrshReader(const Source& source, Document& document)
-      : lexer_(source, Lexer::Comments::hash), document_(document), linker_(document) {}
+  HarrshReader(const Source& source, Document& document, Budget& budget)
+      : lexer_(source, Lexer::Comments::hash, budget), document_(document), linker_(document) {}
 
   void read_definitions_file() {
     read_rules("");
@@ -142,7 +142,10 @@ class HarrshReader {
     for (Draft& draft : drafts_) {
       std::vector<uint32_t> numbers;
       while (numbers.size() < draft.arity) numbers.push_back(count(numbers) + 1);
-      for (Formula& rule : draft.rules) set_parameters(rule, numbers);
+      for (Formula& rule : draft.rules) {
+        lexer_.budget().tick(numbers.size() + rule.variables.size());
+        set_parameters(rule, numbers);
+      }
       const std::span<const Variable> parameters = draft.rules.front().free_variables();
       const PredicateId id = linker_.declare(lexer_.source(), draft.name, {parameters.begin(), parameters.end()});
       document_.definitions.predicates[id].rules = std::move(draft.rules);
@@ -168,7 +171,7 @@ class HarrshReader {
       body_.formula().calls.push_back({linker_.postpone(name), read_arguments()});
     } else if (lexer_.accept("->")) {
       PointsTo cell{variable(name), {}, lexer_.at("(") ? read_arguments() : Vars{read_variable()}};
-      cell.record = document_.definitions.tuple(count(cell.values));
+      cell.record = linker_.tuple(lexer_.source(), name, cell.values.size());
       body_.formula().cells.push_back(std::move(cell));
     } else if (name != "emp") {
       lexer_.fail_expected("'->' or '(' (comparisons follow the body, as in 'emp : {x1 = x2}')");
@@ -208,20 +211,20 @@ class HarrshReader {
 
 }  // namespace
 
-Document read_harrsh_definitions(const Source& source) {
+Document read_harrsh_definitions(const Source& source, Budget& budget) {
   Document document;
-  HarrshReader(source, document).read_definitions_file();
+  HarrshReader(source, document, budget).read_definitions_file();
   return document;
 }
 
-Document read_harrsh_query(const Source& source) {
+Document read_harrsh_query(const Source& source, Budget& budget) {
   Document document;
-  HarrshReader(source, document).read_query_file();
+  HarrshReader(source, document, budget).read_query_file();
   return document;
 }
 
-Formula read_harrsh_formula(const Source& source, Document& document) {
-  return HarrshReader(source, document).read_formula();
+Formula read_harrsh_formula(const Source& source, Document& document, Budget& budget) {
+  return HarrshReader(source, document, budget).read_formula();
 }
 
 }  // namespace cairn

@@ -18,7 +18,7 @@ namespace {
 
 class NumberedHeapReader {
  public:
-  NumberedHeapReader(Lexer& lexer, Budget& budget) : lexer_(lexer), budget_(budget), cyclist_(lexer.at("(")) {}
+  explicit NumberedHeapReader(Lexer& lexer) : lexer_(lexer), cyclist_(lexer.at("(")) {}
 
   Heap read() {
     if (cyclist_) {
@@ -98,7 +98,6 @@ class NumberedHeapReader {
   }
 
   Value read_value() {
-    budget_.tick(2);
     if (lexer_.accept("nil") || lexer_.accept("null") || lexer_.accept("false")) return {};
     if (cyclist_ && lexer_.accept("true")) return Value::integer(1);
     const bool negative = cyclist_ && lexer_.accept("-");
@@ -125,7 +124,7 @@ class NumberedHeapReader {
   }
 
   void lay_out() {
-    locations_.add_to(heap_);
+    locations_.add_to(heap_, lexer_.budget());
     const auto resolved = [&](Value value) {
       return value.is_location() ? Value::location(locations_.location(value.number)) : value;
     };
@@ -133,7 +132,7 @@ class NumberedHeapReader {
     heap_.reserve_fields(values_.size());
     auto next_value = values_.begin();
     for (const auto& [address, type, place] : cells_) {
-      budget_.tick();
+      lexer_.budget().tick();
       const uint32_t location = locations_.location(address);
       if (heap_.allocated(location))
         lexer_.source().fail(place, kTypeError, fmt::format("the address {} is listed twice", place));
@@ -143,7 +142,6 @@ class NumberedHeapReader {
   }
 
   Lexer& lexer_;
-  Budget& budget_;
   bool cyclist_;
   Heap heap_;
   std::vector<Cell> cells_;
@@ -159,9 +157,9 @@ class NumberedHeapReader {
 std::vector<Heap> read_heaps(const Source& source, Budget& budget) {
   const size_t start = source.text().find_first_not_of(" \t\r\n");
   if (start != std::string_view::npos && source.text()[start] == '{') return read_json_heaps(source, budget);
-  Lexer lexer(source, Lexer::Comments::hash);
+  Lexer lexer(source, Lexer::Comments::hash, budget);
   std::vector<Heap> heaps;
-  do heaps.push_back(NumberedHeapReader(lexer, budget).read());
+  do heaps.push_back(NumberedHeapReader(lexer).read());
   while (!lexer.at_end());
   return heaps;
 }

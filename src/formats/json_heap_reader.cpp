@@ -9,6 +9,7 @@
 #include <set>
 
 #include "formats/heap_file.hpp"
+#include "formats/linker.hpp"
 #include "formats/location_names.hpp"
 
 namespace cairn {
@@ -72,6 +73,8 @@ class HeapEvents {
     } else if (in(Place::type)) {
       std::vector<std::string>& fields = heap_.types.back().fields;
       if (text.empty() || std::ranges::count(fields, text) > 0) fail("each field needs a name of its own");
+      if (fields.size() == kMaxFields) fail(fmt::format("this type has more than the limit of {} fields", kMaxFields));
+      budget_.tick(fields.size() / 16);
       fields.push_back(text);
       advance();
     } else if (in(Place::address, "cell")) {
@@ -139,7 +142,7 @@ class HeapEvents {
   Heap finish() {
     if (!has_version_)
       source_.fail(at(start_), kTypeError, fmt::format("the heap has no \"version\": {}", kHeapVersion));
-    locations_.add_to(heap_);
+    locations_.add_to(heap_, budget_);
     heap_.reserve_fields(members_.size());
     for (Cell& cell : cells_) allocate(cell);
     for (const Cell& cell : cells_) fill(cell, members_of(cell));
@@ -273,13 +276,15 @@ class HeapEvents {
       fail_at(cell.position,
               fmt::format("\"types\" does not list the type '{}' of this cell{}", name, suggestion(name, known)));
     }
+    budget_.tick(heap_.types[type->second].fields.size() / 8);
     heap_.allocate(cell.location, type->second);
   }
 
   uint32_t field_number(uint32_t type, const std::string& name, uint32_t position, bool may_be_embedded) const {
     const CellType& layout = heap_.types[type];
+    budget_.tick(1 + layout.fields.size() / 16);
     const auto found = std::ranges::find_if(layout.fields, [&](const std::string& field) {
-      return field == name || (may_be_embedded && field.starts_with(name + "."));
+      return field.starts_with(name) && (field.size() == name.size() || (may_be_embedded && field[name.size()] == '.'));
     });
     if (found != layout.fields.end()) return static_cast<uint32_t>(found - layout.fields.begin());
     fail_at(position,
@@ -287,6 +292,7 @@ class HeapEvents {
   }
 
   void fill(const Cell& cell, std::span<const Member> members) {
+    budget_.tick();
     const uint32_t type = heap_.type_of(cell.location);
     const std::span<Value> fields = heap_.fields(cell.location);
     if (!members.empty() && members[0].name == kNone && members.size() != fields.size()) {

@@ -7,20 +7,40 @@
 #include <vector>
 
 #include "logic/definitions.hpp"
+#include "support/budget.hpp"
 #include "support/source.hpp"
 
 namespace cairn {
 
-/// Finds the predicates of one document by name.
+/// A record has at most this many fields.
+inline constexpr size_t kMaxFields = 10000;
+
+/// Finds predicates by name without a search. It serves one set of definitions, which may grow.
+class PredicateNames {
+ public:
+  PredicateId find(const Definitions& definitions, std::string_view name);
+  /// `stem`, numbered if a predicate has that name already.
+  std::string unused(const Definitions& definitions, const std::string& stem);
+
+ private:
+  absl::flat_hash_map<std::string, PredicateId> ids_;
+  absl::flat_hash_map<std::string, uint32_t> last_numbers_;
+  uint32_t indexed_ = 0;
+};
+
+/// Declares and resolves the predicates of one document.
 class Linker {
  public:
-  explicit Linker(Document& document);
+  explicit Linker(Document& document) : document_(document) {}
 
-  PredicateId find(std::string_view name) const;
+  PredicateNames& names() { return names_; }
+  PredicateId find(std::string_view name) { return names_.find(document_.definitions, name); }
   /// `name` is a part of `source`. Fails if it is taken.
   PredicateId declare(const Source& source, std::string_view name, std::vector<Variable> parameters);
   /// The callee, after a check of the number of arguments. An unknown name becomes an undefined predicate.
   PredicateId resolve(const Source& source, std::string_view name, size_t argument_count);
+  /// The type of the cell at `place` in the source.
+  RecordId tuple(const Source& source, std::string_view place, size_t length);
 
   /// For languages in which a call may come before the definition: a stand-in for the id, which link() replaces.
   PredicateId postpone(std::string_view name);
@@ -43,7 +63,7 @@ class Linker {
 
  private:
   Document& document_;
-  absl::flat_hash_map<std::string, PredicateId> ids_;
+  PredicateNames names_;
   std::vector<std::string_view> postponed_;
 };
 
@@ -60,8 +80,13 @@ class UntypedFormula {
   absl::flat_hash_map<std::string_view, Var, std::hash<std::string_view>> ids_;
 };
 
+/// Makes formulas of atoms whose variables are all in one `table`. Each keeps `free` and the variables that it uses.
+std::vector<Formula> separate_formulas(std::vector<Atoms> all, const std::vector<Variable>& table,
+                                       std::span<const Var> free, Budget& budget);
+
 /// One formula that holds when any of the alternatives does. They all have the free variables `free`.
 /// Unless there is just one, they become the rules of a new predicate.
-Formula any_of(Definitions& definitions, std::vector<Formula> alternatives, std::span<const Variable> free);
+Formula any_of(Definitions& definitions, PredicateNames& names, std::vector<Formula> alternatives,
+               std::span<const Variable> free);
 
 }  // namespace cairn

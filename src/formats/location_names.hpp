@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "logic/heap.hpp"
+#include "support/budget.hpp"
 
 namespace cairn {
 
@@ -21,7 +22,7 @@ class LocationNames {
     return count(ends_) - 1;
   }
   /// Makes the names locations of `heap`, in order of first mention.
-  void add_to(Heap& heap);
+  void add_to(Heap& heap, Budget& budget);
   /// Known after add_to().
   uint32_t location(uint32_t ticket) const { return locations_[ticket]; }
 

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 namespace cairn {
 
 namespace {
 
 constexpr std::string_view kBlanks = " \t\r\n\f\v";
-constexpr size_t kWidestIndent = 1000;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
@@ -52,6 +52,7 @@ SExpr SExprReader::read_quoted() {
 }
 
 SExpr SExprReader::read(unsigned depth) {
+  budget_.tick(2);
   const std::string_view start = rest_;
   const std::string_view first = start.substr(0, 1);
   if (first == "\"" || first == "|") return read_quoted();
@@ -84,7 +85,9 @@ std::optional<Source> CommandSplitter::next(const std::string& name, bool at_end
   bool complete = false;
   while (!complete && scanned_ < buffer_.size()) {
     const char c = buffer_[scanned_++];
-    if (closer_ != 0) {
+    if (c == '\0') {
+      complete = true;  // Source refuses it.
+    } else if (closer_ != 0) {
       if (c == closer_ || (closer_ == '\n' && c == '\r')) closer_ = 0;
     } else if (c == ';' || c == '"' || c == '|') {
       closer_ = c == ';' ? '\n' : c;
@@ -94,18 +97,20 @@ std::optional<Source> CommandSplitter::next(const std::string& name, bool at_end
       complete = --depth_ <= 0;
     }
   }
-  if (buffer_.size() > kMaxInputBytes) throw InputError(kIoError, "a command is larger than the limit of 1 GiB", name);
-  if (!complete && (!at_end || buffer_.empty())) return std::nullopt;
-  const std::string text = buffer_.substr(0, scanned_);
-  const std::string indent(std::min(column_, kWidestIndent), ' ');
-  const uint32_t line = line_;
+  require_readable_size(name, scanned_ - start_, true);
+  if (!complete && (!at_end || start_ == buffer_.size())) {
+    buffer_.erase(0, start_);
+    scanned_ -= std::exchange(start_, 0);
+    return std::nullopt;
+  }
+  Source command(name, buffer_.substr(start_, scanned_ - start_), line_, column_);
+  const std::string_view text = command.text();
   line_ += static_cast<uint32_t>(std::ranges::count(text, '\n'));
   const size_t last_break = text.rfind('\n');
-  column_ = last_break == std::string::npos ? column_ + text.size() : text.size() - last_break - 1;
-  buffer_.erase(0, scanned_);
-  scanned_ = 0;
+  column_ = last_break == std::string::npos ? column_ + text.size() : text.size() - last_break;
+  start_ = scanned_;
   depth_ = 0;
-  return Source(name, indent + text, line);
+  return command;
 }
 
 std::string smt_symbol(std::string_view name) {

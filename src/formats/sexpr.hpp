@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "support/budget.hpp"
 #include "support/source.hpp"
 
 namespace cairn {
@@ -24,7 +25,7 @@ struct SExpr {
 
 class SExprReader {
  public:
-  explicit SExprReader(const Source& source) : source_(source), rest_(source.text()) {}
+  SExprReader(const Source& source, Budget& budget) : source_(source), budget_(budget), rest_(source.text()) {}
 
   /// Nothing at the end of the input.
   std::optional<SExpr> next();
@@ -35,6 +36,7 @@ class SExprReader {
   SExpr read_quoted();
 
   const Source& source_;
+  Budget& budget_;
   std::string_view rest_;
 };
 
@@ -47,11 +49,12 @@ class CommandSplitter {
 
  private:
   std::string buffer_;
+  size_t start_ = 0;  ///< of the command at hand
   size_t scanned_ = 0;
   int depth_ = 0;
   char closer_ = 0;  ///< what ends the comment, string or quoted symbol that is open
   uint32_t line_ = 1;
-  size_t column_ = 0;
+  uint32_t column_ = 1;
 };
 
 /// A name as SMT-LIB writes it: between bars, if need be.

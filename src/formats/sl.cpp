@@ -17,7 +17,7 @@ namespace cairn {
 namespace {
 
 constexpr int64_t kSlVersion = 1;
-constexpr size_t kMaxFields = 10000;
+constexpr size_t kMaxStructs = 10000;
 
 struct LibraryFile {
   std::string_view name;
@@ -30,7 +30,8 @@ constexpr LibraryFile kLibrary[] = {
 
 class SlReader {
  public:
-  explicit SlReader(Document& document) : document_(document), definitions_(document.definitions), linker_(document) {}
+  SlReader(Document& document, Budget& budget)
+      : document_(document), budget_(budget), definitions_(document.definitions), linker_(document) {}
 
   void read(std::span<const Source> sources, const std::vector<Record>& implicit) {
     for (const Source& source : sources) {
@@ -69,7 +70,7 @@ class SlReader {
   }
 
   void find_declarations(const Source& source, unsigned import_depth) {
-    Lexer lexer(source, Lexer::Comments::slashes);
+    Lexer lexer(source, Lexer::Comments::slashes, budget_);
     if (lexer.accept("version")) read_version(lexer);
     while (!lexer.at_end()) {
       if (lexer.accept("import")) {
@@ -124,7 +125,7 @@ class SlReader {
       const auto path =
           std::filesystem::path(lexer.source().name()).parent_path() / "." / quoted.substr(1, quoted.size() - 2);
       try {
-        if (loaded_.insert(identity_of(path)).second) imported_.push_back(Source::read(path));
+        if (loaded_.insert(identity_of(path)).second) imported_.push_back(Source::read(path, budget_));
       } catch (const InputError& error) {
         lexer.source().fail(quoted, kIoError, error.what());
       }
@@ -139,6 +140,9 @@ class SlReader {
     if (definitions_.find_record(name).valid()) {
       lexer.source().fail(name, kTypeError, fmt::format("the struct '{}' is defined twice", name));
     }
+    if (structs_.size() == kMaxStructs)
+      lexer.fail(name, fmt::format("there are more than the limit of {} structs", kMaxStructs));
+    budget_.tick(structs_.size() / 16);
     lexer.expect("{");
     definitions_.records.add({std::string(name)});
     structs_.add(lexer);
@@ -160,9 +164,9 @@ class SlReader {
     const std::string name = read_sl_field_path(lexer);
     const auto fail = [&](std::string message) { lexer.source().fail(place, kTypeError, std::move(message)); };
     std::vector<Variable>& fields = definitions_.records[owner].fields;
-    const auto clashes = [&](const Variable& field) {
-      return field.name == name || field.name.starts_with(name + ".");
-    };
+    const std::string prefix = name + ".";
+    const auto clashes = [&](const Variable& field) { return field.name == name || field.name.starts_with(prefix); };
+    budget_.tick(fields.size() / 8);
     if (std::ranges::any_of(fields, clashes)) fail(fmt::format("the field '{}' is declared twice", name));
     if (stars > 0) {
       fields.push_back({name, Sort::pointer, stars == 1 ? type.record : RecordId()});
@@ -170,7 +174,8 @@ class SlReader {
       fields.push_back({name, Sort::integer});
     } else if (type.record < owner) {
       for (const Variable& inner : definitions_.records[type.record].fields) {
-        fields.push_back({name + "." + inner.name, inner.sort, inner.target});
+        budget_.tick(1 + inner.name.size() / 32);
+        fields.push_back({prefix + inner.name, inner.sort, inner.target});
       }
     } else {
       fail(fmt::format("only a struct that is defined earlier can be embedded; did you mean '*{}'?", name));
@@ -224,12 +229,14 @@ class SlReader {
     expect_end_of_formula(lexer);
     const std::vector<Formula> formulas = reader.finish();
     const auto middle = formulas.begin() + static_cast<ptrdiff_t>(left_count);
-    query.left = any_of(definitions_, {formulas.begin(), middle}, formulas[0].free_variables());
-    if (keyword != "sat") query.right = any_of(definitions_, {middle, formulas.end()}, formulas[0].free_variables());
+    query.left = any_of(definitions_, linker_.names(), {formulas.begin(), middle}, formulas[0].free_variables());
+    if (keyword != "sat")
+      query.right = any_of(definitions_, linker_.names(), {middle, formulas.end()}, formulas[0].free_variables());
     document_.queries.push_back(std::move(query));
   }
 
   Document& document_;
+  Budget& budget_;
   Definitions& definitions_;
   Linker linker_;
   std::deque<Source> imported_;
@@ -248,26 +255,32 @@ std::vector<std::string> library_names() {
   return names;
 }
 
-Document read_sl(const Source& source) {
+Document read_sl(const Source& source, Budget& budget) {
   Document document;
-  SlReader(document).read({&source, 1}, {});
+  SlReader(document, budget).read({&source, 1}, {});
   return document;
 }
 
 Document read_sl(const std::vector<Source>& sources, const std::vector<Record>& implicit) {
   Document document;
-  SlReader(document).read(sources, implicit);
+  Budget unlimited;
+  SlReader(document, unlimited).read(sources, implicit);
   return document;
 }
 
 Formula read_sl_formula(const Source& source, Document& document) {
-  Lexer lexer(source, Lexer::Comments::slashes);
+  Budget unlimited;
+  return read_sl_formula(source, document, unlimited);
+}
+
+Formula read_sl_formula(const Source& source, Document& document, Budget& budget) {
+  Lexer lexer(source, Lexer::Comments::slashes, budget);
   Linker linker(document);
   SlFormulaReader reader(lexer, document.definitions, linker, std::nullopt);
   reader.read_alternatives();
   lexer.expect_end();
   const std::vector<Formula> formulas = reader.finish();
-  return any_of(document.definitions, formulas, formulas[0].free_variables());
+  return any_of(document.definitions, linker.names(), formulas, formulas[0].free_variables());
 }
 
 }  // namespace cairn

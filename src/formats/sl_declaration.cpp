@@ -25,6 +25,7 @@ bool at_integer_word(const Lexer& lexer, const Definitions& definitions) {
 
 RecordId read_sl_record(Lexer& lexer, const Definitions& definitions) {
   const std::string_view name = lexer.expect(Token::Kind::name, "the name of a struct");
+  lexer.budget().tick(definitions.records.size() / 16);
   const RecordId id = definitions.find_record(name);
   if (id.valid()) return id;
   std::vector<std::string> names{"int"};

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "logic/notation.hpp"
 #include "support/partition.hpp"
@@ -29,6 +30,7 @@ bool opens_formula(Lexer ahead) {
   if (!ahead.accept("(")) return false;
   for (int depth = 1; depth > 0 && !ahead.at_end() && !ahead.at(";"); ahead.next()) {
     if (shows_formula(ahead)) return true;
+    if (std::cmp_greater(depth, kMaxNesting)) return false;  // Reading the term reports it.
     depth += static_cast<int>(ahead.at("(")) - static_cast<int>(ahead.at(")"));
   }
   return false;
@@ -46,7 +48,8 @@ std::vector<std::string> field_names(const Record& record) {
 /// The field of that name or, if `may_be_embedded`, the first field of the embedded record of that name.
 uint32_t find_field(const Record& record, const std::string& path, bool may_be_embedded) {
   const auto found = std::ranges::find_if(record.fields, [&](const Variable& field) {
-    return field.name == path || (may_be_embedded && field.name.starts_with(path + "."));
+    return field.name.starts_with(path) &&
+           (field.name.size() == path.size() || (may_be_embedded && field.name[path.size()] == '.'));
   });
   return record.is_tuple() || found == record.fields.end() ? kNone
                                                            : static_cast<uint32_t>(found - record.fields.begin());
@@ -67,6 +70,7 @@ void SlFormulaReader::fail(std::string_view place, std::string message) const {
 }
 
 Var SlFormulaReader::add_variable(Variable variable, bool typed) {
+  lexer_.budget().tick();
   typed_.push_back(typed);
   return current_.add_variable(std::move(variable));
 }
@@ -100,6 +104,7 @@ void SlFormulaReader::require(const Operand& operand, Sort sort) {
 
 LinearTerm SlFormulaReader::as_term(const Operand& operand) {
   require(operand, Sort::integer);
+  lexer_.budget().tick(1 + operand.term.monomials.size() / 4);
   return operand.variable == kNone ? operand.term : LinearTerm::of(operand.variable);
 }
 
@@ -113,6 +118,7 @@ size_t SlFormulaReader::read_alternatives() {
 
 void SlFormulaReader::read_alternative() {
   bound_names_.clear();
+  declared_.clear();
   read_conjunction();
   finished_.push_back(std::exchange<Atoms>(current_, {}));
 }
@@ -130,17 +136,17 @@ void SlFormulaReader::read_existential() {
   if (bound_names_.contains(place) || (closed_ && free_names_.contains(place))) {
     fail(place, fmt::format("'{}' is declared twice", place));
   }
-  bound_names_[std::string(place)] = add_variable(std::move(variable), typed);
+  declared_.push_back(bound_names_.emplace(place, add_variable(std::move(variable), typed)).first);
 }
 
 void SlFormulaReader::read_group() {
   const std::string_view place = lexer_.next().text;
   if (++depth_ > kMaxNesting) lexer_.fail(place, fmt::format("nested deeper than the limit of {}", kMaxNesting));
-  auto outer_names = bound_names_;
+  const size_t outer_count = declared_.size();
   read_conjunction();
   if (lexer_.at("||")) lexer_.fail(lexer_.peek().text, "'||' cannot stand in brackets; make this choice a predicate");
   lexer_.expect(")");
-  bound_names_ = std::move(outer_names);
+  for (; declared_.size() > outer_count; declared_.pop_back()) bound_names_.erase(declared_.back());
   --depth_;
 }
 
@@ -201,7 +207,7 @@ void SlFormulaReader::read_record_atom() {
       if (record.is_tuple() || record.fields.size() != cell.values.size()) continue;
       fail(place, fmt::format("a tuple of this length cannot be told from struct {0}; write {0}{{...}}", record.name));
     }
-    cell.record = definitions_.tuple(count(cell.values));
+    cell.record = linker_.tuple(lexer_.source(), place, cell.values.size());
   } else {
     if (lexer_.peek_second().text != "{")
       lexer_.fail_expected("a record such as 'node{.next = y}' or a tuple such as '(y)'");
@@ -261,6 +267,7 @@ uint32_t SlFormulaReader::read_field_of(RecordId record, bool may_be_embedded) {
   const std::string_view place = lexer_.peek().text;
   const std::string path = read_sl_field_path(lexer_);
   const Record& type = definitions_.records[record];
+  lexer_.budget().tick(type.fields.size() / 16);
   const uint32_t field = find_field(type, path, may_be_embedded);
   if (field != kNone) return field;
   fail(place, fmt::format("struct {} has no field '{}'{}", type.name, path, suggestion(path, field_names(type))));
@@ -277,18 +284,20 @@ SlFormulaReader::FieldRef SlFormulaReader::read_field(Var base, bool may_be_embe
   if (!record.valid()) {
     Lexer ahead = lexer_;
     const std::string path = read_sl_field_path(ahead);
-    std::vector<std::string> known;
     for (const RecordId id : definitions_.records.ids()) {
       const Record& type = definitions_.records[id];
-      std::ranges::copy(field_names(type), std::back_inserter(known));
+      lexer_.budget().tick(1 + type.fields.size() / 16);
       if (find_field(type, path, may_be_embedded) == kNone) continue;
       if (record.valid()) {
         fail(lexer_.peek().text, fmt::format("several structs have this field; write '->{}::{}'", type.name, path));
       }
       record = id;
     }
-    if (!record.valid())
+    if (!record.valid()) {
+      std::vector<std::string> known;
+      for (const Record& type : definitions_.records) std::ranges::copy(field_names(type), std::back_inserter(known));
       fail(lexer_.peek().text, fmt::format("no struct has a field '{}'{}", path, suggestion(path, known)));
+    }
   }
   return {record, read_field_of(record, may_be_embedded)};
 }
@@ -334,7 +343,9 @@ SlFormulaReader::Operand SlFormulaReader::read_operand(bool ends_atom) {
   Operand sum = read_product(ends_atom);
   while (lexer_.at("+") || lexer_.at("-")) {
     const int64_t sign = lexer_.next().text == "+" ? 1 : -1;
-    sum = {sum.place, kNone, as_term(sum).add(as_term(read_product(ends_atom)), sign)};
+    if (sum.variable != kNone) sum = {sum.place, kNone, as_term(sum)};
+    sum.term.add(as_term(read_product(ends_atom)), sign);
+    lexer_.budget().tick(sum.term.monomials.size() / 64);
   }
   return sum;
 }
@@ -416,10 +427,7 @@ void SlFormulaReader::settle_comparisons() {
 
 std::vector<Formula> SlFormulaReader::finish() {
   settle_comparisons();
-  std::vector<Formula> formulas;
-  formulas.reserve(finished_.size());
-  for (Atoms& atoms : finished_) formulas.emplace_back(Formula{std::move(atoms), current_.variables}).set_free(free_);
-  return formulas;
+  return separate_formulas(std::move(finished_), current_.variables, free_, lexer_.budget());
 }
 
 }  // namespace cairn

@@ -78,6 +78,7 @@ class SlFormulaReader {
   Vars free_;
   std::map<std::string, Var, std::less<>> free_names_;
   std::map<std::string, Var, std::less<>> bound_names_;
+  std::vector<decltype(bound_names_)::iterator> declared_;  ///< the bound names, in order
   std::vector<Atoms> finished_;
   std::vector<Comparison> comparisons_;
   unsigned depth_ = 0;

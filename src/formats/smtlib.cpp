@@ -53,20 +53,38 @@ std::vector<std::string> command_names() {
           "set-option"};
 }
 
+/// Undoes the changes that are made to a scope while it lives, unless they are kept.
+class Trial {
+ public:
+  explicit Trial(Scope& scope) : scope_(scope), start_(scope.mark()) {}
+  Trial(const Trial&) = delete;
+  ~Trial() { scope_.go_back(start_); }
+
+  void keep() { start_ = scope_.mark(); }
+
+ private:
+  Scope& scope_;
+  Scope::Mark start_;
+};
+
 }  // namespace
 
 /// Carries out one declaration on `scope`.
 struct SmtScript::Declarer {
   const Source& source;
   Document& document;
+  PredicateNames& names;
   Scope& scope;
-  smtlib::TermChecker checker{source, scope};
+  Budget& budget;
+  smtlib::TermChecker checker{source, scope, budget};
 
   struct Definition {
     const SExpr* name;
     std::vector<TermPtr> parameters;
     std::shared_ptr<Function> function;
   };
+
+  smtlib::Workspace workspace() const { return {document.definitions, names, scope, budget}; }
 
   [[noreturn]] void fail(const SExpr& place, std::string message) const {
     source.fail(place.text, kTypeError, std::move(message));
@@ -86,33 +104,38 @@ struct SmtScript::Declarer {
 
   void add_function(Function function) {
     const std::string name = function.name;
-    scope.functions[name] = std::make_shared<Function>(std::move(function));
+    scope.set(&Scope::functions, name, std::make_shared<Function>(std::move(function)));
   }
 
   RecordId add_record(const std::string& name, std::vector<Variable> fields) {
     std::string unused = name.empty() ? "cell" : name;
-    for (int number = 2; document.definitions.find_record(unused).valid(); ++number)
+    for (int number = 2; document.definitions.find_record(unused).valid(); ++number) {
+      budget.tick(document.definitions.records.size() / 16);
       unused = fmt::format("{}{}", name, number);
+    }
+    budget.tick(document.definitions.records.size() / 16);
     return document.definitions.records.add({unused, std::move(fields)});
   }
 
   void declare_sort(const SExpr& command) {
     const std::vector<SExpr>& parts = checker.items(command, 2, 3, "'(declare-sort name 0)'");
     if (parts.size() == 3 && parts[2].text != "0") fail(parts[2], "sorts with parameters are not supported");
-    scope.sorts[new_sort_name(parts[1])] = Scope::SortKind::location;
+    scope.set(&Scope::sorts, new_sort_name(parts[1]), Scope::SortKind::location);
   }
 
   void define_sort(const SExpr& command) {
     const std::vector<SExpr>& parts = checker.items(command, 4, 4, "'(define-sort name () sort)'");
     checker.items(parts[2], 0, 0, "'()': sorts with parameters are not supported");
     std::string sort = checker.sort(parts[3]);
-    scope.sort_aliases[new_sort_name(parts[1])] = std::move(sort);
+    scope.set(&Scope::sort_aliases, new_sort_name(parts[1]), std::move(sort));
   }
 
   void declare_constructors(const std::string& datatype, const SExpr& list) {
     std::vector<RecordId> records;
     for (const SExpr& constructor : checker.items(list, 1, SIZE_MAX, "a list of constructors")) {
       const std::vector<SExpr>& parts = checker.items(constructor, 1, SIZE_MAX, "'(constructor (field sort) ...)'");
+      if (parts.size() > kMaxFields + 1)
+        fail(parts[0], fmt::format("this constructor has more than the limit of {} fields", kMaxFields));
       Function function{.name = new_function_name(parts[0]), .sort = datatype};
       std::vector<Variable> fields;
       for (const SExpr& field : std::span(parts).subspan(1)) {
@@ -120,8 +143,8 @@ struct SmtScript::Declarer {
         const std::string sort = function.parameter_sorts.emplace_back(checker.sort(pair[1]));
         if (scope.is_scalar(sort)) fields.push_back(smtlib::to_variable(scope, checker.symbol(pair[0]), sort));
         // Benchmarks reuse the names of fields, in other records and for constants, and never select with them.
-        scope.selectors[std::string(pair[0].text)] =
-            std::make_shared<Function>(Function{std::string(pair[0].text), {datatype}, sort});
+        scope.set(&Scope::selectors, std::string(pair[0].text),
+                  std::make_shared<Function>(Function{std::string(pair[0].text), {datatype}, sort}));
       }
       if (fields.size() == function.parameter_sorts.size()) {
         function.record =
@@ -129,27 +152,27 @@ struct SmtScript::Declarer {
       }
       add_function(std::move(function));
     }
-    if (records.size() == list.items.size()) scope.records[datatype] = std::move(records);
+    if (records.size() == list.items.size()) scope.set(&Scope::records, datatype, std::move(records));
   }
 
   void declare_datatype(const SExpr& command) {
     const std::vector<SExpr>& parts = checker.items(command, 3, 3, "'(declare-datatype name constructors)'");
     const std::string name = new_sort_name(parts[1]);
-    scope.sorts[name] = Scope::SortKind::datatype;
+    scope.set(&Scope::sorts, name, Scope::SortKind::datatype);
     declare_constructors(name, parts[2]);
   }
 
   void declare_datatypes(const SExpr& command) {
     const std::vector<SExpr>& parts =
         checker.items(command, 3, 3, "'(declare-datatypes ((name 0) ...) (constructors ...))'");
-    std::vector<std::string> names;
+    std::vector<std::string> sorts;
     for (const SExpr& head : checker.items(parts[1], 0, SIZE_MAX, "'((name 0) ...)'")) {
       if (checker.items(head, 2, 2, "'(name 0)'")[1].text != "0") fail(head, "sorts with parameters are not supported");
-      scope.sorts[names.emplace_back(new_sort_name(head.items[0]))] = Scope::SortKind::datatype;
+      scope.set(&Scope::sorts, sorts.emplace_back(new_sort_name(head.items[0])), Scope::SortKind::datatype);
     }
     const std::vector<SExpr>& lists =
-        checker.items(parts[2], names.size(), names.size(), "a list of constructors for each name");
-    for (size_t i = 0; i < names.size(); ++i) declare_constructors(names[i], lists[i]);
+        checker.items(parts[2], sorts.size(), sorts.size(), "a list of constructors for each name");
+    for (size_t i = 0; i < sorts.size(); ++i) declare_constructors(sorts[i], lists[i]);
   }
 
   void declare_heap(const SExpr& command) {
@@ -158,10 +181,11 @@ struct SmtScript::Declarer {
          std::span(checker.items(command, 2, SIZE_MAX, "'(declare-heap (location cell) ...)'")).subspan(1)) {
       const std::vector<SExpr>& sorts = checker.items(pair, 2, 2, "'(location cell)', two sorts");
       const std::string cell = checker.sort(sorts[1]);
-      if (!scope.heap.emplace(checker.sort(sorts[0]), cell).second)
-        fail(sorts[0], "this sort of locations is listed twice");
+      const std::string location = checker.sort(sorts[0]);
+      if (scope.heap.contains(location)) fail(sorts[0], "this sort of locations is listed twice");
+      scope.set(&Scope::heap, location, cell);
       if (scope.is_scalar(cell) && !scope.records.contains(cell)) {
-        scope.records[cell] = {add_record("cell", {smtlib::to_variable(scope, "value", cell)})};
+        scope.set(&Scope::records, cell, {add_record("cell", {smtlib::to_variable(scope, "value", cell)})});
       }
     }
     // Only now is it known what the fields point to.
@@ -197,7 +221,7 @@ struct SmtScript::Declarer {
   }
 
   PredicateId add_predicate(const Definition& definition) {
-    Predicate predicate{document.definitions.unused_name(definition.function->name)};
+    Predicate predicate{names.unused(document.definitions, definition.function->name)};
     for (const TermPtr& parameter : definition.parameters) {
       predicate.parameters.push_back(smtlib::to_variable(scope, parameter->name, parameter->sort));
     }
@@ -219,12 +243,13 @@ struct SmtScript::Declarer {
     Function& function = *definition.function;
     function.parameters = definition.parameters;
     function.body = checker.check(parts[4], function.sort, definition.parameters);
-    scope.functions[function.name] = definition.function;
+    scope.set(&Scope::functions, function.name, definition.function);
     if (!function.body->spatial) return;
     try {
-      std::vector<Formula> rules =
-          smtlib::translate_rules(document.definitions, scope, function.parameters, function.body);
+      std::vector<Formula> rules = smtlib::translate_rules(workspace(), function.parameters, function.body);
       document.definitions.predicates[add_predicate(definition)].rules = std::move(rules);
+    } catch (const BudgetExhausted&) {
+      throw;
     } catch (const GiveUp&) {
       return;  // It stays a macro, and an assertion that uses it says what is wrong.
     }
@@ -235,7 +260,7 @@ struct SmtScript::Declarer {
     for (const std::span<const SExpr> head : heads) {
       const Definition& definition = group.emplace_back(read_head(head));
       if (definition.function->sort == "Bool") definition.function->predicate = add_predicate(definition);
-      scope.functions[definition.function->name] = definition.function;
+      scope.set(&Scope::functions, definition.function->name, definition.function);
     }
     std::vector<TermPtr> terms;
     terms.reserve(group.size());
@@ -245,10 +270,11 @@ struct SmtScript::Declarer {
       for (size_t i = 0; i < group.size(); ++i) {
         if (!group[i].function->predicate.valid())
           throw GiveUp("a recursive function that is no predicate is not supported");
-        std::vector<Formula> rules =
-            smtlib::translate_rules(document.definitions, scope, group[i].parameters, terms[i]);
+        std::vector<Formula> rules = smtlib::translate_rules(workspace(), group[i].parameters, terms[i]);
         document.definitions.predicates[group[i].function->predicate].rules = std::move(rules);
       }
+    } catch (const BudgetExhausted&) {
+      throw;
     } catch (const GiveUp& reason) {
       for (const Definition& definition : group) withdraw(definition, reason.what());
     }
@@ -272,8 +298,8 @@ struct SmtScript::Declarer {
     define_recursive(heads, checker.items(parts[2], heads.size(), heads.size(), "a body for each head"));
   }
 
-  /// These change the scope at their last step, if at all.
-  bool run_simple(std::string_view name, const SExpr& command) {
+  /// Tells whether the command is an assertion or a declaration.
+  bool run(std::string_view name, const SExpr& command) {
     if (name == "assert") {
       scope.assertions.push_back(checker.check(checker.items(command, 2, 2, "'(assert term)'")[1], "Bool"));
     } else if (name == "declare-const" || name == "declare-fun") {
@@ -286,14 +312,7 @@ struct SmtScript::Declarer {
       define_constant(command);
     } else if (name == "define-fun") {
       define_function(command);
-    } else {
-      return false;
-    }
-    return true;
-  }
-
-  void run_compound(std::string_view name, const SExpr& command) {
-    if (name == "declare-datatype") {
+    } else if (name == "declare-datatype") {
       declare_datatype(command);
     } else if (name == "declare-datatypes") {
       declare_datatypes(command);
@@ -301,11 +320,14 @@ struct SmtScript::Declarer {
       declare_heap(command);
     } else if (name == "define-funs-rec") {
       define_group(command);
-    } else {
+    } else if (name == "define-fun-rec") {
       const std::span<const SExpr> parts =
           checker.items(command, 5, 5, "'(define-fun-rec name (parameters) sort body)'");
       define_recursive({parts.subspan(1)}, parts.subspan(4));
+    } else {
+      return false;
     }
+    return true;
   }
 
   size_t levels(const SExpr& command) const {
@@ -319,45 +341,54 @@ struct SmtScript::Declarer {
   }
 };
 
-SmtScript::Outcome SmtScript::execute(const Source& source, const SExpr& command) {
-  Declarer declarer{source, document_, scope_};
+std::vector<TermPtr> SmtScript::assumptions_of(const Source& source, const SExpr& check_sat, Budget& budget) {
+  smtlib::TermChecker checker(source, scope_, budget);
+  const size_t size = check_sat.starts_with("check-sat") ? 1 : 2;
+  checker.items(check_sat, size, size, "'(check-sat)' or '(check-sat-assuming (term ...))'");
+  std::vector<TermPtr> assumptions;
+  if (size == 1) return assumptions;
+  for (const SExpr& term : checker.items(check_sat.items[1], 0, SIZE_MAX, "a list of terms"))
+    assumptions.push_back(checker.check(term, "Bool"));
+  return assumptions;
+}
+
+Query SmtScript::query(const std::vector<TermPtr>& assumptions, Budget& budget) {
+  const Trial assuming(scope_);
+  scope_.assertions.insert(scope_.assertions.end(), assumptions.begin(), assumptions.end());
+  return smtlib::translate_assertions({document_.definitions, names_, scope_, budget});
+}
+
+SmtScript::Outcome SmtScript::execute(const Source& source, const SExpr& command, Budget& budget) {
+  Declarer declarer{source, document_, names_, scope_, budget};
   const std::string_view name =
       declarer.checker.symbol(declarer.checker.items(command, 1, SIZE_MAX, "a command in brackets")[0]);
-  if (name == "set-logic" || name == "set-info" || declarer.run_simple(name, command)) return Outcome::done;
+  if (name == "set-logic" || name == "set-info") return Outcome::done;
+  if (Trial declaration(scope_); declarer.run(name, command)) {
+    declaration.keep();
+    return Outcome::done;
+  }
   const std::vector<std::string> known = command_names();
   if (std::ranges::count(known, name) == 0) {
     source.fail(name, kSyntaxError, fmt::format("there is no command '{}'{}", name, suggestion(name, known)));
   }
-  if (name.starts_with("check-sat")) {
-    Scope assuming = scope_;
-    const size_t size = name == "check-sat" ? 1 : 2;
-    declarer.checker.items(command, size, size, "'(check-sat)' or '(check-sat-assuming (term ...))'");
-    for (const SExpr& term : command.items.back().items)
-      assuming.assertions.push_back(declarer.checker.check(term, "Bool"));
-    query_ = smtlib::translate_assertions(document_.definitions, assuming);
-    return Outcome::check_sat;
-  }
-  if (name.starts_with("de")) {
-    Scope draft = scope_;
-    Declarer{source, document_, draft}.run_compound(name, command);
-    scope_ = std::move(draft);
-  } else if (name == "push") {
+  if (name == "push") {
     const size_t levels = declarer.levels(command);
     if (levels > kMaxPushes - saved_.size())
       declarer.fail(command, fmt::format("more than the limit of {} levels", kMaxPushes));
-    saved_.insert(saved_.end(), levels, std::make_shared<const Scope>(scope_));
+    budget.tick(levels / 16);
+    saved_.insert(saved_.end(), levels, scope_.mark());
   } else if (name == "pop") {
     const size_t levels = declarer.levels(command);
     if (levels > saved_.size())
       declarer.fail(command, fmt::format("cannot pop {}; {} were pushed", counted(levels, "level"), saved_.size()));
-    if (levels > 0) scope_ = *saved_[saved_.size() - levels];
+    if (levels > 0) scope_.go_back(saved_[saved_.size() - levels]);
     saved_.resize(saved_.size() - levels);
   } else if (name.starts_with("reset")) {
     // As in other solvers, `reset-assertions` keeps what was declared before the first `push`.
     if (name == "reset") {
       scope_ = {};
     } else if (!saved_.empty()) {
-      scope_ = *saved_.front();
+      scope_.go_back(saved_.front());
     }
     scope_.assertions.clear();
     saved_.clear();
@@ -367,24 +398,27 @@ SmtScript::Outcome SmtScript::execute(const Source& source, const SExpr& command
   return Outcome::done;
 }
 
-Formula SmtScript::read_formula(const Source& source) {
-  SExprReader reader(source);
+Formula SmtScript::read_formula(const Source& source, Budget& budget) {
+  SExprReader reader(source, budget);
   const std::optional<SExpr> expression = reader.next();
   if (!expression) source.fail(source.text(), kSyntaxError, "expected a term");
   if (const std::optional<SExpr> more = reader.next()) source.fail(more->text, kSyntaxError, "expected just one term");
-  Scope scope = scope_;
-  const TermPtr term = smtlib::TermChecker(source, scope, true).check(*expression, "Bool");
-  return smtlib::translate_formula(document_.definitions, scope, term);
+  const Trial with_free_variables(scope_);
+  const TermPtr term = smtlib::TermChecker(source, scope_, budget, true).check(*expression, "Bool");
+  return smtlib::translate_formula({document_.definitions, names_, scope_, budget}, term);
 }
 
-SmtScript read_smtlib(const Source& source) {
+SmtScript read_smtlib(const Source& source, Budget& budget) {
   SmtScript script;
-  SExprReader reader(source);
+  SExprReader reader(source, budget);
   while (const std::optional<SExpr> command = reader.next()) {
     if (command->starts_with("exit")) break;
-    if (script.execute(source, *command) != SmtScript::Outcome::check_sat) continue;
-    if (!script.scope().assertions.empty() || command->items.size() > 1)
-      script.document().queries.push_back(script.query());
+    if (!SmtScript::is_check_sat(*command)) {
+      script.execute(source, *command, budget);
+    } else if (const std::vector<TermPtr> assumptions = script.assumptions_of(source, *command, budget);
+               !script.scope().assertions.empty() || command->items.size() > 1) {
+      script.document().queries.push_back(script.query(assumptions, budget));
+    }
   }
   return script;
 }

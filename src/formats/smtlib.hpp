@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/linker.hpp"
 #include "formats/smtlib_terms.hpp"
 
 namespace cairn {
@@ -11,30 +12,35 @@ namespace cairn {
 /// Keeps the declarations and assertions of a script. Commands that want an answer are left to the caller.
 class SmtScript {
  public:
-  enum class Outcome { done, check_sat, other };
+  enum class Outcome { done, other };
 
-  /// A command that fails with InputError changes nothing that later ones can see.
-  Outcome execute(const Source& source, const SExpr& command);
+  /// A command that fails changes nothing that later ones can see.
+  Outcome execute(const Source& source, const SExpr& command, Budget& budget);
 
-  /// What the last `check-sat` asked.
-  const Query& query() const { return query_; }
+  static bool is_check_sat(const SExpr& command) {
+    return command.starts_with("check-sat") || command.starts_with("check-sat-assuming");
+  }
+  std::vector<smtlib::TermPtr> assumptions_of(const Source& source, const SExpr& check_sat, Budget& budget);
+  /// Whether the assertions and these terms can hold.
+  Query query(const std::vector<smtlib::TermPtr>& assumptions, Budget& budget);
+
   Document& document() { return document_; }
   size_t level() const { return saved_.size(); }
   const smtlib::Scope& scope() const { return scope_; }
 
   /// Reads one term. Symbols that are not declared are free variables.
-  Formula read_formula(const Source& source);
+  Formula read_formula(const Source& source, Budget& budget);
 
  private:
   struct Declarer;
 
   Document document_;
   smtlib::Scope scope_;
-  std::vector<std::shared_ptr<const smtlib::Scope>> saved_;
-  Query query_;
+  PredicateNames names_;
+  std::vector<smtlib::Scope::Mark> saved_;
 };
 
 /// Runs all declarations and assertions, and collects a query for each `check-sat` that follows an assertion.
-SmtScript read_smtlib(const Source& source);
+SmtScript read_smtlib(const Source& source, Budget& budget);
 
 }  // namespace cairn

@@ -48,10 +48,13 @@ TermPtr compare(Op op, const TermPtr& a, const TermPtr& b) {
 }
 
 /// `op` between each term and the next or, for `distinct`, between any two.
-TermPtr chain(Op op, const std::vector<TermPtr>& terms) {
+TermPtr chain(Op op, const std::vector<TermPtr>& terms, Budget& budget) {
   std::vector<TermPtr> links;
   for (size_t i = 1; i < terms.size(); ++i) {
-    for (size_t j = op == Op::distinct ? 0 : i - 1; j < i; ++j) links.push_back(compare(op, terms[j], terms[i]));
+    for (size_t j = op == Op::distinct ? 0 : i - 1; j < i; ++j) {
+      budget.tick(4);
+      links.push_back(compare(op, terms[j], terms[i]));
+    }
   }
   return links.size() == 1 ? links[0] : make(Op::conjunction, std::move(links));
 }
@@ -74,8 +77,21 @@ bool Scope::is_location(std::string_view sort) const {
 
 void Scope::declare_constant(std::string_view name, std::string sort) {
   constants.push_back(make_variable(name, sort));
-  functions[std::string(name)] = std::make_shared<Function>(
-      Function{.name = std::string(name), .sort = std::move(sort), .body = constants.back()});
+  set(&Scope::functions, std::string(name),
+      std::make_shared<Function>(
+          Function{.name = std::string(name), .sort = std::move(sort), .body = constants.back()}));
+}
+
+void Scope::go_back(Mark mark) {
+  for (; undo_.size() > mark.changes; undo_.pop_back()) undo_.back()(*this);
+  constants.resize(mark.constants);
+  assertions.resize(mark.assertions);
+}
+
+void TermChecker::unbind(std::string_view name) {
+  const auto entry = locals_.find(name);
+  entry->second.pop_back();
+  if (entry->second.empty()) locals_.erase(entry);
 }
 
 void TermChecker::fail(const SExpr& place, std::string message) const {
@@ -116,9 +132,10 @@ std::vector<TermPtr> TermChecker::variables(const SExpr& expression) const {
 }
 
 TermPtr TermChecker::check(const SExpr& expression, std::string_view expected, const std::vector<TermPtr>& bound) {
-  for (const TermPtr& variable : bound) locals_.emplace_back(variable->name, variable);
+  budget_.tick(8 * (1 + bound.size()));
+  for (const TermPtr& variable : bound) locals_[variable->name].push_back(variable);
   TermPtr term = infer(expression, expected);
-  locals_.resize(locals_.size() - bound.size());
+  for (const TermPtr& variable : bound) unbind(variable->name);
   if (!expected.empty() && term->sort != expected) {
     fail(expression, fmt::format("this has the sort {}, but {} is needed here", term->sort, expected));
   }
@@ -148,9 +165,7 @@ TermPtr TermChecker::infer(const SExpr& expression, std::string_view expected) {
 }
 
 TermPtr TermChecker::check_symbol(const SExpr& expression, std::string_view expected) {
-  const auto local =
-      std::find_if(locals_.rbegin(), locals_.rend(), [&](const auto& entry) { return entry.first == expression.text; });
-  if (local != locals_.rend()) return local->second;
+  if (const auto local = locals_.find(expression.text); local != locals_.end()) return local->second.back();
   if (!scope_.functions.contains(expression.text)) {
     if (expression.is("true")) return make(Op::conjunction, {});
     if (expression.is("false")) return make(Op::disjunction, {});
@@ -175,9 +190,9 @@ TermPtr TermChecker::check_binder(const SExpr& expression, std::string_view expe
     const std::vector<SExpr>& pair = items(binding, 2, 2, "'(name term)'");
     bindings.emplace_back(symbol(pair[0]), check(pair[1], ""));
   }
-  locals_.insert(locals_.end(), bindings.begin(), bindings.end());
+  for (const auto& [name, value] : bindings) locals_[name].push_back(value);
   TermPtr body = check(parts[2], expected);
-  locals_.resize(locals_.size() - bindings.size());
+  for (const auto& [name, value] : bindings) unbind(name);
   return body;
 }
 
@@ -216,8 +231,8 @@ TermPtr TermChecker::check_logical(const SExpr& expression) {
   if (head == "or") return make(Op::disjunction, operands(expression, "Bool", 0));
   if (head == "sep") return make(Op::separate, operands(expression, "Bool", 1));
   if (head == "not") return make(Op::negation, operands(expression, "Bool", 1, 1));
-  if (head == "=") return chain(Op::equal, operands(expression, "", 2));
-  if (head == "distinct") return chain(Op::distinct, operands(expression, "", 2, kMaxParameters));
+  if (head == "=") return chain(Op::equal, operands(expression, "", 2), budget_);
+  if (head == "distinct") return chain(Op::distinct, operands(expression, "", 2, kMaxParameters), budget_);
   if (head == "wand")
     return finish(
         {.sort = "Bool", .arguments = operands(expression, "Bool", 2, 2), .name = "the magic wand", .spatial = true});
@@ -252,7 +267,7 @@ TermPtr TermChecker::check_arithmetic(const SExpr& expression) {
   if (head != "<" && head != "<=" && head != ">" && head != ">=") return nullptr;
   std::vector<TermPtr> terms = operands(expression, "Int", 2);
   if (head[0] == '>') std::ranges::reverse(terms);
-  return chain(head.size() == 1 ? Op::less : Op::at_most, terms);
+  return chain(head.size() == 1 ? Op::less : Op::at_most, terms, budget_);
 }
 
 TermPtr TermChecker::check_points_to(const SExpr& expression) {

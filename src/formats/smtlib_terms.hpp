@@ -1,6 +1,7 @@
 // SMT-LIB terms, checked against the declarations in force.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -63,7 +64,7 @@ struct Function {
   TermPtr body;                     ///< of a macro; a constant's is its variable
 };
 
-/// The declarations in force. `push` saves a copy.
+/// The declarations in force. Its maps change only through set(), so that `pop` can undo that.
 struct Scope {
   enum class SortKind { basic, location, datatype };
   std::map<std::string, SortKind, std::less<>> sorts{{"Bool", SortKind::basic}, {"Int", SortKind::basic}};
@@ -79,6 +80,28 @@ struct Scope {
   /// Whether Cairn has variables of this sort.
   bool is_scalar(std::string_view sort) const { return sort == "Int" || is_location(sort); }
   void declare_constant(std::string_view name, std::string sort);
+
+  struct Mark {
+    size_t changes = 0;
+    size_t constants = 0;
+    size_t assertions = 0;
+  };
+  Mark mark() const { return {undo_.size(), constants.size(), assertions.size()}; }
+  void go_back(Mark mark);
+
+  template <class Map>
+  void set(Map Scope::* map, const std::string& key, typename Map::mapped_type value) {
+    const auto [entry, is_new] = (this->*map).try_emplace(key);
+    if (is_new) {
+      undo_.emplace_back([map, key](Scope& scope) { (scope.*map).erase(key); });
+    } else {
+      undo_.emplace_back([map, key, old = entry->second](Scope& scope) { (scope.*map)[key] = old; });
+    }
+    entry->second = std::move(value);
+  }
+
+ private:
+  std::vector<std::function<void(Scope&)>> undo_;
 };
 
 TermPtr make_variable(std::string_view name, std::string sort);
@@ -86,8 +109,8 @@ TermPtr make_variable(std::string_view name, std::string sort);
 class TermChecker {
  public:
   /// With `declare_unknown`, a symbol that is not declared becomes a constant of the sort that its place needs.
-  TermChecker(const Source& source, Scope& scope, bool declare_unknown = false)
-      : source_(source), scope_(scope), declare_unknown_(declare_unknown) {}
+  TermChecker(const Source& source, Scope& scope, Budget& budget, bool declare_unknown = false)
+      : source_(source), scope_(scope), budget_(budget), declare_unknown_(declare_unknown) {}
 
   std::string sort(const SExpr& expression) const;
   /// Reads `((name sort) ...)`.
@@ -100,6 +123,7 @@ class TermChecker {
   std::string_view symbol(const SExpr& expression) const;
 
  private:
+  void unbind(std::string_view name);
   TermPtr infer(const SExpr& expression, std::string_view expected);
   TermPtr check_symbol(const SExpr& expression, std::string_view expected);
   TermPtr check_binder(const SExpr& expression, std::string_view expected);
@@ -113,8 +137,9 @@ class TermChecker {
 
   const Source& source_;
   Scope& scope_;
+  Budget& budget_;
   bool declare_unknown_;
-  std::vector<std::pair<std::string_view, TermPtr>> locals_;
+  std::map<std::string_view, std::vector<TermPtr>> locals_;  ///< The last hides the others.
 };
 
 }  // namespace cairn::smtlib

@@ -5,9 +5,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "formats/linker.hpp"
-#include "support/budget.hpp"
-
 namespace cairn::smtlib {
 
 namespace {
@@ -26,6 +23,10 @@ struct Case {
   Atoms atoms;
   bool spatial = false;
 
+  size_t size() const {
+    return 1 + atoms.cells.size() + atoms.calls.size() + atoms.equal.size() + atoms.distinct.size() +
+           atoms.arithmetic.size();
+  }
   bool owns_memory() const { return !atoms.cells.empty() || !atoms.calls.empty(); }
 };
 using Cases = std::vector<Case>;
@@ -59,10 +60,10 @@ PredicateId any_heap(Definitions& definitions, const Scope& scope) {
 
 class Translator {
  public:
-  Translator(Definitions& definitions, const Scope& scope, const std::vector<TermPtr>& free)
-      : definitions_(definitions), scope_(scope) {
+  Translator(const Workspace& work, const std::vector<TermPtr>& free)
+      : definitions_(work.definitions), scope_(work.scope), budget_(work.budget) {
     for (const TermPtr& variable : free) {
-      if (scope.is_scalar(variable->sort)) free_.push_back(bind(*variable));
+      if (scope_.is_scalar(variable->sort)) free_.push_back(bind(*variable));
     }
   }
 
@@ -101,17 +102,21 @@ class Translator {
     numbered_ = count(identity_);
     Cases result;
     const auto add = [&](Case both, const Case& right) {
+      budget_.tick(right.size());
       if (!separately && both.spatial && right.spatial && (both.owns_memory() || right.owns_memory())) {
         refuse("a conjunction of two spatial formulas");
       }
-      if (separately && both.spatial != right.spatial) both.atoms.calls.push_back({any_heap(definitions_, scope_)});
+      if (separately && both.spatial != right.spatial) both.atoms.calls.push_back({whole_heap()});
       both.atoms.append(right.atoms, identity_);
       both.spatial |= right.spatial;
       result.push_back(std::move(both));
     };
     if (b.empty()) return result;
     for (Case& left : a) {
-      for (const Case& right : std::span(b).first(b.size() - 1)) add(left, right);
+      for (const Case& right : std::span(b).first(b.size() - 1)) {
+        budget_.tick(left.size());
+        add(left, right);
+      }
       add(std::move(left), b.back());  // A copy would make a long conjunction quadratic.
     }
     return result;
@@ -119,23 +124,34 @@ class Translator {
 
   /// With `exact`, a pure case keeps its meaning. Without, it is taken to describe the empty heap.
   std::vector<Formula> formulas(Cases all, bool exact) {
-    std::vector<Formula> result;
+    std::vector<Atoms> result;
+    result.reserve(all.size());
     for (Case& one : all) {
-      if (exact && !one.spatial) one.atoms.calls.push_back({any_heap(definitions_, scope_)});
-      result.emplace_back(Formula{std::move(one.atoms), table_.variables}).set_free(free_);
+      if (exact && !one.spatial) one.atoms.calls.push_back({whole_heap()});
+      result.push_back(std::move(one.atoms));
     }
-    return result;
+    return separate_formulas(std::move(result), table_.variables, free_, budget_);
   }
 
  private:
   /// A location is a term of one variable; nil is variable 0.
   using Environment = std::map<const Term*, LinearTerm>;
 
+  PredicateId whole_heap() {
+    if (!any_heap_.valid()) {
+      budget_.tick(definitions_.predicates.size() / 16);
+      any_heap_ = any_heap(definitions_, scope_);
+    }
+    return any_heap_;
+  }
+
   void count_work() {
+    budget_.tick(2);
     if (++work_ > kMaxTerms) throw GiveUp(fmt::format("a formula expands to more than {} terms", kMaxTerms));
   }
 
   Var bind(const Term& variable) {
+    budget_.tick(4);
     if (!scope_.is_scalar(variable.sort)) refuse(fmt::format("a variable of sort {}", variable.sort));
     const Var id = table_.add_variable(to_variable(scope_, variable.name, variable.sort));
     values_[&variable] = LinearTerm::of(id);
@@ -169,6 +185,7 @@ class Translator {
     for (const TermPtr& argument : std::span(term.arguments).subspan(1)) {
       LinearTerm operand = value(*argument);
       if (term.op != Op::multiply) {
+        budget_.tick(operand.monomials.size() + result.monomials.size() / 64);
         result.add(operand, term.op == Op::add ? 1 : -1);
         continue;
       }
@@ -195,6 +212,7 @@ class Translator {
       if (all) {
         result = combine(std::move(result), part, false);
       } else {
+        budget_.tick(part.size());
         std::ranges::move(part, std::back_inserter(result));
       }
     }
@@ -258,8 +276,10 @@ class Translator {
 
   Definitions& definitions_;
   const Scope& scope_;
+  Budget& budget_;
   Formula table_;  ///< the variables of all cases
   Vars free_;
+  PredicateId any_heap_;
   Environment values_;
   std::vector<Var> identity_;
   uint32_t numbered_ = 0;
@@ -278,10 +298,10 @@ void split(const Term& term, bool positive, std::vector<std::pair<const Term*, b
   }
 }
 
-Query query_of(Definitions& definitions, const Scope& scope) {
+Query query_of(const Workspace& work) {
   std::vector<std::pair<const Term*, bool>> conjuncts;
-  for (const TermPtr& assertion : scope.assertions) split(*assertion, true, conjuncts);
-  Translator translator(definitions, scope, scope.constants);
+  for (const TermPtr& assertion : work.scope.assertions) split(*assertion, true, conjuncts);
+  Translator translator(work, work.scope.constants);
   Cases left(1);
   Cases right;
   for (const auto& [term, positive] : conjuncts) {
@@ -293,10 +313,12 @@ Query query_of(Definitions& definitions, const Scope& scope) {
   }
   Query query;
   const bool is_entailment = !right.empty();
-  query.left = any_of(definitions, translator.formulas(std::move(left), is_entailment), translator.free_variables());
+  query.left = any_of(work.definitions, work.names, translator.formulas(std::move(left), is_entailment),
+                      translator.free_variables());
   if (is_entailment) {
     query.kind = Query::Kind::entailment;
-    query.right = any_of(definitions, translator.formulas(std::move(right), true), translator.free_variables());
+    query.right =
+        any_of(work.definitions, work.names, translator.formulas(std::move(right), true), translator.free_variables());
   }
   return query;
 }
@@ -312,17 +334,17 @@ Variable to_variable(const Scope& scope, std::string_view name, std::string_view
   return variable;
 }
 
-std::vector<Formula> translate_rules(Definitions& definitions, const Scope& scope,
-                                     const std::vector<TermPtr>& parameters, const TermPtr& body) {
+std::vector<Formula> translate_rules(const Workspace& work, const std::vector<TermPtr>& parameters,
+                                     const TermPtr& body) {
   for (const TermPtr& parameter : parameters) {
-    if (!scope.is_scalar(parameter->sort)) refuse(fmt::format("a parameter of sort {}", parameter->sort));
+    if (!work.scope.is_scalar(parameter->sort)) refuse(fmt::format("a parameter of sort {}", parameter->sort));
   }
-  Translator translator(definitions, scope, parameters);
+  Translator translator(work, parameters);
   return translator.formulas(translator.cases(*body, true), true);
 }
 
-Formula translate_formula(Definitions& definitions, const Scope& scope, const TermPtr& term) {
-  Translator translator(definitions, scope, scope.constants);
+Formula translate_formula(const Workspace& work, const TermPtr& term) {
+  Translator translator(work, work.scope.constants);
   std::vector<Formula> formulas = translator.formulas(translator.cases(*term, true), true);
   std::vector<bool> used(translator.free_variables().size() + 1);
   for (const Formula& formula : formulas) {
@@ -336,13 +358,15 @@ Formula translate_formula(Definitions& definitions, const Scope& scope, const Te
     mentioned.push_back(translator.free_variables()[variable - 1]);
   }
   for (Formula& formula : formulas) formula.set_free(free);
-  return any_of(definitions, std::move(formulas), mentioned);
+  return any_of(work.definitions, work.names, std::move(formulas), mentioned);
 }
 
-Query translate_assertions(Definitions& definitions, const Scope& scope) {
+Query translate_assertions(const Workspace& work) {
   Query query;
   try {
-    query = query_of(definitions, scope);
+    query = query_of(work);
+  } catch (const BudgetExhausted&) {
+    throw;
   } catch (const GiveUp& reason) {
     query.unsupported = reason.what();
   }

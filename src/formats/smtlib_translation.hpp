@@ -4,22 +4,31 @@
 // that stands where a spatial one is expected gets a call of a generated predicate that every heap satisfies.
 #pragma once
 
+#include "formats/linker.hpp"
 #include "formats/smtlib_terms.hpp"
 
 namespace cairn::smtlib {
 
+/// Where a translation adds the predicates that it makes up, and what it works under.
+struct Workspace {
+  Definitions& definitions;
+  PredicateNames& names;
+  const Scope& scope;
+  Budget& budget;
+};
+
 /// These throw GiveUp, with the reason, for a term outside the logic of symbolic heaps.
 
 /// The rules of a predicate with this body.
-std::vector<Formula> translate_rules(Definitions& definitions, const Scope& scope,
-                                     const std::vector<TermPtr>& parameters, const TermPtr& body);
+std::vector<Formula> translate_rules(const Workspace& work, const std::vector<TermPtr>& parameters,
+                                     const TermPtr& body);
 
 /// A formula whose free variables are the constants that the term mentions.
-Formula translate_formula(Definitions& definitions, const Scope& scope, const TermPtr& term);
+Formula translate_formula(const Workspace& work, const TermPtr& term);
 
 /// The question whether the assertions in force can hold. Negated spatial ones make it an entailment.
 /// It is marked as unsupported if need be.
-Query translate_assertions(Definitions& definitions, const Scope& scope);
+Query translate_assertions(const Workspace& work);
 
 Variable to_variable(const Scope& scope, std::string_view name, std::string_view sort);
 

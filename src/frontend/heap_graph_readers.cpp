@@ -62,7 +62,8 @@ HeapGraph graph_of(const Json& heap, const Source& source) {
 
 class SymbolicReader {
  public:
-  SymbolicReader(const Source& source, bool as_input) : lexer_(source, Lexer::Comments::hash), as_input_(as_input) {}
+  SymbolicReader(const Source& source, bool as_input)
+      : lexer_(source, Lexer::Comments::hash, unlimited_), as_input_(as_input) {}
 
   std::vector<HeapGraph> run() {
     std::vector<HeapGraph> graphs;
@@ -145,6 +146,7 @@ class SymbolicReader {
     }
   }
 
+  Budget unlimited_;
   Lexer lexer_;
   bool as_input_;
   HeapGraph graph_;

@@ -15,7 +15,7 @@ constexpr size_t kMaxNodes = 2000;
 
 class FormulaParser {
  public:
-  explicit FormulaParser(const Source& source) : lexer_(source, Lexer::Comments::hash) {}
+  explicit FormulaParser(const Source& source) : lexer_(source, Lexer::Comments::hash, unlimited_) {}
 
   Formula run() {
     const uint32_t whole = equivalence();
@@ -187,6 +187,7 @@ class FormulaParser {
     return formula_.add(Op::atom, number);
   }
 
+  Budget unlimited_;  ///< The limit on nodes keeps reading short.
   Lexer lexer_;
   Formula formula_;
   unsigned depth_ = 0;

@@ -47,7 +47,7 @@ AutomatonPtr automaton_of(Property& property) {
 class PropertyParser {
  public:
   PropertyParser(const Source& source, const Formula& subject)
-      : lexer_(source, Lexer::Comments::hash), subject_(subject) {}
+      : lexer_(source, Lexer::Comments::hash, unlimited_), subject_(subject) {}
 
   Property read_all() {
     Property property = read_chain("or", 0);
@@ -210,6 +210,7 @@ class PropertyParser {
     return variable;
   }
 
+  Budget unlimited_;
   Lexer lexer_;
   const Formula& subject_;
 };

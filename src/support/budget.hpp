@@ -54,6 +54,10 @@ class Budget {
 
   /// Throws if a limit is passed, however few steps were taken since the last look.
   void poll();
+  /// The same, while a child process works for this question. Its memory counts too, with that of its descendants.
+  void poll_with_child(int process);
+  /// Throws if taking so much more memory would pass the limit. For allocations that are too large to poll after.
+  void make_room(uint64_t bytes) const;
 
   uint64_t steps() const { return steps_; }
   double elapsed_seconds() const;

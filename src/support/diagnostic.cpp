@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 namespace cairn {
@@ -16,11 +17,11 @@ size_t edit_distance(std::string_view a, std::string_view b) {
   const auto same = [&](size_t i, size_t j) {
     return std::tolower(static_cast<unsigned char>(a[i - 1])) == std::tolower(static_cast<unsigned char>(b[j - 1]));
   };
-  std::vector<std::vector<size_t>> cost(a.size() + 1, std::vector<size_t>(b.size() + 1));
+  std::array<std::array<int, kLongestComparedName + 1>, kLongestComparedName + 1> cost;
   for (size_t i = 0; i <= a.size(); ++i) {
     for (size_t j = 0; j <= b.size(); ++j) {
       if (i == 0 || j == 0) {
-        cost[i][j] = i + j;
+        cost[i][j] = static_cast<int>(i + j);
         continue;
       }
       cost[i][j] = std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1, cost[i - 1][j - 1] + (same(i, j) ? 0 : 1)});
@@ -55,6 +56,7 @@ std::string suggestion(std::string_view name, const std::vector<std::string>& ca
   size_t bound = name.size() / 3 + 2;
   for (const std::string& candidate : candidates) {
     if (candidate == name || std::max(candidate.size(), name.size()) > kLongestComparedName) continue;
+    if (std::max(candidate.size(), name.size()) - std::min(candidate.size(), name.size()) >= bound) continue;
     const size_t distance = edit_distance(name, candidate);
     if (distance < bound && distance < std::max(name.size(), candidate.size())) {
       nearest = &candidate;

@@ -27,7 +27,8 @@ size_t symbol_length(std::string_view text) {
 
 }  // namespace
 
-Lexer::Lexer(const Source& source, Comments comments) : source_(&source), comments_(comments), rest_(source.text()) {
+Lexer::Lexer(const Source& source, Comments comments, Budget& budget)
+    : source_(&source), budget_(&budget), comments_(comments), rest_(source.text()) {
   scan();
 }
 
@@ -50,6 +51,7 @@ void Lexer::skip_blanks() {
 void Lexer::scan() {
   const std::string_view after_last_token = rest_.substr(0, 0);
   skip_blanks();
+  budget_->tick(1 + (rest_.data() - after_last_token.data()) / 32);
   if (rest_.empty()) {
     token_ = {Token::Kind::end, after_last_token};
     return;

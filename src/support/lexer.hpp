@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "support/budget.hpp"
 #include "support/source.hpp"
 
 namespace cairn {
@@ -20,9 +21,11 @@ class Lexer {
  public:
   enum class Comments { hash, slashes };
 
-  Lexer(const Source& source, Comments comments);
+  /// Each token is a step of the budget.
+  Lexer(const Source& source, Comments comments, Budget& budget);
 
   const Source& source() const { return *source_; }
+  Budget& budget() const { return *budget_; }
   const Token& peek() const { return token_; }
   Token peek_second() const;
   Token next();
@@ -63,6 +66,7 @@ class Lexer {
   void scan();
 
   const Source* source_;
+  Budget* budget_;
   Comments comments_;
   std::string_view rest_;
   Token token_;
