@@ -1,8 +1,9 @@
 # Short names for the CMake presets. `make` alone builds the optimised program, build/bin/cairn.
-.PHONY: all demo test sanitize fuzz lint format bench clean
+.PHONY: all install package demo test test-package sanitize threads fuzz lint format bench clean
 
-SOURCES = $(shell find src tests bench fuzz -name '*.cpp' -o -name '*.hpp')
+SOURCES = $(shell find include src tests bench fuzz -name '*.cpp' -o -name '*.hpp' -o -name 'cairn.h')
 WERROR ?= OFF
+PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 export CMAKE_BUILD_PARALLEL_LEVEL ?= $(JOBS)
 # The preset applies once, so that a later `cmake -B build -D...` lasts.
@@ -11,7 +12,15 @@ CONFIGURE = test -f build/build.ninja || cmake --preset release
 all:
 	@scripts/install-dependencies build
 	@$(CONFIGURE)
-	@cmake --build build --target cairn
+	@cmake --build build --target cairn cairn_library
+
+install: all
+	cmake --install build --prefix "$(PREFIX)" --strip
+
+package: all
+	@scripts/install-dependencies package
+	@rm -rf build/package
+	cpack --config build/CPackConfig.cmake -B build/package
 
 demo: all
 	@scripts/demo
@@ -23,11 +32,21 @@ test:
 	cmake --build build
 	ctest --test-dir build --output-on-failure --no-tests=error -j $(JOBS)
 
+test-package: package
+	@scripts/install-dependencies test
+	tests/install/run build/package/*.deb
+
 sanitize:
 	@scripts/install-dependencies build test lint
 	cmake --preset sanitize
-	cmake --build build-sanitize build-fuzz --target cairn cairn_tests
+	cmake --build build-sanitize --target cairn cairn_tests cairn_api_tests
 	ctest --test-dir build-sanitize --exclude-regex ^Large/ --output-on-failure --no-tests=error -j $(JOBS)
+
+threads:
+	@scripts/install-dependencies build test lint
+	cmake --preset threads
+	cmake --build build-threads --target cairn_api_tests
+	build-threads/bin/cairn_api_tests
 
 # FUZZ="smtlib viper" chooses fuzzers, and FUZZ_SECONDS the time for each.
 fuzz:
@@ -40,7 +59,7 @@ lint:
 	@scripts/install-dependencies build test lint
 	cmake --preset sanitize
 	@clang-format-19 --dry-run --Werror $(SOURCES)
-	shellcheck .ci/run scripts/*
+	shellcheck .ci/run tests/install/run scripts/*
 	run-clang-tidy-19 -quiet -j $(JOBS) -p build-sanitize
 
 format:
@@ -54,4 +73,4 @@ bench:
 	build/bin/cairn_bench
 
 clean:
-	rm -rf build build-sanitize
+	rm -rf build build-sanitize build-threads build-fuzz

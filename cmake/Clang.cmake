@@ -26,5 +26,6 @@ target_compile_options(cairn_cc PUBLIC -O0 -fno-sanitize=all)
 
 add_executable(cairn-cc cc/main.cpp)
 target_link_libraries(cairn-cc PRIVATE cairn_cc)
+set_target_properties(cairn-cc PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<1:${cairn_private_directory}>)
 target_link_options(cairn-cc PRIVATE -no-pie -s -Wl,--gc-sections
-                    $<$<NOT:$<BOOL:${CAIRN_SANITIZE}>>:-static-libstdc++ -static-libgcc>)
+                    $<$<NOT:$<BOOL:${cairn_sanitizer}>>:-static-libstdc++ -static-libgcc>)

@@ -13,6 +13,23 @@ function(cairn_layer name)
   target_link_libraries(cairn_${name} PUBLIC ${ARGN})
 endfunction()
 
+# cairn_shareable(TARGET...) compiles layers once for both the program and the shared libraries. With hidden names,
+# position-independent code calls and inlines as directly as a program's does.
+function(cairn_shareable)
+  set_target_properties(${ARGN} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
+                                           VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+# cairn_share(TARGET KIND LAYER) links a layer, and those below it, as a SHARED or MODULE library that exports only
+# Cairn's public names. The version script hides the standard library's templates too.
+function(cairn_share target kind layer)
+  set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  add_library(${target} ${kind} $<TARGET_OBJECTS:${layer}>)
+  target_link_libraries(${target} PRIVATE ${layer})
+  target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}" LINKER:--gc-sections)
+  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX LINK_DEPENDS ${exports})
+endfunction()
+
 # Compiles the .sl files of library/ into TARGET, so that `import <lists>;` needs no installed data.
 function(cairn_embed_library target)
   file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/library/*.sl)

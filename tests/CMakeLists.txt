@@ -10,17 +10,29 @@ target_compile_definitions(cairn_harness PRIVATE CAIRN_PROGRAM="$<TARGET_FILE:ca
                                                  CAIRN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 add_dependencies(cairn_harness cairn)
 
+function(cairn_test_program target)
+  add_executable(${target} ${ARGN})
+  target_link_libraries(${target} PRIVATE cairn_harness GTest::gtest_main)
+  # In a unity build, each folder of tests is one translation unit.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    file(RELATIVE_PATH relative ${CMAKE_CURRENT_SOURCE_DIR} ${source})
+    string(REGEX MATCH "^[A-Za-z0-9_]+" folder ${relative})
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
+  # Optimising the code of the assertions would take longer than all the tests do.
+  target_compile_options(${target} PRIVATE -O0)
+  gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+endfunction()
+
+# The tests of the shared library and of threads are a program of their own, which is all that `make threads` builds.
+file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
+cairn_test_program(cairn_api_tests ${api_sources})
+target_link_libraries(cairn_api_tests PRIVATE Cairn::library)
+target_compile_definitions(cairn_api_tests PRIVATE CAIRN_LIBRARY="$<TARGET_FILE:cairn_library>"
+                           CAIRN_COMPILER="${CMAKE_CXX_COMPILER}" CAIRN_SANITIZER="${cairn_sanitizer}")
+
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
-list(REMOVE_ITEM test_sources ${harness_sources})
-add_executable(cairn_tests ${test_sources})
-target_link_libraries(cairn_tests PRIVATE cairn_harness cairn_fuzz_targets GTest::gtest_main)
-# In a unity build, each folder of tests is one translation unit.
-set_target_properties(cairn_tests PROPERTIES UNITY_BUILD_MODE GROUP)
-foreach(source IN LISTS test_sources)
-  file(RELATIVE_PATH relative ${CMAKE_CURRENT_SOURCE_DIR} ${source})
-  string(REGEX MATCH "^[A-Za-z0-9_]+" folder ${relative})
-  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
-endforeach()
-# Optimising the code of the assertions would take longer than all the tests do.
-target_compile_options(cairn_tests PRIVATE -O0)
-gtest_discover_tests(cairn_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+list(REMOVE_ITEM test_sources ${harness_sources} ${api_sources})
+cairn_test_program(cairn_tests ${test_sources})
+target_link_libraries(cairn_tests PRIVATE cairn_fuzz_targets)

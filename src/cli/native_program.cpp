@@ -5,6 +5,7 @@
 
 #include "support/attached_process.hpp"
 #include "support/diagnostic.hpp"
+#include "support/installation.hpp"
 #include "support/source.hpp"
 
 namespace cairn::cli {
@@ -17,10 +18,7 @@ std::filesystem::path executable_in(const std::filesystem::path& directory, cons
 
 }  // namespace
 
-std::string flags_argument(const std::string& step) {
-  const std::filesystem::path build = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
-  return "@" + (build / "lib" / (step + ".flags")).string();
-}
+std::string flags_argument(const std::string& step) { return "--config=" + installed_file(step + ".cfg"); }
 
 NativeProgram::NativeProgram() {
   std::error_code error;

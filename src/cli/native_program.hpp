@@ -7,7 +7,7 @@
 
 namespace cairn::cli {
 
-/// The file that holds the compiler's or the linker's flags for such a program, as an argument: `@PATH`.
+/// The file that holds the compiler's or the linker's flags for such a program, as an argument: `--config=PATH`.
 std::string flags_argument(const std::string& step);
 
 class NativeProgram {

@@ -3,7 +3,6 @@
 
 #include <array>
 
-#include "certify/certify.hpp"
 #include "cli/commands.hpp"
 #include "cli/smtlib_dialogue.hpp"
 #include "cli/subject.hpp"
@@ -41,10 +40,6 @@ class Solving {
                         std::optional<Heap>& model) {
     entailments_ += query.kind == Query::Kind::entailment ? 1 : 0;
     solver::Answer answer = solver::solve(definitions, query, !options_.proof.empty(), budget);
-    for (const solver::Frame& frame : answer.frames) {
-      if (frame.proof) check(definitions, frame.left, frame.right, *frame.proof, budget);
-    }
-    if (answer.proof) check(definitions, query.left, query.right, *answer.proof, budget);
     if (answer.proof && !options_.proof.empty()) {
       certificate_ += write_proof(definitions, *answer.proof);
       ++proofs_;
@@ -52,14 +47,6 @@ class Solving {
     report::Report report = report::of_answer(definitions, query, answer, results_.style());
     if (answer.witness && answer.witness->has_whole_heap()) model = std::move(answer.witness->heap);
     return report;
-  }
-
-  /// No proof counts before the checker has accepted it.
-  static void check(const Definitions& definitions, const Formula& left, const Formula& right,
-                    const proof::Proof& proof, Budget& budget) {
-    if (const std::optional<std::string> flaw = certify::find_flaw(definitions, left, right, proof, budget)) {
-      throw GiveUp("internal error: a proof failed its check: " + *flaw);
-    }
   }
 
   void write_certificate() {

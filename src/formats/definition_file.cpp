@@ -1,5 +1,7 @@
 #include "formats/definition_file.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cctype>
@@ -100,9 +102,25 @@ void DefinitionFile::read(const Source& source, Budget& budget) {
   });
 }
 
+DefinitionFile::DefinitionFile(const DefinitionFile& other)
+    : format_(other.format_),
+      document_(other.document_),
+      script_(other.script_ ? std::make_unique<SmtScript>(*other.script_) : nullptr) {}
+
 DefinitionFile::~DefinitionFile() = default;
 
 Document& DefinitionFile::document() { return script_ ? script_->document() : document_; }
+
+const Document& DefinitionFile::document() const { return script_ ? script_->document() : document_; }
+
+PredicateId DefinitionFile::predicate(const std::optional<std::string>& name, const std::string& path) const {
+  const Definitions& definitions = document().definitions;
+  const PredicateId id = name ? definitions.find_predicate(*name) : document().first_predicate;
+  if (id.valid()) return id;
+  const std::string wanted =
+      name ? fmt::format(" '{}'{}", *name, suggestion(*name, definitions.predicate_names())) : "";
+  throw InputError(kUsageError, "the file defines no predicate" + wanted, path);
+}
 
 Formula DefinitionFile::read_formula(const std::string& text) {
   Budget unlimited;
@@ -110,13 +128,43 @@ Formula DefinitionFile::read_formula(const std::string& text) {
 }
 
 Formula DefinitionFile::read_formula(const std::string& text, Budget& budget) {
-  const Source source("--formula", text);
+  return read_formula(Source("--formula", text), budget);
+}
+
+Formula DefinitionFile::read_formula(const Source& source, Budget& budget) {
   return refusing_overflow(source, [&] {
     if (script_) return script_->read_formula(source, budget);
     if (format_ == Format::sl) return read_sl_formula(source, document_, budget);
     if (format_ == Format::defs) return read_cyclist_formula(source, document_, budget);
     return read_harrsh_formula(source, document_, budget);
   });
+}
+
+Query DefinitionFile::read_entailment(const Source& left, const Source& right, Budget& budget) {
+  if (format_ == Format::sl)
+    return refusing_overflow(right, [&] { return read_sl_entailment(left, right, document_, budget); });
+  Query query{
+      .kind = Query::Kind::entailment, .left = read_formula(left, budget), .right = read_formula(right, budget)};
+  std::vector<Variable> free(query.left.free_variables().begin(), query.left.free_variables().end());
+  for (const Variable& variable : query.right.free_variables()) {
+    budget.tick(free.size());
+    const Var known = query.left.find_free(variable.name);
+    if (known == kNone) {
+      free.push_back(variable);
+    } else if (query.left.variables[known].sort != variable.sort) {
+      throw InputError(kTypeError, fmt::format("'{}' is an integer on one side only", variable.name), right.name());
+    }
+  }
+  for (Formula* side : {&query.left, &query.right}) {
+    Vars order;
+    for (const Variable& variable : free) {
+      budget.tick(free.size());
+      const Var known = side->find_free(variable.name);
+      order.push_back(known == kNone ? side->add_variable(variable) : known);
+    }
+    side->set_free(order);
+  }
+  return query;
 }
 
 std::string write(const Document& document, Format format) {

@@ -28,14 +28,22 @@ class DefinitionFile {
  public:
   DefinitionFile(const Source& source, Budget& budget);
   explicit DefinitionFile(const Source& source);
+  DefinitionFile(const DefinitionFile& other);
   ~DefinitionFile();
 
   Format format() const { return format_; }
   Document& document();
+  const Document& document() const;
+
+  /// The predicate of that name or, without one, the first. If there is none, the error is about the file `path`.
+  PredicateId predicate(const std::optional<std::string>& name, const std::string& path) const;
 
   /// Reads a formula in the syntax of this file. That may add records and predicates to the document.
+  Formula read_formula(const Source& source, Budget& budget);
   Formula read_formula(const std::string& text, Budget& budget);
   Formula read_formula(const std::string& text);
+  /// The same for two formulas, which share their free variables by name.
+  Query read_entailment(const Source& left, const Source& right, Budget& budget);
 
  private:
   void read(const Source& source, Budget& budget);

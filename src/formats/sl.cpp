@@ -28,6 +28,18 @@ constexpr LibraryFile kLibrary[] = {
 #include "library.inc"
 };
 
+/// The first `left_count` of the reader's formulas are the alternatives of the left side, and the rest of the right.
+void finish_query(SlFormulaReader& reader, size_t left_count, Definitions& definitions, Linker& linker, Query& query) {
+  std::vector<Formula> formulas = reader.finish();
+  const auto side = [&](size_t from, size_t to) {
+    if (to - from == 1) return std::move(formulas[from]);
+    return any_of(definitions, linker.names(), {formulas.data() + from, formulas.data() + to},
+                  formulas[from].free_variables());
+  };
+  query.left = side(0, left_count);
+  if (formulas.size() > left_count) query.right = side(left_count, formulas.size());
+}
+
 class SlReader {
  public:
   SlReader(Document& document, Budget& budget)
@@ -227,11 +239,7 @@ class SlReader {
       reader.read_alternatives();
     }
     expect_end_of_formula(lexer);
-    const std::vector<Formula> formulas = reader.finish();
-    const auto middle = formulas.begin() + static_cast<ptrdiff_t>(left_count);
-    query.left = any_of(definitions_, linker_.names(), {formulas.begin(), middle}, formulas[0].free_variables());
-    if (keyword != "sat")
-      query.right = any_of(definitions_, linker_.names(), {middle, formulas.end()}, formulas[0].free_variables());
+    finish_query(reader, left_count, definitions_, linker_, query);
     document_.queries.push_back(std::move(query));
   }
 
@@ -281,6 +289,20 @@ Formula read_sl_formula(const Source& source, Document& document, Budget& budget
   lexer.expect_end();
   const std::vector<Formula> formulas = reader.finish();
   return any_of(document.definitions, linker.names(), formulas, formulas[0].free_variables());
+}
+
+Query read_sl_entailment(const Source& left, const Source& right, Document& document, Budget& budget) {
+  Lexer lexer(left, Lexer::Comments::slashes, budget);
+  Linker linker(document);
+  SlFormulaReader reader(lexer, document.definitions, linker, std::nullopt);
+  const size_t left_count = reader.read_alternatives();
+  lexer.expect_end();
+  lexer = Lexer(right, Lexer::Comments::slashes, budget);
+  reader.read_alternatives();
+  lexer.expect_end();
+  Query query{.kind = Query::Kind::entailment};
+  finish_query(reader, left_count, document.definitions, linker, query);
+  return query;
 }
 
 }  // namespace cairn

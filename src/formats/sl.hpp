@@ -19,6 +19,7 @@ Document read_sl(const std::vector<Source>& sources, const std::vector<Record>& 
 /// A variable is free unless `exists` declares it.
 Formula read_sl_formula(const Source& source, Document& document, Budget& budget);
 Formula read_sl_formula(const Source& source, Document& document);
+Query read_sl_entailment(const Source& left, const Source& right, Document& document, Budget& budget);
 
 /// The names of the files that `import <name>;` finds.
 std::vector<std::string> library_names();

@@ -66,7 +66,7 @@ SlFormulaReader::SlFormulaReader(Lexer& lexer, Definitions& definitions, Linker&
 }
 
 void SlFormulaReader::fail(std::string_view place, std::string message) const {
-  lexer_.source().fail(place, kTypeError, std::move(message));
+  source_->fail(place, kTypeError, std::move(message));
 }
 
 Var SlFormulaReader::add_variable(Variable variable, bool typed) {
@@ -110,6 +110,7 @@ LinearTerm SlFormulaReader::as_term(const Operand& operand) {
 
 size_t SlFormulaReader::read_alternatives() {
   const size_t before = finished_.size();
+  source_ = &lexer_.source();
   lexer_.accept("||");
   do read_alternative();
   while (lexer_.accept("||"));
@@ -320,7 +321,7 @@ void SlFormulaReader::read_comparison() {
   if (is_one_of(relation, {"==", "=", "!="})) {
     if (right.place == "0" && left.variable != kNone && typed_[left.variable])
       require(right, current_.variables[left.variable].sort);
-    comparisons_.push_back({finished_.size(), left, right, relation != "!="});
+    comparisons_.push_back({source_, finished_.size(), left, right, relation != "!="});
     return;
   }
   LinearTerm smaller = as_term(left);
@@ -414,7 +415,8 @@ void SlFormulaReader::settle_comparisons() {
     return integer ? integers : operand.variable;
   };
   for (const Comparison& comparison : comparisons_) groups.merge(member(comparison.left), member(comparison.right));
-  for (const auto& [formula, left, right, equal] : comparisons_) {
+  for (const auto& [source, formula, left, right, equal] : comparisons_) {
+    source_ = source;
     const bool of_integers = groups.find(member(left)) == groups.find(integers);
     if (of_integers) {
       const Constraint constraint = Constraint::equal(as_term(left), as_term(right));

@@ -31,6 +31,7 @@ class SlFormulaReader {
   };
   /// `==` or `!=` between variables, whose sorts may be known only later.
   struct Comparison {
+    const Source* source;
     size_t formula;
     Operand left;
     Operand right;
@@ -70,6 +71,7 @@ class SlFormulaReader {
   [[noreturn]] void fail(std::string_view place, std::string message) const;
 
   Lexer& lexer_;
+  const Source* source_ = nullptr;  ///< of the formula at hand; the sides of a query may have one each
   Definitions& definitions_;
   Linker& linker_;
   bool closed_;

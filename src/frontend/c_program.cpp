@@ -6,6 +6,7 @@
 
 #include "program/encoding.hpp"
 #include "program/verifier.hpp"
+#include "support/installation.hpp"
 #include "support/process.hpp"
 #include "support/source.hpp"
 
@@ -33,7 +34,7 @@ Diagnostic decoded_error(const std::string& bytes) {
 
 }  // namespace
 
-std::string default_compiler() { return std::filesystem::read_symlink("/proc/self/exe").replace_filename("cairn-cc"); }
+std::string default_compiler() { return installed_file("cairn-cc"); }
 
 program::Program compile_c(const std::string& compiler, const CSources& sources, Budget& budget) {
   std::vector<std::string> arguments{compiler, sources.entry, sources.malloc_may_fail ? "1" : "0"};

@@ -20,7 +20,7 @@ struct CSources {
 /// Runs `compiler`, the program cairn-cc. Throws InputError with the compiler's first error.
 program::Program compile_c(const std::string& compiler, const CSources& sources, Budget& budget);
 
-/// Where cairn-cc is: beside the running program.
+/// The cairn-cc that comes with the running program.
 std::string default_compiler();
 
 /// Adds the line of source that the diagnostic points to, if the file can be read. Its column counts bytes before, and

@@ -6,7 +6,6 @@
 #include <map>
 #include <numeric>
 
-#include "certify/certify.hpp"
 #include "solver/solver.hpp"
 
 namespace cairn::infer {
@@ -150,8 +149,7 @@ bool is_proved(const Definitions& definitions, const Query& query, Budget& budge
   try {
     budget.attempt(kStepsPerFolding, [&] {
       const solver::Answer answer = solver::solve(definitions, query, true, budget);
-      proved = answer.holds && answer.proof &&
-               !certify::find_flaw(definitions, query.left, query.right, *answer.proof, budget);
+      proved = answer.holds && answer.proof;
     });
   } catch (const BudgetExhausted&) {
     throw;

@@ -61,6 +61,7 @@ void refuse_if_freed(const Access& access, void* block) {
 
 }  // namespace
 
+#pragma GCC visibility push(default)
 extern "C" {
 
 const Module* cairn_add_module(const char* description) { return &Access()->add_module(description); }
@@ -124,5 +125,6 @@ void cairn_free(void* block) {
   access->registry().free_block(block);
 }
 }
+#pragma GCC visibility pop
 
 }  // namespace cairn::monitor

@@ -6,7 +6,7 @@
 namespace cairn::solver {
 
 /// With `want_proof`, it goes on looking for a proof after a method that makes none has shown validity.
-/// Gives up (GiveUp) when it does not know.
+/// The proof has not been checked. Gives up (GiveUp) when it does not know.
 Answer decide_entailment(const Definitions& definitions, const Formula& left, const Formula& right, bool want_proof,
                          Budget& budget);
 

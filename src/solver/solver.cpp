@@ -1,11 +1,24 @@
 #include "solver/solver.hpp"
 
+#include "certify/certify.hpp"
 #include "solver/counting.hpp"
 #include "solver/entailment.hpp"
 #include "solver/frame.hpp"
 #include "solver/shrinking.hpp"
 
 namespace cairn::solver {
+
+namespace {
+
+/// No proof counts before the checker has accepted it.
+void require_proof(const Definitions& definitions, const Formula& left, const Formula& right,
+                   const std::optional<proof::Proof>& proof, Budget& budget) {
+  if (!proof) return;
+  if (const std::optional<std::string> flaw = certify::find_flaw(definitions, left, right, *proof, budget))
+    throw GiveUp("internal error: a proof failed its check: " + *flaw);
+}
+
+}  // namespace
 
 std::optional<Witness> find_witness(const Definitions& definitions, const Formula& formula, automata::Language language,
                                     automata::Witness wanted, Budget& budget) {
@@ -25,6 +38,8 @@ Answer solve(const Definitions& definitions, const Query& query, bool want_proof
     const bool frame = query.kind == Query::Kind::frame;
     Answer answer = frame ? infer_frame(definitions, query.left, query.right, budget)
                           : decide_entailment(definitions, query.left, query.right, want_proof, budget);
+    for (const Frame& one : answer.frames) require_proof(definitions, one.left, one.right, one.proof, budget);
+    require_proof(definitions, query.left, query.right, answer.proof, budget);
     if (answer.holds) return answer;
     Heap& heap = *answer.witness->heap;
     heap = shrink_countermodel(definitions, query.left, query.right,

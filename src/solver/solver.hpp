@@ -18,12 +18,13 @@ struct Frame {
 struct Answer {
   bool holds = false;                 ///< satisfiable, or valid
   std::optional<Witness> witness;     ///< a model, or a countermodel
-  std::optional<proof::Proof> proof;  ///< of a valid entailment; it has not been checked
+  std::optional<proof::Proof> proof;  ///< of a valid entailment
   std::vector<Frame> frames;
 };
 
 /// These give up (GiveUp) when they do not know.
 
+/// Each proof in the answer has passed the checker.
 Answer solve(const Definitions& definitions, const Query& query, bool want_proof, Budget& budget);
 
 /// An unfolding of the formula in the language, with arithmetic taken into account.

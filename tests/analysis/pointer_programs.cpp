@@ -135,7 +135,7 @@ program::Program compile_text(const std::string& text, const std::string& entry)
   const Sandbox sandbox;
   sandbox.write("program.c", text);
   Budget budget;
-  return frontend::compile_c(std::filesystem::path(program_path()).replace_filename("cairn-cc"),
+  return frontend::compile_c(std::filesystem::path(program_path()).replace_filename("../lib/cairn/cairn-cc"),
                              {.files = {sandbox.path("program.c")}, .entry = entry}, budget);
 }
 
