@@ -60,6 +60,7 @@ lint:
 	cmake --preset sanitize
 	@clang-format-19 --dry-run --Werror $(SOURCES)
 	shellcheck .ci/run tests/install/run scripts/*
+	tsc --noEmit --allowJs --checkJs --strict --target es2020 src/report/page.js
 	run-clang-tidy-19 -quiet -j $(JOBS) -p build-sanitize
 
 format:

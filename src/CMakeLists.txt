@@ -44,11 +44,14 @@ cairn_layer(program cairn_support)
 include(${PROJECT_SOURCE_DIR}/cmake/Clang.cmake)
 
 cairn_layer(ltl cairn_support)
-cairn_layer(frontend cairn_program cairn_logic nlohmann_json::nlohmann_json)
+# Linked statically where that is possible, since each shared library adds to every start.
+find_library(YAML_LIBRARY NAMES libyaml-cpp.a yaml-cpp REQUIRED)
+cairn_layer(frontend cairn_program cairn_logic nlohmann_json::nlohmann_json ${YAML_LIBRARY})
 cairn_layer(forest cairn_support)
 cairn_layer(viper cairn_smt Threads::Threads)
 cairn_layer(analysis cairn_forest cairn_ltl cairn_solver cairn_program)
 cairn_layer(report cairn_analysis cairn_frontend cairn_robustness cairn_formats cairn_viper)
+cairn_embed_text(cairn_report report/page.css report/page.js)
 cairn_layer(cli cairn_report cairn_infer CLI11::CLI11 Threads::Threads)
 target_compile_definitions(cairn_cli PRIVATE CAIRN_VERSION="${PROJECT_VERSION}")
 
@@ -59,3 +62,4 @@ set_target_properties(cairn PROPERTIES EXPORT_NAME program)
 add_executable(Cairn::program ALIAS cairn)
 
 include(${PROJECT_SOURCE_DIR}/cmake/Monitor.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/Manual.cmake)

@@ -49,6 +49,7 @@ std::optional<Failure> Lassos::run(const program::Chooser& chooser, uint64_t max
     } else if (instruction.op == program::Op::observe && begun && scene_.is_visible(machine.frames(), subject_.flow)) {
       note(false);
     }
+    ++failure.steps;
     if (machine.step() && budget_.steps() < end) continue;
     if (machine.ending() > Ending::error && !misbehaves_) {
       misbehaves_ = machine.ending() == Ending::invalid_deref || machine.ending() == Ending::invalid_free;

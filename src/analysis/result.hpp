@@ -37,6 +37,7 @@ struct Failure {
   program::Place ended;
   std::vector<Waypoint> path;
   std::vector<Input> inputs;
+  uint64_t steps = 0;  ///< of the interpreter
 
   /// Of an endless run: the inputs from this one on repeat, or else every further one is `forever`.
   size_t cycle = 0;

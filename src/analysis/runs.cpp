@@ -56,7 +56,7 @@ program::Chooser scripted(std::vector<int64_t> values) {
 }
 
 Failure retrace(const Subject& subject, const std::vector<Input>& inputs, uint64_t steps) {
-  Failure failure;
+  Failure failure{.steps = steps};
   Interpreter machine(subject.program, subject.flow, [&](const program::Request& request) {
     failure.inputs.push_back(
         {request, failure.inputs.size() < inputs.size() ? inputs[failure.inputs.size()].value : 0});

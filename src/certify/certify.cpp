@@ -28,19 +28,19 @@ class Checker {
         arithmetic_(budget),
         invariants_(proof.invariants.empty() ? proof::Invariants(definitions.predicates.size()) : proof.invariants) {}
 
-  void check() {
+  void check(const Onlooker& onlooker) {
     require(!proof_.lemmas.empty() && invariants_.size() == definitions_.predicates.size(), "the proof is malformed");
     for (size_t number = 1; number < proof_.lemmas.size(); ++number)
       require_well_formed(definitions_, proof_.lemmas[number].statement);
     require_inductive(definitions_, invariants_, arithmetic_);
-    for (lemma_ = proof_.fixed_point ? 1 : 0; lemma_ < proof_.lemmas.size(); ++lemma_) check_lemma();
+    for (lemma_ = proof_.fixed_point ? 1 : 0; lemma_ < proof_.lemmas.size(); ++lemma_) check_lemma(onlooker);
     if (proof_.fixed_point) check_fixed_point(definitions_, problem_, proof_, budget_);
     require(every_cycle_descends(std::move(uses_), proof_.lemmas.size(), budget_),
             "lemmas use each other in a cycle along which nothing shrinks");
   }
 
  private:
-  void check_lemma() {
+  void check_lemma(const Onlooker& onlooker) {
     open_ = {Goal(lemma_ == 0 ? problem_ : proof_.lemmas[lemma_].statement, invariants_)};
     const std::vector<Step>& steps = proof_.lemmas[lemma_].steps;
     size_t done = 0;
@@ -48,6 +48,7 @@ class Checker {
       for (; done < steps.size(); ++done) {
         budget_.tick(16);
         require(!open_.empty(), "nothing is left to prove");
+        if (onlooker) onlooker(lemma_, open_.back(), steps[done]);
         apply(steps[done]);
       }
       require(open_.empty(), "the proof ends before all its goals are proved");
@@ -199,9 +200,9 @@ class Checker {
 }  // namespace
 
 std::optional<std::string> find_flaw(const Definitions& definitions, const Formula& left, const Formula& right,
-                                     const proof::Proof& proof, Budget& budget) {
+                                     const proof::Proof& proof, Budget& budget, const Onlooker& onlooker) {
   try {
-    Checker(definitions, left, right, proof, budget).check();
+    Checker(definitions, left, right, proof, budget).check(onlooker);
     return std::nullopt;
   } catch (const Flaw& flaw) {
     return flaw.what();

@@ -71,6 +71,8 @@ class Goal {
   bool pure_part_follows(smt::Arithmetic& arithmetic);
 
   const smt::Conjunction& facts() const { return facts_; }
+  const std::vector<VarPair>& distinct() const { return distinct_; }
+  const std::vector<FieldAddress>& addresses() const { return addresses_; }
 
   std::map<uint32_t, Atom> left;
   std::map<uint32_t, Atom> right;

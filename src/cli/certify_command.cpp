@@ -1,15 +1,16 @@
 #include <fmt/core.h>
 
-#include "certify/certify.hpp"
 #include "cli/commands.hpp"
 #include "formats/definition_file.hpp"
 #include "proof/certificate.hpp"
+#include "report/proof_view.hpp"
 
 namespace cairn::cli {
 
 namespace {
 
-std::optional<std::string> find_flaw(const Document& document, const Source& certificate, Budget& budget) {
+std::optional<std::string> find_flaw(const Document& document, const Source& certificate, report::Style style,
+                                     report::Html& trees, Budget& budget) {
   proof::CertificateReader reader(certificate);
   if (reader.at_end()) certificate.fail(certificate.text(), kSyntaxError, "the certificate is empty");
   size_t checked = 0;
@@ -22,8 +23,9 @@ std::optional<std::string> find_flaw(const Document& document, const Source& cer
     if (reader.at_end()) return "the problem has more entailments than the certificate has proofs";
     ++checked;
     try {
-      const std::optional<std::string> flaw =
-          certify::find_flaw(document.definitions, query.left, query.right, reader.next(document.definitions), budget);
+      const auto [flaw, tree] = report::check_proof(document.definitions, query.left, query.right,
+                                                    reader.next(document.definitions), style, budget);
+      trees += tree;
       if (flaw) return document.queries.size() == 1 ? *flaw : fmt::format("proof {}, {}", checked, *flaw);
     } catch (const proof::ForeignProof& mismatch) {
       return mismatch.what();
@@ -40,10 +42,14 @@ std::optional<std::string> find_flaw(const Document& document, const Source& cer
 void check_certificate(Results& results) {
   results.add(results.ask([&](Budget& budget) {
     DefinitionFile file(Source::read(results.input(), budget), budget);
+    report::Html trees;
     const std::optional<std::string> flaw =
-        find_flaw(file.document(), Source::read(results.options().proof, budget), budget);
+        find_flaw(file.document(), Source::read(results.options().proof, budget), results.style(), trees, budget);
     report::Report report = report::verdict(!flaw);
-    if (flaw) {
+    report.question = "the certificate " + results.options().proof;
+    if (!flaw) {
+      report.page = std::move(trees);
+    } else {
       report.details = *flaw + "\n";
       report.fields.string("flaw", *flaw);
     }

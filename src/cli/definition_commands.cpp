@@ -1,9 +1,13 @@
 // `check`, `refine` and `convert`.
+#include <fmt/core.h>
+
 #include "cli/commands.hpp"
 #include "cli/delivery.hpp"
 #include "cli/subject.hpp"
 #include "formats/writers.hpp"
+#include "logic/notation.hpp"
 #include "report/evidence.hpp"
+#include "report/formula_view.hpp"
 #include "report/table.hpp"
 
 namespace cairn::cli {
@@ -45,9 +49,16 @@ void check(Results& results) {
     const auto quantifier = options.some ? robustness::Quantifier::some : robustness::Quantifier::every;
     robustness::Property property =
         robustness::parse_property(options.some ? *options.some : *options.every, subject.formula);
-    return report::of_finding(definitions,
-                              robustness::check(definitions, subject.formula, quantifier, std::move(property), budget),
-                              results.style());
+    Report report = report::of_finding(
+        definitions, robustness::check(definitions, subject.formula, quantifier, std::move(property), budget),
+        results.style());
+    if (results.style().html) {
+      report.question =
+          fmt::format("{} unfolding of {}: {}", options.some ? "some" : "every", to_text(definitions, subject.formula),
+                      options.some ? *options.some : *options.every);
+      report.page = report::markup("{}{}", report::definitions_used(definitions, {&subject.formula}), report.page);
+    }
+    return report;
   }));
 }
 

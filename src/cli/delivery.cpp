@@ -7,6 +7,7 @@
 #include "formats/definition_file.hpp"
 #include "formats/exports.hpp"
 #include "infer/segments.hpp"
+#include "support/writing.hpp"
 
 namespace cairn::cli {
 

@@ -1,9 +1,6 @@
 #include "cli/native_program.hpp"
 
-#include <cstdlib>
-#include <cstring>
-
-#include "support/attached_process.hpp"
+#include "cli/interruption.hpp"
 #include "support/diagnostic.hpp"
 #include "support/installation.hpp"
 #include "support/source.hpp"
@@ -11,6 +8,8 @@
 namespace cairn::cli {
 
 namespace {
+
+constexpr double kSecondsForOwnHandler = 0.2;
 
 std::filesystem::path executable_in(const std::filesystem::path& directory, const Options& options) {
   return directory / "bin" / std::filesystem::path(options.sources[0]).stem();
@@ -20,38 +19,27 @@ std::filesystem::path executable_in(const std::filesystem::path& directory, cons
 
 std::string flags_argument(const std::string& step) { return "--config=" + installed_file(step + ".cfg"); }
 
-NativeProgram::NativeProgram() {
-  std::error_code error;
-  std::string name = std::filesystem::temp_directory_path(error) / "cairn-XXXXXX";
-  if (error || mkdtemp(name.data()) == nullptr)
-    throw InputError(kIoError,
-                     "cannot make a temporary directory: " + (error ? error.message() : std::strerror(errno)));
-  scratch_ = name;
-  std::filesystem::create_directory(scratch_ / "bin", error);
-}
-
-NativeProgram::~NativeProgram() {
-  std::error_code ignored;
-  std::filesystem::remove_all(scratch_, ignored);
-}
-
 void NativeProgram::compile(const Options& options, const std::string& places, Budget& budget) const {
-  Launch compiler{{CAIRN_CLANG, flags_argument("compile"), "-o", executable_in(scratch_, options)}};
+  std::filesystem::create_directory(scratch() / "bin");
+  // A compiler that is killed leaves its temporary files behind.
+  Launch compiler{{CAIRN_CLANG, flags_argument("compile"), "-o", executable_in(scratch(), options)},
+                  Launch::Output::shown_as_errors,
+                  {"TMPDIR=" + scratch_.path()}};
   std::vector<std::string>& arguments = compiler.arguments;
   if (places != "marks") arguments.emplace_back(places == "calls" ? "-DCAIRN_RECORD_CALLS" : "-DCAIRN_RECORD_STEPS");
   for (const std::string& source : options.sources) {
     std::error_code error;
     if (!std::filesystem::is_regular_file(source, error)) throw InputError(kIoError, "there is no such file", source);
-    arguments.push_back(source.starts_with("-") || source.starts_with("@") ? "./" + source : source);
+    arguments.push_back(as_operand(source));
   }
   arguments.insert(arguments.end(), options.compiler_flags.begin(), options.compiler_flags.end());
   arguments.push_back(flags_argument("link"));
-  compiler.output_aside = true;
-  if (run_attached(compiler, budget) != 0) throw InputError(kSyntaxError, "the program does not compile");
+  if (ChildProcess(compiler).wait(budget) != 0) throw InputError(kSyntaxError, "the program does not compile");
 }
 
 int NativeProgram::run(const Options& options, const std::string& record, bool output_aside, Budget& budget) const {
-  Launch program{{executable_in(scratch_, options)}, {}, output_aside};
+  Launch program{{executable_in(scratch(), options)},
+                 output_aside ? Launch::Output::shown_as_errors : Launch::Output::shown};
   program.arguments.insert(program.arguments.end(), options.program_arguments.begin(), options.program_arguments.end());
   const auto set = [&](const std::string& variable, const std::string& value) {
     if (!value.empty()) program.environment.push_back(variable + "=" + value);
@@ -64,7 +52,15 @@ int NativeProgram::run(const Options& options, const std::string& record, bool o
   set("CAIRN_RECORD", path(record));
   set("CAIRN_FAILURE", path(options.failure));
   set("CAIRN_MAX_SNAPSHOTS", options.most_snapshots == 0 ? "" : std::to_string(options.most_snapshots));
-  return run_attached(program, budget);
+  ChildProcess child(program);
+  try {
+    return child.wait(budget);
+  } catch (const BudgetExhausted&) {
+    if (!is_cancelled()) throw;
+    // Ctrl-C has reached the program too, which may want to clean up.
+    Budget grace({.seconds = kSecondsForOwnHandler});
+    return child.wait(grace);
+  }
 }
 
 }  // namespace cairn::cli

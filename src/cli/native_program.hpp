@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "cli/options.hpp"
+#include "support/process.hpp"
 
 namespace cairn::cli {
 
@@ -12,12 +13,8 @@ std::string flags_argument(const std::string& step);
 
 class NativeProgram {
  public:
-  NativeProgram();
-  NativeProgram(const NativeProgram&) = delete;
-  ~NativeProgram();
-
   /// A directory that lives as long as this object.
-  const std::filesystem::path& scratch() const { return scratch_; }
+  std::filesystem::path scratch() const { return scratch_.path(); }
 
   /// `places` is `calls`, `steps` or `marks`. The compiler's messages go to standard error.
   void compile(const Options& options, const std::string& places, Budget& budget) const;
@@ -26,7 +23,7 @@ class NativeProgram {
   int run(const Options& options, const std::string& record, bool output_aside, Budget& budget) const;
 
  private:
-  std::filesystem::path scratch_;
+  TemporaryDirectory scratch_;
 };
 
 }  // namespace cairn::cli

@@ -1,328 +1,97 @@
 #include "cli/options.hpp"
 
-#include <CLI/CLI.hpp>
+#include <fmt/core.h>
 
-#include "support/diagnostic.hpp"
+#include <filesystem>
+#include <sstream>
+
+#include "cli/option_table.hpp"
+#include "cli/terminal.hpp"
+#include "frontend/task_definition.hpp"
+#include "report/report.hpp"
 
 namespace cairn::cli {
 
 namespace {
 
-constexpr int kUsageStatus = 2;
-
 class Parser {
  public:
-  /// Only the command that is used gets its options: declaring all of them would take longer than a small query.
-  explicit Parser(std::string_view used) {
+  explicit Parser(std::string_view name) : used_(declare_commands(app_, name, options_)) {
+    if (used_.command != nullptr) options_.command = name;
     app_.set_version_flag("--version", "cairn " CAIRN_VERSION);
     app_.footer(
         "Exit status: 0 holds, 1 refuted, 2 bad input or usage, 3 unknown.\nRun 'cairn COMMAND --help' for a command's "
-        "options.");
-    for (const auto& [name, summary, example, declare] : kCommands) {
-      CLI::App* command = app_.add_subcommand(name, summary);
-      if (name != used) continue;
-      command_ = command;
-      options_.command = name;
-      command->footer(std::string("Example: cairn ") + example);
-      (this->*declare)();
-      declare_common();
-    }
+        "options and an example.");
   }
 
   std::variant<Options, int> parse(int argc, const char* const* argv) {
     try {
-      if (command_ == nullptr && argc > 1 && argv[1][0] != '-') {
+      if (used_.command == nullptr && argc > 1 && argv[1][0] != '-') {
         std::vector<std::string> names;
-        names.reserve(kCommands.size());
-        for (const Command& command : kCommands) names.emplace_back(command.name);
+        for (const CommandUsage& command : usage_of_commands()) names.push_back(command.name);
         throw CLI::ValidationError(std::string("there is no command '") + argv[1] + "'" + suggestion(argv[1], names));
       }
-      const auto* end = after_dashes_ != nullptr ? std::find(argv, argv + argc, std::string_view("--")) : argv + argc;
-      if (end != argv + argc) after_dashes_->assign(end + 1, argv + argc);
+      const auto* end = argv + argc;
+      if (used_.after_dashes != nullptr) end = std::find(argv, end, std::string_view("--"));
+      if (end != argv + argc) used_.after_dashes->assign(end + 1, argv + argc);
       app_.parse(static_cast<int>(end - argv), argv);
-      if (!options_.sources.empty()) options_.inputs = {options_.sources[0]};
-      if (command_ == nullptr) throw CLI::ValidationError("a command must come first");
-      if (!options_.proof.empty() && options_.inputs.size() > 1)
-        throw CLI::ValidationError("--proof takes one FILE at a time");
+      if (used_.command == nullptr) throw CLI::ValidationError("a command must come first");
+      choose_inputs();
+      check_reports();
       return std::move(options_);
     } catch (const CLI::Success& request) {
-      return app_.exit(request);
+      std::ostringstream text;
+      const int status = app_.exit(request, text);
+      print_output(text.str());
+      return status;
     } catch (const CLI::ParseError& error) {
-      std::cerr << "cairn: error: " << explained(error) << "\nRun 'cairn " << options_.command
-                << (command_ != nullptr ? " " : "") << "--help' for the usage.\n";
-      return kUsageStatus;
+      print_messages(fmt::format("cairn: error: {}\nRun 'cairn {}{}--help' for the usage.\n", explained(error),
+                                 options_.command, used_.command != nullptr ? " " : ""));
+      return static_cast<int>(report::Status::bad_input);
     }
   }
 
  private:
-  struct Command {
-    const char* name;
-    const char* summary;
-    const char* example;
-    void (Parser::*declare)();
-  };
-  static const std::array<Command, 10> kCommands;
+  /// The files of one program are one input, and each of SV-COMP's tasks is one.
+  void choose_inputs() {
+    const std::vector<std::string>& sources = options_.sources;
+    const bool tasks = options_.command == "analyze" && std::ranges::any_of(sources, frontend::is_task_definition);
+    if (tasks && !std::ranges::all_of(sources, frontend::is_task_definition))
+      throw CLI::ValidationError("a .yml task names its own files, so no others can go with it");
+    if (!sources.empty()) options_.inputs = tasks ? sources : std::vector{sources[0]};
+    if (!options_.proof.empty() && options_.inputs.size() > 1)
+      throw CLI::ValidationError("--proof takes one FILE at a time");
+  }
+
+  void check_reports() const {
+    if (!options_.html.empty() && options_.html == options_.sarif)
+      throw CLI::ValidationError("--html and --sarif need a file each");
+    for (const std::string* output : {&options_.html, &options_.sarif, &options_.dot}) {
+      if (output->empty() || *output == "-") continue;
+      const auto is_output = [&](const std::string& input) {
+        std::error_code missing;
+        return std::filesystem::equivalent(input, *output, missing);
+      };
+      if (std::ranges::any_of(options_.inputs, is_output) || std::ranges::any_of(options_.sources, is_output) ||
+          is_output(options_.definitions) || is_output(options_.proof))
+        throw CLI::ValidationError("'" + *output + "' is an input, which the report would replace");
+    }
+  }
 
   std::string explained(const CLI::ParseError& error) const {
-    if (command_ == nullptr) return error.what();
+    if (used_.command == nullptr) return error.what();
     std::vector<std::string> names;
-    for (const CLI::Option* option : command_->get_options()) names.push_back(option->get_name());
-    for (const std::string& extra : command_->remaining()) {
+    for (const CLI::Option* option : used_.command->get_options()) names.push_back(option->get_name());
+    for (const std::string& extra : used_.command->remaining()) {
       if (extra.starts_with("-")) return "there is no option '" + extra + "'" + suggestion(extra, names);
     }
     return error.what();
   }
 
-  void declare_common() {
-    command_
-        ->add_option("--timeout", options_.limits.seconds, "Answer 'unknown' after this many seconds on one question")
-        ->check(CLI::PositiveNumber)
-        ->option_text("SECONDS");
-    command_
-        ->add_option("--memory", options_.limits.megabytes, "Answer 'unknown' when the process holds this much memory")
-        ->check(CLI::PositiveNumber)
-        ->option_text("MB");
-    command_->add_option("--jobs", options_.jobs, "Work on this many inputs at once")
-        ->check(CLI::Range(1, 1024))
-        ->option_text("N");
-    command_->add_flag("--stats", options_.stats, "Report the time and the steps of each question");
-    command_->add_flag("--json", options_.json, "Print one JSON object a line");
-  }
-
-  void declare_inputs(const char* name, const char* help, bool many) {
-    CLI::Option* inputs = command_->add_option(name, options_.inputs, help)->required();
-    if (!many) inputs->expected(1)->allow_extra_args(false);
-  }
-
-  void declare_subject() {
-    CLI::Option* predicate =
-        command_->add_option("--pred", options_.predicate, "The predicate to ask about (default: the file's first)")
-            ->option_text("NAME");
-    command_->add_option("--formula", options_.formula, "A formula to ask about, in the syntax of DEFS")
-        ->option_text("F")
-        ->excludes(predicate);
-  }
-
-  void declare_dot() {
-    command_->add_option("--dot", options_.dot, "Draw the heap for Graphviz, into this file")->option_text("OUT");
-  }
-
-  void declare_output() {
-    command_->add_option("--to", options_.format, "The format to write (default: by the name of OUT, or sl)")
-        ->check(CLI::IsMember({"sl", "smt2", "defs", "sid", "hrs", "vpr", "attestor"}))
-        ->option_text("sl|smt2|defs|sid|hrs|vpr|attestor");
-    command_->add_flag("--segments", options_.segments, "Add predicates with a hole, and proved rules that fold them");
-    command_->add_option("-o,--output", options_.output, "Write to this file")->option_text("OUT");
-  }
-
-  void declare_check() {
-    declare_inputs("DEFS", "Files of definitions; - is standard input", true);
-    CLI::Option* some =
-        command_->add_option("--some", options_.some, "Does some unfolding have the property?")->option_text("PROP");
-    command_->add_option("--every", options_.every, "Does every unfolding have the property?")
-        ->option_text("PROP")
-        ->excludes(some);
-    declare_subject();
-    declare_dot();
-  }
-
-  void declare_refine() {
-    declare_inputs("DEFS", "A file of definitions; - is standard input", false);
-    command_->add_option("--prop", options_.property, "The property of the unfoldings to keep")
-        ->required()
-        ->option_text("PROP");
-    declare_subject();
-    declare_output();
-  }
-
-  void declare_solve() {
-    declare_inputs("FILE", "SMT-LIB scripts, files with queries, or definitions; - is standard input", true);
-    declare_subject();
-    declare_dot();
-    command_->add_option("--proof", options_.proof, "Write a certificate of the valid entailments into this file")
-        ->option_text("OUT");
-  }
-
-  void declare_certify() {
-    declare_inputs("FILE", "The problem, as it was given to solve", false);
-    command_->add_option("PROOF", options_.proof, "The certificate that solve wrote")->required();
-  }
-
-  void declare_convert() {
-    declare_inputs("FILE", "A file of definitions; - is standard input", false);
-    declare_output();
-  }
-
-  void declare_match() {
-    command_->add_option("DEFS", options_.definitions, "A file of definitions")->required();
-    declare_inputs("HEAP", "Files of heaps; - is standard input", true);
-    declare_subject();
-    command_->add_flag("--partial", options_.partial, "Ask whether some part of the heap matches");
-    command_->add_flag("--explain", options_.explain, "Show which rule covers which cells");
-    declare_dot();
-  }
-
-  /// Returns the option that chooses the places of snapshots.
-  CLI::Option* declare_native_program() {
-    after_dashes_ = &options_.program_arguments;
-    command_
-        ->add_option("--cflag", options_.compiler_flags, "A flag for the compiler, as in --cflag=-O2; may be repeated")
-        ->allow_extra_args(false)
-        ->option_text("FLAG");
-    command_->add_option("--defs", options_.definitions, "The predicates of the assertions (default: the library's)")
-        ->option_text("DEFS");
-    command_
-        ->add_option("--failure", options_.failure,
-                     "Save a failed assertion as STEM.json and STEM.sl (default: cairn-failure)")
-        ->option_text("STEM");
-    command_
-        ->add_option("--max-snapshots", options_.most_snapshots, "Keep this many snapshots of a place (default: 1000)")
-        ->check(CLI::PositiveNumber)
-        ->option_text("N");
-    return command_
-        ->add_option("--at", options_.places,
-                     "Take snapshots around calls (the default), after steps, or only at CAIRN_SNAPSHOT")
-        ->check(CLI::IsMember({"calls", "steps", "marks"}))
-        ->option_text("calls|steps|marks");
-  }
-
-  void declare_run() {
-    command_->add_option("PROGRAM", options_.sources, "The C files of one program; its arguments follow --");
-    CLI::Option* record =
-        command_->add_option("--record", options_.record, "Save snapshots of the heap in this directory")
-            ->option_text("DIR");
-    declare_native_program()->needs(record);
-    command_
-        ->add_option("--print-flags", options_.print_flags,
-                     "Print what another build needs to pass to Clang, and run nothing")
-        ->check(CLI::IsMember({"compile", "link"}))
-        ->option_text("compile|link");
-  }
-
-  void declare_infer() {
-    command_
-        ->add_option("INPUT", options_.sources,
-                     "Files of heaps, directories from 'run --record', or the C files of one program")
-        ->required();
-    declare_output();
-    command_->add_option("--ignore", options_.ignored_fields, "Let this field hold anything; may be repeated")
-        ->allow_extra_args(false)
-        ->option_text("FIELD");
-    declare_native_program();
-  }
-
-  /// The names are Silicon's, so that front ends can pass their flags unchanged.
-  void declare_verify() {
-    declare_inputs("FILE", "Viper programs; - is standard input", true);
-    viper::Settings& viper = options_.viper;
-    command_->add_flag("--assumeInjectivityOnInhale", viper.assume_injectivity_on_inhale,
-                       "Do not check that inhaled quantified permissions name each location once");
-    command_->add_flag("--respectFunctionPrePermAmounts", viper.respect_function_amounts,
-                       "Let a function's precondition need its amounts, and not just positive ones");
-    command_->add_flag("--parseOnly", viper.parse_only, "Check syntax, types and consistency, and verify nothing");
-    command_->add_flag("--counterexample", viper.counterexamples, "Show values that break each failed obligation");
-    command_->add_option("--numberOfErrorsToReport", viper.errors_per_member, "For each member (default: 1; 0: all)")
-        ->option_text("N");
-    command_
-        ->add_option("--assertTimeout", viper.prover_milliseconds,
-                     "The prover's limit for one obligation, as 10,000 steps each")
-        ->option_text("MILLISECONDS");
-    command_->add_option("--numberOfParallelVerifiers", viper.threads, "Verify this many methods at once")
-        ->check(CLI::Range(1, 1024))
-        ->option_text("N");
-    command_
-        ->add_option("--select,--includeMethods", viper.included, "Verify only these members; * stands for any text")
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->option_text("NAME,...");
-    command_->add_option("--excludeMethods", viper.excluded, "Take these members on trust")
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->option_text("NAME,...");
-  }
-
-  void declare_analyze() {
-    after_dashes_ = &options_.compiler_flags;
-    command_
-        ->add_option("PROGRAM", options_.sources,
-                     "C files, a compile_commands.json, a Java file or class, or Attestor's settings; flags for the "
-                     "compiler follow --")
-        ->required();
-    CLI::Option* property =
-        command_
-            ->add_option("--property", options_.property,
-                         "memsafety (the default), memcleanup, unreach-call, termination, or a .prp file")
-            ->option_text("P");
-    command_->add_option("--entry", options_.entry, "The function to start in (default: main)")->option_text("NAME");
-    CLI::Option* ltl = command_
-                           ->add_option("--ltl", options_.ltl,
-                                        "A temporal formula to check in place of a property; it may be repeated")
-                           ->option_text("F")
-                           ->allow_extra_args(false)
-                           ->excludes(property);
-    CLI::Option* definitions =
-        command_->add_option("--defs", options_.definitions, "Predicates for --pre and --ltl")->option_text("DEFS");
-    CLI::Option* precondition =
-        command_
-            ->add_option("--pre", options_.precondition,
-                         "The heap that the entry function gets, as a formula over its parameters")
-            ->option_text("F")
-            ->needs(definitions);
-    CLI::Option* samples =
-        command_
-            ->add_option(
-                "--infer-pre", options_.samples,
-                "Learn the precondition from a file of heaps or a directory from 'run --record'; may be repeated")
-            ->option_text("HEAPS")
-            ->allow_extra_args(false)
-            ->excludes(precondition);
-    command_
-        ->add_option("--driver", options_.driver,
-                     "Start in this function, and watch its first call of the entry function")
-        ->option_text("NAME")
-        ->needs(ltl)
-        ->excludes(precondition, samples);
-    command_->add_option("--domain", options_.domain, "Fold heaps in this way only (default: both take turns)")
-        ->check(CLI::IsMember({"forest", "grammar"}))
-        ->option_text("forest|grammar");
-    command_->add_option("--root", options_.root, "The directory that the paths in Attestor's settings are relative to")
-        ->option_text("DIR");
-    command_->add_flag("--malloc-may-fail", options_.malloc_may_fail, "Let every allocation return NULL too");
-    command_->add_option("--harness", options_.harness, "Write a C file with which a faulty run happens natively")
-        ->option_text("OUT");
-    command_->add_option("--invariants", options_.invariants, "Write the loop invariants of a proof as a .sl file")
-        ->option_text("OUT");
-    command_->add_option("--dot", options_.dot, "Draw the loop invariants for Graphviz, into this file")
-        ->option_text("OUT");
-    command_->add_flag("--print-ir", options_.print_ir, "Print the program as Cairn reads it, and analyse nothing");
-  }
-
-  CLI::App app_{"Cairn answers questions about pointer structures, with separation logic and automata.", "cairn"};
-  CLI::App* command_ = nullptr;
+  CLI::App app_{kSummary, "cairn"};
   Options options_;
-  std::vector<std::string>* after_dashes_ = nullptr;  ///< where the words after `--` go
+  UsedCommand used_;
 };
-
-const std::array<Parser::Command, 10> Parser::kCommands = {{
-    {"check", "Are these definitions robust? Does some, or every, unfolding have a property?",
-     "check lists.sl --pred lseg --every acyclic", &Parser::declare_check},
-    {"refine", "Write definitions with exactly the unfoldings that have a property",
-     "refine lists.sl --prop 'cells(0 mod 2)'", &Parser::declare_refine},
-    {"solve", "Decide satisfiability and entailment", "solve problem.smt2", &Parser::declare_solve},
-    {"certify", "Is this certificate a proof of this problem?", "certify problem.smt2 problem.proof",
-     &Parser::declare_certify},
-    {"convert", "Write the same definitions in another format", "convert tree.sid --to smt2", &Parser::declare_convert},
-    {"match", "Does a concrete heap satisfy a formula?", "match lists.sl heap.json --formula 'sll(head)'",
-     &Parser::declare_match},
-    {"run", "Run a C program, check its shape assertions, and record its heaps", "run list.c --record heaps -- 10",
-     &Parser::declare_run},
-    {"infer", "Which predicates describe these heaps, or those of this program?", "infer list.c -o list.sl -- 10",
-     &Parser::declare_infer},
-    {"analyze", "Is this C or Java program safe, ending or temporally correct, for every input?",
-     "analyze list.c --property memsafety -- -Iinclude", &Parser::declare_analyze},
-    {"verify", "Does this Viper program meet its contracts?", "verify list.vpr --counterexample",
-     &Parser::declare_verify},
-}};
 
 }  // namespace
 

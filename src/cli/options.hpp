@@ -24,6 +24,8 @@ struct Options {
   std::string format;
   std::string output;
   std::string dot;
+  std::string html;
+  std::string sarif;
   std::string proof;
   bool partial = false;
   bool explain = false;
@@ -59,7 +61,7 @@ struct Options {
   bool json = false;
 };
 
-/// The options or, after help or a usage error was printed, the exit status.
+/// The options or, after help or a usage error was printed, the exit status. Throws LostOutput.
 std::variant<Options, int> parse_options(int argc, const char* const* argv);
 
 }  // namespace cairn::cli

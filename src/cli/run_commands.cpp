@@ -8,9 +8,11 @@
 #include "cli/delivery.hpp"
 #include "cli/native_program.hpp"
 #include "cli/samples.hpp"
+#include "cli/terminal.hpp"
 #include "formats/definition_file.hpp"
 #include "formats/writers.hpp"
 #include "infer/inference.hpp"
+#include "report/formula_view.hpp"
 #include "report/table.hpp"
 
 namespace cairn::cli {
@@ -44,7 +46,7 @@ std::vector<infer::Sample> samples_of_program(Results& results, Budget& budget) 
 
 int run_program(const Options& options) {
   if (!options.print_flags.empty()) {
-    std::puts(flags_argument(options.print_flags).c_str());
+    print_output(flags_argument(options.print_flags) + "\n");
     return 0;
   }
   if (options.sources.empty()) throw InputError(kUsageError, "PROGRAM is required");
@@ -66,7 +68,7 @@ int run_program(const Options& options) {
   });
   // Standard output belongs to the program.
   if (!options.json && report.status == report::Status::unknown)
-    std::fputs(to_text(report, results.input(), false).c_str(), stderr);
+    print_messages(to_text(report, results.input(), false));
   results.add_as(std::move(report), "");
   return status.value_or(static_cast<int>(results.status()));
 }
@@ -84,14 +86,18 @@ void infer_predicates(Results& results) {
     report::Report verdicts;
     if (!budget.attempt(kStepsForSurvey, [&] {
           const auto rows = robustness::survey(document.definitions, writing_order(document), budget);
-          verdicts = report::of_survey(document.definitions, rows, {});
+          verdicts = report::of_survey(document.definitions, rows, {.html = results.style().html});
           if (options.json) verdicts.fields = report::of_survey(document.definitions, rows, results.style()).fields;
         })) {
       verdicts.output = "The verdicts take long; 'cairn check' gives them.\n";
     }
     const std::string remarks = fmt::format("Learned from {}, and confirmed on each by match.\n\n{}",
                                             counted(samples.size(), "heap"), verdicts.output);
+    if (results.style().html && verdicts.page.empty())
+      verdicts.page = report::predicates_view(document.definitions, writing_order(document));
     report::Report report = deliver(std::move(document), results, budget, remarks);
+    report.question = "predicates for " + counted(samples.size(), "heap");
+    report.page = std::move(verdicts.page);
     report.fields.number("heaps", std::ssize(samples)).merge(verdicts.fields);
     return report;
   }));

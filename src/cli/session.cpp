@@ -2,12 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <cstdio>
 #include <map>
 #include <mutex>
 #include <thread>
 
-#include "support/source.hpp"
+#include "cli/interruption.hpp"
+#include "cli/report_files.hpp"
+#include "cli/terminal.hpp"
 
 namespace cairn::cli {
 
@@ -15,25 +16,41 @@ using report::Report;
 
 namespace {
 
-Report guarded(const std::function<Report()>& work, const std::string& input) {
-  try {
-    return work();
-  } catch (const InputError& error) {
-    Diagnostic diagnostic = error.diagnostic();
+Report failure_of(const std::exception& exception, const std::string& input) {
+  // A signal also ends compilers and reads, which is no fault of the input.
+  if (is_cancelled()) return report::unknown("cancelled");
+  if (const auto* error = dynamic_cast<const InputError*>(&exception)) {
+    Diagnostic diagnostic = error->diagnostic();
     if (diagnostic.file.empty()) diagnostic.file = input;
     return report::error(std::move(diagnostic));
-  } catch (const GiveUp& reason) {
-    return report::unknown(reason.what());
-  } catch (const std::bad_alloc&) {
+  }
+  if (dynamic_cast<const GiveUp*>(&exception) != nullptr) return report::unknown(exception.what());
+  if (dynamic_cast<const std::bad_alloc*>(&exception) != nullptr)
     return report::unknown("the machine's memory is used up");
+  return report::unknown(std::string("internal error: ") + exception.what());
+}
+
+void handle_input(Results& results, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Cancelled&) {
+    return;
+  } catch (const std::exception& exception) {
+    results.add(failure_of(exception, results.input()));
   }
 }
 
 }  // namespace
 
 Report Results::ask(const std::function<Report(Budget&)>& question) const {
+  if (is_cancelled()) throw Cancelled();
   Budget budget(options_->limits);
-  Report result = guarded([&] { return question(budget); }, input_);
+  Report result;
+  try {
+    result = question(budget);
+  } catch (const std::exception& exception) {
+    result = failure_of(exception, input_);
+  }
   if (options_->stats) {
     const double seconds = budget.elapsed_seconds();
     const auto megabytes = static_cast<int64_t>(resident_megabytes());
@@ -53,33 +70,41 @@ void Results::warn(Diagnostic warning) {
 }
 
 void Results::add(Report report) {
-  const std::string text = options_->json ? "" : to_text(report, input_, options_->inputs.size() > 1);
-  add_as(std::move(report), text);
+  const std::string text =
+      options_->json ? "" : to_text(report, input_, options_->inputs.size() > 1, output_has_colour());
+  record(std::move(report), text);
 }
 
-void Results::add_as(Report report, const std::string& reply) {
+void Results::add_as(Report report, const std::string& reply) { record(std::move(report), fit_for_output(reply)); }
+
+void Results::record(Report report, const std::string& text) {
   report.diagnostics.insert(report.diagnostics.begin(), warnings_.begin(), warnings_.end());
   warnings_.clear();
   status_ = worst(status_, report.status);
-  dot_ += report.dot;
-  if (options_->json) {
-    out_ += to_json(report, input_);
-  } else {
+  out_ += options_->json ? fit_for_output(to_json(report, input_)) : text;
+  if (!options_->json) {
     for (const Diagnostic& diagnostic : report.diagnostics) errors_ += render(diagnostic);
     errors_ += report.stats;
   }
-  say(reply);
-}
-
-void Results::say(const std::string& text) {
-  if (!options_->json) out_ += text;
+  if (const report::Style wanted = style(); wanted.dot || wanted.html || wanted.sarif)
+    kept_.push_back(std::move(report));
   if (immediate_) print();
 }
 
+void Results::say(const std::string& text) {
+  if (!options_->json) out_ += fit_for_output(text);
+  if (immediate_) print();
+}
+
+void Results::finish() {
+  for (const Diagnostic& warning : warnings_) errors_ += render(warning);
+  warnings_.clear();
+  print();
+}
+
 void Results::print() {
-  std::fwrite(errors_.data(), 1, errors_.size(), stderr);
-  std::fwrite(out_.data(), 1, out_.size(), stdout);
-  if (!out_.empty()) std::fflush(stdout);
+  print_messages(errors_);
+  if (options_->html != "-" && options_->sarif != "-") print_output(out_);
   errors_.clear();
   out_.clear();
 }
@@ -91,28 +116,34 @@ int run_inputs(const Options& options, const std::function<Handler()>& make_hand
   std::map<size_t, Results> waiting;
   size_t printed = 0;
   report::Status status = report::Status::holds;
-  std::string dot;
+  ReportFiles files(options);
+  std::optional<LostOutput> lost;
 
+  const auto print_those_ready = [&] {
+    for (; !lost && waiting.contains(printed); waiting.erase(printed++)) {
+      Results& ready = waiting.at(printed);
+      ready.finish();
+      status = worst(status, ready.status());
+      for (const Report& report : ready.reports()) files.add(ready.input(), report);
+    }
+  };
   const auto work = [&] {
     Handler handler;
-    for (size_t index = next_input++; index < options.inputs.size(); index = next_input++) {
-      Results results(options, options.inputs[index], threads == 1);
-      Report failure = guarded(
-          [&] {
-            if (!handler) handler = make_handler();
-            handler(results);
-            return Report();
-          },
-          results.input());
-      if (!failure.verdict.empty()) results.add(std::move(failure));
-      const std::lock_guard lock(mutex);
-      waiting.emplace(index, std::move(results));
-      for (; waiting.contains(printed); waiting.erase(printed++)) {
-        Results& ready = waiting.at(printed);
-        ready.print();
-        status = worst(status, ready.status());
-        dot += ready.dot();
+    try {
+      for (size_t index = 0; !is_cancelled() && (index = next_input++) < options.inputs.size();) {
+        Results results(options, options.inputs[index], threads == 1);
+        handle_input(results, [&] {
+          if (!handler) handler = make_handler();
+          handler(results);
+        });
+        const std::lock_guard lock(mutex);
+        waiting.emplace(index, std::move(results));
+        print_those_ready();
       }
+    } catch (const LostOutput& failure) {
+      const std::lock_guard lock(mutex);
+      lost = failure;
+      cancel_work();
     }
   };
   {
@@ -120,20 +151,8 @@ int run_inputs(const Options& options, const std::function<Handler()>& make_hand
     while (helpers.size() + 1 < threads) helpers.emplace_back(work);
     work();
   }
-
-  if (!options.dot.empty() && dot.empty()) {
-    std::fputs(render({.severity = Severity::warning,
-                       .message = "there is no heap to draw, so " + options.dot + " was not written"})
-                   .c_str(),
-               stderr);
-  } else if (options.dot == "-") {
-    std::fwrite(dot.data(), 1, dot.size(), stdout);
-  } else if (!options.dot.empty()) {
-    write_file(options.dot, dot);
-  }
-  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-    throw InputError(kIoError, "cannot write to standard output");
-  return static_cast<int>(status);
+  if (lost) throw LostOutput(*lost);
+  return static_cast<int>(files.write() ? status : report::Status::bad_input);
 }
 
 }  // namespace cairn::cli

@@ -10,6 +10,9 @@
 
 namespace cairn::cli {
 
+/// Thrown in place of a further question once the work is cancelled.
+struct Cancelled {};
+
 /// The results for one input.
 class Results {
  public:
@@ -19,12 +22,17 @@ class Results {
 
   const Options& options() const { return *options_; }
   const std::string& input() const { return input_; }
-  report::Style style() const { return {options_->json, !options_->dot.empty(), options_->explain}; }
+  /// Whether no other input is being worked on.
+  bool is_immediate() const { return immediate_; }
+  report::Style style() const {
+    return {options_->json, !options_->dot.empty(), options_->explain, !options_->html.empty(),
+            !options_->sarif.empty()};
+  }
 
   /// Runs a question with a budget of its own. Bad input and giving up become reports too.
   report::Report ask(const std::function<report::Report(Budget&)>& question) const;
 
-  /// The warning goes out with the next report.
+  /// The warning goes out with the next report, or after the last.
   void warn(Diagnostic warning);
   void add(report::Report report);
   /// For a dialogue, in which text has a form of its own: counts the report, and prints `reply` unless JSON is wanted.
@@ -32,18 +40,23 @@ class Results {
   /// Text that is no result. It is left out of JSON.
   void say(const std::string& text);
 
-  void print();
+  /// Prints what is left, once the input is done. Throws LostOutput, as do the three above.
+  void finish();
   report::Status status() const { return status_; }
-  const std::string& dot() const { return dot_; }
+  /// For the files that `--dot`, `--html` and `--sarif` name.
+  const std::vector<report::Report>& reports() const { return kept_; }
 
  private:
+  void record(report::Report report, const std::string& text);
+  void print();
+
   const Options* options_;
   std::string input_;
   bool immediate_;
   std::vector<Diagnostic> warnings_;
   std::string out_;
   std::string errors_;
-  std::string dot_;
+  std::vector<report::Report> kept_;
   report::Status status_ = report::Status::holds;
 };
 

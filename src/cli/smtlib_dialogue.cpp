@@ -12,6 +12,7 @@ bool SmtlibDialogue::run(const Source& source) {
   try {
     SExprReader reader(source, reading_);
     while (const std::optional<SExpr> command = reader.next()) {
+      has_commands_ = true;
       if (command->starts_with("exit")) {
         results_.say(success());
         return false;
@@ -27,7 +28,18 @@ bool SmtlibDialogue::run(const Source& source) {
   }
 }
 
+void SmtlibDialogue::run_file(const Source& source) {
+  run(source);
+  if (has_questions_ || results_.status() == report::Status::bad_input) return;
+  if (!has_commands_) throw InputError(kUsageError, "the script has no commands", source.name());
+  results_.warn({.id = std::string(kUsageError),
+                 .message = "the script has no 'check-sat', so there is nothing to answer",
+                 .file = source.name()});
+}
+
 void SmtlibDialogue::execute(const Source& source, const SExpr& command) {
+  const std::string_view name = command.is_list() && !command.items.empty() ? command.items[0].text : "";
+  has_questions_ = has_questions_ || name.starts_with("check-sat") || name.starts_with("get-") || name == "echo";
   if (SmtScript::is_check_sat(command)) {
     check_sat(source, command);
     return;

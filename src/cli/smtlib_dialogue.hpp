@@ -21,6 +21,8 @@ class SmtlibDialogue {
 
   /// Runs the commands in `source`, and tells whether more may follow.
   bool run(const Source& source);
+  /// Runs a whole script, and complains if it asks nothing. Throws InputError.
+  void run_file(const Source& source);
 
  private:
   void execute(const Source& source, const SExpr& command);
@@ -34,6 +36,8 @@ class SmtlibDialogue {
   Results& results_;
   Decide decide_;
   bool interactive_;
+  bool has_commands_ = false;
+  bool has_questions_ = false;
   Budget reading_;  ///< for the commands up to the next question
   SmtScript script_;
   std::optional<Heap> model_;

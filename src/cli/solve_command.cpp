@@ -6,8 +6,11 @@
 #include "cli/commands.hpp"
 #include "cli/smtlib_dialogue.hpp"
 #include "cli/subject.hpp"
+#include "cli/terminal.hpp"
 #include "proof/certificate.hpp"
 #include "report/evidence.hpp"
+#include "report/proof_view.hpp"
+#include "support/writing.hpp"
 
 namespace cairn::cli {
 
@@ -45,6 +48,7 @@ class Solving {
       ++proofs_;
     }
     report::Report report = report::of_answer(definitions, query, answer, results_.style());
+    if (results_.style().html) report.page += report::proofs_view(definitions, query, answer, budget);
     if (answer.witness && answer.witness->has_whole_heap()) model = std::move(answer.witness->heap);
     return report;
   }
@@ -58,10 +62,7 @@ class Solving {
                                    ? "the file has no entailment"
                                    : fmt::format("no proof was found for {} of {}", entailments_ - proofs_,
                                                  counted(entailments_, "entailment"));
-    std::fputs(render({.severity = Severity::warning,
-                       .message = fmt::format("{} was not written: {}", options_.proof, reason)})
-                   .c_str(),
-               stderr);
+    print_warning(fmt::format("{} was not written: {}", options_.proof, reason));
   }
 
   Decide decider() { return std::bind_front(&Solving::decide, this); }
@@ -93,7 +94,7 @@ class Solving {
     // A script that only defines predicates is a file of definitions like any other.
     const auto has = [&](std::string_view word) { return source.text().find(word) != std::string_view::npos; };
     if (asks_file && format_of(source) == Format::smt2 && (has("check-sat") || !has("define-fun"))) {
-      SmtlibDialogue(results_, decider(), false).run(source);
+      SmtlibDialogue(results_, decider(), false).run_file(source);
       return;
     }
     DefinitionFile file(source, reading_);

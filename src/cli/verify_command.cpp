@@ -11,8 +11,8 @@ void verify(Results& results) {
   // Threads that the inputs leave over go to their members.
   settings.threads = std::max(settings.threads, options.jobs / static_cast<unsigned>(options.inputs.size()));
   results.add(results.ask([&](Budget& budget) {
-    return report::of_verification(viper::verify(Source::read(results.input(), budget), settings, budget),
-                                   results.style());
+    const Source source = Source::read(results.input(), budget);
+    return report::of_verification(source, viper::verify(source, settings, budget), results.style());
   }));
 }
 

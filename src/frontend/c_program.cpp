@@ -41,11 +41,12 @@ program::Program compile_c(const std::string& compiler, const CSources& sources,
   arguments.insert(arguments.end(), sources.files.begin(), sources.files.end());
   arguments.emplace_back("--");
   arguments.insert(arguments.end(), sources.flags.begin(), sources.flags.end());
-  const ProcessResult result = run_process(arguments, budget);
-  if (result.status == kCompileError) throw InputError(with_excerpt(decoded_error(result.output)));
-  if (result.status < 0) throw GiveUp(std::string("the compiler stopped: ") + strsignal(-result.status));
-  std::optional<program::Program> program = program::decode(result.output);
-  if (result.status != 0 || !program) throw GiveUp("'" + compiler + "' gave no program; is it of another version?");
+  ChildProcess child({arguments});
+  const int status = child.wait(budget);
+  if (status == kCompileError) throw InputError(with_excerpt(decoded_error(child.output())));
+  if (status < 0) throw GiveUp(std::string("the compiler stopped: ") + strsignal(-status));
+  std::optional<program::Program> program = program::decode(child.output());
+  if (status != 0 || !program) throw GiveUp("'" + compiler + "' gave no program; is it of another version?");
   if (const auto flaw = program::find_flaw(*program)) throw GiveUp("the compiled program is malformed: " + *flaw);
   return std::move(*program);
 }

@@ -100,8 +100,8 @@ program::Program compile_java(const JavaSources& sources, Budget& budget) {
                                      root};
     command.insert(command.end(), sources.flags.begin(), sources.flags.end());
     command.push_back(source.is_absolute() ? source : "." / source);
-    const ProcessResult result = run_process(command, budget, Errors::collected);
-    if (result.status != 0) throw InputError(first_javac_error(result.output, source));
+    ChildProcess javac({command, Launch::Output::collected_with_errors});
+    if (javac.wait(budget) != 0) throw InputError(first_javac_error(javac.output(), source));
     classes = load_classes(output.path(), name);
   } else {
     classes = load_classes(root, name);

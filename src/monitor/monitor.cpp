@@ -7,6 +7,7 @@
 
 #include "formats/heap_file.hpp"
 #include "formats/sl.hpp"
+#include "support/writing.hpp"
 
 namespace cairn::monitor {
 

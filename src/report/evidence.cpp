@@ -6,6 +6,7 @@
 
 #include "formats/heap_file.hpp"
 #include "logic/notation.hpp"
+#include "report/formula_view.hpp"
 #include "report/heap_picture.hpp"
 
 namespace cairn::report {
@@ -34,31 +35,45 @@ std::string rule_summary(const Definitions& definitions, const Derivation& deriv
   return text;
 }
 
-std::string witness_text(const Definitions& definitions, const Witness& witness, std::string_view title) {
-  std::string body;
-  if (is_shown(witness)) {
-    const Notation notation(definitions, witness.unfolding->formula);
-    std::string tree;
-    for (const auto& [rule, arguments, depth] : witness.unfolding->steps) {
-      tree += fmt::format("{:{}}{} by rule {}\n", "", 2 * std::min(depth, kDeepestIndent),
-                          notation.text(Call{rule.predicate, arguments}), rule.index + 1);
-    }
-    if (!tree.empty()) body += "rules:\n" + indented(tree);
-    body += "unfolding:\n" + indented(notation.text() + "\n");
-  } else if (witness.derivation.node_count() > 0) {
-    body += "rules: " + rule_summary(definitions, witness.derivation);
+std::string rules_text(const Definitions& definitions, const Witness& witness) {
+  if (!is_shown(witness))
+    return witness.derivation.node_count() == 0 ? "" : "rules: " + rule_summary(definitions, witness.derivation);
+  const Notation notation(definitions, witness.unfolding->formula);
+  std::string tree;
+  for (const auto& [rule, arguments, depth] : witness.unfolding->steps) {
+    tree += fmt::format("{:{}}{} by rule {}\n", "", 2 * std::min(depth, kDeepestIndent),
+                        notation.text(Call{rule.predicate, arguments}), rule.index + 1);
   }
+  return (tree.empty() ? "" : "rules:\n" + indented(tree)) + "unfolding:\n" + indented(notation.text() + "\n");
+}
+
+const char* how_checked(const Witness& witness) {
+  return witness.check == Witness::Check::matched ? "confirmed by match"
+                                                  : "too costly to match; its derivation was checked rule by rule";
+}
+
+std::string heading(const Witness& witness, std::string_view title) {
+  const std::string rules = witness.derivation.node_count() == 0 ? "" : " and " + amount(witness.size.rules, "rule");
+  return fmt::format("{}, with {}{}", title, amount(witness.size.cells, "cell"), rules);
+}
+
+std::string witness_text(const Definitions& definitions, const Witness& witness, std::string_view title) {
+  std::string body = rules_text(definitions, witness);
   if (witness.check == Witness::Check::contradictory) {
     body += "It has no model.\n";
   } else {
-    const char* check = witness.check == Witness::Check::matched
-                            ? "confirmed by match"
-                            : "too costly to match; its derivation was checked rule by rule";
-    body += fmt::format("{} ({}):\n{}", witness.has_whole_heap() ? "heap" : "stack", check,
+    body += fmt::format("{} ({}):\n{}", witness.has_whole_heap() ? "heap" : "stack", how_checked(witness),
                         indented(heap_text(*witness.heap) + (witness.size.cells == 0 ? "no cells\n" : "")));
   }
-  const std::string rules = witness.derivation.node_count() == 0 ? "" : " and " + amount(witness.size.rules, "rule");
-  return fmt::format("{}, with {}{}:\n{}", title, amount(witness.size.cells, "cell"), rules, indented(body));
+  return fmt::format("{}:\n{}", heading(witness, title), indented(body));
+}
+
+Html witness_view(const Definitions& definitions, const Witness& witness, std::string_view title) {
+  const bool has_model = witness.check != Witness::Check::contradictory;
+  return markup("<h3>{} <span class=tag>{}</span></h3>{}{}", heading(witness, title),
+                has_model ? how_checked(witness) : "it has no model",
+                witness.has_whole_heap() ? heap_figure(*witness.heap) : Html(),
+                plain_text(rules_text(definitions, witness)));
 }
 
 std::string witness_json(const Definitions& definitions, const Witness& witness) {
@@ -92,7 +107,8 @@ void attach(Report& report, const Definitions& definitions, const Witness& witne
   } else {
     report.details += witness_text(definitions, witness, title);
   }
-  if (style.dot && witness.has_whole_heap()) report.dot = heap_dot(*witness.heap, {.caption = std::string(title)});
+  if (style.dot && witness.has_whole_heap()) report.dot = heap_dot(*witness.heap, {}, title);
+  if (style.html) report.page += witness_view(definitions, witness, title);
 }
 
 }  // namespace
@@ -106,6 +122,7 @@ Report of_finding(const Definitions& definitions, const robustness::Finding& fin
   if (finding.vacuous) {
     report.details = "It holds only because there is no satisfiable unfolding.\n";
     report.fields.boolean("vacuous", true);
+    if (style.html) report.page = aside(report.details);
   }
   return report;
 }
@@ -125,6 +142,13 @@ Report of_answer(const Definitions& definitions, const Query& query, const solve
     frames.push_back(json_string(text));
   }
   if (query.kind == Query::Kind::frame && answer.holds) report.fields.raw("frames", json_array(frames));
+  if (style.html) {
+    report.question = to_text(definitions, query.left);
+    if (is_entailment) report.question += " ⊢ " + to_text(definitions, query.right);
+    if (query.kind == Query::Kind::frame) report.question += " * ?";
+    report.page =
+        markup("{}{}", definitions_used(definitions, {&query.left, &query.right}), plain_text(report.details));
+  }
   if (answer.witness) {
     attach(report, definitions, *answer.witness, is_entailment ? "countermodel" : "model",
            is_entailment ? "A countermodel" : "A model", style);

@@ -3,110 +3,187 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "logic/notation.hpp"
+#include "report/diagram.hpp"
+#include "support/partition.hpp"
 
 namespace cairn::report {
 
 namespace {
 
 constexpr uint32_t kMostCellsListed = 40;
-constexpr size_t kMostCellsDrawn = 100;
-constexpr std::string_view kMarkColour = "#ffb3b3";
-
-/// For Graphviz's HTML-like labels, in which a backslash starts an escape too.
-std::string escaped(std::string_view text) {
-  std::string result;
-  for (const char c : text) {
-    if (c == '&' || c == '<' || c == '>' || c == '"' || c == '[' || c == ']') {
-      result += fmt::format("&#{};", static_cast<int>(c));
-    } else {
-      result.append(c == '\\' ? 2 : 1, static_cast<unsigned char>(c) < ' ' ? ' ' : c);
-    }
-  }
-  return result.empty() ? " " : result;
-}
-
-/// The highlighted cells and those that point to the first of them, then what they and the stack lead to.
-std::set<uint32_t> drawn_locations(const Heap& heap, const Highlight& highlight) {
-  std::set<uint32_t> drawn;
-  std::vector<uint32_t> order;
-  const auto add = [&](Value value) {
-    if (value.is_location() && drawn.size() < kMostCellsDrawn && drawn.insert(value.number).second)
-      order.push_back(value.number);
-  };
-  for (const uint32_t location : highlight.locations) add(Value::location(location));
-  for (uint32_t location = 0; location < heap.location_count() && !highlight.locations.empty(); ++location) {
-    if (heap.allocated(location) &&
-        std::ranges::count(heap.fields(location), Value::location(highlight.locations[0])) > 0) {
-      add(Value::location(location));
-    }
-  }
-  for (const StackVariable& variable : heap.stack) add(variable.value);
-  for (size_t next = 0; next < order.size(); ++next) {
-    if (heap.allocated(order[next])) std::ranges::for_each(heap.fields(order[next]), add);
-  }
-  for (uint32_t location = 0; location < heap.location_count(); ++location) add(Value::location(location));
-  return drawn;
-}
+constexpr size_t kMostCellsInDot = 100;
+constexpr size_t kMostCellsOnPage = 16;
+constexpr size_t kMostFieldsDrawn = 12;
+constexpr size_t kMostVariablesDrawn = 30;
+constexpr size_t kMostFoldedParts = 16;
 
 class Drawing {
  public:
-  Drawing(const Heap& heap, const Highlight& highlight)
-      : heap_(heap), highlight_(highlight), drawn_(drawn_locations(heap, highlight)) {}
+  Drawing(const Heap& heap, const HeapNotes& notes, size_t most_cells)
+      : heap_(heap), notes_(notes), most_cells_(most_cells), box_of_(heap.location_count(), kNone) {
+    choose_cells();
+    std::ranges::sort(shown_);
+    for (const uint32_t location : shown_) box_of_[location] = diagram_.add(box_for(location));
+    if (shown_.size() < heap.location_count()) fold_the_rest();
+    for (const uint32_t location : shown_) fill(location);
+    add_variables();
+  }
 
-  std::string text() {
-    for (size_t i = 0; i < heap_.stack.size(); ++i) {
-      const auto& [name, value] = heap_.stack[i];
-      const std::string node = fmt::format("v{}", i);
-      nodes_ += fmt::format("  {} [label=<<b>{}</b>{}>];\n", node, escaped(name),
-                            link(node, value) ? "" : " = " + escaped(heap_.describe(value)));
-    }
-    for (const uint32_t location : drawn_) draw(location);
-    std::string caption = highlight_.caption;
-    if (drawn_.size() < heap_.location_count())
-      caption += fmt::format(" ({} of {} locations shown)", drawn_.size(), heap_.location_count());
-    return fmt::format(
-        "digraph heap {{\n  rankdir=LR;\n  fontname=Helvetica;\n  label=<{}>;\n  node [shape=plain, "
-        "fontname=Helvetica];\n{}{}}}\n",
-        escaped(caption), nodes_, edges_);
+  std::string statements() const { return dot_statements(diagram_); }
+  /// Empty if the heap is shown whole.
+  std::string omission() const {
+    if (shown_.size() == heap_.location_count()) return "";
+    return fmt::format("{} of {} locations shown", shown_.size(), heap_.location_count());
   }
 
  private:
-  bool link(const std::string& from, Value value) {
-    if (!value.is_location() || !drawn_.contains(value.number)) return false;
-    const bool to_field =
-        value.offset > 0 && heap_.allocated(value.number) && value.offset < heap_.fields(value.number).size();
-    edges_ += fmt::format("  {} -> c{}:{};\n", from, value.number, to_field ? fmt::format("f{}", value.offset) : "top");
-    return true;
+  using Look = Diagram::Look;
+  using Spot = HeapNotes::Spot;
+
+  std::span<const Value> fields(uint32_t location) const {
+    return heap_.allocated(location) ? heap_.fields(location) : std::span<const Value>();
   }
 
-  void draw(uint32_t location) {
-    const bool marked = std::ranges::count(highlight_.locations, location) > 0;
-    const bool allocated = heap_.allocated(location);
-    const std::string type = allocated ? heap_.types[heap_.type_of(location)].name : "not allocated";
-    const std::string_view colour = marked && highlight_.field == kNone ? kMarkColour : allocated ? "#e3eaf2" : "white";
-    std::string rows = fmt::format(R"(<tr><td port="top" bgcolor="{}">{}{}</td></tr>)", colour,
-                                   escaped(heap_.name_of(location)), type.empty() ? "" : ": " + escaped(type));
-    for (uint32_t field = 0; allocated && field < heap_.fields(location).size(); ++field) {
-      const Value value = heap_.fields(location)[field];
-      if (value.kind == Value::Kind::absent) continue;
-      const bool linked = link(fmt::format("c{}:f{}", location, field), value);
-      rows +=
-          fmt::format(R"(<tr><td port="f{}" bgcolor="{}">{}{}</td></tr>)", field,
-                      marked && field == highlight_.field ? kMarkColour : "white",
-                      escaped(heap_.field_name(location, field)), linked ? "" : " = " + escaped(heap_.describe(value)));
+  void show(Value value) {
+    if (!value.is_location() || shown_.size() >= most_cells_ || box_of_[value.number] != kNone) return;
+    box_of_[value.number] = 0;
+    shown_.push_back(value.number);
+  }
+
+  void show_spots(const std::vector<Spot>& spots) {
+    for (const Spot& spot : std::span(spots).first(std::min(spots.size(), most_cells_ / 4))) {
+      if (spot.location != kNone) show(Value::location(spot.location));
     }
-    nodes_ += fmt::format("  c{} [label=<<table border=\"0\" cellborder=\"1\" cellspacing=\"0\">{}</table>>];\n",
-                          location, rows);
+  }
+
+  void choose_cells() {
+    show_spots(notes_.faults);
+    const Value first_fault = shown_.empty() ? Value::absent() : Value::location(shown_[0]);
+    for (uint32_t location = 0; location < heap_.location_count() && shown_.size() < most_cells_ / 3; ++location) {
+      if (first_fault.is_location() && std::ranges::count(fields(location), first_fault) > 0)
+        show(Value::location(location));
+    }
+    show_spots(notes_.changes);
+    for (const StackVariable& variable : heap_.stack) show(variable.value);
+    for (const uint32_t location : notes_.named_storage) show(Value::location(location));
+    for (uint32_t next = 0, unreached = 0; shown_.size() < std::min<size_t>(most_cells_, heap_.location_count());) {
+      if (next == shown_.size()) {
+        show(Value::location(unreached++));
+      } else {
+        for (const Value value : fields(shown_[next++])) show(value);
+      }
+    }
+  }
+
+  Diagram::Mark mark_of(Spot spot) const {
+    if (std::ranges::count(notes_.faults, spot) > 0) return Diagram::Mark::fault;
+    return std::ranges::count(notes_.changes, spot) > 0 ? Diagram::Mark::change : Diagram::Mark::none;
+  }
+
+  std::string remark_on(Spot spot, std::string otherwise) const {
+    const auto found = notes_.remarks.find(spot);
+    return found == notes_.remarks.end() ? std::move(otherwise) : found->second;
+  }
+
+  /// Pointers and marked fields are the last to be left out.
+  std::vector<uint32_t> drawn_fields(uint32_t location) const {
+    std::vector<uint32_t> drawn;
+    for (uint32_t field = 0; field < fields(location).size(); ++field) {
+      if (fields(location)[field] != Value::absent() || notes_.remarks.contains({location, field}))
+        drawn.push_back(field);
+    }
+    std::ranges::stable_partition(drawn, [&](uint32_t field) { return fields(location)[field].is_location(); });
+    std::ranges::stable_partition(drawn,
+                                  [&](uint32_t field) { return mark_of({location, field}) != Diagram::Mark::none; });
+    drawn.resize(std::min(drawn.size(), kMostFieldsDrawn));
+    std::ranges::sort(drawn);
+    return drawn;
+  }
+
+  Diagram::Box box_for(uint32_t location) {
+    const bool allocated = heap_.allocated(location);
+    const std::string type =
+        remark_on({location}, allocated ? heap_.types[heap_.type_of(location)].name : "not allocated");
+    rows_[location] = drawn_fields(location);
+    return {!allocated                                ? Look::missing
+            : notes_.named_storage.contains(location) ? Look::named_storage
+                                                      : Look::cell,
+            {fmt::format("{}{}{}", heap_.name_of(location), type.empty() ? "" : ": ", type), mark_of({location})}};
+  }
+
+  void fold_the_rest() {
+    const auto hidden = [&](Value value) { return value.is_location() && box_of_[value.number] == kNone; };
+    Partition parts(heap_.location_count());
+    for (uint32_t location = 0; location < heap_.location_count(); ++location) {
+      for (const Value value : fields(location)) {
+        if (box_of_[location] == kNone && hidden(value)) parts.merge(location, value.number);
+      }
+    }
+    const uint32_t first = count(diagram_.boxes);
+    std::vector<uint64_t> sizes;
+    for (uint32_t location = 0; location < heap_.location_count(); ++location) {
+      if (box_of_[location] != kNone) continue;
+      const uint32_t leader = parts.find(location);
+      if (leader == location && sizes.size() < kMostFoldedParts) sizes.push_back(0);
+      box_of_[location] = leader == location ? first + count(sizes) - 1 : box_of_[leader];
+      sizes[box_of_[location] - first] += heap_.allocated(location) ? 1 : 0;
+    }
+    for (const uint64_t size : sizes)
+      diagram_.add({Look::folded, {size == 0 ? "not allocated" : counted(size, "more cell")}});
+    std::set<Diagram::Arrow> arrows;
+    for (uint32_t location = 0; location < heap_.location_count(); ++location) {
+      for (uint32_t field = 0; field < fields(location).size() && box_of_[location] >= first; ++field) {
+        const Value value = fields(location)[field];
+        if (value.is_location() && box_of_[value.number] < first)
+          arrows.insert(Diagram::Arrow{{box_of_[location]}, {box_of_[value.number]}, field});
+      }
+    }
+    diagram_.arrows.assign(arrows.begin(), arrows.end());
+  }
+
+  /// The text of a field or variable, whose arrow is added if it has one.
+  Diagram::Row linked(std::string name, Value value, Spot spot, Diagram::Port from) {
+    if (!value.is_location()) return {name + " = " + remark_on(spot, heap_.describe(value)), mark_of(spot)};
+    Diagram::Port to{box_of_[value.number]};
+    if (const auto rows = rows_.find(value.number); rows != rows_.end() && value.offset > 0) {
+      const auto row = std::ranges::find(rows->second, value.offset);
+      if (row != rows->second.end()) to.row = row - rows->second.begin();
+    }
+    diagram_.arrows.push_back({from, to, spot.location == kNone ? kNone : spot.field});
+    if (notes_.remarks.contains(spot)) name += " " + notes_.remarks.at(spot);
+    return {std::move(name), mark_of(spot)};
+  }
+
+  void fill(uint32_t location) {
+    const uint32_t box = box_of_[location];
+    std::vector<Diagram::Row>& rows = diagram_.boxes[box].rows;
+    for (const uint32_t field : rows_.at(location)) {
+      rows.push_back(
+          linked(heap_.field_name(location, field), fields(location)[field], {location, field}, {box, count(rows)}));
+    }
+    if (rows.size() == kMostFieldsDrawn && fields(location).size() > rows.size())
+      rows.push_back({"and " + counted(fields(location).size() - rows.size(), "more field")});
+  }
+
+  void add_variables() {
+    for (uint32_t i = 0; i < std::min(heap_.stack.size(), kMostVariablesDrawn); ++i) {
+      const auto& [name, value] = heap_.stack[i];
+      Diagram::Row title = linked(name, value, {kNone, i}, {count(diagram_.boxes)});
+      diagram_.add({Look::variable, std::move(title)});
+    }
+    if (heap_.stack.size() > kMostVariablesDrawn)
+      diagram_.add({Look::variable, {"and " + counted(heap_.stack.size() - kMostVariablesDrawn, "more variable")}});
   }
 
   const Heap& heap_;
-  const Highlight& highlight_;
-  std::set<uint32_t> drawn_;
-  std::string nodes_;
-  std::string edges_;
+  const HeapNotes& notes_;
+  size_t most_cells_;
+  std::vector<uint32_t> shown_;
+  std::vector<uint32_t> box_of_;                    ///< by location
+  std::map<uint32_t, std::vector<uint32_t>> rows_;  ///< the fields that a shown location has rows for
+  Diagram diagram_;
 };
 
 }  // namespace
@@ -135,6 +212,19 @@ std::string heap_text(const Heap& heap) {
   return text;
 }
 
-std::string heap_dot(const Heap& heap, const Highlight& highlight) { return Drawing(heap, highlight).text(); }
+std::string heap_dot(const Heap& heap, const HeapNotes& notes, std::string_view caption) {
+  const Drawing drawing(heap, notes, kMostCellsInDot);
+  const std::string omission = drawing.omission();
+  return dot_graph(drawing.statements(), omission.empty() ? caption : fmt::format("{} ({})", caption, omission));
+}
+
+Html heap_figure(const Heap& heap, const HeapNotes& notes) {
+  if (heap.location_count() == 0 && heap.stack.empty())
+    return markup("<figure>{}</figure>", aside("The heap is empty."));
+  const Drawing drawing(heap, notes, kMostCellsOnPage);
+  const std::string omission = drawing.omission();
+  return markup("<figure>{}{}</figure>", Html::picture(dot_graph(drawing.statements())),
+                omission.empty() ? Html() : markup("<figcaption>{}</figcaption>", omission));
+}
 
 }  // namespace cairn::report

@@ -8,6 +8,7 @@
 #include "formats/heap_file.hpp"
 #include "logic/notation.hpp"
 #include "match/explanation.hpp"
+#include "report/formula_view.hpp"
 #include "report/heap_picture.hpp"
 
 namespace cairn::report {
@@ -55,19 +56,25 @@ void explain_cover(Report& report, const Definitions& definitions, const Heap& h
 Report of_match(const Definitions& definitions, const Formula& formula, const Heap& heap, const match::Result& result,
                 Style style) {
   Report report = verdict(result.holds);
-  Highlight highlight;
+  HeapNotes notes;
+  std::string reason;
   if (result.holds) {
     if (style.explain) explain_cover(report, definitions, heap, result.cover);
   } else {
-    highlight.caption = mismatch_text(definitions, formula, heap, result.mismatch);
-    report.details = highlight.caption + "\n";
-    if (style.json) report.fields.raw("mismatch", mismatch_json(heap, result.mismatch, highlight.caption));
+    reason = mismatch_text(definitions, formula, heap, result.mismatch);
+    report.details = reason + "\n";
+    if (style.json) report.fields.raw("mismatch", mismatch_json(heap, result.mismatch, reason));
     const auto [location, field] = place_of(heap, result.mismatch);
-    if (location != kNone) highlight.locations.push_back(location);
-    for (const match::Cover& part : result.mismatch.left_over) highlight.locations.push_back(part.location);
-    highlight.field = field;
+    if (location != kNone) notes.faults.push_back({location, field});
+    for (const match::Cover& part : result.mismatch.left_over) notes.faults.push_back({part.location});
   }
-  if (style.dot) report.dot = heap_dot(heap, highlight);
+  if (style.dot) report.dot = heap_dot(heap, notes, reason);
+  if (style.html) {
+    report.question = to_text(definitions, formula);
+    report.page =
+        markup("{}{}{}", result.holds ? plain_text(report.details) : markup("<p class=finding>{}</p>", reason),
+               heap_figure(heap, notes), definitions_used(definitions, {&formula}));
+  }
   return report;
 }
 

@@ -100,17 +100,10 @@ class FailureReport {
   }
 
   void block() {
-    if (failure_.created.function == kNone) return;
-    const program::Instruction& origin = instruction_at(program_, failure_.created);
-    const bool local = origin.op == Op::local;
-    const std::string name = origin.text.empty() ? "the local block" : "'" + origin.text + "'";
-    const auto note = [&](const char* key, Place place, const std::string& message) {
-      if (position_of(place).file == kNone) return;
+    for (const auto& [key, place, message] : notes_on_block(program_, failure_)) {
       report_.fields.raw(key, located(place).text());
       report_.details += quoted(place, "note", message);
-    };
-    note("allocated", failure_.created, local ? name + " begins here" : "the block was allocated here");
-    note("freed", failure_.ended, local ? "and its scope ended here" : "and freed here");
+    }
   }
 
   void path() {
@@ -151,16 +144,31 @@ void add_loops(const program::Program& program, const std::vector<analysis::Term
                         .string("verdict", outcome)
                         .string("reason", loop.why)
                         .text());
-    report.details += fmt::format("{}: the {} {} {} {}: {}\n", place, kind, loop.recursion ? "of" : "in", loop.function,
-                                  !loop.ends   ? "is not known to end"
-                                  : *loop.ends ? "ends"
-                                               : "can run for ever",
-                                  loop.why);
+    report.details += place + ": " + verdict_on(loop) + "\n";
   }
   report.fields.raw("loops", json_array(items));
 }
 
 }  // namespace
+
+std::vector<BlockNote> notes_on_block(const program::Program& program, const Failure& failure) {
+  if (failure.created.function == kNone) return {};
+  const program::Instruction& origin = instruction_at(program, failure.created);
+  const bool local = origin.op == Op::local;
+  const std::string name = origin.text.empty() ? "the local block" : "'" + origin.text + "'";
+  std::vector<BlockNote> notes{
+      {"allocated", failure.created, local ? name + " begins here" : "the block was allocated here"},
+      {"freed", failure.ended, local ? "and its scope ended here" : "and freed here"}};
+  std::erase_if(notes, [&](const BlockNote& note) {
+    return note.place.function == kNone || instruction_at(program, note.place).position.file == kNone;
+  });
+  return notes;
+}
+
+std::string verdict_on(const analysis::Termination& loop) {
+  const char* outcome = !loop.ends ? "is not known to end" : *loop.ends ? "ends" : "can run for ever";
+  return fmt::format("the {} {} {}: {}", loop.recursion ? "recursion of" : "loop in", loop.function, outcome, loop.why);
+}
 
 std::string abridged(const std::vector<std::string>& lines) {
   constexpr size_t kMaxLines = 24;

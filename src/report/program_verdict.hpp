@@ -12,6 +12,16 @@ Report program_verdict(const program::Program& program, analysis::Property prope
 /// Lists the values that the run read.
 void add_inputs(const program::Program& program, const analysis::Failure& failure, Report& report);
 
+/// Where the block of a fault began, or where it ended.
+struct BlockNote {
+  const char* key;  ///< in JSON
+  program::Place place;
+  std::string message;
+};
+std::vector<BlockNote> notes_on_block(const program::Program& program, const analysis::Failure& failure);
+
+std::string verdict_on(const analysis::Termination& loop);
+
 /// The lines, indented. A long list loses its middle.
 std::string abridged(const std::vector<std::string>& lines);
 

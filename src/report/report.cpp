@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <array>
+
+#include "report/terminal_text.hpp"
+
 namespace cairn::report {
 
 Status worst(Status a, Status b) {
@@ -32,15 +36,26 @@ std::string indented(std::string_view text) {
   return result;
 }
 
-std::string to_text(const Report& report, const std::string& input, bool name_input) {
+std::string to_text(const Report& report, const std::string& input, bool name_input, bool colour) {
   if (report.status == Status::bad_input) return "";
   if (!report.output.empty())
-    return name_input ? fmt::format("{}:\n{}\n", input, indented(report.output)) : report.output;
-  std::string text = name_input ? input + ": " : "";
-  if (!report.label.empty()) text += report.label + ": ";
-  text += report.verdict;
-  if (!report.reason.empty()) text += ": " + report.reason;
-  return text + "\n" + indented(report.details);
+    return printable(name_input ? fmt::format("{}:\n{}\n", input, indented(report.output)) : report.output);
+  std::string text = name_input ? printable(input) + ": " : "";
+  if (!report.label.empty()) text += printable(report.label) + ": ";
+  const Colour tone = report.status == Status::holds     ? Colour::green
+                      : report.status == Status::refuted ? Colour::red
+                                                         : Colour::yellow;
+  text += colour ? painted(report.verdict, tone) : report.verdict;
+  if (!report.reason.empty()) text += ": " + printable(report.reason);
+  const std::string details = printable(indented(report.details));
+  return text + "\n" + (colour ? with_painted_diagnostics(details) : details);
+}
+
+Html badge(const Report& report) {
+  constexpr std::array<const char*, 4> kTones = {"good", "bad", "error", "open"};
+  const bool judges = report.verdict != "report" && report.verdict != "written";
+  return markup(R"(<span class="badge {}">{}</span>)", judges ? kTones[static_cast<size_t>(report.status)] : "plain",
+                report.verdict);
 }
 
 std::string to_json(const Report& report, const std::string& input) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "formats/json_text.hpp"
+#include "report/html.hpp"
 #include "support/diagnostic.hpp"
 
 namespace cairn::report {
@@ -20,6 +21,20 @@ struct Style {
   bool json = false;
   bool dot = false;
   bool explain = false;  ///< show which rule covers which cells
+  bool html = false;
+  bool sarif = false;
+};
+
+/// A fault of a program, for SARIF. The `id` of its diagnostic names the rule that it breaks.
+struct Bug {
+  struct Step {
+    Diagnostic event;    ///< It has no message if the run only passes the line.
+    uint32_t depth = 0;  ///< of calls
+  };
+
+  Diagnostic diagnostic;
+  std::vector<Step> path;
+  std::vector<Diagnostic> related;
 };
 
 struct Report {
@@ -33,15 +48,20 @@ struct Report {
   JsonObject fields;
   std::string dot;
   std::vector<Diagnostic> diagnostics;
+  std::string question;  ///< what was asked, for the page
+  Html page;             ///< what the page shows in place of `details`
+  std::vector<Bug> bugs;
 };
 
 Report verdict(bool holds, std::string_view yes = "true", std::string_view no = "false");
 Report unknown(std::string reason);
 Report error(Diagnostic diagnostic);
 
-/// With `name_input`, the verdict's line starts with the input's name.
-std::string to_text(const Report& report, const std::string& input, bool name_input);
+/// With `name_input`, the verdict's line starts with the input's name. Control characters are spelled out.
+std::string to_text(const Report& report, const std::string& input, bool name_input, bool colour = false);
 std::string to_json(const Report& report, const std::string& input);
+/// The verdict, for a page.
+Html badge(const Report& report);
 
 /// Each line of `text`, moved two columns to the right.
 std::string indented(std::string_view text);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "logic/notation.hpp"
+#include "report/formula_view.hpp"
 
 namespace cairn::report {
 
@@ -63,25 +64,52 @@ std::string aligned(const std::vector<Row>& rows) {
   return text;
 }
 
-std::string table_text(const Definitions& definitions, const std::vector<SurveyRow>& rows) {
+/// The titles, and then a row for each predicate.
+std::vector<Row> entries(const Definitions& definitions, const std::vector<SurveyRow>& rows) {
   std::vector<Row> table{{"predicate"}};
   table[0].insert(table[0].end(), kSurveyed.begin(), kSurveyed.end());
   table[0].insert(table[0].end(), {"MEM", "CV", "DET"});
-  std::string remarks;
-  bool all_linear = true;
   for (const SurveyRow& row : rows) {
-    const std::string& name = definitions.predicates[row.predicate].name;
-    Row& line = table.emplace_back(Row{name});
+    Row& line = table.emplace_back(Row{definitions.predicates[row.predicate].name});
     for (const robustness::Frequency cell : row.cells) line.emplace_back(word(cell));
     const match::Fragment& fragment = row.fragment;
     for (const bool met : {!fragment.consumes_nothing, !fragment.leaves_unknown, !fragment.overlap})
       line.emplace_back(met ? "yes" : "no");
-    for (const std::string& note : notes(definitions, row)) remarks += fmt::format("{}: {}\n", name, note);
-    all_linear &= fragment.linear;
+  }
+  return table;
+}
+
+std::string remarks_on(const Definitions& definitions, const std::vector<SurveyRow>& rows) {
+  std::string remarks;
+  bool all_linear = true;
+  for (const SurveyRow& row : rows) {
+    for (const std::string& note : notes(definitions, row))
+      remarks += fmt::format("{}: {}\n", definitions.predicates[row.predicate].name, note);
+    all_linear &= row.fragment.linear;
   }
   if (!all_linear)
     remarks += "Matching takes linear time with MEM, CV and DET, and may take exponential time without.\n";
-  return aligned(table) + (remarks.empty() ? "" : "\n" + remarks);
+  return remarks;
+}
+
+std::string table_text(const Definitions& definitions, const std::vector<SurveyRow>& rows) {
+  const std::string remarks = remarks_on(definitions, rows);
+  return aligned(entries(definitions, rows)) + (remarks.empty() ? "" : "\n" + remarks);
+}
+
+Html table_view(const Definitions& definitions, const std::vector<SurveyRow>& rows) {
+  Html table;
+  for (const Row& row : entries(definitions, rows)) {
+    Html cells = markup("<th>{}</th>", row[0]);
+    for (const std::string& entry : std::span(row).subspan(1))
+      cells += table.empty() ? markup("<th>{}</th>", entry) : markup(R"(<td data-entry="{}">{}</td>)", entry, entry);
+    table += markup("<tr>{}</tr>\n", cells);
+  }
+  std::vector<PredicateId> predicates;
+  predicates.reserve(rows.size());
+  for (const SurveyRow& row : rows) predicates.push_back(row.predicate);
+  return markup("<div class=wide><table class=survey>{}</table></div>{}<h3>Predicates</h3>{}", table,
+                plain_text(remarks_on(definitions, rows)), predicates_view(definitions, predicates));
 }
 
 std::string row_json(const Definitions& definitions, const SurveyRow& row) {
@@ -112,6 +140,7 @@ std::string row_json(const Definitions& definitions, const SurveyRow& row) {
 
 Report of_survey(const Definitions& definitions, const std::vector<SurveyRow>& rows, Style style) {
   Report report{"report"};
+  if (style.html) report.page = table_view(definitions, rows);
   if (!style.json) {
     report.output = table_text(definitions, rows);
     return report;

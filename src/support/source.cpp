@@ -8,8 +8,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <filesystem>
-#include <fstream>
 #include <mutex>
 #include <system_error>
 
@@ -179,23 +177,6 @@ Diagnostic Source::diagnose(std::string_view place, std::string_view id, std::st
 
 void Source::fail(std::string_view place, std::string_view id, std::string message) const {
   throw InputError(diagnose(place, id, std::move(message)));
-}
-
-void write_file(const std::string& path, std::string_view text) {
-  namespace fs = std::filesystem;
-  std::error_code error;
-  // A device or a pipe, such as /dev/stdout, cannot be replaced and is written to.
-  const bool in_place = fs::exists(path, error) && !fs::is_regular_file(path, error);
-  const std::string target = in_place ? path : fs::weakly_canonical(path, error).string();
-  if (!in_place && error) fail_system(path, "write", error.value());
-  const std::string draft = in_place ? path : fmt::format("{}.{}.part", target, getpid());
-  std::ofstream file(draft, std::ios::binary);
-  file << text;
-  file.close();
-  if (file && (in_place || std::rename(draft.c_str(), target.c_str()) == 0)) return;
-  const int cause = errno;
-  if (!in_place) fs::remove(draft, error);
-  fail_system(path, "write", cause);
 }
 
 }  // namespace cairn

@@ -84,7 +84,9 @@ class Schedule {
         const auto key = [](const Diagnostic& one) { return std::tie(one.file, one.line, one.column, one.message); };
         return key(other.diagnostic) == key(failure.diagnostic);
       };
-      if (std::ranges::none_of(result.failures, same)) result.failures.push_back(std::move(failure));
+      if (std::ranges::any_of(result.failures, same)) continue;
+      failure.path.insert(failure.path.begin(), member.place.diagnose("", "'" + std::string(member.name) + "' begins"));
+      result.failures.push_back(std::move(failure));
     }
     return reasoner.failures.empty() && result.unknown.empty();
   }

@@ -26,6 +26,8 @@ struct Failure {
   Diagnostic diagnostic;
   bool at_limit = false;  ///< The prover ran out of steps, so the obligation may well hold.
   std::vector<std::pair<std::string, std::string>> values;  ///< of variables and fields, on request
+  /// The member's start, the turns that every failing path takes, and the part of a contract that is at fault.
+  std::vector<Diagnostic> path;
 };
 
 struct MemberResult {

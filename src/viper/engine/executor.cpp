@@ -19,6 +19,7 @@ Executor::Executor(Reasoner& reasoner, const Member& method)
       method_(method),
       evaluator_(reasoner, mapped_resources(method), &method) {
   reasoner.watched = [this] { return watched(); };
+  reasoner.turns = [this] { return state_.turns; };
 }
 
 Context Executor::context(std::string_view id, const Place* place, bool checked) {
@@ -129,6 +130,7 @@ void Executor::run_block(uint32_t number) {
     const Term holds = taken ? condition : terms_.negation(condition);
     if (reasoner_.evident(terms_.negation(holds))) continue;
     reasoner_.path.add(holds, Reasoner::Role::condition);
+    state_.turns.push_back({block.test, taken});
     evaluator_.permissions().tidy(state_.heap);
     follow_edge(number, block.next[taken ? 0 : 1]);
   }

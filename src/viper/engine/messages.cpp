@@ -9,6 +9,8 @@ namespace cairn::viper {
 
 namespace {
 
+constexpr size_t kMostTurnsReported = 50;
+
 using Wording = std::pair<std::string_view, std::string_view>;
 
 constexpr auto kSituations = std::to_array<Wording>({
@@ -77,14 +79,24 @@ std::string quotation(std::string_view text) {
 
 }  // namespace
 
-Failure describe(const Obligation& obligation, bool at_limit) {
+Failure describe(const Obligation& obligation, bool at_limit, const std::vector<Turn>& turns) {
   const std::string id = fmt::format("{}:{}", obligation.blame.id, obligation.reason);
   const std::string reason = fmt::format(fmt::runtime(wording(kReasons, obligation.reason, "'{}' might fail")),
                                          quotation(obligation.subject->place.text));
   const std::string message =
       fmt::format("{} {}: {}", wording(kSituations, obligation.blame.id, "this statement"),
                   at_limit ? "was not decided within the prover's limit" : "might fail", reason);
-  return {obligation.blame.place->diagnose(id, message), at_limit};
+  Failure failure{obligation.blame.place->diagnose(id, message), at_limit};
+  for (const auto& [test, taken] : std::span(turns).last(std::min(turns.size(), kMostTurnsReported))) {
+    const Place& condition = (*test)[0].place;
+    const char* outcome = test->kind == Kind::loop ? (taken ? "holds, in any iteration" : "is false, and the loop ends")
+                                                   : (taken ? "holds" : "is false");
+    failure.path.push_back(condition.diagnose(id, fmt::format("'{}' {}", quotation(condition.text), outcome)));
+  }
+  Diagnostic subject = obligation.subject->place.diagnose(id, reason);
+  if (subject.line != failure.diagnostic.line || subject.file != failure.diagnostic.file)
+    failure.path.push_back(std::move(subject));
+  return failure;
 }
 
 void name_references(std::vector<std::pair<std::string, std::string>>& values) {

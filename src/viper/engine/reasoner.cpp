@@ -80,7 +80,7 @@ smt::Prover::Answer Reasoner::ask(smt::Prover::Question question, const Obligati
     answer = prover_->ask(path, question, budget);
   }
   if (answer.outcome == Outcome::proved || obligation == nullptr) return answer;
-  failures.push_back(describe(*obligation, answer.outcome == Outcome::limit));
+  failures.push_back(describe(*obligation, answer.outcome == Outcome::limit, turns ? turns() : std::vector<Turn>()));
   for (size_t i = 0; i < answer.values.size(); ++i)
     failures.back().values.emplace_back(shown[i].first, answer.values[i]);
   name_references(failures.back().values);
@@ -88,7 +88,9 @@ smt::Prover::Answer Reasoner::ask(smt::Prover::Question question, const Obligati
   return answer;
 }
 
-void Reasoner::fail(const Obligation& obligation, bool at_limit) { failures.push_back(describe(obligation, at_limit)); }
+void Reasoner::fail(const Obligation& obligation, bool at_limit) {
+  failures.push_back(describe(obligation, at_limit, {}));
+}
 
 bool Reasoner::holds(Term formula) {
   if (evident(formula)) return true;

@@ -20,6 +20,14 @@ struct Obligation {
   const Node* subject = nullptr;
 };
 
+/// The way that a path took at an `if` or a `while`.
+struct Turn {
+  const Node* test = nullptr;
+  bool taken = false;
+
+  bool operator==(const Turn&) const = default;
+};
+
 /// Ends the verification of a member that has as many errors as are wanted.
 struct EnoughErrors : std::exception {};
 
@@ -45,6 +53,7 @@ class Reasoner {
   std::vector<Failure> failures;
   unsigned most_failures;
   std::function<Watched()> watched;  ///< what a counterexample shows
+  std::function<std::vector<Turn>()> turns;
 
   void assume(Term fact) { path.add(fact, Role::knowledge); }
   void assume(const Learned& learned);

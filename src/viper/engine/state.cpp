@@ -29,6 +29,7 @@ class Joiner {
       }
     }
     state.point = reasoner_.path.here();
+    state.turns.assign(a.turns.begin(), std::ranges::mismatch(a.turns, b.turns).in1);
     return state;
   }
 

@@ -10,6 +10,7 @@ struct State {
   Heap heap;
   Labels labels;
   smt::Path::Point point;
+  std::vector<Turn> turns;  ///< those that all its paths have taken
 };
 
 /// Whether the heaps differ in their values only, so that a join keeps every amount as simple as it is.

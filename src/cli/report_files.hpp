@@ -1,0 +1,27 @@
+// The files that gather the results of all inputs: those of `--dot`, `--html` and `--sarif`.
+#pragma once
+
+#include "cli/options.hpp"
+#include "report/page.hpp"
+#include "report/sarif.hpp"
+
+namespace cairn::cli {
+
+class ReportFiles {
+ public:
+  explicit ReportFiles(const Options& options) : options_(options) {}
+
+  void add(const std::string& input, const report::Report& report);
+  /// Tells whether all were written. It has reported the others.
+  bool write() const;
+
+ private:
+  std::string page_text() const;
+
+  const Options& options_;
+  std::string dot_;
+  report::Page page_;
+  report::SarifLog sarif_;
+};
+
+}  // namespace cairn::cli
