@@ -17,6 +17,8 @@ namespace {
 using proof::Rule;
 using proof::Step;
 
+constexpr size_t kUsualOpenGoals = 4;
+
 class Checker {
  public:
   Checker(const Definitions& definitions, const Formula& left, const Formula& right, const proof::Proof& proof,
@@ -32,7 +34,7 @@ class Checker {
     require(!proof_.lemmas.empty() && invariants_.size() == definitions_.predicates.size(), "the proof is malformed");
     for (size_t number = 1; number < proof_.lemmas.size(); ++number)
       require_well_formed(definitions_, proof_.lemmas[number].statement);
-    require_inductive(definitions_, invariants_, arithmetic_);
+    if (!proof_.invariants.empty()) require_inductive(definitions_, invariants_, arithmetic_);
     for (lemma_ = proof_.fixed_point ? 1 : 0; lemma_ < proof_.lemmas.size(); ++lemma_) check_lemma(onlooker);
     if (proof_.fixed_point) check_fixed_point(definitions_, problem_, proof_, budget_);
     require(every_cycle_descends(std::move(uses_), proof_.lemmas.size(), budget_),
@@ -41,7 +43,8 @@ class Checker {
 
  private:
   void check_lemma(const Onlooker& onlooker) {
-    open_ = {Goal(lemma_ == 0 ? problem_ : proof_.lemmas[lemma_].statement, invariants_)};
+    open_.reserve(kUsualOpenGoals);
+    open_.emplace_back(lemma_ == 0 ? problem_ : proof_.lemmas[lemma_].statement, invariants_);
     const std::vector<Step>& steps = proof_.lemmas[lemma_].steps;
     size_t done = 0;
     try {
@@ -160,10 +163,7 @@ class Checker {
     return *segment;
   }
 
-  VarPair ends(const Atom& call) const {
-    const Segment segment = segment_of(call);
-    return {call.arguments[segment.start], call.arguments[segment.end()]};
-  }
+  VarPair ends(const Atom& call) const { return segment_of(call).ends(call.arguments); }
 
   void segment_nonempty(Goal& goal, uint32_t number) const {
     Atom call = goal.take_left(number);
@@ -178,10 +178,14 @@ class Checker {
   void segment_prefix(Goal& goal, uint32_t left, uint32_t right) const {
     const Atom given = goal.take_left(left);
     Atom wanted = goal.take_right(right);
-    require(given.same_kind(wanted) && goal.find(ends(given).left) == goal.find(ends(wanted).left) &&
-                goal.known_elsewhere(ends(wanted).right),
+    const Segment prefix = segment_of(given);
+    const Segment whole = segment_of(wanted);
+    const auto [start, middle] = prefix.ends(given.arguments);
+    const auto [wanted_start, end] = whole.ends(wanted.arguments);
+    require(prefix.is_like(whole) && goal.find(start) == goal.find(wanted_start) &&
+                (goal.find(end) == goal.find(middle) || goal.known_elsewhere(end)),
             "the segment may not be a prefix");
-    wanted.arguments[segment_of(given).start] = ends(given).right;
+    wanted.arguments[whole.start] = middle;
     goal.right[right] = std::move(wanted);
     goal.frame(given);
   }

@@ -22,6 +22,7 @@ Use compose(const Use& first, const Use& second) {
 }  // namespace
 
 bool every_cycle_descends(std::vector<Use> uses, size_t lemma_count, Budget& budget) {
+  if (uses.empty()) return true;
   Graph graph(lemma_count);
   for (const Use& use : uses) graph[use.from].push_back(use.to);
   const std::vector<uint32_t> component = strongly_connected_components(graph).number;

@@ -7,6 +7,8 @@ namespace cairn::match {
 namespace {
 /// Looking at all goals would be quadratic on deep structures.
 constexpr uint32_t kGoalWindow = 64;
+/// Most searches are tiny, and growing their vectors from nothing would be much of their time.
+constexpr size_t kUsualGoals = 16;
 }  // namespace
 
 Search::Search(const Definitions& definitions, const Formula& formula, const Traits& traits, EmptyCases& empty_cases,
@@ -24,6 +26,10 @@ Search::Search(const Definitions& definitions, const Formula& formula, const Tra
 
 std::optional<Result> Search::run(std::span<const Value> free_values, uint32_t idle_bound) {
   idle_bound_ = idle_bound;
+  goals_.reserve(kUsualGoals);
+  choices_.reserve(kUsualGoals / 2);
+  frames_.reserve(2 * kUsualGoals);
+  arguments_.reserve(kUsualGoals / 2);
   frames_.emplace_back();
   for (const Value value : free_values) frames_.push_back({value});
   bool alive = enter({}, 0, kNone, kNone);

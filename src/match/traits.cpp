@@ -48,8 +48,10 @@ Traits::Traits(const Definitions& definitions, const Formula& formula, Algorithm
       for (const Call& call : rule.calls) idle_calls[id.index].push_back(call.predicate.index);
     }
   }
-  const std::vector<bool> idles = strongly_connected_components(idle_calls).cyclic;
-  for (const PredicateId id : reached) any_idles |= predicates[id].idles = idles[id.index];
+  if (std::ranges::any_of(reached, [&](PredicateId id) { return !idle_calls[id.index].empty(); })) {
+    const std::vector<bool> idles = strongly_connected_components(idle_calls).cyclic;
+    for (const PredicateId id : reached) any_idles |= predicates[id].idles = idles[id.index];
+  }
   for (bool changed = true; std::exchange(changed, false);) {
     budget.tick(reached.size());
     for (auto id = reached.rbegin(); id != reached.rend(); ++id) {

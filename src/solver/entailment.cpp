@@ -171,8 +171,10 @@ Answer refuted_by(const Definitions& definitions, const Formula& left, Heap heap
 Answer decide_entailment(const Definitions& definitions, const Formula& left, const Formula& right, bool want_proof,
                          Budget& budget) {
   if (auto outcome = decide_segments(definitions, left, right, budget)) {
-    if (Heap* heap = std::get_if<Heap>(&*outcome)) return refuted_by(definitions, left, std::move(*heap), budget);
-    return {.holds = true, .proof = std::get<proof::Proof>(std::move(*outcome))};
+    if (auto* proof = std::get_if<proof::Proof>(&*outcome)) return {.holds = true, .proof = std::move(*proof)};
+    Answer answer = refuted_by(definitions, left, std::get<Heap>(std::move(*outcome)), budget);
+    answer.may_shrink = false;
+    return answer;
   }
   return Portfolio(definitions, left, right, want_proof, budget).decide();
 }

@@ -40,7 +40,7 @@ Answer solve(const Definitions& definitions, const Query& query, bool want_proof
                           : decide_entailment(definitions, query.left, query.right, want_proof, budget);
     for (const Frame& one : answer.frames) require_proof(definitions, one.left, one.right, one.proof, budget);
     require_proof(definitions, query.left, query.right, answer.proof, budget);
-    if (answer.holds) return answer;
+    if (answer.holds || !answer.may_shrink) return answer;
     Heap& heap = *answer.witness->heap;
     heap = shrink_countermodel(definitions, query.left, query.right,
                                frame ? match::Extent::partial : match::Extent::whole, std::move(heap), budget);

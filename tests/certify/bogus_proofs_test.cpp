@@ -23,6 +23,11 @@ pred path(x, y) = x == y || exists n: x |-> node{n} * path(n, y);
 pred len(x, int k) = x == nil && k == 0 || exists n: x |-> node{n} * len(n, k - 1);
 pred half(twin *x) = x->left |-> nil;
 pred both(x, y) = x == y * x |-> node{nil};
+pred list(x) = x == nil || exists n: x |-> node{n} * list(n);
+pred lefts(x) = x == nil || exists n: x |-> twin{.left = n} * lefts(n);
+pred rights(x) = x == nil || exists n: x |-> twin{.right = n} * rights(n);
+pred doubled(x) = x == nil || exists n: x |-> twin{n, n} * doubled(n);
+pred bare(x) = x == nil || exists n: x |-> twin{n, nil} * bare(n);
 )";
 constexpr PredicateId kLs{0};
 constexpr PredicateId kLen{2};
@@ -123,6 +128,13 @@ TEST(BogusProofs, Segments) {
   const Steps prefix{{segment_prefix, {0, 2}}, {proof::Rule::match, {1, 2}}, {axiom}};
   EXPECT_CONTAINS(flaw("prove ls(x, y) * ls(y, z) |- ls(x, z);", {prefix}), "not be a prefix");
   EXPECT_CONTAINS(flaw("prove ls(x, y) * ls(y, nil) |- ls(z, nil);", {prefix}), "not be a prefix");
+  const Steps whole{{segment_prefix, {0, 1}}, {unfold_right, {1}, 0}, {axiom}};
+  for (const char* query : {"prove lefts(x) |- rights(x);", "prove list(x) |- lefts(x);", "prove list(x) |- ls(x, y);"})
+    EXPECT_CONTAINS(flaw(query, {whole}), "not be a prefix") << query;
+  for (const char* query : {"prove lefts(x) |- doubled(x);", "prove lefts(x) |- bare(x);"})
+    EXPECT_CONTAINS(flaw(query, {whole}), "no list segment") << query;
+  EXPECT_CONTAINS(flaw("prove ls(x, y) |- list(x);", {whole}), "does not follow");
+  EXPECT_CONTAINS(flaw("prove list(x) |- emp;", {{{segment_empty, {0}}, {axiom}}}), "may have cells");
 }
 
 TEST(BogusProofs, Invariants) {

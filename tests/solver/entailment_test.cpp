@@ -7,6 +7,7 @@
 #include "solver/profile/aliasing_cases.hpp"
 #include "solver/profile/automaton.hpp"
 #include "solver/segments.hpp"
+#include "solver/shrinking.hpp"
 #include "solver/small_models.hpp"
 #include "solver/solver.hpp"
 
@@ -151,25 +152,49 @@ TEST(RandomEntailments, AutomatonWithMoreDisequalities) {
   EXPECT_GE(seeds - proved, seeds / 5);
 }
 
-TEST(RandomEntailments, SegmentsAreAlwaysDecided) {
+/// Nothing if the procedure for segments does not take the problem.
+std::optional<bool> is_valid_by_segments(const Problem& problem) {
+  Budget budget;
+  const auto outcome = solver::decide_segments(problem.definitions, problem.left, problem.right, budget);
+  if (!outcome) return std::nullopt;
+  if (const Heap* heap = std::get_if<Heap>(&*outcome)) {
+    EXPECT_TRUE(is_countermodel(problem, *heap)) << problem.text();
+    EXPECT_FALSE(automaton_proves(problem)) << problem.text();
+    const Heap smaller = solver::shrink_countermodel(problem.definitions, problem.left, problem.right,
+                                                     match::Extent::whole, *heap, budget);
+    EXPECT_EQ(smaller.cell_count(), heap->cell_count()) << problem.text();
+    return false;
+  }
+  expect_accepted(problem, std::get<proof::Proof>(*outcome));
+  EXPECT_FALSE(find_small_countermodel(problem)) << problem.text();
+  return true;
+}
+
+void expect_decided_by_segments(Problem (*generate)(uint64_t)) {
   const uint32_t seeds = seed_count(100);
   uint32_t valid = 0;
   for (uint32_t seed = 0; seed < seeds; ++seed) {
-    const Problem problem = random_segment_problem(seed);
-    Budget budget;
-    const auto outcome = solver::decide_segments(problem.definitions, problem.left, problem.right, budget);
-    ASSERT_TRUE(outcome) << problem.text();
-    if (const Heap* heap = std::get_if<Heap>(&*outcome)) {
-      ASSERT_TRUE(is_countermodel(problem, *heap)) << problem.text();
-      ASSERT_FALSE(automaton_proves(problem)) << problem.text();
-      continue;
-    }
-    ++valid;
-    expect_accepted(problem, std::get<proof::Proof>(*outcome));
-    ASSERT_FALSE(find_small_countermodel(problem)) << problem.text();
+    const Problem problem = generate(seed);
+    const std::optional<bool> verdict = is_valid_by_segments(problem);
+    ASSERT_TRUE(verdict) << problem.text();
+    valid += *verdict ? 1 : 0;
   }
   EXPECT_GE(valid, seeds / 5);
   EXPECT_GE(seeds - valid, seeds / 5);
+}
+
+TEST(RandomEntailments, SegmentsAreAlwaysDecided) { expect_decided_by_segments(random_segment_problem); }
+TEST(RandomEntailments, ListsWithDataAreAlwaysDecided) { expect_decided_by_segments(random_list_problem); }
+
+TEST(RandomEntailments, DamagedRulesAreNotTakenForSegments) {
+  const uint32_t seeds = seed_count(100);
+  uint32_t refused = 0;
+  for (uint32_t seed = 0; seed < seeds; ++seed) {
+    Generator random(seed);
+    refused += is_valid_by_segments(disguised(mutant(random_list_problem(seed), random), random)) ? 0 : 1;
+  }
+  EXPECT_GE(refused, seeds / 10);
+  EXPECT_GE(seeds - refused, seeds / 10);
 }
 
 TEST(WrittenEntailments, AreProvedInAnyDisguise) {

@@ -1,6 +1,9 @@
 #include "solver/problems.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "formats/definition_file.hpp"
@@ -254,6 +257,50 @@ Problem random_segment_problem(uint64_t seed) {
   while (random.chance(50)) problem.left.distinct.push_back({random.below(5), 1 + random.below(4)});
   while (random.chance(30)) change(problem.definitions, random.chance(50) ? problem.left : problem.right, random);
   return problem;
+}
+
+Problem random_list_problem(uint64_t seed) {
+  constexpr const char* kLists = R"(
+      struct node { node *other; node *next; int data; };
+      struct link { link *next; };
+      pred ls(x, y) = x == y || exists n: x != y * x |-> node{.next = n} * ls(n, y);
+      pred to(y, x) = exists n: x |-> node{.next = n} * to(y, n) * y != x || y == x;
+      pred list(x) = x == nil || exists n: x |-> node{.next = n} * list(n);
+      pred side(x, y) = x == y || exists n: x != y * x |-> node{.other = n} * side(n, y);
+      pred links(x, y) = x == y || exists n: x != y * x |-> link{n} * links(n, y);)";
+  Generator random(seed);
+  const auto variable = [&] { return std::string(std::array{"nil", "a", "b", "c", "d"}[random.below(5)]); };
+  const auto cell = [&](const std::string& from, const std::string& to) {
+    const std::string other = random.chance(15) ? ", .other = " + variable() : "";
+    return fmt::format(" * {} |-> node{{.next = {}{}{}}}", from, to, other, random.chance(15) ? ", .data = i" : "");
+  };
+  const auto segment = [&](const std::string& from, const std::string& to) {
+    if (to == "nil" && random.chance(50)) return fmt::format(" * list({})", from);
+    if (random.chance(30)) return fmt::format(" * to({}, {})", to, from);
+    return fmt::format(" * {}({}, {})", random.chance(88) ? "ls" : random.chance(50) ? "side" : "links", from, to);
+  };
+  std::string left = "emp";
+  std::string right = "exists e0, e1, e2, e3: emp";
+  std::string at = "a";
+  std::string start = at;
+  for (uint32_t edges = 1 + random.below(3); edges > 0; --edges) {
+    const std::string next = at == "nil" || at == "d" || random.chance(35) ? variable() : std::string(1, at[0] + 1);
+    left += random.chance(35) ? cell(at, next) : segment(at, next);
+    if (random.chance(50)) left += fmt::format(" * {} != {}", at, next);
+    at = next;
+    if (edges > 1 && random.chance(50)) continue;
+    if (random.chance(35)) {
+      const std::string second = fmt::format("e{}", edges);
+      right += random.chance(50)
+                   ? segment(second, next) + cell(start, second)
+                   : cell(start, second) + (random.chance(80) ? segment(second, next) : cell(second, next));
+      if (random.chance(15)) right += fmt::format(" * {} {} {}", second, random.chance(50) ? "==" : "!=", variable());
+    } else {
+      right += random.chance(15) ? cell(start, next) : segment(start, next);
+    }
+    start = at = random.chance(70) ? next : variable();
+  }
+  return parse_problems(fmt::format("{} prove {} |- {};", kLists, left, right))[0];
 }
 
 Problem mutant(Problem problem, Generator& random) {

@@ -28,6 +28,8 @@ const std::vector<Problem>& valid_problems();
 Problem random_problem(uint64_t seed, const Shape& shape);
 /// Cells, acyclic list segments and comparisons.
 Problem random_segment_problem(uint64_t seed);
+/// The same with lists, several kinds of segment, cells with data, and existentials on the right.
+Problem random_list_problem(uint64_t seed);
 
 /// Changes one variable, field, constant or comparison, on one side or in a rule that a side can reach.
 Problem mutant(Problem problem, Generator& random);
