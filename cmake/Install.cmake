@@ -12,7 +12,7 @@ if(CAIRN_PROGRAM)
   install(TARGETS cairn-cc cairn_plugin cairn_runtime DESTINATION ${private})
   install(FILES ${cairn_private_directory}/compile.cfg ${cairn_private_directory}/link.cfg DESTINATION ${private})
   install(DIRECTORY ${cairn_private_directory}/include DESTINATION ${private})
-  install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ TYPE DATA OPTIONAL)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ TYPE DATA)
 endif()
 
 set(documents ${CMAKE_INSTALL_DATADIR}/doc/cairn)

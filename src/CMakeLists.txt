@@ -33,6 +33,8 @@ cairn_share(cairn_library SHARED cairn_api)
 set_target_properties(cairn_library PROPERTIES OUTPUT_NAME cairn EXPORT_NAME library SOVERSION 1
                                                VERSION 1.${PROJECT_VERSION})
 target_include_directories(cairn_library INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+# A thread that was left behind in Z3 returns into this code, also after a dlclose.
+target_link_options(cairn_library PRIVATE LINKER:-z,nodelete)
 add_library(Cairn::library ALIAS cairn_library)
 
 if(NOT CAIRN_PROGRAM)
