@@ -25,7 +25,10 @@ file(GENERATE OUTPUT ${cairn_private_directory}/compile.cfg CONTENT
 "-g -DCAIRN_MONITOR -I<CFGDIR>/include -include <CFGDIR>/include/cairn/assert.h
 -fpass-plugin=<CFGDIR>/$<TARGET_FILE_NAME:cairn_plugin> -Xclang -fexperimental-assignment-tracking=disabled
 ")
+if(cairn_sanitizer)
+  set(sanitizer_runtime "${cairn_sanitizer} -fsanitize-link-c++-runtime")
+endif()
 file(GENERATE OUTPUT ${cairn_private_directory}/link.cfg CONTENT
-"$<$<BOOL:${cairn_sanitizer}>:${cairn_sanitizer} -fsanitize-link-c++-runtime\n>\
--Wl,--push-state,--no-as-needed -Xlinker <CFGDIR>/$<TARGET_FILE_NAME:cairn_runtime> -Wl,--pop-state -lm -ldl -pthread
+"-Wl,--push-state,--no-as-needed -Xlinker <CFGDIR>/$<TARGET_FILE_NAME:cairn_runtime> -Wl,--pop-state -lm -ldl -pthread
+${sanitizer_runtime}
 ")
