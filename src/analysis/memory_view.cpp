@@ -149,7 +149,10 @@ MemoryPicture MemoryView::picture(const std::vector<uint32_t>& faulty_blocks, co
   locations_.clear();
   blocks_.clear();
   for (uint32_t block = 0; block < memory_.size(); ++block) {
-    if (has_content(memory_[block]) && memory_[block].size > 0) location_of(block);
+    const program::Block& cell = memory_[block];
+    const bool temporary =
+        cell.storage == program::Storage::local && instruction_at(program_, cell.created).text.empty();
+    if (has_content(cell) && cell.size > 0 && !temporary) location_of(block);
   }
   for (const uint32_t block : faulty_blocks) picture_.notes.faults.push_back({location_of(block)});
   add_variables();

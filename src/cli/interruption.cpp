@@ -37,6 +37,8 @@ const std::atomic<bool>* catch_signals() {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) handle(signal, on_interruption);
   // Children would inherit an ignored signal, and do not inherit a caught one.
   for (const int signal : {SIGPIPE, SIGXFSZ}) handle(signal, [](int /*signal*/) {});
+  // If the caller ignores this one, the statuses of children are lost.
+  std::signal(SIGCHLD, SIG_DFL);
   return &work_cancelled;
 }
 

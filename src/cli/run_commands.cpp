@@ -87,7 +87,7 @@ void infer_predicates(Results& results) {
     if (!budget.attempt(kStepsForSurvey, [&] {
           const auto rows = robustness::survey(document.definitions, writing_order(document), budget);
           verdicts = report::of_survey(document.definitions, rows, {.html = results.style().html});
-          if (options.json) verdicts.fields = report::of_survey(document.definitions, rows, results.style()).fields;
+          if (options.json) verdicts.fields = report::of_survey(document.definitions, rows, {.json = true}).fields;
         })) {
       verdicts.output = "The verdicts take long; 'cairn check' gives them.\n";
     }

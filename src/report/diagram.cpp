@@ -76,8 +76,8 @@ std::vector<bool> backward_arrows(const Diagram& diagram) {
     sharing[arrow.field] = std::max(sharing[arrow.field], ++arrivals[{arrow.field, arrow.to.box}]);
   std::vector<uint32_t> order(diagram.arrows.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](uint32_t number) {
-    return std::pair(sharing[diagram.arrows[number].field], diagram.arrows[number].field);
+  std::ranges::sort(order, {}, [&](uint32_t number) {
+    return std::tuple(sharing[diagram.arrows[number].field], diagram.arrows[number].field, number);
   });
   Graph rightward(diagram.boxes.size());
   std::vector<bool> backward(order.size());

@@ -82,9 +82,9 @@ class Drawing {
     return std::ranges::count(notes_.changes, spot) > 0 ? Diagram::Mark::change : Diagram::Mark::none;
   }
 
-  std::string remark_on(Spot spot, std::string otherwise) const {
+  std::string remark_on(Spot spot, const std::string& otherwise) const {
     const auto found = notes_.remarks.find(spot);
-    return found == notes_.remarks.end() ? std::move(otherwise) : found->second;
+    return found == notes_.remarks.end() ? otherwise : found->second;
   }
 
   /// Pointers and marked fields are the last to be left out.
@@ -94,9 +94,10 @@ class Drawing {
       if (fields(location)[field] != Value::absent() || notes_.remarks.contains({location, field}))
         drawn.push_back(field);
     }
-    std::ranges::stable_partition(drawn, [&](uint32_t field) { return fields(location)[field].is_location(); });
-    std::ranges::stable_partition(drawn,
-                                  [&](uint32_t field) { return mark_of({location, field}) != Diagram::Mark::none; });
+    std::ranges::sort(drawn, {}, [&](uint32_t field) {
+      return std::tuple(mark_of({location, field}) == Diagram::Mark::none, !fields(location)[field].is_location(),
+                        field);
+    });
     drawn.resize(std::min(drawn.size(), kMostFieldsDrawn));
     std::ranges::sort(drawn);
     return drawn;

@@ -68,7 +68,7 @@ class ProofTree {
   Html lemma_view(size_t number) const {
     std::span<const Node> rest = lemmas_[number];
     const size_t missing = proof_.lemmas[number].steps.size() - rest.size();
-    const Html tree =
+    Html tree =
         markup("{}{}", branch_view(rest), missing == 0 ? Html() : aside("And " + counted(missing, "more step") + "."));
     if (number == 0) return tree;
     const bool open = number <= kMostOpenLemmas && !proof_.fixed_point;

@@ -172,6 +172,21 @@ TEST_F(Page, ALargeHeapIsSummarised) {
   EXPECT_LT(page.size(), 100'000U);
 }
 
+TEST_F(Page, AFoldedPartKeepsItsPointers) {
+  std::string cells;
+  for (int i = 0; i < 300; ++i) {
+    cells += (i == 0 ? "" : ",") + std::string(R"({"at": "c)") + std::to_string(i) + R"(", "fields": ["c)" +
+             std::to_string(i < 299 ? i + 1 : 5) + "\"]}";
+  }
+  sandbox.write("p.sl", "pred p(x) = x |-> (nil);");
+  sandbox.write("lasso.json", R"({"version": 1, "stack": {"x": "c0"}, "cells": [)" + cells + "]}");
+  sandbox.cairn({"match", "p.sl", "lasso.json", "--dot", "heap.dot"});
+  const std::string graph = sandbox.read("heap.dot");
+  for (const char* part : {"200 more cells", "n99:f0:e -> n100:top:w", "n5:top:e -> n100:top:w [dir=back"})
+    EXPECT_CONTAINS(graph, part);
+  EXPECT_FALSE(contains(graph, "n0:top:e -> n100"));
+}
+
 TEST_F(Page, ViperErrorsStandInTheirSource) {
   const std::string program = "method m(x: Int) {\n  if (x > 3) {\n    assert x < 4\n  }\n}\nmethod fine() {}\n";
   EXPECT_EQ(sandbox.cairn({"verify", "-", "--counterexample", "--html", "page.html"}, program).status, 1);

@@ -36,9 +36,10 @@ int main(void) {
   EXPECT_EQ(log.json("/runs/0/results/0/locations/0/physicalLocation"),
             R"({"artifactLocation":{"uri":"my%20p%23.c"},"region":{"startColumn":11,"startLine":8}})");
   EXPECT_EQ(log.json("/runs/0/results/0/relatedLocations/1/physicalLocation/region/startLine"), "3");
-  EXPECT_EQ(code_flow(log),
-            "4 0 line 4\n5 0 allocates a1\n6 0 __VERIFIER_nondet_int gives 1\n7 0 calls drop\n3 1 frees a1\n8 0 line 8\n"
-            "8 0 a block is freed twice\n");
+  EXPECT_EQ(
+      code_flow(log),
+      "4 0 line 4\n5 0 allocates a1\n6 0 __VERIFIER_nondet_int gives 1\n7 0 calls drop\n3 1 frees a1\n8 0 line 8\n"
+      "8 0 a block is freed twice\n");
 }
 
 TEST(Sarif, ATemporalBugHasItsMoments) {

@@ -93,6 +93,7 @@ Failure describe(const Obligation& obligation, bool at_limit, const std::vector<
                                                    : (taken ? "holds" : "is false");
     failure.path.push_back(condition.diagnose(id, fmt::format("'{}' {}", quotation(condition.text), outcome)));
   }
+  if (obligation.subject->place.source == nullptr) return failure;
   Diagnostic subject = obligation.subject->place.diagnose(id, reason);
   if (subject.line != failure.diagnostic.line || subject.file != failure.diagnostic.file)
     failure.path.push_back(std::move(subject));
