@@ -26,7 +26,7 @@ file(GENERATE OUTPUT ${cairn_private_directory}/compile.cfg CONTENT
 -fpass-plugin=<CFGDIR>/$<TARGET_FILE_NAME:cairn_plugin> -Xclang -fexperimental-assignment-tracking=disabled
 ")
 if(cairn_sanitizer)
-  set(sanitizer_runtime "${cairn_sanitizer} -fsanitize-link-c++-runtime")
+  set(sanitizer_runtime "${cairn_sanitizer} -fsanitize-link-c++-runtime -lstdc++")
 endif()
 file(GENERATE OUTPUT ${cairn_private_directory}/link.cfg CONTENT
 "-Wl,--push-state,--no-as-needed -Xlinker <CFGDIR>/$<TARGET_FILE_NAME:cairn_runtime> -Wl,--pop-state -lm -ldl -pthread
