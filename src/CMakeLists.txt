@@ -9,7 +9,7 @@ if(NOT z3_headers MATCHES "SONAME +([^\n]+)")
   message(FATAL_ERROR "${Z3_LIBRARY} is not a shared library")
 endif()
 set(z3_soname ${CMAKE_MATCH_1})
-cairn_layer(smt cairn_logic ${CMAKE_DL_LIBS})
+cairn_layer(smt cairn_logic Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(cairn_smt SYSTEM PRIVATE ${Z3_INCLUDE_DIR})
 target_compile_definitions(cairn_smt PRIVATE CAIRN_Z3_LIBRARY="${z3_soname}")
 

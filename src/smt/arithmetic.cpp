@@ -1,7 +1,9 @@
 #include "smt/arithmetic.hpp"
 
 #include <algorithm>
+#include <future>
 
+#include "smt/watchdog.hpp"
 #include "smt/z3_api.hpp"
 #include "support/ids.hpp"
 
@@ -9,10 +11,12 @@ namespace cairn::smt {
 
 namespace {
 
-/// About half a second of Z3's work. The budget is looked at between questions.
+/// About half a second of Z3's work.
 constexpr unsigned kResourceLimit = 2'000'000;
 /// What a small question costs, in the budget's steps.
 constexpr uint64_t kStepsPerQuestion = 5000;
+constexpr size_t kFewVariables = 100;
+constexpr std::chrono::milliseconds kWaitForZ3{20};
 
 }  // namespace
 
@@ -24,14 +28,20 @@ class Arithmetic::Context {
     api_.del_config(config);
     api_.set_error_handler(context_, nullptr);
     integers_ = api_.mk_int_sort(context_);
+    watchdog_.emplace(context_);
   }
   Context(const Context&) = delete;
   ~Context() {
+    watchdog_.reset();
     for (Z3_solver solver : {ground_, quantified_}) {
       if (solver != nullptr) api_.solver_dec_ref(context_, solver);
     }
     api_.del_context(context_);
   }
+
+  Watchdog& watchdog() { return *watchdog_; }
+  void interrupt() { api_.interrupt(context_); }
+  bool has_large_question() const { return mentioned_.size() > kFewVariables; }
 
   Z3_ast variable(Var number) {
     mentioned_.emplace(number, 0);
@@ -102,6 +112,7 @@ class Arithmetic::Context {
     Z3_params parameters = api_.mk_params(context_);
     api_.params_inc_ref(context_, parameters);
     api_.params_set_uint(context_, parameters, api_.mk_string_symbol(context_, "rlimit"), kResourceLimit);
+    api_.params_set_bool(context_, parameters, api_.mk_string_symbol(context_, "ctrl_c"), false);
     api_.solver_set_params(context_, solver, parameters);
     api_.params_dec_ref(context_, parameters);
     return solver;
@@ -132,6 +143,7 @@ class Arithmetic::Context {
 
   const Z3Api& api_ = z3();
   Z3_context context_ = nullptr;
+  std::optional<Watchdog> watchdog_;
   Z3_sort integers_ = nullptr;
   Z3_solver ground_ = nullptr;
   Z3_solver quantified_ = nullptr;
@@ -143,8 +155,32 @@ Arithmetic::~Arithmetic() = default;
 
 Arithmetic::Context& Arithmetic::context() {
   budget_.tick(kStepsPerQuestion);
-  if (!context_) context_ = std::make_unique<Context>();
+  if (!context_) context_ = std::make_shared<Context>();
   return *context_;
+}
+
+/// Z3 can take minutes to notice an interruption while it works on a large matrix. So such a question gets a thread,
+/// which is left behind with the context if the budget runs out. `check` must therefore refer to nothing else.
+template <class Check>
+std::optional<Assignment> Arithmetic::within_budget(const Check& check) {
+  try {
+    if (!context_->has_large_question()) return context_->watchdog().watch(budget_, [&] { return check(*context_); });
+    std::packaged_task<std::optional<Assignment>()> task([check, own = context_] { return check(*own); });
+    std::future<std::optional<Assignment>> answer = task.get_future();
+    std::thread worker(std::move(task));
+    try {
+      while (answer.wait_for(kWaitForZ3) != std::future_status::ready) budget_.poll();
+    } catch (...) {
+      worker.detach();
+      std::exchange(context_, nullptr)->interrupt();
+      throw;
+    }
+    worker.join();
+    return answer.get();
+  } catch (const BudgetExhausted&) {
+    context_.reset();
+    throw;
+  }
 }
 
 std::optional<Assignment> Arithmetic::solve(const Conjunction& facts, std::span<const Disjunction> choices) {
@@ -152,13 +188,14 @@ std::optional<Assignment> Arithmetic::solve(const Conjunction& facts, std::span<
   Context& solver = context();
   std::vector<Z3_ast> parts{solver.all(facts)};
   for (const Disjunction& choice : choices) parts.push_back(solver.any(choice));
-  return solver.check(solver.both(parts), false, true);
+  return within_budget([formula = solver.both(parts)](Context& own) { return own.check(formula, false, true); });
 }
 
 bool Arithmetic::implies(const Conjunction& facts, std::span<const Var> witnesses, Conjunction goal) {
   // Most witnesses are given by equations, and Z3 is much faster without quantifiers.
   std::vector<Var> open;
   for (const Var witness : witnesses) {
+    budget_.tick(goal.size() / 16);
     const auto definition = std::ranges::find_if(goal, [&](const Constraint& constraint) {
       return constraint.relation == Relation::equal && std::abs(constraint.term.coefficient(witness)) == 1;
     });
@@ -170,6 +207,7 @@ bool Arithmetic::implies(const Conjunction& facts, std::span<const Var> witnesse
     for (Constraint& constraint : goal) constraint.term.add(zero, -constraint.term.coefficient(witness));
   }
   std::erase_if(goal, [&](const Constraint& constraint) {
+    budget_.tick(facts.size() / 16);
     return (constraint.term.is_constant() && constraint.holds_at(constraint.term.constant)) ||
            std::ranges::count(facts, constraint) > 0;
   });
@@ -181,7 +219,8 @@ bool Arithmetic::implies(const Conjunction& facts, std::span<const Var> witnesse
   Context& solver = context();
   Z3_ast refutation = solver.negation(solver.all(goal));
   if (!open.empty()) refutation = solver.for_all(open, refutation);
-  return !solver.check(solver.both({solver.all(facts), refutation}), !open.empty(), false);
+  return !within_budget([formula = solver.both({solver.all(facts), refutation}),
+                         quantified = !open.empty()](Context& own) { return own.check(formula, quantified, false); });
 }
 
 }  // namespace cairn::smt

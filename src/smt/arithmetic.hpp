@@ -33,9 +33,11 @@ class Arithmetic {
  private:
   class Context;
   Context& context();
+  template <class Check>
+  std::optional<Assignment> within_budget(const Check& check);
 
   Budget& budget_;
-  std::unique_ptr<Context> context_;
+  std::shared_ptr<Context> context_;
 };
 
 }  // namespace cairn::smt

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "smt/marks.hpp"
+#include "smt/watchdog.hpp"
 #include "smt/z3_translation.hpp"
 
 namespace cairn::smt {
@@ -45,6 +46,10 @@ class Prover::Session {
   }
 
   Answer ask(const Path& path, const Question& question, const Budget& budget) {
+    return watchdog_.watch(budget, [&] { return ask(path, question); });
+  }
+
+  Answer ask(const Path& path, const Question& question) {
     follow(path, question.goal);
     api_.solver_push(context_, solver_);
     z3_.check_error();
@@ -52,10 +57,6 @@ class Prover::Session {
     std::vector<Z3_ast> switches;
     for (const Term one : question.switches) switches.push_back(z3_(one));
     api_.update_param_value(context_, "rlimit", std::to_string(question.steps).c_str());
-    if (budget.limits().seconds > 0) {
-      const double left = std::clamp(budget.limits().seconds - budget.elapsed_seconds(), 0.0, 1e6);
-      api_.update_param_value(context_, "timeout", std::to_string(static_cast<unsigned>(left * 1000) + 2).c_str());
-    }
     const Z3_lbool result = api_.solver_check_assumptions(context_, solver_, count(switches), switches.data());
     z3_.check_error();
     // Past its limit on instances, Z3 drops new ones without a word.
@@ -233,6 +234,7 @@ class Prover::Session {
   const Terms& terms_;
   Z3Translation z3_;
   Z3_context context_;
+  Watchdog watchdog_{context_};
   Z3_solver solver_ = nullptr;
   std::vector<Extent> scopes_;
   std::vector<Path::Point> told_;
@@ -260,6 +262,9 @@ Prover::Answer Prover::ask(const Path& path, const Question& question, Budget& b
   Answer answer;
   try {
     answer = session_->ask(path, question, budget);
+  } catch (const BudgetExhausted&) {
+    session_.reset();
+    throw;
   } catch (...) {
     // Z3 may still hold the negated goal.
     session_->forget();

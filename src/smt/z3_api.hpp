@@ -19,7 +19,7 @@ namespace cairn::smt {
               X(solver_assert) X(solver_check) X(solver_get_model) X(solver_set_params) X(mk_params) X(params_inc_ref) \
                   X(params_dec_ref) X(params_set_uint) X(model_inc_ref) X(model_dec_ref) X(model_eval)                 \
   X(ast_to_string) X(ast_vector_dec_ref) X(ast_vector_get) X(ast_vector_inc_ref) X(ast_vector_size) X(get_app_arg) \
-  X(get_ast_kind) X(get_decl_name) X(get_error_msg) X(get_numeral_string) X(get_sort) X(inc_ref) X(mk_app) \
+  X(interrupt) X(get_ast_kind) X(get_decl_name) X(get_error_msg) X(get_numeral_string) X(get_sort) X(inc_ref) X(mk_app) \
   X(mk_bool_sort) X(mk_div) X(mk_false) X(mk_func_decl) X(mk_implies) X(mk_int2real) X(mk_ite) X(mk_lt) X(mk_mod) \
   X(mk_numeral) X(mk_pattern) X(mk_quantifier_const) X(mk_real) X(mk_real_sort) X(mk_true) X(mk_uninterpreted_sort) \
   X(params_set_bool) X(params_set_double) X(parse_smtlib2_string) X(set_param_value) X(solver_check_assumptions) \
