@@ -9,6 +9,9 @@ namespace {
 constexpr uint32_t kGoalWindow = 64;
 /// Most searches are tiny, and growing their vectors from nothing would be much of their time.
 constexpr size_t kUsualGoals = 16;
+/// Left recursion piles up cells at unknown addresses, and would match the whole pile anew at each depth. Smaller
+/// piles are worked through all the same, since those attempts explain a mismatch best.
+constexpr uint32_t kPile = 32;
 }  // namespace
 
 Search::Search(const Definitions& definitions, const Formula& formula, const Traits& traits, EmptyCases& empty_cases,
@@ -56,6 +59,11 @@ bool Search::is_complete() {
   return false;
 }
 
+bool Search::must_leave_cells_over() const {
+  return extent_ == Extent::whole && !traits_.features.single_fields && state_.calls == 0 &&
+         state_.owed < ownership_.remaining();
+}
+
 /// Works on one goal. False if the search has to go back, also to the first alternative of a new choice.
 bool Search::advance() {
   const Goal goal = remove(easiest_goal());
@@ -85,13 +93,17 @@ bool Search::backtrack() {
 }
 
 /// How much choice a goal leaves, roughly: 0 for none, 1 for a call that the linear algorithm takes.
-int Search::freedom(const Goal& goal) const {
+int Search::freedom(const Goal& goal) {
   const auto known = [&](Var variable) { return term(goal, variable).known(); };
   const auto is_location = [&](Var variable) { return known(variable) && term(goal, variable).value.is_location(); };
   if (goal.mode == Mode::cell) {
     const PointsTo& cell = cell_of(goal);
     if (known(cell.source)) return 0;
-    return std::ranges::any_of(cell.values, is_location) ? 4 : std::ranges::any_of(cell.values, known) ? 6 : 8;
+    const auto is_rare = [&](Var variable) {
+      return is_location(variable) ||
+             (state_.owed >= kPile && known(variable) && holders_of(term(goal, variable).value).size() <= 1);
+    };
+    return std::ranges::any_of(cell.values, is_rare) ? 4 : std::ranges::any_of(cell.values, known) ? 6 : 8;
   }
   // These must not pile up, or the states would not be finite.
   if (goal.mode == Mode::empty || goal.mode == Mode::undecided) return 2;
@@ -105,7 +117,7 @@ int Search::freedom(const Goal& goal) const {
   return std::ranges::any_of(arguments, is_location) ? 5 : arguments.empty() ? 9 : 7;
 }
 
-uint32_t Search::easiest_goal() const {
+uint32_t Search::easiest_goal() {
   std::pair<int, uint32_t> best{INT32_MAX, kNone};
   uint32_t seen = 0;
   for (uint32_t at = state_.goals; at != kNone && best.first > 1 && (traits_.any_idles || seen < kGoalWindow);
@@ -121,6 +133,7 @@ uint32_t Search::easiest_goal() const {
 Search::Goal Search::remove(uint32_t chosen) {
   const Goal goal = goals_[chosen];
   state_.owed -= goal.mode == Mode::cell || goal.mode == Mode::consuming ? 1 : 0;
+  state_.calls -= goal.mode == Mode::cell ? 0 : 1;
   uint32_t at = std::exchange(state_.goals, state_.goals == chosen ? goal.next : count(goals_));
   while (at != chosen) {
     Goal copy = goals_[at];
@@ -133,6 +146,7 @@ Search::Goal Search::remove(uint32_t chosen) {
 
 void Search::push(Goal goal) {
   state_.owed += goal.mode == Mode::cell || goal.mode == Mode::consuming ? 1 : 0;
+  state_.calls += goal.mode == Mode::cell ? 0 : 1;
   goal.next = std::exchange(state_.goals, count(goals_));
   goals_.push_back(goal);
 }
@@ -201,24 +215,29 @@ void Search::open_choice(const Goal& goal) {
   choices_.push_back(choice);
 }
 
+std::span<const std::pair<Value, uint32_t>> Search::holders_of(Value value) {
+  const HeapView& heap = ownership_.heap();
+  if (by_value_.empty()) {
+    for (uint32_t location = 0; location < heap.location_count(); ++location) {
+      const size_t fields = heap.type_of(location) == kNone ? 0 : heap.types()[heap.type_of(location)].fields.size();
+      budget_.tick(1 + fields);
+      for (uint32_t field = 0; field < fields; ++field) by_value_.emplace_back(heap.field(location, field), location);
+    }
+    std::ranges::sort(by_value_);
+    by_value_.erase(std::unique(by_value_.begin(), by_value_.end()), by_value_.end());
+  }
+  return std::ranges::equal_range(by_value_, value, {}, &std::pair<Value, uint32_t>::first);
+}
+
 /// For a cell at an unknown address, only the cells that hold its rarest known value are worth trying.
 void Search::narrow_by_value(Choice& choice) {
-  const HeapView& heap = ownership_.heap();
   for (const Var variable : cell_of(choice.goal).values) {
     const Term wanted = term(choice.goal, variable);
     if (!wanted.known()) continue;
-    if (by_value_.empty()) {
-      for (uint32_t location = 0; location < heap.location_count(); ++location) {
-        const size_t fields = heap.type_of(location) == kNone ? 0 : heap.types()[heap.type_of(location)].fields.size();
-        for (uint32_t field = 0; field < fields; ++field) by_value_.emplace_back(heap.field(location, field), location);
-      }
-      std::ranges::sort(by_value_);
-      by_value_.erase(std::unique(by_value_.begin(), by_value_.end()), by_value_.end());
-    }
-    const auto holders = std::ranges::equal_range(by_value_, wanted.value, {}, &std::pair<Value, uint32_t>::first);
+    const auto holders = holders_of(wanted.value);
     if (holders.size() >= choice.end - choice.next) continue;
     choice.indexed = true;
-    choice.next = static_cast<uint32_t>(holders.begin() - by_value_.begin());
+    choice.next = static_cast<uint32_t>(holders.data() - by_value_.data());
     choice.end = choice.next + count(holders);
   }
 }
@@ -287,6 +306,7 @@ bool Search::enter(RuleRef rule, uint32_t frame, uint32_t came_from, uint32_t fi
     push({mode, rule, call, frame, came_from});
   }
   for (uint32_t cell = count(formula.cells); cell-- > 0;) push({Mode::cell, rule, cell, frame, came_from});
+  if (rule.predicate.valid() && state_.owed > formula.cells.size() + kPile && must_leave_cells_over()) return false;
   if (state_.owed <= ownership_.remaining()) return true;
   // This attempt is lost, but a cell at a known address gives a better reason than counting does.
   const bool has_address = !formula.cells.empty() && term(goals_.back(), formula.cells[0].source).known();

@@ -48,6 +48,7 @@ class Search {
   struct State {
     uint32_t goals = kNone;
     uint32_t owed = 0;  ///< goals that need a cell each
+    uint32_t calls = 0;
     uint32_t idle_calls = 0;
   };
   /// A goal taken from the list, the alternatives that are left for it, and how to return to the moment before.
@@ -70,12 +71,14 @@ class Search {
   bool advance();
   bool backtrack();
   bool is_complete();
-  int freedom(const Goal& goal) const;
-  uint32_t easiest_goal() const;
+  bool must_leave_cells_over() const;
+  int freedom(const Goal& goal);
+  uint32_t easiest_goal();
   Goal remove(uint32_t chosen);
   void push(Goal goal);
   bool is_new_state(const Goal& goal);
   void open_choice(const Goal& goal);
+  std::span<const std::pair<Value, uint32_t>> holders_of(Value value);
   void narrow_by_value(Choice& choice);
   bool try_alternative(const Goal& goal, uint32_t alternative);
   bool try_rule(const Goal& goal, RuleRef rule, uint32_t first_consuming);
