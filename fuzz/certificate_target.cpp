@@ -36,7 +36,7 @@ Outcome certificates(std::string_view input) {
   const Outcome outcome = judge([&](Budget& budget) {
     const Source source("input", std::string(input));
     try {
-      const proof::Proof proof = proof::CertificateReader(source).next(problem.definitions);
+      const proof::Proof proof = proof::CertificateReader(source).next(problem.definitions, budget);
       for (const Query& query : problem.queries) {
         if (certify::find_flaw(problem.definitions, query.left, query.right, proof, budget)) continue;
         require(query.name == "true", "the checker accepts a proof of a false entailment");

@@ -44,7 +44,7 @@ class Checker {
  private:
   void check_lemma(const Onlooker& onlooker) {
     open_.reserve(kUsualOpenGoals);
-    open_.emplace_back(lemma_ == 0 ? problem_ : proof_.lemmas[lemma_].statement, invariants_);
+    open_.emplace_back(lemma_ == 0 ? problem_ : proof_.lemmas[lemma_].statement, invariants_, budget_);
     const std::vector<Step>& steps = proof_.lemmas[lemma_].steps;
     size_t done = 0;
     try {

@@ -16,8 +16,8 @@ std::vector<Atom> spatial_atoms(const Atoms& atoms) {
   return result;
 }
 
-Goal::Goal(const proof::Statement& statement, const proof::Invariants& invariants)
-    : invariants_(&invariants), outside_(statement.outside) {
+Goal::Goal(const proof::Statement& statement, const proof::Invariants& invariants, Budget& budget)
+    : invariants_(&invariants), budget_(&budget), outside_(statement.outside) {
   Vars renaming = extend({}, statement.left, false);
   add_left(statement.left, renaming);
   for (auto& [number, atom] : left) atom.ancestor = atom.predicate.valid() ? number : kNone;
@@ -46,6 +46,7 @@ void Goal::assume_equal(Var a, Var b) {
 }
 
 void Goal::assume_allocated(Var source) {
+  budget_->tick((outside_.size() + left.size()) / 16);
   assume_distinct(source, kNil);
   for (const Var other : outside_) assume_distinct(source, other);
   for (const auto& [number, atom] : left) {

@@ -30,7 +30,7 @@ std::vector<Atom> spatial_atoms(const Atoms& atoms);
 
 class Goal {
  public:
-  Goal(const proof::Statement& statement, const proof::Invariants& invariants);
+  Goal(const proof::Statement& statement, const proof::Invariants& invariants, Budget& budget);
 
   /// A renaming of the formula: `known` for its first variables, and new variables for the rest.
   Vars extend(Vars known, const Formula& formula, bool existential);
@@ -90,6 +90,7 @@ class Goal {
   };
 
   const proof::Invariants* invariants_;
+  Budget* budget_;
   std::vector<Slot> variables_;
   uint32_t next_atom_ = 0;
   std::vector<VarPair> distinct_;

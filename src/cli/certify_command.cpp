@@ -2,12 +2,27 @@
 
 #include "cli/commands.hpp"
 #include "formats/definition_file.hpp"
+#include "logic/slice.hpp"
 #include "proof/certificate.hpp"
 #include "report/proof_view.hpp"
 
 namespace cairn::cli {
 
 namespace {
+
+auto check_next_proof(proof::CertificateReader& reader, const Definitions& definitions, const Query& query,
+                      report::Style style, Budget& budget) {
+  const auto check = [&](const Definitions& known, const Query& claim) {
+    return report::check_proof(known, claim.left, claim.right, reader.next(known, budget), style, budget);
+  };
+  const std::optional<Slice> slice = slice_for(definitions, query);
+  if (!slice) return check(definitions, query);
+  try {
+    return check(slice->definitions, slice->query);
+  } catch (const proof::ForeignProof&) {
+    return check(definitions, query);  // A proof may use a predicate that its query does not reach.
+  }
+}
 
 std::optional<std::string> find_flaw(const Document& document, const Source& certificate, report::Style style,
                                      report::Html& trees, Budget& budget) {
@@ -23,8 +38,7 @@ std::optional<std::string> find_flaw(const Document& document, const Source& cer
     if (reader.at_end()) return "the problem has more entailments than the certificate has proofs";
     ++checked;
     try {
-      const auto [flaw, tree] = report::check_proof(document.definitions, query.left, query.right,
-                                                    reader.next(document.definitions), style, budget);
+      const auto [flaw, tree] = check_next_proof(reader, document.definitions, query, style, budget);
       trees += tree;
       if (flaw) return document.queries.size() == 1 ? *flaw : fmt::format("proof {}, {}", checked, *flaw);
     } catch (const proof::ForeignProof& mismatch) {

@@ -7,6 +7,7 @@
 #include "cli/smtlib_dialogue.hpp"
 #include "cli/subject.hpp"
 #include "cli/terminal.hpp"
+#include "logic/slice.hpp"
 #include "proof/certificate.hpp"
 #include "report/evidence.hpp"
 #include "report/proof_view.hpp"
@@ -41,6 +42,8 @@ class Solving {
  private:
   report::Report decide(const Definitions& definitions, const Query& query, Budget& budget,
                         std::optional<Heap>& model) {
+    if (const std::optional<Slice> slice = slice_for(definitions, query))
+      return decide(slice->definitions, slice->query, budget, model);
     entailments_ += query.kind == Query::Kind::entailment ? 1 : 0;
     solver::Answer answer = solver::solve(definitions, query, !options_.proof.empty(), budget);
     if (answer.proof && !options_.proof.empty()) {

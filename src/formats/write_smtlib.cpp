@@ -63,7 +63,7 @@ class SmtlibWriter {
   }
 
   Names names_of(const Formula& formula) const {
-    Names names = NamePool(globals_).take_all(formula);
+    Names names = NamePool::inside(globals_).take_all(formula);
     names[kNil] = "(as nil Loc)";
     return names;
   }

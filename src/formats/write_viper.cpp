@@ -315,7 +315,7 @@ std::optional<std::string> without_ghost(std::vector<ViperRule> rules, const std
 
 std::optional<std::string> viper_predicate(ViperProgram& program, PredicateId id) {
   const Predicate& predicate = program.definitions.predicates[id];
-  NamePool locals = program.names;
+  NamePool locals = NamePool::inside(program.names);
   std::vector<std::string> names;
   std::vector<std::string> declarations;
   for (const Variable& parameter : predicate.parameters) {

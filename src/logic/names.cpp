@@ -6,6 +6,12 @@
 
 namespace cairn {
 
+NamePool NamePool::inside(const NamePool& outer) {
+  NamePool pool;
+  pool.outer_ = &outer;
+  return pool;
+}
+
 std::string NamePool::take(std::string_view wish) {
   std::string stem;
   for (const char character : wish) {
@@ -15,7 +21,8 @@ std::string NamePool::take(std::string_view wish) {
   if (std::isdigit(static_cast<unsigned char>(stem.front())) != 0) stem.insert(0, 1, 'v');
   const char* joint = std::isdigit(static_cast<unsigned char>(stem.back())) != 0 ? "_" : "";
   std::string name = stem;
-  while (!taken_.insert(name).second) name = fmt::format("{}{}{}", stem, joint, ++last_number_[stem]);
+  while ((outer_ != nullptr && outer_->taken_.contains(name)) || !taken_.insert(name).second)
+    name = fmt::format("{}{}{}", stem, joint, ++last_number_[stem]);
   return name;
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "proof/proof.hpp"
+#include "support/budget.hpp"
 #include "support/source.hpp"
 
 namespace cairn::proof {
@@ -23,7 +24,9 @@ class CertificateReader {
   explicit CertificateReader(const Source& source) : source_(source), rest_(source.text()) {}
 
   bool at_end() const { return rest_.find_first_not_of(" \t\r\n") == std::string_view::npos; }
-  /// Throws InputError or ForeignProof. Numbers are not checked against their ranges: that is the checker's job.
+  /// Throws InputError or ForeignProof, and then stays where it is. Numbers are not checked against their ranges: that
+  /// is the checker's job.
+  Proof next(const Definitions& definitions, Budget& budget);
   Proof next(const Definitions& definitions);
 
  private:

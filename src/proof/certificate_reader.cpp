@@ -1,11 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <istream>
 #include <nlohmann/json.hpp>
-#include <sstream>
 
 #include "proof/certificate.hpp"
 #include "proof/vocabulary.hpp"
+#include "support/json_stream.hpp"
 
 namespace cairn::proof {
 
@@ -37,7 +38,10 @@ uint32_t read_index(const Json& item) {
   return static_cast<uint32_t>(number);
 }
 
-VarPair read_pair(const Json& item) { return {read_index(item.at(0)), read_index(item.at(1))}; }
+VarPair read_pair(const Json& item) {
+  if (item.size() != 2) throw Malformed("expected a pair");
+  return {read_index(item.at(0)), read_index(item.at(1))};
+}
 
 template <class Enum, size_t kSize>
 Enum read_name(const Json& item, const std::array<std::string_view, kSize>& names) {
@@ -52,6 +56,7 @@ Constraint read_constraint(const Json& item) {
   std::vector<Monomial> sum;
   get(item, "sum", sum,
       [](const Json& monomial) { return Monomial{read_index(monomial.at(1)), read_integer(monomial.at(0))}; });
+  std::ranges::stable_sort(sum, {}, &Monomial::variable);
   for (const auto& [variable, coefficient] : sum) constraint.term.add(variable, coefficient);
   return constraint;
 }
@@ -198,14 +203,21 @@ Proof read_proof(const Definitions& definitions, const Json& object) {
 }  // namespace
 
 Proof CertificateReader::next(const Definitions& definitions) {
+  Budget unlimited;
+  return next(definitions, unlimited);
+}
+
+Proof CertificateReader::next(const Definitions& definitions, Budget& budget) {
   rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
   const std::string_view start = rest_;
   try {
-    std::istringstream stream{std::string(rest_)};
+    JsonStream text(source_, source_.text().size() - rest_.size(), budget);
     Json object;
+    std::istream stream(&text);
     stream >> object;
-    rest_.remove_prefix(stream.tellg() < 0 ? rest_.size() : static_cast<size_t>(stream.tellg()));
-    return read_proof(definitions, object);
+    Proof proof = read_proof(definitions, object);
+    rest_ = source_.text().substr(text.offset());
+    return proof;
   } catch (const Json::parse_error& error) {
     source_.fail(start.substr(std::min(error.byte - 1, start.size()), 0), kSyntaxError,
                  "this is not JSON, so it is no certificate");

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "automata/properties.hpp"
+#include "logic/slice.hpp"
 #include "robustness/property.hpp"
 #include "solver/solver.hpp"
 
@@ -100,8 +101,14 @@ std::vector<SurveyRow> survey(const Definitions& definitions, const std::vector<
       match::classify(definitions, definitions.reachable_from(calls), budget);
   std::vector<SurveyRow> rows;
   rows.reserve(predicates.size());
-  for (const PredicateId id : predicates)
-    rows.emplace_back(RowSurveyor(definitions, id, budget).result()).fragment = fragments[id];
+  for (const PredicateId id : predicates) {
+    const std::optional<Slice> slice = slice_for(definitions, {.left = definitions.call_of(id)});
+    RowSurveyor surveyor(slice ? slice->definitions : definitions, slice ? slice->query.left.calls[0].predicate : id,
+                         budget);
+    SurveyRow& row = rows.emplace_back(surveyor.result());
+    row.predicate = id;
+    row.fragment = fragments[id];
+  }
   return rows;
 }
 

@@ -13,10 +13,15 @@ namespace cairn::automata {
 
 namespace {
 
+/// A transition compares every two variables.
+constexpr size_t kMostComparedVariables = 3000;
+
 class Determined : public Automaton {
  public:
   State transition(const Step& step) override {
     if (!step.rule.addresses.empty()) throw GiveUp("determinacy is not decided for formulas with addresses of fields");
+    if (step.rule.variables.size() > kMostComparedVariables)
+      throw GiveUp("determinacy is not decided for a rule with more than 3000 variables");
     if (std::ranges::count(step.children, kUndetermined) > 0) return kUndetermined;
     Aliasing& aliases = step.aliases;
     std::set<Var> visible;
