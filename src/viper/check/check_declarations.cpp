@@ -12,7 +12,7 @@ namespace cairn::viper {
 Checker::Checker(Program& program, Budget& budget)
     : program_(program),
       budget_(budget),
-      types_(program),
+      types_(program, budget),
       int_(program.named_type("Int")),
       bool_(program.named_type("Bool")),
       perm_(program.named_type("Perm")),
@@ -30,11 +30,11 @@ void Checker::error(const Place& place, std::string message) {
 
 std::vector<Diagnostic> Checker::run() {
   const bool ordered = program_.find_domain("WellFoundedOrder") != nullptr;
-  if (ordered) load_built_in(program_, "height", "domain Height#[T] { function height#(value: T): Int }");
+  if (ordered) load_built_in(program_, "height", "domain Height#[T] { function height#(value: T): Int }", budget_);
   for (size_t i = 0, written = program_.domains.size(); i < written; ++i) {
     const Domain& type = program_.domains[i];
     if (type.algebraic && !type.constructors.empty()) {
-      load_built_in(program_, std::string(type.name), algebraic_axioms(type, ordered));
+      load_built_in(program_, std::string(type.name), algebraic_axioms(type, ordered), budget_);
     }
   }
   check_new_declarations();
@@ -48,7 +48,7 @@ std::vector<Diagnostic> Checker::run() {
 void Checker::add_collection_axioms() {
   if (collections_.contains("Map")) collections_.insert("Set");
   for (const std::string_view collection : collections_) {
-    load_built_in(program_, std::string(collection), std::string(collection_axioms(collection)));
+    load_built_in(program_, std::string(collection), std::string(collection_axioms(collection)), budget_);
   }
   check_new_declarations();
 }
@@ -76,7 +76,10 @@ void Checker::check_new_declarations() {
   in_axiom_ = true;
   for (const Domain& domain : new_domains) {
     domain_ = &domain;
-    for (const Node* axiom : domain.axioms) whole((*axiom)[0], bool_);
+    for (const Node* axiom : domain.axioms) {
+      types_.blame(axiom->place);
+      whole((*axiom)[0], bool_);
+    }
   }
   in_axiom_ = false;
   domain_ = nullptr;
@@ -130,6 +133,7 @@ void Checker::check_algebraic(const Domain& domain) {
 
 void Checker::check_member(Member& member) {
   const Scope scope(*this);
+  types_.blame(member.place);
   if (member.sort == Member::Sort::domain_function) {
     std::set<std::string_view> names;
     for (const Node* parameter : member.parameters) {
@@ -196,6 +200,7 @@ void Checker::check_measure(Node& measure) {
 }
 
 const Type* Checker::resolve(const Node& written) {
+  budget_.tick(2);
   const std::string_view name = written.name;
   if (domain_ != nullptr && written.children.empty() && std::ranges::count(domain_->parameters, name) > 0) {
     return program_.intern({.kind = Type::Kind::parameter, .name = name});
@@ -210,7 +215,8 @@ const Type* Checker::resolve(const Node& written) {
     arity = found->second->parameters.size();
   } else if (name != "Int" && name != "Bool" && name != "Perm" && name != "Ref") {
     std::vector<std::string> known{"Int", "Bool", "Perm", "Ref", "Seq", "Set", "Multiset", "Map"};
-    for (const Domain& domain : program_.domains) known.emplace_back(domain.name);
+    for (size_t i = 0; i < program_.domains.size() && error_count_ < kMostInputErrors; ++i)
+      known.emplace_back(program_.domains[i].name);
     error(written.place, fmt::format("there is no type '{}'{}", name, suggestion(name, known)));
     return program_.named_type("?");
   }

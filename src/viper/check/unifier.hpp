@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "support/budget.hpp"
 #include "viper/syntax/ast.hpp"
 
 namespace cairn::viper {
@@ -12,7 +13,10 @@ class Unifier {
   /// Returns false to be asked again later. When `forced`, it must settle for a default.
   using Rule = std::function<bool(bool forced)>;
 
-  explicit Unifier(Program& program) : program_(program) {}
+  Unifier(Program& program, Budget& budget) : program_(program), budget_(budget) {}
+
+  /// Sets where a type that grows too large is reported.
+  void blame(const Place& place) { blamed_ = place; }
 
   const Type* fresh();
   /// The type with its outermost unknown replaced, if that is known.
@@ -30,9 +34,15 @@ class Unifier {
   void reset() { values_.clear(); }
 
  private:
-  bool occurs(const Type* unknown, const Type* type) const;
+  /// Types share their parts, so a short program can have a huge one. `parts` counts those that one walk has met.
+  void visit(size_t& parts) const;
+  bool occurs(const Type* unknown, const Type* type, size_t& parts) const;
+  bool unify(const Type* a, const Type* b, size_t& parts);
+  const Type* resolved(const Type* type, const Type* fallback, size_t& parts);
 
   Program& program_;
+  Budget& budget_;
+  Place blamed_;
   std::vector<const Type*> unknowns_;
   std::vector<const Type*> values_;
   std::vector<Rule> waiting_;

@@ -18,6 +18,8 @@ namespace cairn::viper {
 inline constexpr std::string_view kConsistencyError = "consistency.error";
 /// Chains such as `a && b && ...` nest without brackets, so they may be longer than kMaxNesting.
 inline constexpr uint32_t kMaxHeight = 10'000;
+/// Macros and chained comparisons copy what is written, which can double a program at each level.
+inline constexpr size_t kMostExpandedNodes = 2'000'000;
 
 /// A stretch of a source.
 struct Place {

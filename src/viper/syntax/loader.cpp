@@ -44,8 +44,7 @@ class Loader {
 
   void parse(Source source, bool standard) {
     const Source& kept = program_.keep(std::move(source), standard);
-    budget_.tick(kept.text().size());
-    for (const Import& import : Parser(program_, kept, standard).file()) {
+    for (const Import& import : Parser(program_, kept, standard, budget_).file()) {
       const fs::path base = import.standard ? fs::path() : fs::path(kept.name()).parent_path();
       requests_.push_back({import.place, (base / import.path).lexically_normal(), standard || import.standard});
     }
@@ -69,9 +68,9 @@ class Loader {
     }
   }
 
-  static Source read(const Request& request) {
+  Source read(const Request& request) {
     try {
-      return Source::read(request.path == "-" ? "./-" : request.path);
+      return Source::read(request.path == "-" ? "./-" : request.path, budget_);
     } catch (const InputError& error) {
       request.place.fail(fmt::format("cannot import '{}': {}", request.path, error.what()));
     }
@@ -103,8 +102,8 @@ class Loader {
 
 void load(Program& program, Source source, Budget& budget) { Loader(program, budget).run(std::move(source)); }
 
-void load_built_in(Program& program, std::string name, std::string text) {
-  Parser(program, program.keep({std::move(name), std::move(text)}, true), true).file();
+void load_built_in(Program& program, std::string name, std::string text, Budget& budget) {
+  Parser(program, program.keep({std::move(name), std::move(text)}, true), true, budget).file();
 }
 
 }  // namespace cairn::viper

@@ -10,6 +10,6 @@ namespace cairn::viper {
 void load(Program& program, Source source, Budget& budget);
 
 /// Parses text of Cairn's own into the program.
-void load_built_in(Program& program, std::string name, std::string text);
+void load_built_in(Program& program, std::string name, std::string text, Budget& budget);
 
 }  // namespace cairn::viper

@@ -9,8 +9,6 @@ namespace cairn::viper {
 
 namespace {
 
-constexpr size_t kMostExpandedNodes = 5'000'000;
-
 class Expander {
  public:
   Expander(Program& program, Budget& budget) : program_(program), budget_(budget) {}
@@ -18,6 +16,7 @@ class Expander {
   void run() {
     for (const Node* macro : program_.macros) define(*macro);
     for (const Member& member : program_.members) {
+      members_.insert(member.name);
       if (const auto found = macros_.find(member.name); found != macros_.end()) {
         found->second->place.fail(fmt::format("the macro '{}' has the name of a member", member.name));
       }
@@ -66,6 +65,14 @@ class Expander {
   }
 
   Node* expand(Node* node) {
+    budget_.tick();
+    if (++depth_ > kMaxHeight + kMaxNesting) node->place.fail("with its macros expanded, this is nested too deeply");
+    Node* result = expansion_of(node);
+    --depth_;
+    return result;
+  }
+
+  Node* expansion_of(Node* node) {
     if (node->kind == Kind::macro) return program_.make(Kind::block, node->place);
     if (node->kind == Kind::assign && (*node)[0].children.empty()) {
       if (const Node* macro = macro_used_by((*node)[1])) return use(*macro, (*node)[1], true);
@@ -136,15 +143,19 @@ class Expander {
 
   void rename(const Node& declaration, Bindings& bindings, bool may_keep) {
     const std::string_view name = declaration.name;
-    const bool free =
-        may_keep && !macros_.contains(name) && program_.find_member(name) == nullptr && taken_.insert(name).second;
+    const bool free = may_keep && !macros_.contains(name) && !members_.contains(name) && taken_.insert(name).second;
     const std::string_view fresh = free ? name : program_.keep(fmt::format("{}#{}", declaration.name, ++renamed_));
     bindings[declaration.name] = program_.make(Kind::name, declaration.place, {}, fresh);
   }
 
+  void count_node(const Place& place) {
+    budget_.tick(2);
+    if (program_.node_count() - written_nodes_ > kMostExpandedNodes)
+      place.fail(fmt::format("the expansion of this macro is too large; the limit is {} nodes", kMostExpandedNodes));
+  }
+
   Node* instantiate(const Node& node, Bindings& bindings, const Place& place, bool in_declaration = false) {
-    budget_.tick();
-    if (program_.node_count() > kMostExpandedNodes) place.fail("the expansion of this macro is too large");
+    count_node(place);
     if (node.kind == Kind::variable) rename(node, bindings, in_declaration);
     const auto bound = bindings.find(node.name);
     if (node.kind == Kind::name && bound != bindings.end()) return copy_argument(*bound->second, place);
@@ -172,8 +183,7 @@ class Expander {
 
   /// An argument's names are not the macro's, so none is replaced.
   Node* copy_argument(const Node& node, const Place& place) {
-    budget_.tick();
-    if (program_.node_count() > kMostExpandedNodes) place.fail("the expansion of this macro is too large");
+    count_node(place);
     Node* twin = program_.make(node.kind, place);
     *twin = node;
     twin->place = place;
@@ -183,10 +193,13 @@ class Expander {
 
   Program& program_;
   Budget& budget_;
+  const size_t written_nodes_ = program_.node_count();
   Bindings macros_;
+  std::set<std::string_view> members_;
   std::vector<const Node*> active_;
   std::set<std::string_view> taken_;  ///< the variables and labels of the member at hand
   uint32_t renamed_ = 0;
+  uint32_t depth_ = 0;
 };
 
 }  // namespace

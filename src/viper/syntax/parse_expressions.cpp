@@ -100,6 +100,8 @@ Node* Parser::right_chain(const Place& start, Node* first, int level) {
   std::vector<Link> links;
   Node* last = first;
   for (Place from = start; operator_of(tokens_.peek()).level == level; last = binary(level + 1)) {
+    if (links.size() == kMaxHeight)
+      tokens_.here().fail(fmt::format("more than {} operators are chained here", kMaxHeight));
     links.push_back({from, last, operator_of(tokens_.peek())});
     tokens_.next();
     from = tokens_.here();
@@ -125,8 +127,8 @@ Node* Parser::comparisons(const Place& start, Node* first) {
 
 Node* Parser::copy(const Node& node) {
   // Chains inside the middle of chains double at each level.
-  constexpr size_t kMostNodes = 5'000'000;
-  if (program_.node_count() > kMostNodes) node.place.fail("these chained comparisons are too large to write out");
+  budget_.tick(2);
+  if (++copied_nodes_ > kMostExpandedNodes) node.place.fail("these chained comparisons are too large to write out");
   Node* twin = program_.make(node.kind, node.place);
   *twin = node;
   for (Node*& child : twin->children) child = copy(*child);

@@ -13,7 +13,8 @@ struct Import {
 
 class Parser {
  public:
-  Parser(Program& program, const Source& source, bool built_in) : program_(program), tokens_(source, built_in) {}
+  Parser(Program& program, const Source& source, bool built_in, Budget& budget)
+      : program_(program), budget_(budget), tokens_(source, built_in, budget) {}
 
   /// Adds the file's declarations to the program, and returns its imports.
   std::vector<Import> file();
@@ -97,7 +98,9 @@ class Parser {
   }
 
   Program& program_;
+  Budget& budget_;
   Tokens tokens_;
+  size_t copied_nodes_ = 0;
   unsigned depth_ = 0;
   bool macros_allowed_ = true;
 };

@@ -71,22 +71,39 @@ Tokens::Token scan_token(const Source& source, std::string_view rest, bool built
   for (const std::string_view symbol : kLongSymbols) {
     if (symbol[0] == rest[0] && rest.starts_with(symbol)) return {rest.substr(0, symbol.size()), Class::symbol};
   }
-  return {run([](char c) { return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U; }), Class::symbol};
+  if (rest[0] < ' ' || rest[0] > '~') {
+    source.fail(rest.substr(0, 1), kSyntaxError,
+                "this character is not printable ASCII (a typographic quote, dash or space?); only comments and "
+                "strings may have such");
+  }
+  return {rest.substr(0, 1), Class::symbol};
 }
 
 }  // namespace
 
-Tokens::Tokens(const Source& source, bool built_in) : source_(&source), taken_until_(source.text().data()) {
+Tokens::Tokens(const Source& source, bool built_in, Budget& budget)
+    : source_(&source), budget_(&budget), taken_until_(source.text().data()) {
   std::string_view rest = source.text();
+  std::vector<size_t> open;
   for (bool new_line = skip_blanks(source, rest); !rest.empty(); new_line = skip_blanks(source, rest)) {
+    budget.tick();
+    if (tokens_.size() == tokens_.capacity()) budget.make_room(tokens_.size() * sizeof(Token));
     Token& token = tokens_.emplace_back(scan_token(source, rest, built_in));
     token.starts_line = new_line;
     rest.remove_prefix(token.text.size());
+    if (token.text == "(" || token.text == "[") open.push_back(tokens_.size() - 1);
+    if ((token.text == ")" || token.text == "]") && !open.empty()) {
+      tokens_[open.back()].closer = tokens_.size() - 1;
+      open.pop_back();
+    }
+    if (open.size() > kMaxNesting)
+      source.fail(token.text, kSyntaxError, fmt::format("the nesting is deeper than the limit of {}", kMaxNesting));
   }
   tokens_.push_back({rest, Class::end, true});
 }
 
 std::string_view Tokens::next() {
+  budget_->tick(2);
   const std::string_view text = peek().text;
   taken_until_ = text.data() + text.size();
   if (!at(Class::end)) ++position_;
@@ -110,12 +127,7 @@ std::string_view Tokens::expect(Class sort, std::string_view what) {
 }
 
 size_t Tokens::after_brackets(size_t ahead) const {
-  for (int open = 0; peek(ahead).sort != Class::end;) {
-    const std::string_view text = peek(ahead++).text;
-    if (text == "(" || text == "[") ++open;
-    if ((text == ")" || text == "]") && --open == 0) break;
-  }
-  return ahead;
+  return std::min(size_t{peek(ahead).closer} + 1, tokens_.size() - 1) - position_;
 }
 
 Place Tokens::since(const Place& start) const {

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "support/budget.hpp"
 #include "viper/syntax/ast.hpp"
 
 namespace cairn::viper {
@@ -14,9 +15,10 @@ class Tokens {
     std::string_view text;
     Class sort = Class::end;
     bool starts_line = false;
+    uint32_t closer = UINT32_MAX;  ///< of a `(` or `[`, the position of its partner
   };
 
-  Tokens(const Source& source, bool built_in);
+  Tokens(const Source& source, bool built_in, Budget& budget);
 
   const Token& peek(size_t ahead = 0) const { return tokens_[std::min(position_ + ahead, tokens_.size() - 1)]; }
   bool at(std::string_view text) const { return tokens_[position_].text == text; }
@@ -36,6 +38,7 @@ class Tokens {
 
  private:
   const Source* source_;
+  Budget* budget_;
   std::vector<Token> tokens_;
   size_t position_ = 0;
   const char* taken_until_;
