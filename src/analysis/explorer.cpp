@@ -9,6 +9,9 @@ using program::Op;
 
 namespace {
 
+/// Only renumbering drops dead symbols, of which a long function without loops collects ever more.
+constexpr size_t kMostUntidySymbols = 256;
+
 std::span<const Value> top_registers(const State& state) {
   return std::span(state.registers).subspan(state.frames.back().first_register);
 }
@@ -106,7 +109,7 @@ void Explorer::end_run(State& state) {
 }
 
 bool Explorer::is_new_at_join(State& state) {
-  if (++joins_[state.place()] <= kFreeJoins) return true;
+  if (++joins_[state.place()] <= kFreeJoins && state.symbols.size() <= kMostUntidySymbols) return true;
   tidy(state);
   renumber(state);
   key_ = {state.origin, state.accepted};

@@ -10,18 +10,23 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
 
+#include <filesystem>
+
 #include "cc/string_functions.hpp"
-#include "support/diagnostic.hpp"
+#include "support/source.hpp"
 
 namespace cairn::cc {
 
 namespace {
 
+constexpr const char* kStringFunctionsFile = "<string.h>";
+
 struct Unit {
   std::string file;
   std::string directory;
   std::vector<std::string> arguments;
-  bool foreign_flags = false;  ///< They were meant for another compiler, so unknown ones are passed over.
+  std::optional<std::string> text;  ///< in place of what the file holds
+  bool foreign_flags = false;       ///< They were meant for another compiler, so unknown ones are passed over.
 };
 
 class FirstError : public clang::DiagnosticConsumer {
@@ -54,7 +59,7 @@ class FirstError : public clang::DiagnosticConsumer {
   std::optional<Diagnostic> error_;
 };
 
-std::unique_ptr<llvm::Module> compile_unit(llvm::LLVMContext& context, const Unit& unit, std::string_view text = "") {
+std::unique_ptr<llvm::Module> compile_unit(llvm::LLVMContext& context, const Unit& unit) {
   // Programs from before C99 still compile with GCC, so what Clang treats as an error by default is let through.
   std::vector<const char*> arguments{"clang", "-resource-dir", CAIRN_CLANG_RESOURCES, "-fcommon", "-x", "c"};
   if (!unit.directory.empty()) arguments.insert(arguments.end(), {"-working-directory", unit.directory.c_str()});
@@ -75,11 +80,11 @@ std::unique_ptr<llvm::Module> compile_unit(llvm::LLVMContext& context, const Uni
   invocation->getCodeGenOpts().DisableLLVMPasses = true;
   invocation->getCodeGenOpts().VerifyModule = false;
   invocation->getCodeGenOpts().SanitizeAddressUseAfterScope = true;  // keeps the marks of scopes at -O0
-  if (!text.empty()) {
+  if (unit.text) {
     invocation->getFrontendOpts().Inputs = {
-        {llvm::MemoryBufferRef(text, unit.file), clang::InputKind(clang::Language::C)}};
-    invocation->getCodeGenOpts().setDebugInfo(llvm::codegenoptions::NoDebugInfo);
+        {llvm::MemoryBufferRef(*unit.text, unit.file), clang::InputKind(clang::Language::C)}};
   }
+  if (unit.file == kStringFunctionsFile) invocation->getCodeGenOpts().setDebugInfo(llvm::codegenoptions::NoDebugInfo);
 
   clang::CompilerInstance compiler;
   compiler.setInvocation(invocation);
@@ -94,22 +99,26 @@ std::unique_ptr<llvm::Module> compile_unit(llvm::LLVMContext& context, const Uni
 
 std::vector<Unit> units_of(const std::string& file, const std::vector<std::string>& flags) {
   std::vector<Unit> units;
+  const Source source = Source::read(file);
+  std::error_code ignored;
   if (llvm::StringRef(file).ends_with_insensitive(".json")) {
-    auto bytes = llvm::MemoryBuffer::getFile(file);
-    if (!bytes) throw InputError(kIoError, bytes.getError().message(), file);
-    llvm::StringRef text = (*bytes)->getBuffer();
     std::string problem;
     const auto database = clang::tooling::JSONCompilationDatabase::loadFromBuffer(
-        text, problem, clang::tooling::JSONCommandLineSyntax::Gnu);
+        source.text(), problem, clang::tooling::JSONCommandLineSyntax::Gnu);
     if (!database) throw InputError(kSyntaxError, "this is no compilation database: " + problem, file);
     for (const clang::tooling::CompileCommand& command : database->getAllCompileCommands()) {
       if (command.CommandLine.empty() || !llvm::StringRef(command.Filename).ends_with(".c")) continue;
-      units.push_back(
-          {command.Filename, command.Directory, {command.CommandLine.begin() + 1, command.CommandLine.end()}, true});
+      units.push_back({command.Filename,
+                       command.Directory,
+                       {command.CommandLine.begin() + 1, command.CommandLine.end()},
+                       std::nullopt,
+                       true});
     }
     if (units.empty()) throw InputError(kUsageError, "the compilation database names no C file", file);
+  } else if (file == "-" || !std::filesystem::is_regular_file(file, ignored)) {
+    units.push_back({file == "-" ? "<stdin>" : file, "", {"-"}, std::string(source.text())});
   } else {
-    units.push_back({file, "", {file.starts_with("-") && file != "-" ? "./" + file : file}});
+    units.push_back({file, "", {file.starts_with("-") ? "./" + file : file}});
   }
   for (Unit& unit : units) unit.arguments.insert(unit.arguments.end(), flags.begin(), flags.end());
   return units;
@@ -150,8 +159,11 @@ std::unique_ptr<llvm::Module> compile(llvm::LLVMContext& context, const std::vec
     return function.isDeclaration() && !function.use_empty() && is_string_function(function.getName());
   });
   if (needs_strings) {
-    const Unit unit{"<string.h>", "", {"-", "-fno-builtin", "--target=" + program->getTargetTriple()}};
-    link(*program, compile_unit(context, unit, string_functions()), unit.file, llvm::Linker::LinkOnlyNeeded);
+    const Unit unit{kStringFunctionsFile,
+                    "",
+                    {"-", "-fno-builtin", "--target=" + program->getTargetTriple()},
+                    std::string(string_functions())};
+    link(*program, compile_unit(context, unit), unit.file, llvm::Linker::LinkOnlyNeeded);
   }
   return program;
 }

@@ -10,6 +10,7 @@
 #include "cc/builder.hpp"
 #include "cc/library.hpp"
 #include "cc/scopes.hpp"
+#include "cc/temporaries.hpp"
 
 namespace cairn::cc {
 
@@ -91,6 +92,7 @@ class FunctionLowering {
       }
     }
     for (const auto& [pc, block] : jumps_) out_.function.code[pc].target = starts_[block];
+    share_temporaries(out_.function);
     return std::move(out_.function);
   }
 

@@ -10,6 +10,7 @@
 
 #include "cc/compiler.hpp"
 #include "cc/lowering.hpp"
+#include "cc/stack_guard.hpp"
 #include "program/encoding.hpp"
 #include "support/diagnostic.hpp"
 
@@ -21,6 +22,14 @@ namespace {
   std::_Exit(written ? status : 1);
 }
 
+std::string encoded(const cairn::Diagnostic& error) {
+  std::string bytes;
+  for (const std::string& field :
+       {error.id, error.file, std::to_string(error.line), std::to_string(error.column), error.message})
+    bytes += field + '\0';
+  return bytes;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -30,16 +39,17 @@ int main(int argc, char** argv) {
     std::fputs("This program is a part of 'cairn analyze'.\n", stderr);
     return 1;
   }
-  llvm::LLVMContext context;
-  try {
-    const auto module = cairn::cc::compile(context, {arguments.begin() + 2, flags}, {flags + 1, arguments.end()});
-    reply(cairn::program::encode(cairn::cc::lower(*module, {arguments[0], arguments[1] == "1"})), 0);
-  } catch (const cairn::InputError& error) {
-    const cairn::Diagnostic& cause = error.diagnostic();
-    std::string bytes;
-    for (const std::string& field :
-         {cause.id, cause.file, std::to_string(cause.line), std::to_string(cause.column), cause.message})
-      bytes += field + '\0';
-    reply(bytes, 2);
-  }
+  const std::string too_deep = encoded(
+      {.id = std::string(cairn::kSyntaxError),
+       .message =
+           "this program is nested too deeply for the compiler; split its longest expression or chain of 'else if'"});
+  cairn::cc::run_with_stack_guard(too_deep, 2, [&] {
+    llvm::LLVMContext context;
+    try {
+      const auto module = cairn::cc::compile(context, {arguments.begin() + 2, flags}, {flags + 1, arguments.end()});
+      reply(cairn::program::encode(cairn::cc::lower(*module, {arguments[0], arguments[1] == "1"})), 0);
+    } catch (const cairn::InputError& error) {
+      reply(encoded(error.diagnostic()), 2);
+    }
+  });
 }

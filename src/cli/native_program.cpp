@@ -28,6 +28,7 @@ void NativeProgram::compile(const Options& options, const std::string& places, B
   std::vector<std::string>& arguments = compiler.arguments;
   if (places != "marks") arguments.emplace_back(places == "calls" ? "-DCAIRN_RECORD_CALLS" : "-DCAIRN_RECORD_STEPS");
   for (const std::string& source : options.sources) {
+    if (source.ends_with(".c")) Source::read(source, budget);  // It names what is wrong with a file that is no text.
     std::error_code error;
     if (!std::filesystem::is_regular_file(source, error)) throw InputError(kIoError, "there is no such file", source);
     arguments.push_back(as_operand(source));
