@@ -50,9 +50,8 @@ Outcome class_files(std::string_view input) {
     const frontend::ClassFile file = frontend::read_class_file("input.class", input);
     const frontend::Classes classes{{file.name, file}};
     for (size_t i = 0; i < std::min(file.methods.size(), kMostEntries); ++i) {
-      budget.tick();
       const program::Program program =
-          frontend::lower_classes(classes, file.name, {.type = file.name, .method = file.methods[i].name});
+          frontend::lower_classes(classes, file.name, {.type = file.name, .method = file.methods[i].name}, budget);
       if (const auto flaw = program::find_flaw(program)) throw GiveUp(*flaw);
       require(!program::to_text(program).empty(), "the program has no text");
     }
@@ -66,18 +65,18 @@ Outcome attestor(std::string_view input) {
   const auto starts_path = [](char before, char c) { return c == '/' && (before <= ' ' || before == '"'); };
   if (is_settings && (may_name_real_file(input) || std::ranges::adjacent_find(input, starts_path) != input.end()))
     return Outcome::skipped;
-  return judge([&](Budget& /*budget*/) {
+  return judge([&](Budget& budget) {
     const Source source("input", std::string(input));
     Definitions definitions;
     if (is_settings) {
-      frontend::read_attestor_task(source, "/nonexistent");
+      frontend::read_attestor_task(source, "/nonexistent", budget);
     } else if (first == '[' || first == '{') {
       std::vector<frontend::HeapGraph> graphs = frontend::predefined_grammar("SLList");
-      std::ranges::move(frontend::read_json_graphs(source), std::back_inserter(graphs));
-      frontend::define_graphs(graphs, definitions);
+      std::ranges::move(frontend::read_json_graphs(source, first == '{', budget), std::back_inserter(graphs));
+      frontend::define_graphs(graphs, definitions, budget);
     } else {
       const bool is_input = input.find(" = ") != std::string_view::npos;
-      frontend::define_graphs(frontend::read_symbolic_graphs(source, is_input), definitions);
+      frontend::define_graphs(frontend::read_symbolic_graphs(source, is_input, budget), definitions, budget);
     }
   });
 }

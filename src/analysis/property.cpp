@@ -30,10 +30,10 @@ Specification read_property_file(const Source& source) {
   std::optional<Specification> result;
   std::map<std::string_view, Property> seen;
   for (std::string_view rest = source.text(); !rest.empty();) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
+    const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
     rest.remove_prefix(std::min(line.size() + 1, rest.size()));
     std::string tight(line);
-    std::erase_if(tight, [](char c) { return c == ' ' || c == '\t' || c == '\r'; });
+    std::erase_if(tight, [](char c) { return c == ' ' || c == '\t'; });
     if (tight.empty()) continue;
     const size_t comma = std::min(tight.find(','), tight.size());
     const auto entry = between(std::string_view(tight).substr(0, comma), "CHECK(init(", "())");
@@ -57,7 +57,8 @@ Specification read_property_file(const Source& source) {
 Specification read_specification(const std::string& name_or_file) {
   const auto* named = std::ranges::find(kPropertyNames, name_or_file);
   if (named != kPropertyNames.end()) return {static_cast<Property>(named - kPropertyNames.begin())};
-  if (!std::filesystem::path(name_or_file).has_extension() && !std::filesystem::exists(name_or_file)) {
+  std::error_code absent;
+  if (!std::filesystem::path(name_or_file).has_extension() && !std::filesystem::exists(name_or_file, absent)) {
     const std::string hint = suggestion(name_or_file, {kPropertyNames.begin(), kPropertyNames.end()});
     throw InputError(
         kUsageError,

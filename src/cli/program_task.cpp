@@ -10,7 +10,7 @@ namespace cairn::cli {
 namespace {
 
 void load_attestor_task(const Options& options, ProgramTask& task, Budget& budget) {
-  frontend::AttestorTask settings = frontend::read_attestor_task(options.sources[0], options.root);
+  frontend::AttestorTask settings = frontend::read_attestor_task(options.sources[0], options.root, budget);
   settings.java.flags = options.compiler_flags;
   if (!options.entry.empty()) settings.java.method = options.entry;
   task.entry = settings.java.method;

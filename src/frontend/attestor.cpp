@@ -55,17 +55,18 @@ constexpr std::array<Flag, 35> kAttestorFlags = {{
 }};
 
 /// The words of a command line that is spread over lines. A quoted word keeps its quotes.
-std::vector<std::string_view> words_of(const Source& source) {
+std::vector<std::string_view> words_of(const Source& source, Budget& budget) {
   constexpr std::string_view kBlanks = " \t\r\n";
   const std::string_view text = source.text();
   std::vector<std::string_view> words;
   for (size_t start = text.find_first_not_of(kBlanks), end = 0; start < text.size();
        start = text.find_first_not_of(kBlanks, end)) {
+    budget.tick();
     if (text[start] == '#') {
-      end = text.find('\n', start);
+      end = text.find_first_of("\r\n", start);
       continue;
     }
-    end = text.find_first_of(text[start] == '"' ? "\"\n" : kBlanks, start + 1);
+    end = text.find_first_of(text[start] == '"' ? "\"\r\n" : kBlanks, start + 1);
     if (text[start] == '"' && (end == std::string_view::npos || text[end++] != '"'))
       source.fail(text.substr(start, 1), kSyntaxError, "this quotation is not closed on its line");
     words.push_back(text.substr(start, end - start));
@@ -75,8 +76,8 @@ std::vector<std::string_view> words_of(const Source& source) {
 
 class SettingsReader {
  public:
-  SettingsReader(const Source& source, std::filesystem::path root)
-      : source_(source), root_(std::move(root)), words_(words_of(source)) {}
+  SettingsReader(const Source& source, std::filesystem::path root, Budget& budget)
+      : source_(source), budget_(budget), root_(std::move(root)), words_(words_of(source, budget)) {}
 
   AttestorTask run() {
     while (next_ < words_.size()) option();
@@ -90,14 +91,15 @@ class SettingsReader {
         if (renamed != fields_.end()) edge.label = renamed->second;
       }
     }
-    task_.inputs = define_graphs(graphs_, task_.definitions);
+    task_.inputs = define_graphs(graphs_, task_.definitions, budget_);
     task_.java.changing_lengths = true;
     return std::move(task_);
   }
 
  private:
   std::string value() {
-    if (next_ == words_.size()) source_.fail(words_.back(), kSyntaxError, "this option needs a value");
+    if (next_ == words_.size() || words_[next_].starts_with("--"))
+      source_.fail(words_[next_ - 1], kSyntaxError, "this option needs a value");
     const std::string_view word = words_[next_++];
     return std::string(word.starts_with('"') ? word.substr(1, word.size() - 2) : word);
   }
@@ -106,7 +108,10 @@ class SettingsReader {
     if (text.find('=') == std::string::npos) source_.fail(words_[next_ - 1], kSyntaxError, "expected OLD=NEW");
     return {text.substr(0, text.find('=')), text.substr(text.find('=') + 1)};
   }
-  void add(std::vector<HeapGraph> graphs) { std::ranges::move(graphs, std::back_inserter(graphs_)); }
+  void add(std::vector<HeapGraph> graphs) {
+    budget_.tick(100 * graphs.size());
+    std::ranges::move(graphs, std::back_inserter(graphs_));
+  }
 
   void option() {
     const std::string_view word = words_[next_++];
@@ -136,9 +141,10 @@ class SettingsReader {
     if (name == "--no-garbage-collector") task_.collects_garbage = false;
     if (name == "--indexed") indexed_ = true;
     if (name == "--contract") throw GiveUp("Attestor's contracts are not supported");
-    if (name == "--grammar" || name == "--initial") add(read_json_graphs(Source::read(root_ / text)));
+    if (name == "--grammar" || name == "--initial")
+      add(read_json_graphs(Source::read(root_ / text, budget_), name == "--initial", budget_));
     if (name == "--inductive-predicates" || name == "--initial-heap")
-      add(read_symbolic_graphs(Source::read(root_ / text), name == "--initial-heap"));
+      add(read_symbolic_graphs(Source::read(root_ / text, budget_), name == "--initial-heap", budget_));
     if (name == "--predefined-grammar") {
       if (predefined_grammar(text).empty())
         source_.fail(words_[next_ - 1], kUsageError, "the grammars are SLList, DLList, BT and BT_conf");
@@ -147,6 +153,7 @@ class SettingsReader {
   }
 
   const Source& source_;
+  Budget& budget_;
   std::filesystem::path root_;
   std::vector<std::string_view> words_;
   size_t next_ = 0;
@@ -159,15 +166,16 @@ class SettingsReader {
 
 }  // namespace
 
-AttestorTask read_attestor_task(const std::string& path, const std::string& root) {
+AttestorTask read_attestor_task(const std::string& path, const std::string& root, Budget& budget) {
   const std::filesystem::path inside = std::filesystem::path(root) / path;
-  const Source source =
-      Source::read(std::filesystem::exists(path) || !std::filesystem::exists(inside) ? path : inside.string());
-  return read_attestor_task(source, root);
+  std::error_code absent;
+  const bool is_inside = !std::filesystem::exists(path, absent) && std::filesystem::exists(inside, absent);
+  const Source source = Source::read(is_inside ? inside.string() : path, budget);
+  return read_attestor_task(source, root, budget);
 }
 
-AttestorTask read_attestor_task(const Source& settings, const std::string& root) {
-  return SettingsReader(settings, root).run();
+AttestorTask read_attestor_task(const Source& settings, const std::string& root, Budget& budget) {
+  return SettingsReader(settings, root, budget).run();
 }
 
 }  // namespace cairn::frontend

@@ -19,7 +19,7 @@ struct AttestorTask {
 };
 
 /// Paths are relative to `root`. Throws InputError, or GiveUp for indexed grammars.
-AttestorTask read_attestor_task(const std::string& path, const std::string& root);
-AttestorTask read_attestor_task(const Source& settings, const std::string& root);
+AttestorTask read_attestor_task(const std::string& path, const std::string& root, Budget& budget);
+AttestorTask read_attestor_task(const Source& settings, const std::string& root, Budget& budget);
 
 }  // namespace cairn::frontend

@@ -143,10 +143,11 @@ class MethodLowering {
 
   program::Position position_at(uint32_t place) {
     const auto after = std::ranges::upper_bound(method_.lines, std::pair(place, UINT32_MAX));
-    return {linker_.file(owner_), after == method_.lines.begin() ? 0 : std::prev(after)->second, 0};
+    return {file_, after == method_.lines.begin() ? 0 : std::prev(after)->second, 0};
   }
 
   uint8_t byte() {
+    linker_.budget.tick(4);
     if (next_ >= method_.code.size()) throw NoModel{"code that runs past its end"};
     return method_.code[next_++];
   }
@@ -159,6 +160,11 @@ class MethodLowering {
     const uint32_t index = signed_bytes(size) & (size == 1 ? 0xFFU : 0xFFFFU);
     if (index >= owner_.constants.size()) throw NoModel{"a constant that does not exist"};
     return owner_.constants[index];
+  }
+  const ClassFile::Constant& reference(ClassFile::Constant::Kind kind) {
+    const ClassFile::Constant& found = constant(2);
+    if (found.kind != kind) throw NoModel{"a constant of the wrong kind"};
+    return found;
   }
 
   Operand stack_at(uint32_t depth) {
@@ -179,11 +185,12 @@ class MethodLowering {
   }
   /// A slot that several variables share has no name, and each of them has a copy.
   Operand slot_register(uint32_t slot) {
-    std::set<std::string> names;
+    linker_.budget.tick(method_.variables.size() / 16);
+    std::set<std::string_view> names;
     for (const ClassFile::Variable& variable : method_.variables) {
       if (variable.slot == slot) names.insert(variable.name);
     }
-    return named(slot, names.size() == 1 ? *names.begin() : "");
+    return named(slot, std::string(names.size() == 1 ? *names.begin() : ""));
   }
   void store_variable(uint32_t slot, Operand value, bool pointer) {
     std::vector<Operand> targets{slot_register(slot)};
@@ -248,7 +255,7 @@ class MethodLowering {
   }
 
   void lower_field(uint8_t opcode) {
-    const ClassFile::Constant& field = constant(2);
+    const ClassFile::Constant& field = reference(ClassFile::Constant::Kind::field);
     if (opcode == getstatic && (field.name == "$assertionsDisabled" || field.owner == "java/lang/System")) {
       push(Operand::integer(field.owner == "java/lang/System" ? 1 : 0));
       return;
@@ -266,10 +273,9 @@ class MethodLowering {
   }
 
   void lower_call(uint8_t opcode) {
-    const ClassFile::Constant& method = constant(2);
+    const ClassFile::Constant& method = reference(ClassFile::Constant::Kind::method);
     const std::string kinds = (opcode == invokestatic ? "" : "L") + kinds_in(method.descriptor);
-    if (kinds.empty() || kinds.find_first_of("JDF") != std::string::npos)
-      throw NoModel{"a long or floating-point number"};
+    if (kinds.find_first_of("JDF") != std::string::npos) throw NoModel{"a long or floating-point number"};
     std::vector<Operand> operands(kinds.size());
     for (size_t i = kinds.size(); --i > 0;) operands[i] = popped();
     const bool prints =
@@ -286,7 +292,7 @@ class MethodLowering {
   }
 
   bool lower_new() {
-    const std::string& type = constant(2).owner;
+    const std::string& type = reference(ClassFile::Constant::Kind::type).owner;
     if (type == "java/lang/AssertionError") {
       out_.emit(Op::error).text = "__assert_fail";
       return false;
@@ -374,6 +380,7 @@ class MethodLowering {
   Linker& linker_;
   const ClassFile& owner_;
   const ClassFile::Member& method_;
+  uint32_t file_ = linker_.file(owner_);
   program::Writer out_;
   std::map<uint32_t, uint32_t> depths_;
   std::vector<uint32_t> pending_;

@@ -14,7 +14,8 @@ using Classes = std::map<std::string, ClassFile>;
 /// What a method's translation needs to know of the others. Each lookup returns kNone if it finds nothing usable.
 class Linker {
  public:
-  Linker(const Classes& classes, const JavaSources& sources) : settings(sources), classes_(classes) {}
+  Linker(const Classes& classes, const JavaSources& sources, Budget& limits)
+      : settings(sources), budget(limits), classes_(classes) {}
 
   /// Finds methods and fields in the class or its ancestors. With `virtual_call` there must be only one candidate.
   uint32_t function(const ClassFile::Constant& method, bool virtual_call);
@@ -26,6 +27,7 @@ class Linker {
   bool needs_initialising(const std::string& type) const;
 
   const JavaSources& settings;
+  Budget& budget;
   program::Program program;
   std::vector<std::pair<const ClassFile*, const ClassFile::Member*>> methods;
   std::string initialised;  ///< the class whose initialiser runs at the start
@@ -41,6 +43,7 @@ class Linker {
 
 program::Function lower_method(Linker& linker, const ClassFile& owner, const ClassFile::Member& method);
 
-program::Program lower_classes(const Classes& classes, const std::string& first, const JavaSources& sources);
+program::Program lower_classes(const Classes& classes, const std::string& first, const JavaSources& sources,
+                               Budget& budget);
 
 }  // namespace cairn::frontend

@@ -8,6 +8,33 @@ namespace cairn::frontend {
 
 namespace {
 
+constexpr size_t kMaxCodeBytes = 65535;
+/// A short file can mention a long name many times.
+constexpr size_t kMaxNameBytes = size_t{64} << 20U;
+
+/// Drops the type that `descriptor` begins with, and tells whether there is one.
+bool take_type(std::string_view& descriptor) {
+  const size_t start = descriptor.find_first_not_of('[');
+  if (start == std::string_view::npos) return false;
+  const size_t last = descriptor[start] == 'L' ? descriptor.find(';', start) : start;
+  if (last == std::string_view::npos || std::string_view("BCDFIJLSZ").find(descriptor[start]) == std::string_view::npos)
+    return false;
+  descriptor.remove_prefix(last + 1);
+  return true;
+}
+
+bool is_descriptor(std::string_view descriptor, bool of_method) {
+  if (of_method) {
+    if (!descriptor.starts_with('(')) return false;
+    for (descriptor.remove_prefix(1); !descriptor.starts_with(')');) {
+      if (!take_type(descriptor)) return false;
+    }
+    descriptor.remove_prefix(1);
+    if (descriptor == "V") return true;
+  }
+  return take_type(descriptor) && descriptor.empty();
+}
+
 class ClassReader {
  public:
   ClassReader(const std::string& path, std::string_view bytes) : path_(path), bytes_(bytes) {}
@@ -21,7 +48,7 @@ class ClassReader {
     if (const uint32_t parent = number(2); parent != 0) file_.parent = type_name(parent);
     take(2 * size_t{number(2)});
     for (auto* members : {&file_.fields, &file_.methods}) {
-      for (uint32_t left = number(2); left > 0; --left) members->push_back(member());
+      for (uint32_t left = number(2); left > 0; --left) members->push_back(member(members == &file_.methods));
     }
     ClassFile::Member none;
     attributes(none, false);
@@ -65,8 +92,19 @@ class ClassReader {
     if (index >= pool_.size() || pool_[index].tag != tag) fail("a constant is missing, or of the wrong kind");
     return pool_[index];
   }
-  std::string text(uint32_t index) const { return std::string(entry(index, utf8).text); }
-  std::string type_name(uint32_t index) const { return text(entry(index, type).first); }
+  std::string text(uint32_t index) {
+    const std::string_view name = entry(index, utf8).text;
+    name_bytes_ += sizeof(std::string) + name.size();
+    if (name_bytes_ > kMaxNameBytes)
+      throw InputError(kSyntaxError, "the names that this class mentions pass the limit of 64 MiB", path_);
+    return std::string(name);
+  }
+  std::string type_name(uint32_t index) { return text(entry(index, type).first); }
+  std::string descriptor(uint32_t index, bool of_method) {
+    std::string result = text(index);
+    if (!is_descriptor(result, of_method)) fail("the type of a member is malformed");
+    return result;
+  }
 
   void read_pool() {
     // The bytes that follow each tag; 0 for one that does not exist.
@@ -90,20 +128,20 @@ class ClassReader {
       if (item.tag == type) constant = {Kind::type, 0, text(item.first)};
       if (item.tag >= field && item.tag <= interface_method) {
         const Entry& signature = entry(item.second, name_and_type);
-        constant = {Kind::member, 0, type_name(item.first), text(signature.first), text(signature.second)};
-        if (constant.descriptor.empty()) fail("a member has no type");
+        constant = {item.tag == field ? Kind::field : Kind::method, 0, type_name(item.first), text(signature.first),
+                    descriptor(signature.second, item.tag != field)};
       }
     }
   }
 
-  ClassFile::Member member() {
+  ClassFile::Member member(bool is_method) {
     constexpr uint32_t kStatic = 8;
     ClassFile::Member result;
     result.is_static = (number(2) & kStatic) != 0;
     result.name = text(number(2));
-    result.descriptor = text(number(2));
-    if (result.descriptor.empty()) fail("a member has no type");
+    result.descriptor = descriptor(number(2), is_method);
     attributes(result, false);
+    std::ranges::sort(result.lines);
     return result;
   }
 
@@ -116,6 +154,7 @@ class ClassReader {
         take(2);
         owner.slots = number(2);
         owner.code = take(number(4));
+        if (owner.code.size() > kMaxCodeBytes) fail("a method is longer than Java allows");
         owner.catches = !take(8 * size_t{number(2)}).empty();
         attributes(owner, true);
       }
@@ -136,12 +175,12 @@ class ClassReader {
       if (next_ > end || owner.constant >= std::max<size_t>(pool_.size(), 1)) fail("an attribute does not fit");
       take(end - next_);
     }
-    std::ranges::sort(owner.lines);
   }
 
   const std::string& path_;
   std::string_view bytes_;
   size_t next_ = 0;
+  size_t name_bytes_ = 0;
   std::vector<Entry> pool_;
   ClassFile file_;
 };

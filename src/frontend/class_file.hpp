@@ -10,7 +10,7 @@ namespace cairn::frontend {
 struct ClassFile {
   /// The fields of an entry of the constant pool, resolved.
   struct Constant {
-    enum class Kind : uint8_t { other, integer, string, type, member };
+    enum class Kind : uint8_t { other, integer, string, type, field, method };
 
     Kind kind = Kind::other;
     int32_t number = 0;

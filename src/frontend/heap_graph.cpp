@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "support/budget.hpp"
-
 namespace cairn::frontend {
 
 namespace {
@@ -14,22 +12,27 @@ uint32_t field_number(const Record& record, const std::string& label) {
   return std::ranges::find(record.fields, label, &Variable::name) - record.fields.begin();
 }
 
-void declare_graph(const HeapGraph& graph, Definitions& definitions) {
+void declare_graph(const HeapGraph& graph, Definitions& definitions, Budget& budget) {
+  budget.tick(1 + definitions.predicates.size() / 16);
   for (const HeapGraph::Selector& edge : graph.selectors) {
+    budget.tick(1 + definitions.records.size() / 8);
     if (is_constant(graph.types[edge.target])) throw GiveUp("integers in Attestor's heaps are not supported");
     const std::string& type = graph.types[edge.origin];
-    if (type == "NULL") throw InputError(kTypeError, "null has the selector '" + edge.label + "'", graph.file);
+    if (type == "NULL" || is_constant(type))
+      throw InputError(kTypeError, "a constant has the selector '" + edge.label + "'", graph.file);
     if (!definitions.find_record(type).valid()) definitions.records.add({type});
     Record& record = definitions.records[definitions.find_record(type)];
     if (field_number(record, edge.label) == record.fields.size()) record.fields.push_back({edge.label});
     if (record.fields.size() > kMaxSplitFields)
-      throw InputError(kTypeError, "the type " + type + " has too many fields", graph.file);
+      throw InputError(
+          kTypeError, "the type " + type + " has more than the limit of " + std::to_string(kMaxSplitFields) + " fields",
+          graph.file);
   }
   if (!graph.head.empty() && !definitions.find_predicate(graph.head).valid())
     definitions.predicates.add({graph.head, std::vector<Variable>(graph.externals.size(), {"x"})});
 }
 
-Formula formula_of(const HeapGraph& graph, const Definitions& definitions) {
+Formula formula_of(const HeapGraph& graph, const Definitions& definitions, Budget& budget) {
   Formula formula;
   std::vector<Var> nodes(graph.types.size(), kNone);
   for (size_t node = 0; node < nodes.size(); ++node) {
@@ -51,6 +54,7 @@ Formula formula_of(const HeapGraph& graph, const Definitions& definitions) {
     return nodes[node] != kNone ? nodes[node] : nodes[node] = formula.add_variable({"n"});
   };
   for (uint32_t node = 0; node < count(nodes); ++node) {
+    budget.tick(1 + (graph.selectors.size() + definitions.records.size()) / 16);
     std::vector<PointsTo> fields;
     const RecordId record = definitions.find_record(graph.types[node]);
     for (const HeapGraph::Selector& edge : graph.selectors) {
@@ -70,6 +74,7 @@ Formula formula_of(const HeapGraph& graph, const Definitions& definitions) {
     formula.cells.insert(formula.cells.end(), fields.begin(), fields.end());
   }
   for (const HeapGraph::Hyperedge& edge : graph.hyperedges) {
+    budget.tick(1 + definitions.predicates.size() / 16);
     Call call{definitions.find_predicate(edge.label)};
     if (!call.predicate.valid())
       throw InputError(
@@ -85,18 +90,18 @@ Formula formula_of(const HeapGraph& graph, const Definitions& definitions) {
 
 }  // namespace
 
-std::vector<Formula> define_graphs(const std::vector<HeapGraph>& graphs, Definitions& definitions) {
-  for (const HeapGraph& graph : graphs) declare_graph(graph, definitions);
+std::vector<Formula> define_graphs(const std::vector<HeapGraph>& graphs, Definitions& definitions, Budget& budget) {
+  for (const HeapGraph& graph : graphs) declare_graph(graph, definitions, budget);
   std::vector<Formula> inputs;
   for (const HeapGraph& graph : graphs) {
     if (graph.head.empty()) {
-      inputs.push_back(formula_of(graph, definitions));
+      inputs.push_back(formula_of(graph, definitions, budget));
       continue;
     }
     Predicate& predicate = definitions.predicates[definitions.find_predicate(graph.head)];
     if (graph.externals.size() != predicate.parameters.size())
       throw InputError(kTypeError, "the rules of '" + graph.head + "' differ in rank", graph.file);
-    predicate.rules.push_back(formula_of(graph, definitions));
+    predicate.rules.push_back(formula_of(graph, definitions, budget));
   }
   return inputs;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "logic/definitions.hpp"
+#include "support/budget.hpp"
 #include "support/source.hpp"
 
 namespace cairn::frontend {
@@ -29,14 +30,14 @@ struct HeapGraph {
   std::vector<Hyperedge> hyperedges;
 };
 
-/// A grammar's rules, or one input.
-std::vector<HeapGraph> read_json_graphs(const Source& source);
+/// A grammar's rules, or with `as_input` one heap.
+std::vector<HeapGraph> read_json_graphs(const Source& source, bool as_input, Budget& budget);
 /// Inductive definitions, or with `as_input` one symbolic heap.
-std::vector<HeapGraph> read_symbolic_graphs(const Source& source, bool as_input);
+std::vector<HeapGraph> read_symbolic_graphs(const Source& source, bool as_input, Budget& budget);
 /// Nothing if there is no such grammar.
 std::vector<HeapGraph> predefined_grammar(std::string_view name);
 
 /// A type's record has the selectors that any of the graphs uses on it. Returns the inputs.
-std::vector<Formula> define_graphs(const std::vector<HeapGraph>& graphs, Definitions& definitions);
+std::vector<Formula> define_graphs(const std::vector<HeapGraph>& graphs, Definitions& definitions, Budget& budget);
 
 }  // namespace cairn::frontend

@@ -1,11 +1,12 @@
 #include <algorithm>
+#include <istream>
 #include <map>
 #include <nlohmann/json.hpp>
-#include <sstream>
 
 #include "frontend/heap_graph.hpp"
-#include "support/budget.hpp"
+#include "support/json_stream.hpp"
 #include "support/lexer.hpp"
+#include "support/partition.hpp"
 
 namespace cairn::frontend {
 
@@ -14,41 +15,46 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr size_t kMaxGraphNodes = 1000;
+constexpr const char* kTooManyNodes = "a heap has more than the limit of 1000 nodes";
 
 /// Attestor's files have commas before closing brackets. They become blanks, so that positions stay right.
 std::string without_trailing_commas(const Source& source) {
   std::string text(source.text());
   size_t comma = std::string::npos;
-  unsigned depth = 0;
   bool quoted = false;
   for (size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
     if (quoted && c == '\\') ++i;
     if (c == '"') quoted = !quoted;
     if (quoted || std::isspace(static_cast<unsigned char>(c)) != 0) continue;
-    if ((c == '[' || c == '{') && ++depth > kMaxNesting)
-      source.fail(source.text().substr(i, 1), kSyntaxError, "this is nested too deeply");
-    if ((c == ']' || c == '}') && depth > 0) --depth;
     if ((c == ']' || c == '}') && comma != std::string::npos) text[comma] = ' ';
     comma = c == ',' ? i : std::string::npos;
   }
   return text;
 }
 
-HeapGraph graph_of(const Json& heap, const Source& source) {
+HeapGraph graph_of(const Json& heap, const Source& source, Budget& budget) {
+  const auto natural = [&](const Json& number) {
+    if (!number.is_number_unsigned())
+      throw InputError(kTypeError,
+                       "nodes are counted and named by whole numbers, not by " + number.dump().substr(0, 40),
+                       source.name());
+    return number.get<size_t>();
+  };
   HeapGraph graph{source.name()};
   for (const Json& group : heap.at("nodes")) {
-    const size_t number = std::min(group.at("number").get<size_t>(), kMaxGraphNodes + 1);
+    const size_t number = std::min(natural(group.at("number")), kMaxGraphNodes + 1);
+    budget.tick(number);
     graph.types.insert(graph.types.end(), number, group.at("type").get<std::string>());
-    if (graph.types.size() > kMaxGraphNodes)
-      throw InputError(kSyntaxError, "a heap has more than 1000 nodes", source.name());
+    if (graph.types.size() > kMaxGraphNodes) throw InputError(kSyntaxError, kTooManyNodes, source.name());
   }
   const auto node = [&](const Json& number) {
-    if (number.get<size_t>() >= graph.types.size())
+    if (natural(number) >= graph.types.size())
       throw InputError(kTypeError, "there is no node " + number.dump(), source.name());
     return number.get<uint32_t>();
   };
   for (const Json& external : heap.at("externals")) graph.externals.push_back(node(external));
+  if (graph.externals.size() > kMaxGraphNodes) throw InputError(kSyntaxError, kTooManyNodes, source.name());
   for (const Json& variable : heap.at("variables"))
     graph.variables.emplace_back(variable.at("name"), node(variable.at("target")));
   for (const Json& edge : heap.at("selectors"))
@@ -62,8 +68,8 @@ HeapGraph graph_of(const Json& heap, const Source& source) {
 
 class SymbolicReader {
  public:
-  SymbolicReader(const Source& source, bool as_input)
-      : lexer_(source, Lexer::Comments::hash, unlimited_), as_input_(as_input) {}
+  SymbolicReader(const Source& source, bool as_input, Budget& budget)
+      : lexer_(source, Lexer::Comments::hash, budget), as_input_(as_input) {}
 
   std::vector<HeapGraph> run() {
     std::vector<HeapGraph> graphs;
@@ -78,6 +84,7 @@ class SymbolicReader {
       if (as_input_) graph_.head.clear();
       const std::pair head(graph_, nodes_);
       do {
+        lexer_.budget().tick(head.second.size());
         std::tie(graph_, nodes_) = head;
         lexer_.expect("<=");
         body();
@@ -101,8 +108,11 @@ class SymbolicReader {
     return found->second;
   }
   void declare(bool parameter) {
+    const std::string_view place = lexer_.peek().text;
     const std::string name = variable();
-    const uint32_t number = nodes_[name] = count(graph_.types);
+    const uint32_t number = count(graph_.types);
+    if (!nodes_.emplace(name, number).second) lexer_.fail(place, "this variable is declared twice");
+    if (number == kMaxGraphNodes) lexer_.fail(place, kTooManyNodes);
     lexer_.expect("{");
     std::string type(lexer_.expect(Token::Kind::name, "a type"));
     while (lexer_.accept(".")) type += "." + std::string(lexer_.expect(Token::Kind::name, "a type"));
@@ -116,7 +126,7 @@ class SymbolicReader {
     if (lexer_.peek_second().text == "{") {
       while (!lexer_.accept("|")) declare(false);
     }
-    std::vector<std::pair<uint32_t, uint32_t>> equal;
+    Partition equal(count(graph_.types));
     do {
       if (lexer_.accept("emp")) continue;
       if (lexer_.peek_second().text == "(") {
@@ -127,7 +137,7 @@ class SymbolicReader {
       }
       const uint32_t left = node();
       if (as_input_ && lexer_.accept("=")) {
-        equal.emplace_back(left, node());
+        equal.merge(left, node());
         continue;
       }
       lexer_.expect(".");
@@ -135,18 +145,12 @@ class SymbolicReader {
       lexer_.expect("->");
       graph_.selectors.push_back({left, label, node()});
     } while (lexer_.accept("*"));
-    for (size_t i = 0; i < equal.size(); ++i) {
-      const uint32_t kept = std::min(equal[i].first, equal[i].second);
-      const uint32_t merged = std::max(equal[i].first, equal[i].second);
-      const auto rename = [&](uint32_t& number) { number = number == merged ? kept : number; };
-      for (auto& [a, b] : equal) rename(a), rename(b);
-      for (auto& [name, target] : graph_.variables) rename(target);
-      for (HeapGraph::Selector& edge : graph_.selectors) rename(edge.origin), rename(edge.target);
-      for (HeapGraph::Hyperedge& edge : graph_.hyperedges) std::ranges::for_each(edge.tentacles, rename);
-    }
+    const auto rename = [&](uint32_t& number) { number = equal.find(number); };
+    for (auto& [name, target] : graph_.variables) rename(target);
+    for (HeapGraph::Selector& edge : graph_.selectors) rename(edge.origin), rename(edge.target);
+    for (HeapGraph::Hyperedge& edge : graph_.hyperedges) std::ranges::for_each(edge.tentacles, rename);
   }
 
-  Budget unlimited_;
   Lexer lexer_;
   bool as_input_;
   HeapGraph graph_;
@@ -178,15 +182,24 @@ RefTP(x{BTNode}, h{BTNode}, z{NULL})
 
 }  // namespace
 
-std::vector<HeapGraph> read_json_graphs(const Source& source) {
+std::vector<HeapGraph> read_json_graphs(const Source& source, bool as_input, Budget& budget) {
   try {
-    Json json;
-    std::istringstream(without_trailing_commas(source)) >> json;
-    if (!json.is_array()) return {graph_of(json, source)};
+    const Source strict(source.name(), without_trailing_commas(source));
+    JsonStream text(strict, 0, budget);
+    std::istream stream(&text);
+    const Json json = Json::parse(stream);
+    if (json.is_array() == as_input) {
+      throw InputError(kTypeError,
+                       as_input ? "expected a heap, but this is a list, as a grammar is"
+                                : "expected a grammar, which is a list of nonterminals",
+                       source.name());
+    }
+    if (as_input) return {graph_of(json, source, budget)};
     std::vector<HeapGraph> rules;
     for (const Json& entry : json) {
-      for (const Json& rule : entry.at("rules"))
-        rules.emplace_back(graph_of(rule, source)).head = entry.at("nonterminal");
+      const std::string head = entry.at("nonterminal");
+      if (head.empty()) throw InputError(kTypeError, "a nonterminal has no name", source.name());
+      for (const Json& rule : entry.at("rules")) rules.emplace_back(graph_of(rule, source, budget)).head = head;
     }
     return rules;
   } catch (const Json::parse_error& error) {
@@ -199,8 +212,8 @@ std::vector<HeapGraph> read_json_graphs(const Source& source) {
   }
 }
 
-std::vector<HeapGraph> read_symbolic_graphs(const Source& source, bool as_input) {
-  return SymbolicReader(source, as_input).run();
+std::vector<HeapGraph> read_symbolic_graphs(const Source& source, bool as_input, Budget& budget) {
+  return SymbolicReader(source, as_input, budget).run();
 }
 
 std::vector<HeapGraph> predefined_grammar(std::string_view name) {
@@ -208,7 +221,9 @@ std::vector<HeapGraph> predefined_grammar(std::string_view name) {
                      : name == "DLList"                  ? kDoublyLinkedLists
                      : name == "BT" || name == "BT_conf" ? kTrees
                                                          : nullptr;
-  return text != nullptr ? read_symbolic_graphs(Source(std::string(name), text), false) : std::vector<HeapGraph>();
+  Budget unlimited;
+  return text != nullptr ? read_symbolic_graphs(Source(std::string(name), text), false, unlimited)
+                         : std::vector<HeapGraph>();
 }
 
 }  // namespace cairn::frontend

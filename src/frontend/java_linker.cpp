@@ -33,6 +33,7 @@ std::vector<const ClassFile*> Linker::lineage(const std::string& type) const {
   for (auto next = classes_.find(type); next != classes_.end() && line.size() < classes_.size();
        next = classes_.find(next->second.parent))
     line.push_back(&next->second);
+  for (const ClassFile* file : line) budget.tick(1 + (file->fields.size() + file->methods.size()) / 8);
   return line;
 }
 
@@ -116,7 +117,8 @@ uint32_t Linker::file(const ClassFile& owner) {
   return number;
 }
 
-program::Program lower_classes(const Classes& classes, const std::string& first, const JavaSources& sources) {
+program::Program lower_classes(const Classes& classes, const std::string& first, const JavaSources& sources,
+                               Budget& budget) {
   const ClassFile& home = classes.at(first);
   std::vector<std::string> names;
   names.reserve(home.methods.size());
@@ -128,7 +130,7 @@ program::Program lower_classes(const Classes& classes, const std::string& first,
                                       (several ? "" : suggestion(sources.method, names)));
   }
   const ClassFile::Member& entry = *std::ranges::find(home.methods, sources.method, &ClassFile::Member::name);
-  Linker linker(classes, sources);
+  Linker linker(classes, sources, budget);
   linker.program.garbage_collected = true;
   for (const auto& [name, file] : classes) linker.record(name);
 

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
-#include <sstream>
 
 #include "frontend/bytecode.hpp"
 #include "frontend/c_program.hpp"
 #include "program/verifier.hpp"
+#include "support/lexer.hpp"
 #include "support/process.hpp"
 #include "support/source.hpp"
 
@@ -17,22 +16,17 @@ namespace fs = std::filesystem;
 
 namespace {
 
-std::string bytes_of(const fs::path& path) {
-  const std::ifstream file(path, std::ios::binary);
-  if (!file) throw InputError(kIoError, "this file cannot be read", path);
-  return (std::ostringstream() << file.rdbuf()).str();
-}
-
 /// The class and those that it mentions, as far as the directory has them.
-Classes load_classes(const fs::path& directory, const std::string& first) {
+Classes load_classes(const fs::path& directory, const std::string& first, Budget& budget) {
   Classes classes;
   for (std::vector<std::string> pending{first}; !pending.empty();) {
+    budget.poll();
     const std::string name = std::move(pending.back());
     pending.pop_back();
     const fs::path path = directory / (name + ".class");
     std::error_code absent;
     if (classes.contains(name) || (name != first && !fs::is_regular_file(path, absent))) continue;
-    const ClassFile& file = classes[name] = read_class_file(path, bytes_of(path));
+    const ClassFile& file = classes[name] = read_class_file(path, read_bytes(path));
     for (const ClassFile::Constant& constant : file.constants) {
       if (constant.kind == ClassFile::Constant::Kind::type) pending.push_back(constant.owner);
     }
@@ -40,10 +34,28 @@ Classes load_classes(const fs::path& directory, const std::string& first) {
   return classes;
 }
 
+/// `a.b.` for a file that begins with `package a.b;`.
+std::string package_prefix(const Source& source) {
+  Budget unlimited;
+  const Lexer lexer(source, Lexer::Comments::slashes, unlimited);
+  if (!lexer.at("package")) return "";
+  const std::string_view rest(lexer.peek().text.end(), source.text().end());
+  std::string name(rest.substr(0, rest.find(';')));
+  std::erase_if(name, [](char c) { return std::isspace(static_cast<unsigned char>(c)) != 0; });
+  return name + ".";
+}
+
 /// From javac's first message, `FILE:LINE: error: TEXT`.
 Diagnostic first_javac_error(const std::string& output, const std::string& file) {
   const std::string mark = ": error: ";
   const size_t middle = output.find(mark);
+  if (output.find("java.lang.StackOverflowError") != std::string::npos)
+    return {.id = std::string(kSyntaxError), .message = "this program is nested too deeply for javac", .file = file};
+  if (output.find("illegal character: '\\ufeff'") != std::string::npos) {
+    return {.id = std::string(kSyntaxError),
+            .message = "javac refuses a byte order mark; save the sources as UTF-8 without one",
+            .file = file};
+  }
   if (middle == std::string::npos)
     return {
         .id = std::string(kUsageError), .message = "javac says: " + output.substr(0, output.find('\n')), .file = file};
@@ -61,15 +73,10 @@ JavaSources java_sources_of(const std::string& path) {
   const fs::path file = fs::path(path).has_parent_path() ? fs::path(path) : "." / fs::path(path);
   std::string type = file.stem();
   if (file.extension() == ".class") {
-    type = read_class_file(path, bytes_of(path)).name;
+    type = read_class_file(path, read_bytes(path)).name;
     std::ranges::replace(type, '/', '.');
   } else {
-    const Source source = Source::read(path);
-    std::istringstream lines{std::string(source.text())};
-    for (std::string line, word, package; std::getline(lines, line);) {
-      if (std::istringstream(line) >> word >> package && word == "package")
-        type.insert(0, package.substr(0, package.find(';')) + ".");
-    }
+    type.insert(0, package_prefix(Source::read(path)));
   }
   fs::path directory = file.parent_path();
   for (auto depth = std::ranges::count(type, '.'); depth > 0; --depth) directory /= "..";
@@ -82,7 +89,9 @@ program::Program compile_java(const JavaSources& sources, Budget& budget) {
   const fs::path root = sources.directory;
   const fs::path source = root / (name + ".java");
   Classes classes;
-  if (!sources.from_classes && fs::exists(source)) {
+  std::error_code absent;
+  if (!sources.from_classes && fs::exists(source, absent)) {
+    Source::read(source, budget);  // javac would wait for a pipe, or take long over a binary file.
     const TemporaryDirectory output;
     std::vector<std::string> command{"javac",
                                      "-J-XX:TieredStopAtLevel=1",
@@ -102,11 +111,11 @@ program::Program compile_java(const JavaSources& sources, Budget& budget) {
     command.push_back(source.is_absolute() ? source : "." / source);
     ChildProcess javac({command, Launch::Output::collected_with_errors});
     if (javac.wait(budget) != 0) throw InputError(first_javac_error(javac.output(), source));
-    classes = load_classes(output.path(), name);
+    classes = load_classes(output.path(), name, budget);
   } else {
-    classes = load_classes(root, name);
+    classes = load_classes(root, name, budget);
   }
-  program::Program program = lower_classes(classes, name, sources);
+  program::Program program = lower_classes(classes, name, sources, budget);
   if (const auto flaw = program::find_flaw(program)) throw GiveUp("the translated program is malformed: " + *flaw);
   return program;
 }

@@ -31,7 +31,8 @@ class FormulaParser {
   /// Every recursion passes here.
   template <class Reader>
   uint32_t nested(const Reader& read) {
-    if (++depth_ > kMaxNesting) lexer_.fail(lexer_.peek().text, "the formula is nested too deeply");
+    if (++depth_ > kMaxNesting)
+      lexer_.fail(lexer_.peek().text, "the formula is nested too deeply; the limit is " + std::to_string(kMaxNesting));
     const uint32_t node = read();
     --depth_;
     return node;
@@ -71,7 +72,9 @@ class FormulaParser {
   }
 
   uint32_t unary() {
-    if (formula_.nodes.size() > kMaxNodes) lexer_.fail(lexer_.peek().text, "the formula is too long");
+    if (formula_.nodes.size() > kMaxNodes)
+      lexer_.fail(lexer_.peek().text,
+                  "the formula is too long; the limit is " + std::to_string(kMaxNodes) + " operators");
     if (lexer_.accept("!")) return negated(nested([&] { return unary(); }));
     const std::string_view word = lexer_.peek().text;
     if (lexer_.at(Token::Kind::name) && word.size() < kMaxNesting &&
