@@ -57,10 +57,12 @@ Diagnostic with_excerpt(Diagnostic diagnostic) {
     const Source source = Source::read(diagnostic.file);
     std::string_view rest = source.text();
     for (uint32_t line = 1; line < diagnostic.line; ++line) {
-      if (rest.find('\n') == std::string_view::npos) return diagnostic;
-      rest.remove_prefix(rest.find('\n') + 1);
+      const size_t end = rest.find_first_of("\r\n");
+      if (end == std::string_view::npos) return diagnostic;
+      rest.remove_prefix(end + (rest.substr(end, 2) == "\r\n" ? 2 : 1));
     }
-    const size_t column = std::min<size_t>({std::max(diagnostic.column, 1U) - 1, rest.find('\n'), rest.size()});
+    const size_t column =
+        std::min<size_t>({std::max(diagnostic.column, 1U) - 1, rest.find_first_of("\r\n"), rest.size()});
     return source.diagnose(rest.substr(column, 0), diagnostic.id, diagnostic.message);
   } catch (const InputError&) {
     return diagnostic;

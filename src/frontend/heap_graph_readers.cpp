@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <istream>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -35,11 +36,12 @@ std::string without_trailing_commas(const Source& source) {
 
 HeapGraph graph_of(const Json& heap, const Source& source, Budget& budget) {
   const auto natural = [&](const Json& number) {
-    if (!number.is_number_unsigned())
+    const double value = number.is_number() ? number.get<double>() : -1;
+    if (value < 0 || value != std::floor(value))
       throw InputError(kTypeError,
                        "nodes are counted and named by whole numbers, not by " + number.dump().substr(0, 40),
                        source.name());
-    return number.get<size_t>();
+    return static_cast<size_t>(std::min<double>(value, UINT32_MAX));
   };
   HeapGraph graph{source.name()};
   for (const Json& group : heap.at("nodes")) {

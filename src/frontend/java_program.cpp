@@ -111,6 +111,8 @@ program::Program compile_java(const JavaSources& sources, Budget& budget) {
     command.push_back(source.is_absolute() ? source : "." / source);
     ChildProcess javac({command, Launch::Output::collected_with_errors});
     if (javac.wait(budget) != 0) throw InputError(first_javac_error(javac.output(), source));
+    if (!fs::exists(fs::path(output.path()) / (name + ".class"), absent))
+      throw InputError(kUsageError, "this file defines no class " + sources.type, source);
     classes = load_classes(output.path(), name, budget);
   } else {
     classes = load_classes(root, name, budget);
