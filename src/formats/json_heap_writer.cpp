@@ -1,7 +1,24 @@
+#include <set>
+
 #include "formats/heap_file.hpp"
 #include "formats/json_text.hpp"
 
 namespace cairn {
+
+namespace {
+
+/// Cyclist's heaps may give one name to records of several lengths, and JSON may not.
+std::vector<std::string> distinct_type_names(const Heap& heap) {
+  std::vector<std::string> names;
+  std::set<std::string_view> seen;
+  for (const CellType& type : heap.types) {
+    const bool is_taken = !type.name.empty() && !seen.insert(type.name).second;
+    names.push_back(is_taken ? type.name + "#" + std::to_string(names.size() + 1) : type.name);
+  }
+  return names;
+}
+
+}  // namespace
 
 std::string write_json_value(const Heap& heap, Value value) {
   if (value.kind == Value::Kind::integer) return std::to_string(value.number);
@@ -19,6 +36,7 @@ std::string write_json_value(const Heap& heap, Value value) {
 std::string write_json_heap(const Heap& heap) {
   JsonObject stack;
   for (const StackVariable& variable : heap.stack) stack.raw(variable.name, write_json_value(heap, variable.value));
+  const std::vector<std::string> type_names = distinct_type_names(heap);
   std::vector<bool> used(heap.types.size());
   std::vector<std::string> cells;
   for (uint32_t location = 0; location < heap.location_count(); ++location) {
@@ -33,7 +51,7 @@ std::string write_json_heap(const Heap& heap) {
     }
     JsonObject cell;
     cell.string("at", heap.name_of(location));
-    if (!type.name.empty()) cell.string("type", type.name);
+    if (!type.name.empty()) cell.string("type", type_names[heap.type_of(location)]);
     cells.push_back(cell.raw("fields", type.name.empty() ? json_array(values) : fields.text()).text());
   }
   JsonObject types;
@@ -44,7 +62,7 @@ std::string write_json_heap(const Heap& heap) {
     names.reserve(type.fields.size());
     for (const std::string& field : type.fields)
       names.push_back(json_string(field.empty() ? std::to_string(names.size() + 1) : field));
-    types.raw(type.name, json_array(names));
+    types.raw(type_names[index], json_array(names));
   }
   return JsonObject()
       .number("version", kHeapVersion)

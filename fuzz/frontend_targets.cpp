@@ -1,48 +1,13 @@
-// What `analyze` and `verify` read.
 #include <algorithm>
 
-#include "analysis/property.hpp"
 #include "frontend/attestor.hpp"
 #include "frontend/bytecode.hpp"
 #include "frontend/heap_graph.hpp"
-#include "ltl/formula.hpp"
 #include "program/text.hpp"
 #include "program/verifier.hpp"
 #include "targets.hpp"
-#include "viper/verifier.hpp"
 
 namespace cairn::fuzz {
-
-Outcome ltl(std::string_view input) {
-  return judge([&](Budget& /*budget*/) {
-    if (input.starts_with("CHECK")) {
-      analysis::read_property_file(Source("input.prp", std::string(input)));
-      return;
-    }
-    const ltl::Formula formula = ltl::parse(std::string(input));
-    for (uint32_t i = 1; i < formula.nodes.size(); ++i) {
-      const ltl::Node& node = formula.nodes[i];
-      require(node.op == ltl::Op::atom ? node.left < formula.atoms.size() : std::max(node.left, node.right) < i,
-              "a node refers to one that does not come before it");
-    }
-    for (const ltl::Atom& atom : formula.atoms) {
-      const bool same = judge([&](Budget& /*unused*/) {
-                          const ltl::Atom again = ltl::parse(atom.text).atoms.at(0);
-                          require(again.kind == atom.kind && again.terms == atom.terms, "another atom: " + atom.text);
-                        }) == Outcome::accepted;
-      require(same, "the text of an atom cannot be read: " + atom.text);
-    }
-  });
-}
-
-Outcome viper(std::string_view input) {
-  if (may_name_real_file(input)) return Outcome::skipped;
-  return judge([&](Budget& budget) {
-    const viper::Result result =
-        viper::verify(Source("/nonexistent/input.vpr", std::string(input)), {.parse_only = true}, budget);
-    if (!result.input_errors.empty()) throw InputError(result.input_errors.front());
-  });
-}
 
 Outcome class_files(std::string_view input) {
   constexpr size_t kMostEntries = 8;
