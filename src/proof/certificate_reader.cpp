@@ -56,7 +56,7 @@ Constraint read_constraint(const Json& item) {
   std::vector<Monomial> sum;
   get(item, "sum", sum,
       [](const Json& monomial) { return Monomial{read_index(monomial.at(1)), read_integer(monomial.at(0))}; });
-  std::ranges::stable_sort(sum, {}, &Monomial::variable);
+  std::ranges::sort(sum);
   for (const auto& [variable, coefficient] : sum) constraint.term.add(variable, coefficient);
   return constraint;
 }
