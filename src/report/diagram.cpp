@@ -77,7 +77,8 @@ std::vector<bool> backward_arrows(const Diagram& diagram) {
   std::vector<uint32_t> order(diagram.arrows.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](uint32_t number) {
-    return std::tuple(sharing[diagram.arrows[number].field], diagram.arrows[number].field, number);
+    const Diagram::Arrow& arrow = diagram.arrows[number];
+    return std::tuple(sharing[arrow.field], arrow.field, arrow.from.box, number);
   });
   Graph rightward(diagram.boxes.size());
   std::vector<bool> backward(order.size());
