@@ -7,7 +7,7 @@
 namespace cairn::analysis {
 
 Result analyze(const program::Program& program, const Question& question, Budget& budget) {
-  const Subject subject(program);
+  const Subject subject(program, question.shapes);
   if (question.property == Property::termination) return prove_termination(subject, question.progress, budget);
   Links links;
   Safety safety = prove_safety(subject, question.property, links, question.invariants, question.progress, budget);

@@ -16,6 +16,7 @@ struct Question {
   Property property = Property::memsafety;
   bool invariants = false;  ///< wanted with a proof of safety
   Progress progress;
+  GivenShapes* shapes = nullptr;
 };
 
 Result analyze(const program::Program& program, const Question& question, Budget& budget);

@@ -3,18 +3,17 @@
 #include <numeric>
 
 #include "analysis/fields.hpp"
+#include "analysis/reach.hpp"
 
 namespace cairn::analysis {
 
-using forest::StateId;
-
 namespace {
 
-std::vector<StateId> parts_of(const std::vector<State>& states) {
-  std::vector<StateId> parts;
+std::vector<uint32_t> parts_of(const std::vector<State>& states) {
+  std::vector<uint32_t> parts;
   for (const State& state : states) {
     for (const Object& object : state.objects) {
-      if (object.form == Form::part) parts.push_back({object.part});
+      if (object.form == Form::part) parts.push_back(object.part);
     }
   }
   return parts;
@@ -22,13 +21,13 @@ std::vector<StateId> parts_of(const std::vector<State>& states) {
 
 }  // namespace
 
-Describer::Describer(const program::Program& program, const ForestDomain& domain, const std::vector<State>& states,
+Describer::Describer(const program::Program& program, Domain& domain, const std::vector<State>& states,
                      Definitions base, const std::vector<Layout>& layouts, Budget& budget)
     : program_(program),
       domain_(domain),
-      automata_(domain.automata()),
+
       budget_(budget),
-      simulation_(automata_, parts_of(states), budget),
+      rules_(domain.rules_below(parts_of(states))),
       definitions_(std::move(base)) {
   for (const Layout& layout : layouts) {
     if (layout.record != kNone) records_[{program.records[layout.record].size, layout.record}] = {count(layouts_)};
@@ -57,21 +56,17 @@ RecordId Describer::record_for(uint32_t size, uint32_t known) {
   return entry->second = definitions_.records.add(std::move(record));
 }
 
-/// The record of an inside port, in some tree of the state.
-RecordId Describer::record_inside(StateId state, unsigned port) {
-  std::vector<std::pair<StateId, unsigned>> places{{state, port}};
+/// The record of an inside port, in some heap of the part.
+RecordId Describer::record_inside(uint32_t part, unsigned port) {
+  std::vector<std::pair<uint32_t, unsigned>> places{{part, port}};
   for (size_t next = 0;; ++next) {
     const auto [here, name] = places.at(next);
-    for (const forest::Transition& transition : automata_[here].transitions) {
-      const forest::Box& box = automata_.box(transition.box);
-      if (name == 0) return record_for(domain_.kind(box.kind).size, domain_.kind(box.kind).record);
-      for (size_t i = 0; i < box.children.size(); ++i) {
-        const std::pair<StateId, unsigned> below{transition.children[i],
-                                                 std::ranges::find(box.children[i], name) - box.children[i].begin()};
-        if (forest::has(automata_.signature(below.first).inside, below.second) &&
-            std::ranges::count(places, below) == 0)
-          places.push_back(below);
-      }
+    for (const State& heap : domain_.unfoldings(here)) {
+      const Object& object = heap.objects[name];
+      if (object.form == Form::cell) return record_for(object.size, object.record);
+      const Object& owner = object.form == Form::part ? object : heap.objects[owners_in(heap, &domain_)[name]];
+      const std::pair<uint32_t, unsigned> below{owner.part, std::ranges::find(owner.ports, name) - owner.ports.begin()};
+      if (std::ranges::count(places, below) == 0) places.push_back(below);
     }
   }
 }
@@ -112,7 +107,7 @@ void Describer::add_heap(Draft& draft, const State& state) {
     if (object.form == Form::cell) draft.records[number] = record_for(object.size, object.record);
     for (unsigned port = 0; port < object.ports.size(); ++port) {
       if (forest::has(domain_.signature(object.part).inside, port))
-        draft.records[object.ports[port]] = record_inside({object.part}, port);
+        draft.records[object.ports[port]] = record_inside(object.part, port);
     }
   }
   for (size_t number = 0; number < state.objects.size(); ++number) {
@@ -127,7 +122,7 @@ void Describer::add_heap(Draft& draft, const State& state) {
       }
       draft.formula.cells.push_back(std::move(cell));
     } else if (object.form == Form::part) {
-      Part part{simulation_.representative({object.part})};
+      Part part{rules_.representative(object.part)};
       cairn::Call call;
       for (const uint32_t port : object.ports) {
         part.ports.push_back(draft.records[port]);
@@ -144,14 +139,14 @@ PredicateId Describer::predicate_for(const Part& part) {
   if (added) {
     entry->second =
         definitions_.predicates.add({definitions_.unused_name(definitions_.records[part.ports[0]].name + "_part")});
-    states_[entry->second] = part.state;
+    parts_[entry->second] = part.number;
     undefined_.push_back(part);
   }
   return entry->second;
 }
 
 void Describer::define_part(const Part& part) {
-  const forest::Signature& signature = automata_.signature(part.state);
+  const forest::Signature& signature = domain_.signature(part.number);
   Draft blank{.records = part.ports};
   for (unsigned port = 0; port < signature.arity; ++port) {
     const char* role = port == 0                              ? "x"
@@ -163,10 +158,10 @@ void Describer::define_part(const Part& part) {
   }
   blank.formula.free_count = signature.arity;
   std::vector<Formula> rules;
-  for (const forest::Transition& transition : simulation_.reduced(part.state)) {
+  for (const State& heap : rules_.unfoldings(part.number)) {
     budget_.tick(100);
     Draft draft = blank;
-    add_heap(draft, domain_.heap_of(transition));
+    add_heap(draft, heap);
     rules.push_back(std::move(draft.formula));
   }
   Predicate& predicate = definitions_.predicates[predicates_.at(part)];
@@ -180,7 +175,7 @@ bool Describer::implies(const Formula& a, Formula b) {
   for (size_t i = 0; i < calls.size(); ++i) b.calls[i].predicate = a.calls[i].predicate;
   return static_cast<const Atoms&>(a) == b &&
          std::ranges::equal(a.calls, calls, [&](const cairn::Call& x, const cairn::Call& y) {
-           return is_included(automata_, states_.at(x.predicate), states_.at(y.predicate), budget_);
+           return domain_.includes(parts_.at(y.predicate), parts_.at(x.predicate));
          });
 }
 

@@ -1,19 +1,21 @@
-// Symbolic states as formulas, with a predicate for each state of the automata, which are first reduced by simulation.
+// Symbolic states as formulas, with a predicate for each folded part.
 // What the logic cannot say, such as a tagged pointer, is left open, so a formula may hold of more heaps than its
 // state.
 #pragma once
 
-#include "analysis/forest_domain.hpp"
+#include <deque>
+#include <map>
+
+#include "analysis/domain.hpp"
 #include "analysis/layouts.hpp"
-#include "forest/inclusion.hpp"
 
 namespace cairn::analysis {
 
 class Describer {
  public:
   /// For these states. The new predicates join `base`, whose records stand for the program's as the layouts say.
-  Describer(const program::Program& program, const ForestDomain& domain, const std::vector<State>& states,
-            Definitions base, const std::vector<Layout>& layouts, Budget& budget);
+  Describer(const program::Program& program, Domain& domain, const std::vector<State>& states, Definitions base,
+            const std::vector<Layout>& layouts, Budget& budget);
 
   /// The free variables have these values; one that is undefined stays open.
   Formula describe(const State& state, std::span<const Variable> variables, const std::vector<Value>& values);
@@ -26,7 +28,7 @@ class Describer {
 
  private:
   struct Part {
-    forest::StateId state;
+    uint32_t number;
     std::vector<RecordId> ports;
 
     auto operator<=>(const Part&) const = default;
@@ -39,22 +41,21 @@ class Describer {
   };
 
   RecordId record_for(uint32_t size, uint32_t known);
-  RecordId record_inside(forest::StateId state, unsigned port);
+  RecordId record_inside(uint32_t part, unsigned port);
   Var variable_for(Draft& draft, const State& state, const Value& value, Sort sort, unsigned bits);
   void add_heap(Draft& draft, const State& state);
   PredicateId predicate_for(const Part& part);
   void define_part(const Part& part);
 
   const program::Program& program_;
-  const ForestDomain& domain_;
-  const forest::Automata& automata_;
+  Domain& domain_;
   Budget& budget_;
-  forest::Simulation simulation_;
+  Rules rules_;
   Definitions definitions_;
   std::map<std::pair<uint32_t, uint32_t>, RecordId> records_;
   std::deque<std::vector<program::Record::Field>> layouts_;
   std::map<Part, PredicateId> predicates_;
-  std::map<PredicateId, forest::StateId> states_;
+  std::map<PredicateId, uint32_t> parts_;
   std::vector<Part> undefined_;
 };
 

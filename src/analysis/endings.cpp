@@ -24,6 +24,7 @@ const std::optional<std::string>& Endings::ends(program::Place place, bool recur
     const Precision& known = safety_.proof->precision;
     Precision finer = known;
     finer.trees.fields = true;
+    finer.trees.top = finer.trees.top || finer.grammar;
     finer.trees.height = std::max(finer.trees.height, 1U);
     const program::Loop* loop = recursion ? nullptr : &subject_.flow.loops()[subject_.flow.loop_at(place)];
     const std::initializer_list<std::pair<uint8_t, Precision>> tries = {{0, known}, {1, known}, {1, finer}, {2, known},
@@ -39,9 +40,9 @@ const std::optional<std::string>& Endings::ends(program::Place place, bool recur
 
 std::optional<std::vector<Measure>> Endings::ranking(program::Place place, const program::Loop* loop,
                                                      const Precision& precision, uint8_t visits) {
-  ForestDomain& domain = safety_.proof->domain;
+  Domain& domain = *safety_.proof->domain;
   const uint32_t recursion = loop != nullptr ? kNone : subject_.flow.recursion_of(place.function);
-  domain.distinguish(precision.trees);
+  domain.distinguish(precision);
   Explorer explorer(subject_, Property::termination, &domain, precision, {loop, recursion, visits}, budget_);
   bool finished = false;
   try {

@@ -1,5 +1,7 @@
 #include "analysis/endless.hpp"
 
+#include "analysis/forest_domain.hpp"
+
 #include "analysis/safety.hpp"
 
 namespace cairn::analysis {
@@ -144,7 +146,7 @@ bool EndlessRuns::is_trapped(const Arrival& arrival, const program::Loop* loop, 
   State state = Lifting(subject_, machine).take();
   state.watched_depth = count(state.frames);
   for (size_t level = 0; level < kTrapPrecisions;) {
-    const Precision precision = precisions(subject_)[level];
+    const Precision precision = forest_precisions(subject_)[level];
     ForestDomain domain(subject_, links_, precision, budget_);
     Explorer explorer(subject_, Property::termination, &domain, precision, {.loop = loop, .input = input}, budget_);
     explorer.start(state);

@@ -3,9 +3,16 @@
 
 #include <algorithm>
 
+#include "program/text.hpp"
+
 namespace cairn::analysis {
 
 using program::Op;
+
+std::string to_text(const program::Program& program, const Alarm& alarm) {
+  if (alarm.place.function == kNone) return alarm.what;
+  return to_text(program, instruction_at(program, alarm.place).position) + ": " + alarm.what;
+}
 
 Stop Executor::run(State& state, std::vector<State>& forks) {
   state_ = &state;

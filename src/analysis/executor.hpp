@@ -26,6 +26,9 @@ struct Alarm {
   uint32_t trace = kNone;
 };
 
+/// With its position.
+std::string to_text(const program::Program& program, const Alarm& alarm);
+
 /// Why the executor hands a state back.
 enum class Stop : uint8_t {
   none,

@@ -1,9 +1,11 @@
 #include "analysis/forest_domain.hpp"
 
 #include <bit>
+#include <memory>
 
 #include "analysis/fields.hpp"
 #include "analysis/reach.hpp"
+#include "forest/inclusion.hpp"
 
 namespace cairn::analysis {
 
@@ -13,8 +15,6 @@ using forest::kData;
 using forest::StateId;
 
 namespace {
-
-using Ports = decltype(Object::ports);
 
 /// A cell that points to more cells than this, such as a table, stays explicit.
 constexpr size_t kMaxTargets = 8;
@@ -64,14 +64,6 @@ uint32_t ForestDomain::number_of(const Datum& datum) {
   return number;
 }
 
-void ForestDomain::place(State& state, uint32_t part, Ports ports) const {
-  for (unsigned port = 1; port < ports.size(); ++port) {
-    if (has(signature(part).inside, port)) state.objects[ports[port]] = {Form::inner};
-  }
-  const uint32_t root = ports[0];
-  state.objects[root] = {.form = Form::part, .part = part, .ports = std::move(ports)};
-}
-
 void ForestDomain::expose(State state, uint32_t object, std::vector<State>& cases) {
   if (state.objects[object].form == Form::part) {
     unfold(std::move(state), object, cases);
@@ -106,13 +98,29 @@ void ForestDomain::apply(State& result, uint32_t root, const forest::Transition&
   }
 }
 
-State ForestDomain::heap_of(const forest::Transition& transition) const {
-  State state;
-  Ports ports;
-  while (ports.size() < automata_.box(transition.box).arity) ports.push_back(state.add({Form::foreign}));
-  state.objects[0].ports = ports;
-  apply(state, 0, transition);
-  return state;
+std::vector<State> ForestDomain::heaps_of(const std::vector<forest::Transition>& transitions) const {
+  std::vector<State> heaps;
+  for (const forest::Transition& transition : transitions) {
+    State& state = heaps.emplace_back();
+    Ports ports;
+    while (ports.size() < automata_.box(transition.box).arity) ports.push_back(state.add({Form::foreign}));
+    state.objects[0].ports = ports;
+    apply(state, 0, transition);
+  }
+  return heaps;
+}
+
+Rules ForestDomain::rules_below(const std::vector<uint32_t>& parts) {
+  std::vector<StateId> roots;
+  roots.reserve(parts.size());
+  for (const uint32_t part : parts) roots.push_back({part});
+  const auto simulation = std::make_shared<forest::Simulation>(automata_, roots, budget_);
+  return {[simulation](uint32_t part) { return simulation->representative({part}).index; },
+          [this, simulation](uint32_t part) { return heaps_of(simulation->reduced({part})); }};
+}
+
+bool ForestDomain::includes(uint32_t large, uint32_t small) {
+  return is_included(automata_, StateId{small}, StateId{large}, budget_);
 }
 
 void ForestDomain::unfold(State state, uint32_t root, std::vector<State>& cases) {

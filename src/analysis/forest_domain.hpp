@@ -15,6 +15,32 @@ namespace cairn::analysis {
 
 class ForestDomain : public Domain {
  public:
+  ForestDomain(const Subject& subject, Links& links, const Precision& precision, Budget& budget);
+
+  void expose(State state, uint32_t object, std::vector<State>& cases) override;
+  void close(State state, std::vector<State>& cases) override;
+  uint32_t open(uint32_t closed) override { return abstraction_->automaton({closed}).index; }
+  uint32_t class_of(uint32_t closed) const override { return abstraction_->class_of({closed}); }
+  uint32_t join(uint32_t a, uint32_t b) override { return abstraction_->join({a}, {b}).index; }
+  const forest::Signature& signature(uint32_t part) const override {
+    return automata_.signature(forest::StateId{part});
+  }
+  bool points_back(const Object& cell, const Field& field) const override { return links_.points_back(cell, field); }
+
+  std::vector<State> unfoldings(uint32_t part) override { return heaps_of(automata_[{part}].transitions); }
+  Rules rules_below(const std::vector<uint32_t>& parts) override;
+  bool includes(uint32_t large, uint32_t small) override;
+  std::optional<PathSummaries> label(uint32_t /*part*/, const std::vector<std::string>& /*fields*/) const override {
+    return std::nullopt;
+  }
+
+  void distinguish(const Precision& precision) override {
+    abstraction_.emplace(automata_, precision.trees, budget_);
+    learner_ = nullptr;
+  }
+  size_t letter_count() const override { return automata_.box_count(); }
+
+ private:
   /// What a box's `kind` stands for.
   struct Kind {
     uint32_t size;
@@ -29,31 +55,6 @@ class ForestDomain : public Domain {
     Value address;
     Range range;
   };
-
-  ForestDomain(const Subject& subject, Links& links, const Precision& precision, Budget& budget);
-
-  void expose(State state, uint32_t object, std::vector<State>& cases) override;
-  void close(State state, std::vector<State>& cases) override;
-  uint32_t open(uint32_t closed) override { return abstraction_->automaton({closed}).index; }
-  uint32_t class_of(uint32_t closed) const override { return abstraction_->class_of({closed}); }
-  uint32_t join(uint32_t a, uint32_t b) override { return abstraction_->join({a}, {b}).index; }
-  const forest::Signature& signature(uint32_t part) const override {
-    return automata_.signature(forest::StateId{part});
-  }
-  bool points_back(const Object& cell, const Field& field) const override { return links_.points_back(cell, field); }
-
-  /// Starts afresh with other distinctions, and learns no more links. Open parts stay valid, and closed ones do not.
-  void distinguish(forest::Distinctions distinctions) {
-    abstraction_.emplace(automata_, distinctions, budget_);
-    learner_ = nullptr;
-  }
-
-  const forest::Automata& automata() const { return automata_; }
-  const Kind& kind(uint32_t number) const { return kinds_[number]; }
-  /// The cell and the parts of a transition. The first objects are its ports.
-  State heap_of(const forest::Transition& transition) const;
-
- private:
   /// Who points to an object from outside its own part.
   struct Referrers {
     static constexpr uint32_t kSeveral = kNone - 1;
@@ -65,7 +66,7 @@ class ForestDomain : public Domain {
   };
 
   uint32_t number_of(const Datum& datum);
-  void place(State& state, uint32_t part, decltype(Object::ports) ports) const;
+  std::vector<State> heaps_of(const std::vector<forest::Transition>& transitions) const;
   void apply(State& result, uint32_t root, const forest::Transition& transition) const;
   void unfold(State state, uint32_t root, std::vector<State>& cases);
   void split(State state, uint32_t inner, std::vector<State>& cases);

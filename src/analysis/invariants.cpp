@@ -76,7 +76,7 @@ Invariants invariants_of(const Subject& subject, Exploration& proof, Budget& bud
     const std::string name = subject.program.functions[head.function].name + "_line_" + std::to_string(position.line);
     result.loops.push_back(names.predicates.add({names.unused_name(name)}));
   }
-  Describer describer(subject.program, proof.domain, states, names, {}, budget);
+  Describer describer(subject.program, *proof.domain, states, names, {}, budget);
   auto loop = result.loops.begin();
   for (const auto& [head, cases] : by_loop) {
     Predicate invariant = invariant_of(subject.program, cases, describer, budget);

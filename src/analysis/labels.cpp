@@ -37,7 +37,7 @@ bool restrict_to(State& state, const std::vector<bool>& kept, const Domain& doma
 }  // namespace
 
 Labeller::Labeller(const Scene& scene, const Subject& subject, const ltl::Formula& formula, ltl::Buchi& buchi,
-                   ForestDomain& domain, bool hasty, Budget& budget)
+                   Domain& domain, bool hasty, Budget& budget)
     : scene_(scene),
       subject_(subject),
       formula_(formula),

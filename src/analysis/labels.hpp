@@ -2,6 +2,8 @@
 // symbolic state takes every transition that its atoms may allow. Shapes are decided by the solver for entailments.
 #pragma once
 
+#include <map>
+
 #include "analysis/executor.hpp"
 #include "analysis/paths.hpp"
 #include "analysis/scene.hpp"
@@ -15,8 +17,8 @@ class Labeller : public Observer {
   static constexpr uint32_t kMoment = 1U << 31U;
 
   /// With `hasty`, shapes are left open until the program has terminated, which is often enough.
-  Labeller(const Scene& scene, const Subject& subject, const ltl::Formula& formula, ltl::Buchi& buchi,
-           ForestDomain& domain, bool hasty, Budget& budget);
+  Labeller(const Scene& scene, const Subject& subject, const ltl::Formula& formula, ltl::Buchi& buchi, Domain& domain,
+           bool hasty, Budget& budget);
 
   void observe(State state, std::vector<State>& next) override;
   void finish(State state, std::vector<State>& next) override;
@@ -57,7 +59,7 @@ class Labeller : public Observer {
   const Subject& subject_;
   const ltl::Formula& formula_;
   ltl::Buchi& buchi_;
-  ForestDomain& domain_;
+  Domain& domain_;
   bool hasty_;
   Budget& budget_;
   ltl::Letter shapes_ = 0;

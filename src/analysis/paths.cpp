@@ -2,7 +2,6 @@
 
 #include "analysis/fields.hpp"
 #include "analysis/layouts.hpp"
-#include "forest/inclusion.hpp"
 
 namespace cairn::analysis {
 
@@ -53,26 +52,28 @@ bool Paths::cycle_in(const State& state, const Graph& graph, Certainty certainty
 }
 
 void Paths::summarise(const State& state) {
-  std::vector<forest::StateId> roots;
-  for (const Object& object : state.objects) {
-    if (object.form == Form::part && !summaries_.contains(object.part)) roots.push_back({object.part});
-  }
-  Summary everything{.cycle = true};
+  PathSummary everything{.cycle = true};
   everything.leads.fill(UINT32_MAX);
   std::map<uint32_t, std::vector<State>> unfoldings;
-  for (const forest::StateId part : states_below(domain_.automata(), roots)) {
-    if (!summaries_.try_emplace(part.index, std::array{everything, Summary()}).second) continue;
-    for (const forest::Transition& transition : domain_.automata()[part].transitions)
-      unfoldings[part.index].push_back(domain_.heap_of(transition));
+  for (std::vector<const State*> pending{&state}; !pending.empty();) {
+    const State* heap = pending.back();
+    pending.pop_back();
+    for (const Object& object : heap->objects) {
+      if (object.form != Form::part || summaries_.contains(object.part)) continue;
+      const std::optional<PathSummaries> label = domain_.label(object.part, fields_);
+      summaries_[object.part] = label.value_or(PathSummaries{everything, {}});
+      if (label) continue;
+      for (const State& below : unfoldings[object.part] = domain_.unfoldings(object.part)) pending.push_back(&below);
+    }
   }
   for (bool changed = true; std::exchange(changed, false);) {
     for (const auto& [part, heaps] : unfoldings) {
       const unsigned arity = domain_.signature(part).arity;
-      std::array next{everything, Summary()};
+      PathSummaries next{everything, {}};
       for (const State& heap : heaps) {
         for (const Certainty certainty : {must, may}) {
           const Graph graph = graph_of(heap, certainty);
-          Summary& summary = next[certainty];
+          PathSummary& summary = next[certainty];
           const bool cycle = cycle_in(heap, graph, certainty);
           summary.cycle = certainty == must ? summary.cycle && cycle : summary.cycle || cycle;
           for (unsigned from = 0; from < arity; ++from) {

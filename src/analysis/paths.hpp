@@ -1,10 +1,11 @@
-// Paths and cycles in a symbolic heap, without unfolding it. Each state of an automaton is summarised once, by which of
-// its ports lead to which in all of its trees, and in some: two fixed points over the transitions.
+// Paths and cycles in a symbolic heap, without unfolding it. Each part is summarised once, by which of its ports lead
+// to which in all of its heaps, and in some. That is its label if it has one, or else two fixed points over its
+// unfoldings.
 #pragma once
 
 #include <map>
 
-#include "analysis/forest_domain.hpp"
+#include "analysis/domain.hpp"
 #include "support/graph.hpp"
 
 namespace cairn::analysis {
@@ -16,7 +17,7 @@ inline Truth truth_of(bool value) { return value ? Truth::yes : Truth::no; }
 class Paths {
  public:
   /// Along these fields, or along all if there are none.
-  Paths(const program::Program& program, const ForestDomain& domain, std::vector<std::string> fields, Budget& budget)
+  Paths(const program::Program& program, Domain& domain, std::vector<std::string> fields, Budget& budget)
       : program_(program), domain_(domain), fields_(std::move(fields)), budget_(budget) {}
 
   /// By one edge or more. `to` is an object, or kNone for null.
@@ -25,12 +26,6 @@ class Paths {
   Truth has_cycle(const State& state);
 
  private:
-  struct Summary {
-    std::array<uint32_t, forest::kMaxPorts> leads{};  ///< Bit `arity` is null.
-    bool cycle = false;
-
-    bool operator==(const Summary&) const = default;
-  };
   enum Certainty : uint8_t { must, may };
 
   void summarise(const State& state);
@@ -40,10 +35,10 @@ class Paths {
   bool cycle_in(const State& state, const Graph& graph, Certainty certainty) const;
 
   const program::Program& program_;
-  const ForestDomain& domain_;
+  Domain& domain_;
   std::vector<std::string> fields_;
   Budget& budget_;
-  std::map<uint32_t, std::array<Summary, 2>> summaries_;
+  std::map<uint32_t, PathSummaries> summaries_;
 };
 
 }  // namespace cairn::analysis

@@ -6,6 +6,9 @@
 namespace cairn::analysis {
 
 struct Precision {
+  /// Heaps are folded by the user's definitions. Of `trees`, only `top` then counts: variables keep their cells
+  /// explicit.
+  bool grammar = false;
   forest::Distinctions trees;
   bool data = true;             ///< Folded cells keep their integers.
   int64_t counters = 0;         ///< Counters stay exact up to this number.

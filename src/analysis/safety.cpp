@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "analysis/runs.hpp"
-#include "program/text.hpp"
 
 namespace cairn::analysis {
 
@@ -80,11 +79,6 @@ class Prover {
     result().failure = std::move(failure);
   }
 
-  std::string located(const Alarm& alarm) const {
-    if (alarm.place.function == kNone) return alarm.what;
-    return to_text(subject_.program, instruction_at(subject_.program, alarm.place).position) + ": " + alarm.what;
-  }
-
   void search(uint64_t steps) {
     if (enumerated_) return;
     for (const uint64_t end = budget_.steps() + steps; exact_ && budget_.steps() < end && !decided();) {
@@ -107,30 +101,32 @@ class Prover {
   }
 
   void give_up(const Alarm& alarm) {
-    unsupported_ = located(alarm);
+    unsupported_ = to_text(subject_.program, alarm);
     attempts_.clear();
   }
 
-  /// The coarsest abstraction that is not yet refuted gets half of the steps, and the next ones a quarter each: a
+  /// The coarsest abstraction that is not yet refuted gets twice the steps of each of the next ones: a
   /// coarse one may wander among impossible heaps for long before it raises its alarm.
   void prove(uint64_t steps) {
     for (size_t index = 0; index < std::min(attempts_.size(), kMaxAtOnce) && !decided();) {
       const uint64_t share = steps >> (index == 0 ? 1 : 2);
       if (index > 0 && share < kFirstTurn * kProofShare) break;
       Attempt& attempt = attempts_[index];
-      if (!attempt.exploration)
-        attempt.exploration = std::make_unique<Exploration>(subject_, property_, links_, attempt.precision, budget_);
-      Explorer& explorer = attempt.exploration->explorer;
       try {
         bool finished = false;
-        if (!budget_.attempt(4 * share + kLastSearchTurn, [&] { finished = explorer.run(share); }))
-          throw GiveUp("the abstract heaps grow too large");
+        const auto explore = [&] {
+          if (!attempt.exploration)
+            attempt.exploration =
+                std::make_unique<Exploration>(subject_, property_, links_, attempt.precision, budget_);
+          finished = attempt.exploration->explorer.run(share);
+        };
+        if (!budget_.attempt(4 * share + kLastSearchTurn, explore)) throw GiveUp("the abstract heaps grow too large");
         if (finished) accept(std::move(attempt.exploration));
         ++index;
       } catch (const Relearned&) {
         attempt.exploration.reset();
       } catch (const Alarm& alarm) {
-        refute(runs_.replay(explorer.traces().inputs(alarm.trace)));
+        refute(runs_.replay(attempt.exploration->explorer.traces().inputs(alarm.trace)));
         refine(index, alarm);
       } catch (const BudgetExhausted&) {
         throw;
@@ -144,7 +140,7 @@ class Prover {
   void refine(size_t index, const Alarm& alarm) {
     if (decided()) return;
     ++result().refinements;
-    doubt_ = located(alarm);
+    doubt_ = to_text(subject_.program, alarm);
     unsupported_ = alarm.kind == Alarm::Kind::unsupported ? doubt_ : "";
     const Precision refuted = attempts_[index].precision;
     if (alarm.kind == Alarm::Kind::foreign && !refuted.whole_heap) {
@@ -167,7 +163,7 @@ class Prover {
   void accept(std::unique_ptr<Exploration> proof) {
     result().holds = true;
     result().states = proof->explorer.size();
-    result().boxes = proof->domain.automata().box_count();
+    result().boxes = proof->domain->letter_count();
     result().may_fail_assertion = !proof->explorer.errors().empty();
     safety_.proof = std::move(proof);
   }
@@ -188,28 +184,6 @@ class Prover {
 };
 
 }  // namespace
-
-std::vector<Precision> precisions(const Subject& subject) {
-  using forest::Data;
-  constexpr int64_t kMaxCounter = 64;
-  int64_t counters = 8;
-  for (const int64_t literal : subject.literals()) counters = std::max(counters, literal <= kMaxCounter ? literal : 0);
-  return {
-      {.data = false},
-      {.trees = {.fields = true, .links = true}, .data = false},
-      {.trees = {.top = true}, .data = false},
-      {.trees = {.fields = true, .data = Data::root}},
-      {.trees = {.top = true, .data = Data::root}},
-      {.trees = {.top = true, .fields = true, .data = Data::root}},
-      {.trees = {.fields = true, .height = 1}},
-      {.trees = {.fields = true, .height = 1, .data = Data::all}, .ranges = true},
-      {.trees = {.fields = true}, .sites = true},
-      {.trees = {.fields = true, .height = 2}, .counters = 4},
-      {.trees = {.fields = true, .height = 1, .modulus = 2}, .counters = 4},
-      {.trees = {.fields = true, .height = 3, .data = Data::all}, .counters = counters, .ranges = true},
-      {.trees = {.fields = true, .height = 8, .modulus = 3}, .counters = counters, .ranges = true},
-  };
-}
 
 Safety prove_safety(const Subject& subject, Property property, Links& links, bool need_invariants,
                     const Progress& progress, Budget& budget) {

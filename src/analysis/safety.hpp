@@ -8,7 +8,7 @@
 
 #include "analysis/analysis.hpp"
 #include "analysis/explorer.hpp"
-#include "analysis/forest_domain.hpp"
+#include "analysis/ladder.hpp"
 
 namespace cairn::analysis {
 
@@ -16,18 +16,15 @@ namespace cairn::analysis {
 struct Exploration {
   Exploration(const Subject& subject, Property property, Links& links, const Precision& chosen, Budget& budget)
       : precision(chosen),
-        domain(subject, links, chosen, budget),
-        explorer(subject, property, &domain, chosen, {}, budget) {
+        domain(make_domain(subject, links, chosen, {}, budget)),
+        explorer(subject, property, domain.get(), chosen, {}, budget) {
     explorer.start(subject.initial_state());
   }
 
   Precision precision;
-  ForestDomain domain;
+  std::unique_ptr<Domain> domain;
   Explorer explorer;
 };
-
-/// From the coarsest to the finest.
-std::vector<Precision> precisions(const Subject& subject);
 
 struct Safety {
   Result result;

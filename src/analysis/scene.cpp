@@ -44,6 +44,7 @@ bool uses_atom(const ltl::Formula& formula, AtomKind kind) {
 
 Scene::Scene(program::Program source, Staging chosen, const ltl::Formula* watched, Budget& budget)
     : program(std::move(source)), staging(std::move(chosen)), layouts(layouts_of(staging.input.definitions, program)) {
+  given_shapes = std::make_unique<GivenShapes>(staging.input.definitions, layouts, program, staging.domains);
   const program::Function& function = program.functions[staging.function];
   for (uint32_t reg = 0; reg < function.parameters; ++reg) parameters.push_back(parameter_name(function, reg));
   const size_t first = !parameters.empty() && parameters[0] == "this" ? 1 : 0;

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 
+#include "analysis/given_shapes.hpp"
 #include "analysis/input_builder.hpp"
 #include "ltl/formula.hpp"
 
@@ -17,6 +18,8 @@ struct Staging {
   /// Attestor's rules: a call is one step, and a variable that is not named dies after its last use.
   bool calls_are_steps = false;
   bool keeps_garbage = false;
+  DomainChoice domains = DomainChoice::both;
+  std::vector<std::string> inferred;  ///< the predicates of the input, if `infer` has learned them
 };
 
 /// Where the value of a term starts from.
@@ -73,6 +76,7 @@ class Scene {
   program::Program program;
   Staging staging;
   std::vector<Layout> layouts;
+  std::unique_ptr<GivenShapes> given_shapes;
   uint32_t entry = kNone;  ///< a copy of the function that nothing else calls
   uint32_t observer = kNone;
   Origin marked;

@@ -67,6 +67,8 @@ enum class Form : uint8_t {
 /// The `visits` of a cell that was allocated after counting began.
 inline constexpr uint8_t kYoung = UINT8_MAX;
 
+using Ports = absl::InlinedVector<uint32_t, 6>;
+
 struct Object {
   Form form = Form::cell;
   Storage storage = Storage::heap;
@@ -79,7 +81,7 @@ struct Object {
   uint32_t site = 0;
   uint32_t part = kNone;  ///< the domain's number
   Fields fields;
-  absl::InlinedVector<uint32_t, 6> ports;  ///< of a part; the first is the object itself
+  Ports ports;  ///< of a part; the first is the object itself
 
   /// Calls `visit` with a reference to the number of each object that this one names.
   template <class Self, class Visit>

@@ -22,7 +22,7 @@ Value fixed_address(const program::Program& program, const Operand& operand) {
 
 }  // namespace
 
-Subject::Subject(const program::Program& source) : program(source), flow(source) {
+Subject::Subject(const program::Program& source, GivenShapes* given) : program(source), flow(source), shapes(given) {
   for (const program::Global& global : program.globals) {
     Fields& fields = contents_.emplace_back();
     uint32_t end = 0;

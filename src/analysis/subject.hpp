@@ -10,9 +10,11 @@ namespace cairn::analysis {
 
 enum class Property : uint8_t { memsafety, memcleanup, unreach_call, termination };
 
+class GivenShapes;
+
 class Subject {
  public:
-  explicit Subject(const program::Program& source);
+  explicit Subject(const program::Program& source, GivenShapes* given = nullptr);
 
   /// Whether the program assigns or compares with this number. Such numbers are finitely many, and stay exact.
   bool is_literal(int64_t number) const { return std::ranges::binary_search(literals_, number); }
@@ -33,6 +35,7 @@ class Subject {
 
   const program::Program& program;
   const program::Flow flow;
+  GivenShapes* const shapes;  ///< null if the user has given no definitions
 
  private:
   void collect_literals();

@@ -3,7 +3,6 @@
 #include "analysis/endings.hpp"
 #include "analysis/labels.hpp"
 #include "analysis/lassos.hpp"
-#include "program/text.hpp"
 
 namespace cairn::analysis {
 
@@ -17,11 +16,20 @@ constexpr uint64_t kProofSteps = 500;  // for each step of search
 constexpr uint64_t kLessonSteps = 5000;
 constexpr uint64_t kVacuitySteps = 300000;
 
+/// The sets of fields along which the formula follows paths.
+Views views_of(const ltl::Formula& formula) {
+  Views views;
+  for (const ltl::Atom& atom : formula.atoms) {
+    if (!atom.fields.empty() && std::ranges::count(views, atom.fields) == 0) views.push_back(atom.fields);
+  }
+  return views;
+}
+
 class TemporalProver {
  public:
   TemporalProver(const Scene& scene, const ltl::Formula& formula, Budget& budget)
       : scene_(scene),
-        subject_(scene.program),
+        subject_(scene.program, scene.given_shapes.get()),
         formula_(formula),
         budget_(budget),
         lassos_(scene, subject_, formula, budget) {
@@ -40,10 +48,9 @@ class TemporalProver {
     std::vector<Attempt> ladder;
     for (const Precision& precision : precisions(subject_)) ladder.push_back({precision});
     if (!scene_.originals.empty()) {
-      // A cell's successors are in its box, so the first refinement is the one that keeps the root's box.
-      std::rotate(ladder.begin() + 1,
-                  std::ranges::find_if(ladder, [](const Attempt& attempt) { return attempt.precision.trees.top; }),
-                  ladder.end());
+      // Only an abstraction that keeps the cells of variables apart remembers the marked cell's successors.
+      std::stable_partition(ladder.begin() + 1, ladder.end(),
+                            [](const Attempt& attempt) { return attempt.precision.trees.top; });
     }
     const uint64_t start = budget_.steps();
     for (uint64_t steps = kFirstSearch; !result_.holds && (!ladder.empty() || steps <= kLastSearch); steps *= 2) {
@@ -77,16 +84,16 @@ class TemporalProver {
   struct Product {
     Product(TemporalProver& owner, const ltl::Formula& formula, const Precision& precision, bool hasty, uint8_t visits)
         : buchi(formula, owner.budget_),
-          domain(owner.subject_, owner.links_, precision, owner.budget_),
-          labeller(owner.scene_, owner.subject_, formula, buchi, domain, hasty, owner.budget_),
-          explorer(owner.subject_, Property::termination, &domain, precision,
+          domain(make_domain(owner.subject_, owner.links_, precision, views_of(formula), owner.budget_)),
+          labeller(owner.scene_, owner.subject_, formula, buchi, *domain, hasty, owner.budget_),
+          explorer(owner.subject_, Property::termination, domain.get(), precision,
                    {.visits = visits, .observer = &labeller, .keeps_garbage = owner.scene_.staging.keeps_garbage},
                    owner.budget_) {
       explorer.start(owner.subject_.initial_state());
     }
 
     ltl::Buchi buchi;
-    ForestDomain domain;
+    std::unique_ptr<Domain> domain;
     Labeller labeller;
     Explorer explorer;
   };
@@ -124,9 +131,9 @@ class TemporalProver {
   Truth prove(const ltl::Formula& formula, Attempt& attempt, uint64_t steps) {
     for (;;) {
       std::unique_ptr<Product> product = std::move(attempt.unfinished);
-      if (!product)
-        product = std::make_unique<Product>(*this, formula, attempt.precision, attempt.hasty, attempt.visits);
       try {
+        if (!product)
+          product = std::make_unique<Product>(*this, formula, attempt.precision, attempt.hasty, attempt.visits);
         bool finished = false;
         const bool whole = budget_.attempt(2 * steps + kLastSearch, [&] { finished = product->explorer.run(steps); });
         if (!finished) {
@@ -136,7 +143,7 @@ class TemporalProver {
         require_no_cycle(product->explorer, product->buchi);
         if (!result_.holds) {
           result_.states = product->explorer.size();
-          result_.boxes = product->domain.automata().box_count();
+          result_.boxes = product->domain->letter_count();
         }
         return Truth::yes;
       } catch (const Relearned&) {
@@ -159,9 +166,7 @@ class TemporalProver {
     if (result_.failure) return false;
     if (product.labeller.skipped() && std::exchange(attempt.hasty, false)) return true;
     if (alarm.kind == Alarm::Kind::endless && std::exchange(attempt.visits, 1) == 0) return true;
-    doubt_ = alarm.what;
-    if (alarm.place.function != kNone)
-      doubt_.insert(0, to_text(subject_.program, instruction_at(subject_.program, alarm.place).position) + ": ");
+    doubt_ = to_text(subject_.program, alarm);
     const std::string& atom = product.labeller.unsettled();
     if (!atom.empty()) doubt_ += ", and abstract states do not settle '" + atom + "'";
     if (alarm.kind != Alarm::Kind::unsupported) doubt_ += "; no such run was found";
@@ -169,7 +174,8 @@ class TemporalProver {
   }
 
   void require_end(program::Place place, bool recursion, const State& state) {
-    if (!endings_) endings_.emplace(unwatched_subject_.emplace(unwatched_ = scene_.unwatched()), budget_);
+    if (!endings_)
+      endings_.emplace(unwatched_subject_.emplace(unwatched_ = scene_.unwatched(), subject_.shapes), budget_);
     if (!endings_->ends(place, recursion))
       throw Alarm{Alarm::Kind::endless, "a run that stays here for ever may break the formula", place, state.trace};
   }

@@ -6,14 +6,26 @@ namespace cairn::automata {
 
 bool PathStates::inherits_violation(const Step& step) { return std::ranges::count(step.children, kViolated) > 0; }
 
+bool PathStates::has_garbage(const Step& step, const Graph& graph) {
+  std::vector<uint32_t> roots;
+  for (Var parameter = 0; parameter <= step.rule.free_count; ++parameter)
+    roots.push_back(step.aliases.cell_of(parameter));
+  const std::vector<bool> reached = reachable(graph, std::move(roots));
+  for (Var variable = step.rule.free_count + 1; variable < step.rule.variables.size(); ++variable) {
+    if (step.rule.is_pointer(variable) && !reached[step.aliases.cell_of(variable)]) return true;
+  }
+  return false;
+}
+
 Graph PathStates::graph_of(const Step& step) const {
   Graph graph(step.aliases.variable_count());
   const auto add_edge = [&](Var from, Var to) {
     graph[step.aliases.cell_of(from)].push_back(step.aliases.cell_of(to));
   };
   for (const PointsTo& cell : step.rule.cells) {
-    for (const Var value : cell.values) {
-      if (step.rule.is_pointer(value)) add_edge(cell.source, value);
+    for (uint32_t i = 0; i < count(cell.values); ++i) {
+      if (step.rule.is_pointer(cell.values[i]) && (!follows_ || follows_(cell.record, cell.field_of(i))))
+        add_edge(cell.source, cell.values[i]);
     }
   }
   for (size_t call = 0; call < step.children.size(); ++call) {

@@ -1,6 +1,8 @@
 // Definite paths, for the automata that ask about reachability.
 #pragma once
 
+#include <functional>
+
 #include "automata/automaton.hpp"
 #include "support/graph.hpp"
 
@@ -13,13 +15,21 @@ class PathStates {
   /// The state of an unfolding that violates the property whatever is added to it.
   static constexpr State kViolated = kNone;
 
+  /// Whether paths may use this field of the record.
+  using Filter = std::function<bool(RecordId, uint32_t field)>;
+
+  explicit PathStates(Filter follows = {}) : follows_(std::move(follows)) {}
+
   static bool inherits_violation(const Step& step);
+  /// Whether the rule has an existential that no parameter reaches in the graph.
+  static bool has_garbage(const Step& step, const Graph& graph);
   /// The edges between the classes that Aliasing::cell_of() names.
   Graph graph_of(const Step& step) const;
   State state_of(const Step& step, const Graph& graph);
   bool has_path(State state, Var from, Var to) const;
 
  private:
+  Filter follows_;
   Interner states_;
 };
 

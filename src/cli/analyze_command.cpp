@@ -62,7 +62,9 @@ report::Report answer_property(const Results& results, const Options& options, c
   ProgressLine line(budget, results.is_immediate());
   const bool invariants = !options.invariants.empty() || !options.dot.empty();
   const analysis::Result result = analysis::analyze(
-      scene.program, {task.property, invariants, [&](const std::string& status) { line.show(status); }}, budget);
+      scene.program,
+      {task.property, invariants, [&](const std::string& status) { line.show(status); }, scene.given_shapes.get()},
+      budget);
   const double seconds = budget.elapsed_seconds() - start;
 
   report::Report report = report::program_verdict(scene.program, task.property, result);

@@ -71,6 +71,9 @@ ProgramTask load_program_task(const Options& options, Budget& budget) {
                                         "'; name what it calls with --entry");
     task.staging.keeps_garbage = !is_java;
   }
+  if (!options.domain.empty())
+    task.staging.domains =
+        options.domain == "forest" ? analysis::DomainChoice::forest : analysis::DomainChoice::grammar;
   if (task.program.garbage_collected && task.property == analysis::Property::memcleanup)
     throw InputError(kUsageError, "memcleanup means nothing for Java, which collects garbage");
   return task;

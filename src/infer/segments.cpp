@@ -144,10 +144,27 @@ class SegmentFamily {
   std::map<PredicateId, PredicateId> segments_;
 };
 
-bool is_proved(const Definitions& definitions, const Query& query, Budget& budget) {
+/// Adds the segments of each recursion, and shows each family with its hole and its members.
+template <class Visit>
+void for_new_families(Definitions& definitions, const Visit& visit) {
+  const Components components = strongly_connected_components(definitions.call_graph());
+  std::map<uint32_t, std::vector<PredicateId>> recursions;
+  for (const PredicateId id : definitions.predicates.ids()) {
+    if (components.cyclic[id.index]) recursions[components.number[id.index]].push_back(id);
+  }
+  for (const PredicateId hole : definitions.predicates.ids()) {
+    if (!components.cyclic[hole.index]) continue;
+    const std::vector<PredicateId>& members = recursions[components.number[hole.index]];
+    visit(SegmentFamily(definitions, members, hole), hole, members);
+  }
+}
+
+}  // namespace
+
+bool is_proved(const Definitions& definitions, const Query& query, uint64_t steps, Budget& budget) {
   bool proved = false;
   try {
-    budget.attempt(kStepsPerFolding, [&] {
+    budget.attempt(steps, [&] {
       const solver::Answer answer = solver::solve(definitions, query, true, budget);
       proved = answer.holds && answer.proof;
     });
@@ -159,30 +176,24 @@ bool is_proved(const Definitions& definitions, const Query& query, Budget& budge
   return proved;
 }
 
-}  // namespace
+void add_segments(Definitions& definitions) {
+  for_new_families(definitions, [](const auto&... /*family*/) {});
+}
 
 Segments derive_segments(Definitions& definitions, Budget& budget) {
-  const Components components = strongly_connected_components(definitions.call_graph());
-  std::map<uint32_t, std::vector<PredicateId>> recursions;
-  for (const PredicateId id : definitions.predicates.ids()) {
-    if (components.cyclic[id.index]) recursions[components.number[id.index]].push_back(id);
-  }
   Segments result{IdVector<PredicateId, PredicateId>(definitions.predicates.size())};
-  for (const PredicateId hole : result.of.ids()) {
-    if (!components.cyclic[hole.index]) continue;
-    const std::vector<PredicateId>& members = recursions[components.number[hole.index]];
-    const SegmentFamily family(definitions, members, hole);
+  for_new_families(definitions, [&](const SegmentFamily& family, PredicateId hole, const auto& members) {
     result.of[hole] = family.segment_of(hole);
     for (const PredicateId member : members) {
       for (Query& query : family.foldings(member)) {
-        if (is_proved(definitions, query, budget)) {
+        if (is_proved(definitions, query, kStepsPerFolding, budget)) {
           result.foldings.push_back(std::move(query));
         } else {
           result.unproved.push_back(query.name);
         }
       }
     }
-  }
+  });
   return result;
 }
 

@@ -22,7 +22,11 @@ struct Segments {
   std::vector<std::string> unproved;
 };
 
-/// Adds the segments to the definitions.
+void add_segments(Definitions& definitions);
+/// Adds the segments, and proves their folding rules.
 Segments derive_segments(Definitions& definitions, Budget& budget);
+
+/// Whether the solver proves the entailment within so many steps, and the checker accepts the proof.
+bool is_proved(const Definitions& definitions, const Query& query, uint64_t steps, Budget& budget);
 
 }  // namespace cairn::infer
