@@ -27,8 +27,15 @@ const std::optional<std::string>& Endings::ends(program::Place place, bool recur
     finer.trees.top = finer.trees.top || finer.grammar;
     finer.trees.height = std::max(finer.trees.height, 1U);
     const program::Loop* loop = recursion ? nullptr : &subject_.flow.loops()[subject_.flow.loop_at(place)];
-    const std::initializer_list<std::pair<uint8_t, Precision>> tries = {{0, known}, {1, known}, {1, finer}, {2, known},
-                                                                        {3, known}, {4, known}, {3, finer}};
+    const std::initializer_list<std::pair<uint8_t, Precision>> tries = {{0, known},
+                                                                        {1, known},
+                                                                        {1, finer},
+                                                                        {2, known},
+                                                                        {kVisitsByWrite, known},
+                                                                        {3, known},
+                                                                        {4, known},
+                                                                        {3, finer},
+                                                                        {kVisitsByWrite, finer}};
     for (const auto& [visits, precision] : tries) {
       if (const auto measures = ranking(place, loop, precision, visits))
         return why = explained(place, recursion, *measures, visits);
@@ -72,7 +79,9 @@ std::string Endings::explained(program::Place place, bool recursion, const std::
   const program::Function& function = subject_.program.functions[place.function];
   std::string text;
   for (const Measure& measure : measures) {
-    std::string part = visits == 1 ? "fewer cells are left to visit or free" : "fewer visits to cells are left";
+    std::string part = visits == 1                ? "fewer cells are left to visit or free"
+                       : visits == kVisitsByWrite ? "a statement writes to a cell for the first time"
+                                                  : "fewer visits to cells are left";
     if (measure.number > 0) {
       const uint32_t reg = (measure.number - 1) / 2;
       const bool named = !recursion && !function.registers[reg].name.empty();

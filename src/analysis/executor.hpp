@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "analysis/domain.hpp"
+#include "analysis/local_heap.hpp"
 #include "analysis/subject.hpp"
 #include "analysis/trace.hpp"
 #include "support/budget.hpp"
@@ -49,7 +49,12 @@ class Observer {
 
   virtual void observe(State state, std::vector<State>& next) = 0;
   virtual void finish(State state, std::vector<State>& next) = 0;
+  /// Prepares the entry of a call that is to be summarised, and tells whether the call's moments are observed.
+  virtual bool enter(const State& caller, Call& call) = 0;
 };
+
+/// In place of a number of visits: each instruction that writes has one visit to each cell, as a bit of `visits`.
+inline constexpr uint8_t kVisitsByWrite = UINT8_MAX;
 
 struct Watch {
   const program::Loop* loop = nullptr;
@@ -123,7 +128,7 @@ class Executor {
   Access access(const Value& address, int64_t offset, uint64_t size, bool writing);
   Object& heap_cell(const Value& address);
   bool counts_visits() const;
-  void visit(Object& cell);
+  void visit(Object& cell, bool writing);
   Value read(const Access& place, unsigned bits);
   Stop load(const program::Instruction& instruction);
   Stop store(const program::Instruction& instruction);

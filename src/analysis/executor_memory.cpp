@@ -25,10 +25,17 @@ bool Executor::counts_visits() const {
          !program_.functions[state_->place().function].name.starts_with(program::kInputChoice);
 }
 
-void Executor::visit(Object& cell) {
-  if (!counts_visits()) return;
-  if (cell.storage != Storage::heap || cell.visits >= watch_.visits || std::exchange(cell.visited, true)) return;
-  ++cell.visits;
+void Executor::visit(Object& cell, bool writing) {
+  if (!counts_visits() || cell.storage != Storage::heap) return;
+  if (watch_.visits == kVisitsByWrite) {
+    const std::span code(program_.functions[state_->place().function].code);
+    const auto bit = 1U << std::ranges::count(code.first(state_->place().pc), Op::store, &program::Instruction::op) % 7;
+    if (!writing || (cell.visits & bit) != 0) return;
+    cell.visits |= bit;
+  } else {
+    if (cell.visits >= watch_.visits || std::exchange(cell.visited, true)) return;
+    ++cell.visits;
+  }
   state_->progress = true;
 }
 
@@ -44,7 +51,7 @@ Executor::Access Executor::access(const Value& address, int64_t offset, uint64_t
     if (result.cell->form != Form::cell) raise(Alarm::Kind::doubt, "a pointer that is followed may be dangling");
     result.fields = &result.cell->fields;
     limit = result.cell->size;
-    visit(*result.cell);
+    visit(*result.cell, writing);
   } else if (address.id >= program_.functions.size()) {
     const uint32_t global = address.id - count(program_.functions);
     if (writing && program_.globals[global].constant) raise(Alarm::Kind::doubt, "a constant may be written to");

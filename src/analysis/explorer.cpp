@@ -207,7 +207,7 @@ void Explorer::resume(uint32_t number) {
   if (checkpoint.point == Point::call) {
     make_call(number, std::move(state));
   } else if (checkpoint.point == Point::exit) {
-    for (const uint32_t caller : checkpoints_[state.summary].callers) return_to(caller, state);
+    for (const uint32_t caller : checkpoints_[state.summary].callers) return_to(caller, number, state);
   } else {
     if (checkpoint.point == Point::entry) state.summary = number;
     if (checkpoint.point == Point::entry ? is_watched(state.place().function) : at_watched_head(state)) {
@@ -231,18 +231,23 @@ void Explorer::make_call(uint32_t number, State state) {
   call = std::make_unique<Call>(split_for_call(state, function, registers, globals->second, *domain_, extent));
   if (call->shared.size() > kMaxShared + state.globals.size())
     raise_at(state, Alarm::Kind::doubt, "the callers of a recursive function hold ever more pointers into its cells");
-  call->entry.origin = is_watched(function) ? number : kNone;
+  const bool observed = watch_.observer != nullptr && watch_.observer->enter(state, *call);
+  call->entry.origin = observed || is_watched(function) ? number : kNone;
   for (const uint32_t entry : check_in(std::move(call->entry), Point::entry, changes)) {
     std::vector<uint32_t>& callers = checkpoints_[entry].callers;
     if (std::ranges::count(callers, number) == 0) callers.push_back(number);
     for (const uint32_t exit : checkpoints_[entry].exits) {
-      if (!checkpoints_[exit].queued) return_to(number, opened(exit));
+      if (!checkpoints_[exit].queued) return_to(number, exit, opened(exit));
     }
   }
 }
 
-void Explorer::return_to(uint32_t caller, const State& exit) {
+void Explorer::return_to(uint32_t caller, uint32_t number, const State& exit) {
   auto [state, results] = rejoin(*checkpoints_[caller].call, exit);
+  if (exit.automaton != kNone) {
+    state.automaton = exit.automaton;
+    state.origin = number;
+  }
   budget_.tick(8 + state.objects.size());
   executor_.deliver(state, std::move(results));
   active_.push_back(std::move(state));

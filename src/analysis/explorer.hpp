@@ -76,7 +76,7 @@ class Explorer {
   State opened(uint32_t number);
   void resume(uint32_t number);
   void make_call(uint32_t number, State state);
-  void return_to(uint32_t caller, const State& exit);
+  void return_to(uint32_t caller, uint32_t number, const State& exit);
   bool at_watched_head(const State& state) const;
   bool is_watched(uint32_t function) const { return subject_.flow.recursion_of(function) == watch_.recursion; }
 

@@ -160,7 +160,7 @@ bool GrammarDomain::fold(State& state, const std::vector<Node>& nodes, const Ato
   uint8_t visits = 0;
   for (const uint32_t number : atoms) {
     const Object& object = state.objects[number];
-    visits = std::max(visits, object.form == Form::part ? parts_[object.part].visits : object.visits);
+    visits |= object.form == Form::part ? parts_[object.part].visits : object.visits;
     if (object.form == Form::part) {
       cairn::Call& call = piece.calls.emplace_back(cairn::Call{{parts_[object.part].edge}});
       for (const uint32_t port : object.ports) call.arguments.push_back(variable_of(port));
@@ -222,6 +222,7 @@ bool GrammarDomain::fold_once(State& state) {
 void GrammarDomain::close(State state, std::vector<State>& cases) {
   renumber(state);
   while (fold_once(state)) renumber(state);
+  for (Object& object : state.objects) object.visited = false;
   const auto is_loose = [](const Object& object) {
     return object.storage == Storage::heap && object.form != Form::inner;
   };

@@ -36,7 +36,8 @@ class GrammarDomain : public Domain {
  private:
   struct Part {
     uint32_t edge;
-    /// The most that any of its cells has had. To count too many only makes termination harder to prove.
+    /// No less, as a number or as bits, than any of its cells has had.
+    /// To count too many only makes termination harder to prove.
     uint8_t visits;
     forest::Signature signature;
   };

@@ -27,7 +27,7 @@ std::vector<Precision> forest_precisions(const Subject& subject) {
   };
 }
 
-// A grammar first proves its lemmas, which takes longer than most proofs by the coarsest forests.
+// A grammar first proves its lemmas, which takes longer than most proofs by the coarse forests.
 std::vector<Precision> precisions(const Subject& subject) {
   const DomainChoice choice = subject.shapes != nullptr ? subject.shapes->choice() : DomainChoice::forest;
   const Precision folded{.grammar = true};
@@ -35,8 +35,7 @@ std::vector<Precision> precisions(const Subject& subject) {
   if (choice == DomainChoice::grammar) return {folded, explicit_at_variables};
   std::vector<Precision> ladder = forest_precisions(subject);
   if (choice == DomainChoice::both) {
-    ladder.insert(ladder.begin() + 3, explicit_at_variables);
-    ladder.insert(ladder.begin() + 1, folded);
+    ladder.insert(ladder.begin() + 3, {folded, explicit_at_variables});
   }
   return ladder;
 }

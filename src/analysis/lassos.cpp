@@ -25,6 +25,7 @@ std::optional<Failure> Lassos::run(const program::Chooser& chooser, uint64_t max
   // For each state at the head of a loop, the moments and the inputs before it.
   std::map<std::vector<int64_t>, std::pair<size_t, size_t>> seen;
   const auto note = [&](bool terminated) {
+    budget_.tick(machine.frames().size() / 8);
     word.push_back(Snapshot(scene_, machine, budget_).valuation(formula_, terminated));
     failure.moments.push_back({terminated ? program::Place() : machine.place(), word.back().holding});
   };
@@ -46,13 +47,15 @@ std::optional<Failure> Lassos::run(const program::Chooser& chooser, uint64_t max
     if (instruction.op == program::Op::observe && instruction.text == program::kBeginning) {
       begun = true;
       failure.input = Snapshot(scene_, machine, budget_).input();
-    } else if (instruction.op == program::Op::observe && begun && scene_.is_visible(machine.frames(), subject_.flow)) {
+    } else if (instruction.op == program::Op::observe && begun && scene_.is_visible(machine.place())) {
       note(false);
     }
     ++failure.steps;
     if (machine.step() && budget_.steps() < end) continue;
-    if (machine.ending() > Ending::error && !misbehaves_) {
-      misbehaves_ = machine.ending() == Ending::invalid_deref || machine.ending() == Ending::invalid_free;
+    const bool is_faulty = machine.ending() == Ending::invalid_deref || machine.ending() == Ending::invalid_free;
+    if (machine.ending() > Ending::error && !misbehaves_ &&
+        (begun || is_faulty || scene_.staging.input.cases.empty())) {
+      misbehaves_ = is_faulty;
       obstacle_ = to_text(subject_.program, instruction.position) + ": " + machine.problem();
     }
     if (!begun || machine.ending() == Ending::cut) return std::nullopt;

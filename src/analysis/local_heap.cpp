@@ -36,6 +36,16 @@ std::vector<uint32_t> local_objects(const State& entry, const Domain& domain, Ex
 
 }  // namespace
 
+void share(const State& caller, uint32_t object, Call& call) {
+  if (std::ranges::count(call.shared, object) > 0) return;
+  call.shared.push_back(object);
+  call.entry.shared.push_back(Value::pointer(object));
+  const Object& outside = caller.objects[object];
+  if (call.entry.objects[object].form == Form::gone)
+    call.entry.objects[object] = {
+        .form = Form::foreign, .storage = outside.storage, .reusable = outside.form == Form::freed};
+}
+
 Call split_for_call(const State& caller, uint32_t function, const std::vector<Value>& registers,
                     const std::vector<bool>& globals, const Domain& domain, Extent extent) {
   Call call{caller};
@@ -65,18 +75,14 @@ Call split_for_call(const State& caller, uint32_t function, const std::vector<Va
     entry.objects[number] = {Form::gone};
   }
   for (const uint32_t number : local) {
-    if (known[number]) call.shared.push_back(number);
+    if (known[number]) share(caller, number, call);
     Object::for_targets(caller.objects[number], [&](uint32_t target) {
-      if (entry.objects[target].form != Form::gone) return;
-      const Object& outside = caller.objects[target];
-      entry.objects[target] = {
-          .form = Form::foreign, .storage = outside.storage, .reusable = outside.form == Form::freed};
-      call.shared.push_back(target);
+      if (!is_local[target]) share(caller, target, call);
     });
   }
   if (extent == Extent::forwards && may_leak(call.rest, roots, &domain))
     return split_for_call(caller, function, registers, globals, domain, Extent::all);
-  for (const uint32_t number : call.shared) entry.shared.push_back(Value::pointer(number));
+
   return call;
 }
 

@@ -24,6 +24,9 @@ enum class Extent : uint8_t {
 Call split_for_call(const State& caller, uint32_t function, const std::vector<Value>& registers,
                     const std::vector<bool>& globals, const Domain& domain, Extent extent);
 
+/// Makes one of the caller's objects known to the callee: by its address alone, unless the callee has got it.
+void share(const State& caller, uint32_t object, Call& call);
+
 /// The caller with the heap that the callee leaves, and the values that it returns.
 std::pair<State, std::vector<Value>> rejoin(const Call& call, State exit);
 

@@ -10,10 +10,6 @@
 
 namespace cairn::analysis {
 
-enum class Truth : uint8_t { no, yes, maybe };
-
-inline Truth truth_of(bool value) { return value ? Truth::yes : Truth::no; }
-
 class Paths {
  public:
   /// Along these fields, or along all if there are none.

@@ -77,7 +77,7 @@ void clear_dead(State& state, const Subject& subject, bool waiting, bool named) 
       Value& value = state.registers[frame.first_register + reg];
       if (value.kind == Value::Kind::undefined) continue;
       const bool live = subject.flow.live({frame.place.function, frame.place.pc + (calls ? 1 : 0)}, reg) &&
-                        !(calls && reg - site.result < site.results);
+                        !(calls && reg - site.result < site.results && !function.registers[reg].watched);
       const bool holds = !named && value.is_pointer() && !function.registers[reg].name.empty() &&
                          state.objects[value.id].form != Form::freed;
       if (!live && !holds) value = {};

@@ -45,6 +45,15 @@ bool uses_atom(const ltl::Formula& formula, AtomKind kind) {
 Scene::Scene(program::Program source, Staging chosen, const ltl::Formula* watched, Budget& budget)
     : program(std::move(source)), staging(std::move(chosen)), layouts(layouts_of(staging.input.definitions, program)) {
   given_shapes = std::make_unique<GivenShapes>(staging.input.definitions, layouts, program, staging.domains);
+  name_parameters();
+  observer = staging.function;
+  if (watched != nullptr) write_observer(*watched);
+  if (!staging.input.cases.empty()) build_start(budget);
+  for (size_t atom = 0; watched != nullptr && atom < watched->atoms.size(); ++atom) resolve(watched->atoms[atom]);
+  number_slots();
+}
+
+void Scene::name_parameters() {
   const program::Function& function = program.functions[staging.function];
   for (uint32_t reg = 0; reg < function.parameters; ++reg) parameters.push_back(parameter_name(function, reg));
   const size_t first = !parameters.empty() && parameters[0] == "this" ? 1 : 0;
@@ -55,13 +64,36 @@ Scene::Scene(program::Program source, Staging chosen, const ltl::Formula* watche
         if (name != (i < first ? "@this:" : "@parameter" + std::to_string(i - first) + ":")) continue;
         name = parameters[i] = parameters[i].empty() ? name : parameters[i];
       }
-      if (std::ranges::count(parameters, name) == 0) parameters.push_back(name);
+      if (std::ranges::count(parameters, name) == 0 && global_named(name) == kNone) parameters.push_back(name);
     }
   }
-  observer = staging.function;
-  if (watched != nullptr) write_observer(*watched);
-  if (!staging.input.cases.empty()) build_start(budget);
-  for (size_t atom = 0; watched != nullptr && atom < watched->atoms.size(); ++atom) resolve(watched->atoms[atom]);
+  if (staging.input.graphs || parameters.size() == function.parameters) return;
+  for (const program::Register& reg : function.registers) {
+    const auto names_it = [&](const Formula& input) { return input.find_free(reg.name) != kNone; };
+    if (reg.pointer && !reg.name.empty() && std::ranges::count(parameters, reg.name) > 0 &&
+        std::ranges::none_of(staging.input.cases, names_it))
+      throw InputError(kUsageError, "the precondition names '" + parameters[function.parameters] +
+                                        "', which is no parameter of '" + function.name +
+                                        "', and says nothing of its parameter '" + reg.name + "'");
+  }
+}
+
+uint32_t Scene::global_named(const std::string& name) const {
+  const auto global = std::ranges::find(program.globals, name, &program::Global::name);
+  return global == program.globals.end() || global->constant || global->external ? kNone
+                                                                                 : global - program.globals.begin();
+}
+
+void Scene::number_slots() {
+  const auto number = [&](Origin& origin) {
+    if (origin.kind != Origin::Kind::variable && origin.kind != Origin::Kind::global) return;
+    origin.slot = slots.size();
+    slots.push_back(origin);
+  };
+  number(marked);
+  std::ranges::for_each(originals, number);
+  std::ranges::for_each(variables, number);
+  for (auto& [name, origin] : origins_) number(origin);
 }
 
 program::Program Scene::unwatched() const {
@@ -108,6 +140,19 @@ void Scene::build_start(Budget& budget) {
           const Var variable = input.find_free(parameters[i]);
           if (i + 1 >= own.operands.size()) own.operands.push_back(Operand::integer(0));
           if (variable != kNone) own.operands[i + 1] = values[variable];
+        }
+        for (Var variable = 1; variable <= input.free_count; ++variable) {
+          const std::string& name = input.variables[variable].name;
+          const uint32_t global = global_named(name);
+          if (global == kNone || std::ranges::count(parameters, name) > 0) continue;
+          const uint32_t record = program.globals[global].record;
+          if (record == kNone || !is_scalar(program.records[record]) ||
+              program.records[record].fields[0].pointer != input.is_pointer(variable))
+            throw GiveUp("a precondition on the global '" + name + "', which has another type, is not supported");
+          const uint8_t bits = 8 * std::min(program.globals[global].size, 8U);
+          const Operand value =
+              input.is_pointer(variable) ? values[variable] : out.compute(Op::truncate, {values[variable]}, bits);
+          out.emit(Op::store, {{Operand::Kind::global, global}, value}, bits);
         }
         code.push_back(own);
         // For C the caller still holds its arguments, so that they are not lost when the function returns.
@@ -162,9 +207,7 @@ void Scene::write_observer(const ltl::Formula& formula) {
   const bool speaks_of_all = std::ranges::any_of(formula.atoms, [](const ltl::Atom& atom) {
     return atom.kind == AtomKind::visited || (atom.kind == AtomKind::garbage_free && atom.terms.empty());
   });
-  const program::Flow flow(program);
-  for (uint32_t number = 0; speaks_of_all && number <= observer; ++number) {
-    if (number < entry && (staging.calls_are_steps || flow.recursive(number))) continue;
+  for (uint32_t number = staging.calls_are_steps ? entry : 0; speaks_of_all && number <= observer; ++number) {
     for (const program::Register& reg : program.functions[number].registers) {
       if (reg.pointer && !reg.name.empty()) variables.push_back(*variable_in(number, reg.name));
     }
@@ -234,10 +277,8 @@ uint32_t Scene::function_named(const std::string& name) const {
   const auto found = std::ranges::find(program.functions, name, &program::Function::name);
   if (found == program.functions.end())
     throw InputError(kUsageError, "the formula names the function '" + name + "', which is never called");
-  const auto number = static_cast<uint32_t>(found - program.functions.begin());
-  if (staging.calls_are_steps || program::Flow(program).recursive(number))
-    throw GiveUp("a call of '" + name + "' is one step, so a formula cannot look into it");
-  return number;
+  if (staging.calls_are_steps) throw GiveUp("a call of '" + name + "' is one step, so a formula cannot look into it");
+  return found - program.functions.begin();
 }
 
 std::optional<Origin> Scene::variable_in(uint32_t function, const std::string& name) {
@@ -278,13 +319,13 @@ Origin Scene::find_variable(const ltl::Term& term) {
     return {.number = name == "null" ? 0 : std::stoll(name)};
   const uint32_t home = term.function.empty() ? entry : function_named(term.function);
   for (const uint32_t function : {home, observer}) {
-    if (std::optional<Origin> origin = variable_in(function, name)) return std::move(*origin);
+    std::optional<Origin> origin = variable_in(function, name);
+    if (origin && function == entry && !term.function.empty() && !staging.calls_are_steps)
+      origin->twin = variable_in(staging.function, name).value_or(Origin()).function;
+    if (origin) return std::move(*origin);
   }
-  const auto global = std::ranges::find(program.globals, name, &program::Global::name);
-  if (global != program.globals.end() && !global->constant && !global->external)
-    return {.kind = Origin::Kind::global,
-            .in_memory = true,
-            .global = static_cast<uint32_t>(global - program.globals.begin())};
+  if (global_named(name) != kNone)
+    return {.kind = Origin::Kind::global, .in_memory = true, .global = global_named(name)};
   if (staging.calls_are_steps) {
     unknown_names.push_back(name);
     return {Origin::Kind::variable};

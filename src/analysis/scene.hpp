@@ -19,7 +19,6 @@ struct Staging {
   bool calls_are_steps = false;
   bool keeps_garbage = false;
   DomainChoice domains = DomainChoice::both;
-  std::vector<std::string> inferred;  ///< the predicates of the input, if `infer` has learned them
 };
 
 /// Where the value of a term starts from.
@@ -32,6 +31,17 @@ struct Origin {
   std::vector<uint32_t> registers;  ///< of that name; those that are in scope have a value
   bool in_memory = false;           ///< The register or global is the variable's address.
   uint32_t global = kNone;
+  uint32_t twin = kNone;  ///< For `f::x` with the entry function as f, that has two copies.
+  size_t slot = 0;        ///< in `Scene::slots`
+
+  bool is_of(uint32_t candidate) const { return candidate == function || candidate == twin; }
+  /// The innermost call that has the variable, or null.
+  template <class Frames>
+  const typename Frames::value_type* frame_among(const Frames& frames) const {
+    const auto found =
+        std::find_if(frames.rbegin(), frames.rend(), [&](const auto& frame) { return is_of(frame.place.function); });
+    return found != frames.rend() ? &*found : nullptr;
+  }
 };
 
 /// For a shape atom: formulas whose free variables are its terms.
@@ -45,15 +55,9 @@ class Scene {
   /// With no formula, only the input is built. Throws InputError for names that the program lacks.
   Scene(program::Program source, Staging chosen, const ltl::Formula* watched, Budget& budget);
 
-  /// Whether a run with these frames is at a moment that the formula sees.
-  template <class Frames, class Flow>
-  bool is_visible(const Frames& frames, const Flow& flow) const {
-    for (size_t depth = frames.size(); depth-- > 0;) {
-      const uint32_t function = frames[depth].place.function;
-      if (function == entry || function == observer) return true;
-      if (staging.calls_are_steps || flow.recursive(function)) return false;
-    }
-    return false;
+  /// Whether the formula sees the moments at this place, once it has begun to look.
+  bool is_visible(program::Place place) const {
+    return !staging.calls_are_steps || place.function == entry || place.function == observer;
   }
 
   /// For an atom `at` or `in`.
@@ -82,12 +86,15 @@ class Scene {
   Origin marked;
   std::vector<Origin> originals;           ///< of the marked cell, one for each pointer field
   std::vector<Origin> variables;           ///< the pointer variables, if an atom speaks of all
+  std::vector<Origin> slots;               ///< all variables that the formula reads
   std::vector<std::string> unknown_names;  ///< which Attestor takes for variables that never have a value
   std::vector<ShapeQuestion> shapes;       ///< by atom
   std::vector<std::string> parameters;     ///< of the observer: the function's, and then the input's other variables
 
  private:
   std::vector<const program::Record*> records_in_use() const;
+  void name_parameters();
+  uint32_t global_named(const std::string& name) const;
   void build_start(Budget& budget);
   void write_observer(const ltl::Formula& formula);
   void mark(program::Writer& out, const std::vector<program::Operand>& sources, bool with_originals);
@@ -97,6 +104,7 @@ class Scene {
   Origin find_variable(const ltl::Term& term);
   std::optional<Origin> variable_in(uint32_t function, const std::string& name);
   uint32_t function_named(const std::string& name) const;
+  void number_slots();
   ShapeQuestion shape_of(const ltl::Atom& atom) const;
 
   std::map<std::pair<std::string, std::string>, Origin> origins_;

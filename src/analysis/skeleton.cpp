@@ -22,6 +22,7 @@ class Skeleton {
                 {state_.automaton, state_.stutters ? 1U : 0U, count(state_.orphans), state_.summary,
                  state_.watched_depth, state_.progress ? 1U : 0U, count(state_.frames), count(state_.shared),
                  count(state_.locals), count(state_.snapshot), count(state_.registers)});
+    for (const Truth truth : state_.inherited) key_.push_back(static_cast<uint32_t>(truth));
     for (const Frame& frame : state_.frames) {
       key_.insert(key_.end(), {frame.place.function, frame.place.pc, frame.first_local});
       for (uint32_t reg = 0; reg < count(subject_.program.functions[frame.place.function].registers); ++reg) {
@@ -32,7 +33,8 @@ class Skeleton {
       }
       key_.push_back(kNone);
     }
-    for (auto* values : {&state_.globals, &state_.shared, &state_.locals, &state_.snapshot, &state_.orphans}) {
+    for (auto* values :
+         {&state_.globals, &state_.shared, &state_.locals, &state_.snapshot, &state_.orphans, &state_.outer}) {
       for (Value& value : *values) write(value, counters);
     }
     for (size_t i = 0; state_.frames.empty() && i < state_.registers.size(); ++i) write(state_.registers[i], counters);

@@ -36,12 +36,11 @@ Snapshot::Reading Snapshot::read(const Origin& origin) const {
   Reading reading;
   if (origin.kind == Origin::Kind::global)
     reading = memory_.address_of({program::Operand::Kind::global, origin.global});
-  for (const program::Interpreter::Frame& frame : machine_.frames()) {
-    for (size_t i = 0; frame.place.function == origin.function && i < origin.registers.size(); ++i) {
-      const Word word = machine_.register_of(frame, origin.registers[i]);
-      if (word.block == Word::kOpaque) throw Unclear();
-      if (word.block != Word::kUndefined) reading = word;
-    }
+  const program::Interpreter::Frame* frame = origin.frame_among(machine_.frames());
+  for (size_t i = 0; frame != nullptr && i < origin.registers.size(); ++i) {
+    const Word word = machine_.register_of(*frame, origin.registers[i]);
+    if (word.block == Word::kOpaque) throw Unclear();
+    if (word.block != Word::kUndefined) reading = word;
   }
   if (!origin.in_memory || !reading) return reading;
   const program::Block& block = memory_[reading->block];

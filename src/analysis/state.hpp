@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analysis/range.hpp"
+#include "analysis/truth.hpp"
 #include "program/memory.hpp"
 
 namespace cairn::analysis {
@@ -124,6 +125,9 @@ struct State {
   uint32_t automaton = kNone;
   uint32_t accepted = 0;
   bool stutters = false;
+  /// In a summarised function, what the formula's atoms need to know of the callers (see AtomJudge).
+  std::vector<Value> outer;
+  std::vector<Truth> inherited;
 
   program::Place place() const { return frames.back().place; }
   uint32_t add(Object object) {
@@ -143,8 +147,8 @@ struct State {
   /// Calls `visit` with each value outside the heap.
   template <class Self, class Visit>
   static void for_roots(Self& state, const Visit& visit) {
-    for (auto* values :
-         {&state.globals, &state.shared, &state.registers, &state.locals, &state.snapshot, &state.orphans}) {
+    for (auto* values : {&state.globals, &state.shared, &state.registers, &state.locals, &state.snapshot,
+                         &state.orphans, &state.outer}) {
       for (auto& value : *values) visit(value);
     }
   }

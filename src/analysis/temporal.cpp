@@ -1,6 +1,6 @@
 #include "analysis/temporal.hpp"
 
-#include "analysis/endings.hpp"
+#include "analysis/cycles.hpp"
 #include "analysis/labels.hpp"
 #include "analysis/lassos.hpp"
 
@@ -32,7 +32,8 @@ class TemporalProver {
         subject_(scene.program, scene.given_shapes.get()),
         formula_(formula),
         budget_(budget),
-        lassos_(scene, subject_, formula, budget) {
+        lassos_(scene, subject_, formula, budget),
+        cycles_(scene, subject_, budget) {
     // The small heaps of an exact exploration show which fields point back.
     Explorer exact(subject_, Property::termination, nullptr, {}, {}, budget);
     exact.start(subject_.initial_state());
@@ -140,7 +141,7 @@ class TemporalProver {
           if (whole) attempt.unfinished = std::move(product);
           return Truth::maybe;
         }
-        require_no_cycle(product->explorer, product->buchi);
+        cycles_.require_none(product->explorer, product->buchi);
         if (!result_.holds) {
           result_.states = product->explorer.size();
           result_.boxes = product->domain->letter_count();
@@ -164,7 +165,9 @@ class TemporalProver {
     if (alarm.kind == Alarm::Kind::foreign && !std::exchange(attempt.precision.whole_heap, true)) return true;
     if (!result_.holds) refute(lassos_.replay(product.explorer.traces().inputs(alarm.trace)));
     if (result_.failure) return false;
-    if (product.labeller.skipped() && std::exchange(attempt.hasty, false)) return true;
+    const AtomJudge& judge = product.labeller.judge();
+    if (judge.skipped() && std::exchange(attempt.hasty, false)) return true;
+    if (judge.left_the_call() && !std::exchange(attempt.precision.whole_heap, true)) return true;
     if (alarm.kind == Alarm::Kind::endless && std::exchange(attempt.visits, 1) == 0) return true;
     doubt_ = to_text(subject_.program, alarm);
     const std::string& atom = product.labeller.unsettled();
@@ -173,50 +176,13 @@ class TemporalProver {
     return false;
   }
 
-  void require_end(program::Place place, bool recursion, const State& state) {
-    if (!endings_)
-      endings_.emplace(unwatched_subject_.emplace(unwatched_ = scene_.unwatched(), subject_.shapes), budget_);
-    if (!endings_->ends(place, recursion))
-      throw Alarm{Alarm::Kind::endless, "a run that stays here for ever may break the formula", place, state.trace};
-  }
-
-  void require_no_cycle(const Explorer& explorer, const ltl::Buchi& buchi) {
-    Graph graph(explorer.size());
-    for (const Step& step : explorer.steps()) graph[step.from].push_back(step.to);
-    const Components components = strongly_connected_components(graph);
-    std::vector<uint32_t> accepted(explorer.size());
-    for (const Step& step : explorer.steps()) {
-      if (components.number[step.from] == components.number[step.to])
-        accepted[components.number[step.to]] |= step.accepted;
-    }
-    for (uint32_t number = 0; number < explorer.size(); ++number) {
-      const auto [state, point] = explorer.checkpoint(number);
-      const bool accepting = accepted[components.number[number]] == (buchi.conditions() | Labeller::kMoment);
-      if (point == Explorer::Point::loop &&
-          (accepting || (state->stutters && !scene_.is_visible(state->frames, subject_.flow))))
-        require_end(state->place(), false, *state);
-      if (point != Explorer::Point::call || !state->stutters) continue;
-      const std::vector<bool> called = subject_.flow.callees(state->place().function);
-      for (uint32_t function = 0; function < count(called); ++function) {
-        if (!called[function] || !subject_.flow.recursive(function)) continue;
-        require_end({function, 0}, true, *state);
-        const std::vector<bool> below = subject_.flow.callees(function);
-        for (const program::Loop& loop : subject_.flow.loops()) {
-          if (below[loop.head.function]) require_end(loop.head, false, *state);
-        }
-      }
-    }
-  }
-
   const Scene& scene_;
   const Subject subject_;
   const ltl::Formula& formula_;
   Budget& budget_;
   Lassos lassos_;
   Links links_;
-  program::Program unwatched_;
-  std::optional<Subject> unwatched_subject_;
-  std::optional<Endings> endings_;
+  AcceptingCycles cycles_;
   std::string doubt_ = "the invariants did not settle, and no run was found that breaks the formula";
   Result result_;
 };

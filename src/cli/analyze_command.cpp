@@ -118,6 +118,7 @@ void analyze_program(Results& results, const Options& options, const std::string
       return task->formulas.empty() ? answer_property(results, options, *task, budget)
                                     : answer_formula(results, options, *task, task->formulas[number], budget);
     });
+    if (task) qualify_verdict(*task, report);
     if (task && !task->formulas.empty()) report.fields.string("formula", task->formulas[number]);
     report.label = task && task->formulas.size() > 1 ? task->formulas[number] : label;
     results.add(std::move(report));

@@ -1,6 +1,7 @@
 #include "cli/program_task.hpp"
 
 #include "analysis/property.hpp"
+#include "cli/inferred_precondition.hpp"
 #include "formats/definition_file.hpp"
 #include "frontend/attestor.hpp"
 #include "frontend/c_program.hpp"
@@ -14,6 +15,7 @@ void load_attestor_task(const Options& options, ProgramTask& task, Budget& budge
   settings.java.flags = options.compiler_flags;
   if (!options.entry.empty()) settings.java.method = options.entry;
   task.entry = settings.java.method;
+  task.has_surplus_inputs = settings.ignores_indices;
   task.program = frontend::compile_java(settings.java, budget);
   task.staging = {{std::move(settings.definitions), std::move(settings.inputs), true},
                   task.program.entry,
@@ -42,12 +44,14 @@ ProgramTask load_program_task(const Options& options, Budget& budget) {
   const bool is_java = extension == "java" || extension == "class";
   if ((is_java || extension == "attestor") && options.sources.size() > 1)
     throw InputError(kUsageError, "name one file only: javac finds the classes that it uses");
-  if (extension == "attestor" && !(options.definitions.empty() && options.driver.empty()))
+  if (extension == "attestor" && !(options.definitions.empty() && options.driver.empty() && options.samples.empty()))
     throw InputError(kUsageError, "Attestor's settings name the grammars and the input themselves");
   if (extension == "attestor") {
     load_attestor_task(options, task, budget);
   } else {
     load_precondition(options, task.staging.input, budget);
+    if (!options.samples.empty())
+      task.inferred = infer_precondition(options.samples, task.entry, task.staging.input, budget);
     const std::string& start = options.driver.empty() ? task.entry : options.driver;
     if (is_java) {
       frontend::JavaSources sources = frontend::java_sources_of(options.sources[0]);
@@ -77,6 +81,16 @@ ProgramTask load_program_task(const Options& options, Budget& budget) {
   if (task.program.garbage_collected && task.property == analysis::Property::memcleanup)
     throw InputError(kUsageError, "memcleanup means nothing for Java, which collects garbage");
   return task;
+}
+
+void qualify_verdict(const ProgramTask& task, report::Report& report) {
+  if (task.has_surplus_inputs && report.status == report::Status::refuted)
+    report = report::unknown("indices are not supported, and without them the grammar allows an input that fails");
+  if (task.inferred.empty() || report.status == report::Status::bad_input) return;
+  report.details.insert(
+      0, "The precondition was inferred from sample heaps, so this covers only inputs of their shape:\n" +
+             report::indented(task.inferred));
+  report.fields.string("inferred_precondition", task.inferred);
 }
 
 }  // namespace cairn::cli

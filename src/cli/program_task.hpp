@@ -4,6 +4,7 @@
 #include "analysis/scene.hpp"
 #include "analysis/subject.hpp"
 #include "cli/options.hpp"
+#include "report/report.hpp"
 
 namespace cairn::cli {
 
@@ -13,9 +14,14 @@ struct ProgramTask {
   std::string entry;
   analysis::Property property = analysis::Property::memsafety;
   std::vector<std::string> formulas;  ///< If there are any, they are asked in place of the property.
+  std::string inferred;               ///< the definitions of the precondition, if it was learned
+  bool has_surplus_inputs = false;    ///< The precondition is weaker than the one that was asked for.
 };
 
 /// Throws InputError.
 ProgramTask load_program_task(const Options& options, Budget& budget);
+
+/// Lets a verdict say that its precondition was inferred, and withdraws a refutation that may be on a surplus input.
+void qualify_verdict(const ProgramTask& task, report::Report& report);
 
 }  // namespace cairn::cli

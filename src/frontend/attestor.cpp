@@ -83,7 +83,7 @@ class SettingsReader {
     while (next_ < words_.size()) option();
     if (task_.java.type.empty() || task_.java.directory.empty())
       throw InputError(kUsageError, "the settings need --class and --classpath", source_.name());
-    if (indexed_) throw GiveUp("indexed grammars are not supported");
+
     for (HeapGraph& graph : graphs_) {
       for (std::string& type : graph.types) type = types_.contains(type) ? types_.at(type) : type;
       for (HeapGraph::Selector& edge : graph.selectors) {
@@ -139,7 +139,7 @@ class SettingsReader {
     if (name == "--method") task_.java.method = text;
     if (name == "--model-checking") task_.formulas.push_back(text);
     if (name == "--no-garbage-collector") task_.collects_garbage = false;
-    if (name == "--indexed") indexed_ = true;
+    if (name == "--indexed") task_.ignores_indices = true;
     if (name == "--contract") throw GiveUp("Attestor's contracts are not supported");
     if (name == "--grammar" || name == "--initial")
       add(read_json_graphs(Source::read(root_ / text, budget_), name == "--initial", budget_));
@@ -160,7 +160,7 @@ class SettingsReader {
   std::vector<HeapGraph> graphs_;
   std::map<std::string, std::string> types_;
   std::map<std::pair<std::string, std::string>, std::string> fields_;
-  bool indexed_ = false;
+
   AttestorTask task_;
 };
 

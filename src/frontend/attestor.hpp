@@ -12,13 +12,15 @@ struct AttestorTask {
   JavaSources java;
   std::vector<std::string> formulas;
   bool collects_garbage = true;
+  /// The grammars are indexed, and without their indices the inputs below include more heaps.
+  bool ignores_indices = false;
   /// Variables that are not equated stand for distinct cells.
   Definitions definitions;
   /// Their free variables are named `@parameter0:`, `@this:`, or freely.
   std::vector<Formula> inputs;
 };
 
-/// Paths are relative to `root`. Throws InputError, or GiveUp for indexed grammars.
+/// Paths are relative to `root`. Throws InputError, or GiveUp for what has no model.
 AttestorTask read_attestor_task(const std::string& path, const std::string& root, Budget& budget);
 AttestorTask read_attestor_task(const Source& settings, const std::string& root, Budget& budget);
 

@@ -8,6 +8,18 @@ namespace {
 
 bool is_constant(const std::string& type) { return type == "int" || type.starts_with("int_"); }
 
+/// A constant's value is in the name of its type, or else in that of its variable.
+int64_t constant_at(const HeapGraph& graph, uint32_t node) {
+  std::vector<std::string> names{graph.types[node].substr(graph.types[node].find('_') + 1)};
+  for (const auto& [name, target] : graph.variables) {
+    if (target == node) names.push_back(name == "true" ? "1" : name == "false" ? "0" : name);
+  }
+  for (const std::string& name : names) {
+    if (name == "0" || name == "1" || name == "-1") return std::stoi(name);
+  }
+  throw GiveUp("integers other than -1, 0 and 1 in Attestor's heaps are not supported");
+}
+
 uint32_t field_number(const Record& record, const std::string& label) {
   return std::ranges::find(record.fields, label, &Variable::name) - record.fields.begin();
 }
@@ -16,13 +28,15 @@ void declare_graph(const HeapGraph& graph, Definitions& definitions, Budget& bud
   budget.tick(1 + definitions.predicates.size() / 16);
   for (const HeapGraph::Selector& edge : graph.selectors) {
     budget.tick(1 + definitions.records.size() / 8);
-    if (is_constant(graph.types[edge.target])) throw GiveUp("integers in Attestor's heaps are not supported");
+    const Sort sort = is_constant(graph.types[edge.target]) ? Sort::integer : Sort::pointer;
     const std::string& type = graph.types[edge.origin];
     if (type == "NULL" || is_constant(type))
       throw InputError(kTypeError, "a constant has the selector '" + edge.label + "'", graph.file);
     if (!definitions.find_record(type).valid()) definitions.records.add({type});
     Record& record = definitions.records[definitions.find_record(type)];
-    if (field_number(record, edge.label) == record.fields.size()) record.fields.push_back({edge.label});
+    if (field_number(record, edge.label) == record.fields.size()) record.fields.push_back({edge.label, sort});
+    if (record.fields[field_number(record, edge.label)].sort != sort)
+      throw InputError(kTypeError, "the selector '" + edge.label + "' leads to both numbers and nodes", graph.file);
     if (record.fields.size() > kMaxSplitFields)
       throw InputError(
           kTypeError, "the type " + type + " has more than the limit of " + std::to_string(kMaxSplitFields) + " fields",
@@ -48,10 +62,20 @@ Formula formula_of(const HeapGraph& graph, const Definitions& definitions, Budge
   };
   for (size_t i = 0; !graph.head.empty() && i < graph.externals.size(); ++i) bind("x", graph.externals[i]);
   for (const auto& [name, node] : graph.variables) {
-    if (graph.head.empty() && name != "null" && !is_constant(graph.types[node])) bind(name, node);
+    if (!graph.head.empty()) continue;
+    if (is_constant(graph.types[node]) && name.starts_with('@'))
+      throw GiveUp("integer arguments in Attestor's heaps are not supported");
+    if (name != "null" && !is_constant(graph.types[node])) bind(name, node);
   }
   const auto variable = [&](uint32_t node) {
     return nodes[node] != kNone ? nodes[node] : nodes[node] = formula.add_variable({"n"});
+  };
+  const auto value = [&](uint32_t node) {
+    if (!is_constant(graph.types[node])) return variable(node);
+    const Var number = formula.add_variable({"", Sort::integer});
+    formula.arithmetic.push_back(
+        Constraint::equal(LinearTerm::of(number), LinearTerm::number(constant_at(graph, node))));
+    return number;
   };
   for (uint32_t node = 0; node < count(nodes); ++node) {
     budget.tick(1 + (graph.selectors.size() + definitions.records.size()) / 16);
@@ -60,7 +84,7 @@ Formula formula_of(const HeapGraph& graph, const Definitions& definitions, Budge
     for (const HeapGraph::Selector& edge : graph.selectors) {
       if (edge.origin == node)
         fields.push_back(
-            {variable(node), record, {variable(edge.target)}, field_number(definitions.records[record], edge.label)});
+            {variable(node), record, {value(edge.target)}, field_number(definitions.records[record], edge.label)});
     }
     if (fields.empty()) continue;
     std::ranges::sort(fields, {}, &PointsTo::only_field);

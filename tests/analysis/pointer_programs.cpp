@@ -7,6 +7,7 @@
 #include "frontend/c_program.hpp"
 #include "harness/generator.hpp"
 #include "harness/program.hpp"
+#include "harness/text.hpp"
 
 namespace cairn::harness {
 
@@ -29,6 +30,15 @@ class FunctionWriter {
       text += fmt::format("  if ({} && {} && any()) reach_error(__LINE__);\n", first, second);
     }
     return text + "  abort();\n";
+  }
+
+  /// For a function that gets `x`.
+  std::string body_with_input() {
+    std::string text = "  struct cell *y = 0, *z = 0, *t = 0;\n  int flag = 0;\n";
+    for (uint32_t i = random_.below(3); i <= 2; ++i)
+      text += random_.chance(70) ? statement(0)
+                                 : filled(pick({"V = deep(W);\n", "V = turn(V, 0);\n", "swap(V);\n", "hook(V, W);\n"}));
+    return text;
   }
 
  private:
@@ -124,11 +134,43 @@ static struct cell *grow(struct cell *c) {
 }
 static struct cell *deep(struct cell *c) { return c && c->a && any() ? deep(c->a) : c; }
 static void destroy(struct cell *c) { if (c) { destroy(c->a); destroy(c->b); free(c); } }
+static struct cell *turn(struct cell *c, struct cell *done) {
+  if (!c) return done;
+  struct cell *next = c->a;
+  c->a = done;
+  return turn(next, c);
+}
+static void swap(struct cell *c) {
+  if (!c) return;
+  struct cell *a = c->a;
+  c->a = 0;
+  swap(a);
+  c->a = a;
+}
+static void hook(struct cell *c, struct cell *to) {
+  if (c && c->a && any()) hook(c->a, to);
+  else if (c) c->b = to;
+}
 )c";
 }
 
 std::string pointer_function(uint64_t seed, const std::string& name, bool frees, int probes) {
   return "void " + name + "(void) {\n" + FunctionWriter(seed, frees).body(probes) + "}\n";
+}
+
+std::string pointer_function_with_input(uint64_t seed) {
+  return "void run(struct cell *x) {\n" + FunctionWriter(seed, false).body_with_input() + "}\n";
+}
+
+Definitions pointer_shapes() {
+  return parse(R"(
+struct cell { struct cell *a; struct cell *b; };
+pred list(cell *x) = x == nil || exists n: x |-> cell{.a = n, .b = nil} * list(n);
+pred tree(cell *x) = x == nil || exists l, r: x |-> cell{.a = l, .b = r} * tree(l) * tree(r);
+pred dlist(cell *x, cell *before) = x == nil || exists n: x |-> cell{.a = n, .b = before} * dlist(n, x);
+pred whole_dlist(cell *x) = dlist(x, nil);
+)")
+      .definitions;
 }
 
 program::Program compile_text(const std::string& text, const std::string& entry) {

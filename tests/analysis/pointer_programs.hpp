@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 
+#include "logic/definitions.hpp"
 #include "program/interpreter.hpp"
 
 namespace cairn::harness {
@@ -14,6 +15,12 @@ std::string pointer_prelude();
 /// `void name(void)`, which builds a structure, changes it, and calls `reach_error` at many places, each under a random
 /// condition on the heap. With `frees` it also frees cells, and may do so wrongly; otherwise it can only leak.
 std::string pointer_function(uint64_t seed, const std::string& name, bool frees, int probes = 40);
+
+/// `void run(struct cell *x)`, which changes its argument, also by recursive calls.
+std::string pointer_function_with_input(uint64_t seed);
+
+/// The predicates `list`, `tree` and `whole_dlist` of one such cell, among others.
+Definitions pointer_shapes();
 
 program::Program compile_text(const std::string& text, const std::string& entry = "main");
 

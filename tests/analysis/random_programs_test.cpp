@@ -17,14 +17,15 @@ using program::Ending;
 constexpr uint64_t kExplorationSteps = 150000;
 
 /// The error calls that a finished exploration can reach; nothing if it raises an alarm or does not finish.
-std::optional<std::set<program::Place>> explore(const Subject& subject, Property property, const Precision& precision) {
+std::optional<std::set<program::Place>> explore(const Subject& subject, Property property, const Precision& precision,
+                                                uint64_t steps = kExplorationSteps) {
   Links links;
   Budget budget;
   for (;;) {
     try {
       Exploration exploration(subject, property, links, precision, budget);
       bool finished = false;
-      budget.attempt(kExplorationSteps, [&] { finished = exploration.explorer.run(kExplorationSteps); });
+      budget.attempt(steps, [&] { finished = exploration.explorer.run(steps); });
       return finished ? std::optional(exploration.explorer.errors()) : std::nullopt;
     } catch (const Relearned&) {
       continue;
@@ -59,6 +60,27 @@ TEST(RandomPrograms, EveryAbstractionReachesTheErrorCallsThatRunsReach) {
   }
   EXPECT_GT(finished, seeds / 2);
   EXPECT_GT(reached, seeds);
+}
+
+TEST(RandomPrograms, TheGrammarReachesTheErrorCallsThatRunsReach) {
+  const uint32_t seeds = harness::seed_count(12);
+  const Definitions definitions = harness::pointer_shapes();
+  size_t finished = 0;
+  std::optional<GivenShapes> shapes;
+  for (uint32_t seed = 0; seed < seeds; ++seed) {
+    const std::string text = harness::pointer_prelude() + harness::pointer_function(seed, "run", false);
+    const program::Program program = harness::compile_text(text, "run");
+    // The programs have the same struct, so they can share the lemmas.
+    if (!shapes) shapes.emplace(definitions, layouts_of(definitions, program), program, DomainChoice::grammar);
+    const Subject subject(program, &*shapes);
+    const auto found = explore(subject, Property::termination, precisions(subject)[seed % 2], 4 * kExplorationSteps);
+    if (!found) continue;
+    ++finished;
+    harness::for_all_runs(program, 8, [&](const program::Interpreter& machine, const std::string& inputs) {
+      EXPECT_TRUE(machine.ending() != Ending::error || found->contains(machine.place())) << inputs << text;
+    });
+  }
+  EXPECT_GT(finished, seeds / 6);
 }
 
 TEST(RandomPrograms, NoAbstractionProvesAFaultyProgramSafe) {

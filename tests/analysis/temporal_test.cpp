@@ -33,13 +33,18 @@ TEST_P(TemporalExample, HoldsNotVacuouslyAndItsFaultyTwinDoesNot) {
     const Outcome sound = Sandbox().cairn(call);
     EXPECT_EQ(sound.status, 0) << formula << sound.out;
     EXPECT_EQ(sound.json("/warnings"), "(missing)") << formula;
+    Arguments by_grammar = call;
+    by_grammar.insert(by_grammar.end(), {"--domain", "grammar"});
+    if (file == "lists.c") {
+      EXPECT_EQ(Sandbox().cairn(by_grammar).status, 0) << formula;
+    }
     call.insert(call.end(), {"--", "-DBUG=" + bug});
     EXPECT_EQ(Sandbox().cairn(call).json("/violation"), "ltl") << formula;
   }
   EXPECT_GT(tried, 0);
 }
 
-INSTANTIATE_TEST_SUITE_P(Temporal, TemporalExample, testing::Values("lists.c"));
+INSTANTIATE_TEST_SUITE_P(Temporal, TemporalExample, testing::Values("lists.c", "recursion.c"));
 INSTANTIATE_TEST_SUITE_P(Large, TemporalExample, testing::Values("trees.c"));
 
 TEST(Temporal, TakesTheInputFromADriverShowsItAndWarnsOfVacuity) {
@@ -64,6 +69,8 @@ TEST(Temporal, ACallThatNeverReturnsDoesNotTerminate) {
                 "void spin(int n) { while (n == 1) {} if (n > 1) spin(n - 1); }\nvoid run(int n) {\n  spin(n);\n}\n");
   EXPECT_EQ(sandbox.cairn({"analyze", "p.c", "--entry", "run", "--ltl", "F terminated"}).status, 1);
   EXPECT_EQ(sandbox.cairn({"analyze", "p.c", "--entry", "run", "--ltl", "F terminated", "--", "-Dwhile=if"}).status, 0);
+  sandbox.write("q.c", "void spin(void) { spin(); }\nvoid run(void) {\n  spin();\n}\n");
+  EXPECT_NE(sandbox.cairn({"analyze", "q.c", "--entry", "run", "--ltl", "F terminated", "--timeout", "2"}).status, 0);
 }
 
 TEST(Temporal, NoProofContradictsTheRunsOnSmallInputs) {
@@ -89,6 +96,77 @@ TEST(Temporal, NoProofContradictsTheRunsOnSmallInputs) {
     }
   }
   EXPECT_GT(proved, seeds / 2);
+}
+
+TEST(Temporal, NoProofAboutAnInputContradictsTheRunsInEitherDomain) {
+  constexpr std::array kAtoms = {
+      "reaches(x, @node)", "isReachable(y, null, [a])", "reaches(x, z, [a])",    "acyclic", "preserved",
+      "visited",           "@old.a == @node.a",         "garbage_free(x, y, z)", "tree(x)", "y == @node",
+      "terminated"};
+  constexpr std::array kFrames = {"G #", "G (# -> #)", "G (# -> X #)", "F #", "G (# -> G #)", "G (!# | !#)"};
+  constexpr std::array kInputs = {"list", "tree", "whole_dlist"};
+  const Definitions definitions = pointer_shapes();
+  std::array<size_t, 2> proved{};
+  const uint32_t seeds = seed_count(6);
+  for (uint32_t seed = 0; seed < seeds; ++seed) {
+    Generator random(seed);
+    const std::string source = pointer_prelude() + pointer_function_with_input(seed);
+    const program::Program program = compile_text(source, "run");
+    const analysis::Precondition input{definitions,
+                                       {definitions.call_of(definitions.find_predicate(kInputs[seed % 3]))}};
+    for (std::string text : kFrames) {
+      while (text.find('#') != std::string::npos) text.replace(text.find('#'), 1, kAtoms[random.below(kAtoms.size())]);
+      const ltl::Formula formula = ltl::parse(text);
+      const bool by_grammar = random.chance(50);
+      Budget budget;
+      const analysis::Scene scene(
+          program,
+          {.input = input,
+           .function = program.entry,
+           .keeps_garbage = true,
+           .domains = by_grammar ? analysis::DomainChoice::grammar : analysis::DomainChoice::forest},
+          &formula, budget);
+      bool holds = false;
+      budget.attempt(600000, [&] { holds = analysis::proves_formula(scene, formula, 600000, budget); });
+      if (!holds) continue;
+      ++proved[by_grammar ? 1 : 0];
+      const analysis::Subject subject(scene.program);
+      EXPECT_FALSE(analysis::Lassos(scene, subject, formula, budget).search(100000)) << seed << " " << text << source;
+    }
+  }
+  EXPECT_GT(std::min(proved[0], proved[1]), seeds / 3);
+}
+
+TEST(Temporal, SaysWhenThePreconditionWasInferred) {
+  const Sandbox sandbox;
+  sandbox.write("p.c", R"c(#include <stdlib.h>
+struct item { int key; struct item *next; };
+struct item *done;
+void drain(struct item *x) {
+  while (x) { struct item *next = x->next; x->next = done; done = x; x = next; }
+}
+int main(void) {
+  for (int length = 0; length < 5; ++length) {
+    struct item *x = 0;
+    for (int i = 0; i < length; ++i) { struct item *c = malloc(sizeof *c); *c = (struct item){i, x}; x = c; }
+    drain(x);
+  }
+})c");
+  sandbox.write(
+      "list.sl",
+      "struct item { struct item *next; };\npred list(item *x) = x == nil || exists n: x |-> item{n} * list(n);");
+  ASSERT_EQ(sandbox.cairn({"run", "p.c", "--record", "heaps"}).status, 0);
+  const Outcome outcome =
+      sandbox.cairn({"analyze", "p.c", "--entry", "drain", "--infer-pre", "heaps", "--defs", "list.sl", "--json",
+                     "--ltl", "F (terminated & list(done) & reaches(done, @node))", "--ltl", "F visited(x)"});
+  EXPECT_EQ(outcome.verdicts(), "true false");
+  EXPECT_THAT(outcome.out, HasSubstr("\"inferred_precondition\""));
+  EXPECT_THAT(sandbox.cairn({"analyze", "p.c", "--entry", "drain", "--infer-pre", "heaps"}).out,
+              testing::AllOf(testing::StartsWith("true"), HasSubstr("precondition was inferred")));
+  EXPECT_THAT(sandbox.cairn({"analyze", "p.c", "--entry", "fill", "--infer-pre", "heaps"}).err,
+              HasSubstr("no heap was recorded at the entry of 'fill'"));
+  EXPECT_THAT(sandbox.cairn({"analyze", "p.c", "--entry", "drain", "--defs", "list.sl", "--pre", "list(xs)"}).err,
+              HasSubstr("says nothing of its parameter 'x'"));
 }
 
 TEST(Java, IsAnalysedFromSourcesAndFromClassFiles) {
@@ -164,6 +242,8 @@ TEST(Attestor, SettingsNameTheMethodTheGrammarTheInputAndTheFormulas) {
                         "F visited(at)"})
                 .verdicts(),
             "false true");
+  sandbox.write("indexed.attestor", sandbox.read("list.attestor") + " --indexed");
+  EXPECT_EQ(sandbox.cairn({"analyze", "--json", "indexed.attestor", "--root", "."}).verdicts(), "true true unknown");
   sandbox.write("wrong.attestor", method + "--intial input.json");
   EXPECT_THAT(sandbox.cairn({"analyze", "wrong.attestor"}).err,
               HasSubstr("wrong.attestor:4:1: error: Attestor has no such option; did you mean '--initial'"));

@@ -1,0 +1,93 @@
+#include "analysis/terms.hpp"
+
+#include "analysis/fields.hpp"
+
+namespace cairn::analysis {
+
+namespace {
+
+constexpr Value kUnknownValue{Value::Kind::fixed, kNone};
+
+Value stored(const Reading& reading) { return reading.defined == Truth::maybe ? kUnknownValue : reading.value; }
+
+Reading recalled(const Value& value) {
+  if (value == kUnknownValue) return {Truth::maybe};
+  return {truth_of(value.kind != Value::Kind::undefined), value};
+}
+
+}  // namespace
+
+Reading Terms::field_of(const Reading& base,
+                        const std::function<const program::Record::Field*(const program::Record&)>& pick) const {
+  if (base.defined != Truth::yes) return base;
+  if (!base.value.is_pointer()) return {base.value.is_number() ? Truth::no : Truth::maybe};
+  const Object& cell = state_.objects[base.value.id];
+  if (cell.form == Form::part || cell.form == Form::inner) throw Folded{base.value.id};
+  if (cell.form == Form::foreign) return {Truth::maybe};
+  if (cell.form != Form::cell || cell.size == 0) return {Truth::no};
+  if (cell.record == kNone) return {Truth::maybe};
+  const program::Record::Field* field = pick(scene_.program.records[cell.record]);
+  if (field == nullptr) return {Truth::no};
+  const std::optional<Value> value =
+      field->size <= 8 ? value_at(cell.fields, field->offset, field->size) : std::nullopt;
+  return value ? Reading{Truth::yes, *value} : Reading{Truth::maybe};
+}
+
+Reading Terms::locate(const Origin& origin) const {
+  if (origin.kind == Origin::Kind::global && state_.globals[origin.global].is_pointer())
+    return {Truth::yes, state_.globals[origin.global]};
+  if (const Frame* frame = origin.frame_among(state_.frames)) {
+    Value value;
+    for (const uint32_t reg : origin.registers) {
+      if (state_.registers[frame->first_register + reg].kind != Value::Kind::undefined)
+        value = state_.registers[frame->first_register + reg];
+    }
+    return recalled(value);
+  }
+  if (!state_.outer.empty()) return recalled(state_.outer[2 * origin.slot]);
+  return {origin.kind == Origin::Kind::global ? Truth::maybe : Truth::no};
+}
+
+Reading Terms::read(const Origin& origin) const {
+  if (origin.kind == Origin::Kind::number) return {Truth::yes, Value::of(origin.number)};
+  const Reading reading = locate(origin);
+  if (!origin.in_memory || reading.defined != Truth::yes) return reading;
+  const Object& cell = state_.objects[reading.value.id];
+  if (cell.form == Form::foreign) return recalled(state_.outer[2 * origin.slot + 1]);
+  if (cell.form == Form::cell && cell.record != kNone && !is_scalar(scene_.program.records[cell.record]))
+    return reading;
+  return field_of(reading, [](const program::Record& record) { return record.fields.data(); });
+}
+
+Reading Terms::read(const ltl::Term& term) const {
+  const Origin& origin = scene_.origin_of(term);
+  Reading reading = read(origin.kind == Origin::Kind::old ? scene_.marked : origin);
+  for (const std::string& name : term.fields) {
+    const bool old = origin.kind == Origin::Kind::old && &name == term.fields.data();
+    const int64_t offset = reading.value.number;
+    reading = old ? read(scene_.original(name))
+                  : field_of(reading, [&](const program::Record& record) { return field_named(record, offset, name); });
+  }
+  return reading;
+}
+
+Truth Terms::same(const Reading& a, const Reading& b) const {
+  if (a.defined != Truth::yes || b.defined != Truth::yes) return both(a.defined, b.defined);
+  if (a.value == b.value) return Truth::yes;
+  if (a.value.is_integer() && b.value.is_integer())
+    return meet(state_.range_of(a.value), state_.range_of(b.value)) ? Truth::maybe : Truth::no;
+  return a.value.is_symbol() || b.value.is_symbol() ? Truth::maybe : Truth::no;
+}
+
+// A variable in memory has its value noted too, for the case that its address stays with the caller.
+std::vector<Value> Terms::seen_by(uint32_t function) const {
+  std::vector<Value> values;
+  for (const Origin& origin : scene_.slots) {
+    const bool hidden = origin.is_of(function);
+    values.push_back(hidden ? Value() : stored(locate(origin)));
+    values.push_back(hidden || !origin.in_memory ? Value() : stored(read(origin)));
+  }
+  return values;
+}
+
+}  // namespace cairn::analysis
