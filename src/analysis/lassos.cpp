@@ -1,5 +1,6 @@
 #include "analysis/lassos.hpp"
 
+#include "analysis/descents.hpp"
 #include "analysis/snapshot.hpp"
 #include "program/text.hpp"
 
@@ -32,6 +33,9 @@ std::optional<Failure> Lassos::run(const program::Chooser& chooser, uint64_t max
   budget_.tick(50);
   bool begun = false;
   std::optional<size_t> cycle;
+  Descents descents;
+  uint64_t steps = 0;
+  size_t depth = 0;
   for (const uint64_t end = budget_.steps() + max_steps; !cycle; budget_.tick(machine.take_effort())) {
     const program::Instruction& instruction = instruction_at(subject_.program, machine.place());
     if (begun && subject_.flow.loop_at(machine.place()) != kNone) {
@@ -43,6 +47,17 @@ std::optional<Failure> Lassos::run(const program::Chooser& chooser, uint64_t max
       if (!added && !word.empty()) cycle = std::min(earlier->second.first, word.size() - 1);
       failure.cycle = earlier->second.second;
       if (cycle) break;
+    }
+    const bool entered = std::exchange(depth, machine.frames().size()) < machine.frames().size();
+    descents.keep(depth);
+    ++steps;
+    if (entered && !word.empty() && subject_.flow.recursive(machine.place().function)) {
+      const Descents::Mark now{steps, word.size(), failure.inputs.size()};
+      if (const auto round = descents.enter(subject_.program, machine, now, failure.inputs, budget_)) {
+        cycle = std::min(round->moments, word.size() - 1);
+        failure.cycle = round->inputs;
+        break;
+      }
     }
     if (instruction.op == program::Op::observe && instruction.text == program::kBeginning) {
       begun = true;

@@ -70,7 +70,7 @@ TEST(Temporal, ACallThatNeverReturnsDoesNotTerminate) {
   EXPECT_EQ(sandbox.cairn({"analyze", "p.c", "--entry", "run", "--ltl", "F terminated"}).status, 1);
   EXPECT_EQ(sandbox.cairn({"analyze", "p.c", "--entry", "run", "--ltl", "F terminated", "--", "-Dwhile=if"}).status, 0);
   sandbox.write("q.c", "void spin(void) { spin(); }\nvoid run(void) {\n  spin();\n}\n");
-  EXPECT_NE(sandbox.cairn({"analyze", "q.c", "--entry", "run", "--ltl", "F terminated", "--timeout", "2"}).status, 0);
+  EXPECT_EQ(sandbox.cairn({"analyze", "q.c", "--entry", "run", "--ltl", "F terminated"}).status, 1);
 }
 
 TEST(Temporal, NoProofContradictsTheRunsOnSmallInputs) {
