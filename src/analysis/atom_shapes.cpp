@@ -43,8 +43,7 @@ Truth AtomJudge::garbage_free(const State& state, const ltl::Atom& atom) const {
   std::vector<Reading> readings;
   readings.reserve(atom.terms.size());
   for (const ltl::Term& term : atom.terms) readings.push_back(terms.read(term));
-  for (size_t i = 0; atom.terms.empty() && i < scene_.variables.size(); ++i)
-    readings.push_back(terms.read(scene_.variables[i]));
+  if (atom.terms.empty()) readings = terms.pointer_variables();
   std::optional<State> heap = present_heap(state);
   if (!heap || std::ranges::count(readings, Truth::maybe, &Reading::defined) > 0) return Truth::maybe;
   std::vector<uint32_t> roots;

@@ -23,6 +23,13 @@ Truth AtomJudge::is_in(const State& state, uint32_t number) const {
   return state.inherited.empty() ? Truth::no : inherited(state, number);
 }
 
+Truth AtomJudge::is_visited(const State& state, uint32_t number, const Reading& node) const {
+  const Terms terms(scene_, state);
+  Truth some = state.summary != kNone ? inherited(state, number) : Truth::no;
+  for (const Reading& variable : terms.pointer_variables()) some = either(some, terms.same(variable, node));
+  return some;
+}
+
 Truth AtomJudge::preserved(const State& state, uint32_t number) const {
   const Terms terms(scene_, state);
   const Reading node = terms.read(scene_.marked);
@@ -125,12 +132,7 @@ Truth AtomJudge::evaluate(const State& state, uint32_t number, bool terminated) 
     }
     case AtomKind::reaches:
     case AtomKind::leads_to: return path(state, number);
-    case AtomKind::visited: {
-      Truth some = Truth::no;
-      for (const Origin& variable : scene_.variables)
-        some = either(some, terms.same(terms.read(variable), terms.read(scene_.marked)));
-      return some;
-    }
+    case AtomKind::visited: return is_visited(state, number, terms.read(scene_.marked));
     case AtomKind::preserved: return preserved(state, number);
     case AtomKind::acyclic: {
       if (const std::optional<State> heap = present_heap(state)) return negated(has_cycle(*heap, number));
@@ -165,6 +167,7 @@ void AtomJudge::bequeath(const State& caller, Call& call) {
     const AtomKind kind = formula_.atoms[number].kind;
     if (start.is_pointer()) last = leads(call.rest, number, start.id, kNone);
     if (kind == AtomKind::in) last = is_in(caller, number);
+    if (kind == AtomKind::visited) last = is_visited(call.rest, number, terms.read(scene_.marked));
     if (kind == AtomKind::acyclic) last = has_cycle(call.rest, number);
     if (kind == AtomKind::preserved && is_foreign(entry, terms.read(scene_.marked).value.id))
       last = preserved_in_each_case(caller, number);

@@ -35,6 +35,7 @@ class AtomJudge {
   /// The atom's part of `State::inherited`, at a position below `shared.size()`, or at that for null and other atoms.
   Truth inherited(const State& state, uint32_t atom, size_t position = SIZE_MAX) const;
   Truth is_in(const State& state, uint32_t number) const;
+  Truth is_visited(const State& state, uint32_t number, const Reading& node) const;
   Truth preserved(const State& state, uint32_t number) const;
   Truth preserved_in_each_case(const State& state, uint32_t number);
   Truth path(const State& state, uint32_t number);

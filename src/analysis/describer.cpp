@@ -117,8 +117,10 @@ void Describer::add_heap(Draft& draft, const State& state) {
       for (const program::Record::Field& field : layouts_[cell.record.index]) {
         const Value value =
             field.size <= 8 ? value_at(object.fields, field.offset, field.size).value_or(Value()) : Value();
-        cell.values.push_back(
-            variable_for(draft, state, value, field.pointer ? Sort::pointer : Sort::integer, 8 * field.size));
+        // The logic's integers have no width, so a negative one cannot stand for a large one.
+        const bool wraps = field.type.is_unsigned && value.is_integer() && state.range_of(value).low < 0;
+        cell.values.push_back(variable_for(draft, state, wraps ? Value() : value,
+                                           field.pointer ? Sort::pointer : Sort::integer, 8 * field.size));
       }
       draft.formula.cells.push_back(std::move(cell));
     } else if (object.form == Form::part) {

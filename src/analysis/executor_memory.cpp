@@ -188,7 +188,8 @@ Stop Executor::inspect(const program::Instruction& instruction) {
       raise(Alarm::Kind::unsupported, "marking a cell among blocks whose types are not known is not supported");
     const program::Record::Field* field = record != nullptr ? record->pointer_field(instruction.offset) : nullptr;
     if (instruction.op == Op::heap_block) {
-      if (cell->storage == Storage::heap) result = Value::pointer(address.id);
+      if (cell->storage == Storage::heap && (instruction.record == kNone || instruction.record == cell->record))
+        result = Value::pointer(address.id);
     } else if (field != nullptr && field->offset + field->size <= cell->size) {
       result = read({&cell->fields, cell, field->offset}, program_.pointer_bits);
     }

@@ -14,6 +14,21 @@ namespace {
 
 constexpr size_t kMaxModes = 200;
 
+/// For each variable, whether it is an existential that one field holds and nothing else mentions.
+std::vector<bool> open_variables(const Formula& formula) {
+  std::vector<unsigned> mentions(formula.variables.size());
+  formula.each_variable([&](Var variable) { ++mentions[variable]; });
+  std::vector<bool> open(mentions.size());
+  for (const PointsTo& cell : formula.cells) {
+    for (const Var value : cell.values) open[value] = formula.is_existential(value) && mentions[value] == 1;
+  }
+  return open;
+}
+
+bool has_field(const Layout& layout, const program::Record::Field& field) {
+  return std::ranges::count(layout.fields, field.offset, &program::Record::Field::offset) > 0;
+}
+
 class InputBuilder {
  public:
   InputBuilder(program::Program& program, const Precondition& precondition, Budget& budget)
@@ -177,20 +192,35 @@ class InputBuilder {
     const Operand size = Operand::integer(record != kNone ? program_.records[record].size : 0);
     const Operand cell = out.compute(Op::allocate, {size}, program_.pointer_bits);
     out.function.code.back().record = record;
-    if (program_.garbage_collected) out.emit(Op::fill, {cell, Operand::integer(0), size});
+    if (!program_.garbage_collected || record == kNone) return cell;
+    out.emit(Op::fill, {cell, Operand::integer(0), size});
+    for (const program::Record::Field& field : program_.records[record].fields) {
+      if (!has_field(layout_of(use.record), field)) leave_open(out, cell, field);
+    }
     return cell;
   }
 
+  /// In C the field is left uninitialised. A missing selector of a graph is null.
+  void leave_open(program::Writer& out, Operand cell, const program::Record::Field& field) const {
+    if (!program_.garbage_collected || (field.pointer && graphs_)) return;
+    const Operand value = field.pointer || field.type.bits == 64
+                              ? out.compute(Op::opaque, {}, 64)
+                              : out.input(32, field.type.lowest(), field.type.highest(), program::kInputChoice);
+    out.emit(Op::store, {cell, value}, 64).offset = field.offset;
+  }
+
   static Operand sum_of(program::Writer& out, const LinearTerm& term, const std::vector<Operand>& values) {
+    const auto exactly = [&](Op op, Operand a, Operand b) {
+      const Operand result = out.compute(op, {a, b}, 64);
+      out.function.code.back().no_overflow = true;
+      return result;
+    };
     Operand sum = Operand::integer(term.constant);
-    for (const Monomial& monomial : term.monomials) {
-      const Operand value = values[monomial.variable];
-      sum = out.compute(
+    for (const auto& [variable, coefficient] : term.monomials) {
+      sum = exactly(
           Op::add,
-          {monomial.coefficient == 1 ? value
-                                     : out.compute(Op::multiply, {value, Operand::integer(monomial.coefficient)}, 64),
-           sum},
-          64);
+          coefficient == 1 ? values[variable] : exactly(Op::multiply, values[variable], Operand::integer(coefficient)),
+          sum);
     }
     return sum;
   }
@@ -204,7 +234,7 @@ class InputBuilder {
           constraint.term.monomials.back().variable == variable)
         return sum_of(out, constraint.term.scaled(-factor).add(variable, 1), values);
     }
-    return out.input(32, INT32_MIN, INT32_MAX, program::kInputChoice);
+    return out.input(64, INT64_MIN, INT64_MAX, program::kInputChoice);
   }
 
   /// The calls come before the rule's own fields are written, so that a callee reaches little of the heap.
@@ -212,11 +242,7 @@ class InputBuilder {
     const Formula& formula = *plan.formula;
     std::vector<unsigned> mentions(formula.variables.size());
     formula.each_variable([&](Var variable) { ++mentions[variable]; });
-    std::vector<bool> open(mentions.size());
-    for (const PointsTo& cell : formula.cells) {
-      for (const Var value : cell.values)
-        open[value] = !graphs_ && formula.is_existential(value) && mentions[value] == 1 && !program_.garbage_collected;
-    }
+    const std::vector<bool> open = graphs_ ? std::vector<bool>(mentions.size()) : open_variables(formula);
     for (Var variable = count(values); variable < count(formula.variables); ++variable) {
       const Use& use = plan.uses[variable];
       if (use.same != variable || open[variable] || (mentions[variable] == 0 && formula.is_existential(variable))) {
@@ -230,11 +256,20 @@ class InputBuilder {
       out.when(out.compute(op, {a, b}, 64), [&] { out.emit(Op::cut); });
     };
     for (const VarPair& pair : formula.distinct) exclude(Op::equal, values[pair.left], values[pair.right]);
-    for (const auto& [term, relation] : formula.arithmetic)
-      exclude(relation == Relation::equal      ? Op::unequal
-              : relation == Relation::distinct ? Op::equal
-                                               : Op::less,
-              Operand::integer(0), sum_of(out, term, values));
+    for (const auto& [term, relation] : formula.arithmetic) {
+      const Op violation = relation == Relation::equal      ? Op::unequal
+                           : relation == Relation::distinct ? Op::equal
+                                                            : Op::less;
+      // A bound on one variable is tested on that variable, whose range it then narrows.
+      const bool is_bound = term.monomials.size() == 1 && std::abs(term.monomials[0].coefficient) == 1;
+      if (!is_bound) {
+        exclude(violation, Operand::integer(0), sum_of(out, term, values));
+      } else if (term.monomials[0].coefficient == 1) {
+        exclude(violation, Operand::integer(checked_multiply(term.constant, -1)), values[term.monomials[0].variable]);
+      } else {
+        exclude(violation, values[term.monomials[0].variable], Operand::integer(term.constant));
+      }
+    }
     for (size_t i = 0; i < plan.calls.size(); ++i) {
       std::vector<Operand> operands{{Operand::Kind::function, first_function_ + plan.calls[i]}};
       for (const Var argument : formula.calls[i].arguments) operands.push_back(values[argument]);
@@ -245,11 +280,12 @@ class InputBuilder {
         const program::Record::Field& field = layout_of(cell.record).fields[cell.field_of(i)];
         const uint8_t bits = 8 * std::min(field.size, 8U);
         const Operand value = values[cell.values[i]];
-        if (open[cell.values[i]]) continue;
-        if (!field.pointer && bits < 32) exclude(Op::unequal, out.compute(Op::truncate, {value}, bits), value);
-        out.emit(Op::store, {values[cell.source], field.pointer ? value : out.compute(Op::truncate, {value}, bits)},
-                 bits)
-            .offset = field.offset;
+        if (open[cell.values[i]]) {
+          leave_open(out, values[cell.source], field);
+          continue;
+        }
+        const Operand stored = field.pointer ? value : fitted(out, value, field.type, bits);
+        out.emit(Op::store, {values[cell.source], stored}, bits).offset = field.offset;
       }
     }
     return values;
@@ -270,6 +306,36 @@ class InputBuilder {
 void build_input(program::Program& program, const Precondition& precondition, program::Writer& out,
                  const std::function<void(const Formula&, const std::vector<Operand>&)>& then, Budget& budget) {
   InputBuilder(program, precondition, budget).run(precondition.cases, out, then);
+}
+
+Operand fitted(program::Writer& out, Operand value, program::IntegerType type, uint8_t bits) {
+  out.when(out.compute(Op::less, {value, Operand::integer(type.lowest())}, 64), [&] { out.emit(Op::cut); });
+  out.when(out.compute(Op::less, {Operand::integer(type.highest()), value}, 64), [&] { out.emit(Op::cut); });
+  return bits < 64 ? out.compute(Op::truncate, {value}, bits) : value;
+}
+
+std::vector<program::Record::Field> open_pointers(const program::Program& program, const Precondition& precondition) {
+  const std::vector<Layout> layouts = layouts_of(precondition.definitions, program);
+  std::vector<program::Record::Field> fields;
+  const auto look_at = [&](const Formula& formula) {
+    const std::vector<bool> open = open_variables(formula);
+    for (const PointsTo& cell : formula.cells) {
+      Layout known{layouts[cell.record.index].record};
+      for (size_t i = 0; known.record != kNone && i < cell.values.size(); ++i) {
+        if (!open[cell.values[i]]) known.fields.push_back(layouts[cell.record.index].fields[i]);
+      }
+      if (known.record == kNone) continue;
+      std::ranges::copy_if(
+          program.records[known.record].fields, std::back_inserter(fields),
+          [&](const program::Record::Field& field) { return field.pointer && !has_field(known, field); });
+    }
+  };
+  for (size_t i = 0; !precondition.graphs && i < precondition.cases.size(); ++i) {
+    look_at(precondition.cases[i]);
+    for (const PredicateId predicate : precondition.definitions.reachable_from(precondition.cases[i]))
+      std::ranges::for_each(precondition.definitions.predicates[predicate].rules, look_at);
+  }
+  return fields;
 }
 
 std::vector<bool> owned_parameters(const Definitions& definitions, PredicateId predicate) {

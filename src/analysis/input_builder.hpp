@@ -17,12 +17,20 @@ struct Precondition {
   std::vector<Formula> cases;
   /// As in graph grammars, variables that are not equated are distinct cells. Otherwise each must be nil or allocated.
   bool graphs = false;
+  /// The predicates have lost their indices, and hold of more heaps than they should.
+  bool weakened = false;
 };
 
 /// Emits into `out` a choice among the cases, and `then(formula, values of its variables)` after each; `then` must not
 /// fall through. Throws GiveUp for a precondition that no such code covers.
 void build_input(program::Program& program, const Precondition& precondition, program::Writer& out,
                  const std::function<void(const Formula&, const std::vector<program::Operand>&)>& then, Budget& budget);
+
+/// Emits code that cuts the run unless the type has this value, and returns the value in so many bits.
+program::Operand fitted(program::Writer& out, program::Operand value, program::IntegerType type, uint8_t bits);
+
+/// The pointer fields of the precondition's cells of which it says nothing.
+std::vector<program::Record::Field> open_pointers(const program::Program& program, const Precondition& precondition);
 
 /// For each parameter of the predicate, whether some unfolding owns a field of it.
 std::vector<bool> owned_parameters(const Definitions& definitions, PredicateId predicate);

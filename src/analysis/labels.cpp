@@ -34,6 +34,7 @@ void Labeller::observe(State state, std::vector<State>& next) {
   const bool begins = instruction_at(subject_.program, state.place()).text == program::kBeginning;
   if (begins || state.automaton == kNone || !scene_.is_visible(state.place())) {
     if (begins) state.automaton = ltl::Buchi::kInitial;
+    begun_ = begun_ || begins;
     ++state.frames.back().place.pc;
     next.push_back(std::move(state));
     return;
@@ -64,7 +65,7 @@ void Labeller::observe(State state, std::vector<State>& next) {
 
 void Labeller::finish(State state, std::vector<State>& next) {
   if (instruction_at(subject_.program, state.place()).op == Op::cut) return;
-  if (state.summary != kNone && subject_.flow.callees(scene_.entry)[state.place().function])
+  if (state.summary != kNone && state.automaton == kNone && subject_.flow.callees(scene_.entry)[state.place().function])
     throw Alarm{Alarm::Kind::doubt, "the program may end within a recursion", state.place(), state.trace};
   if (state.automaton == kNone) return;
   terminated_ = true;

@@ -20,6 +20,8 @@ class Labeller : public Observer {
   void finish(State state, std::vector<State>& next) override;
   bool enter(const State& caller, Call& call) override;
 
+  /// Whether some run has come to the call that is watched.
+  bool begun() const { return begun_; }
   const AtomJudge& judge() const { return judge_; }
   /// The last atom that a state did not settle.
   const std::string& unsettled() const { return unsettled_; }
@@ -38,6 +40,7 @@ class Labeller : public Observer {
   Budget& budget_;
   ltl::Letter shapes_ = 0;
   bool has_hidden_calls_ = false;
+  bool begun_ = false;
 
   std::string unsettled_;
 

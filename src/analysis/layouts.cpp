@@ -30,15 +30,14 @@ const program::Record::Field* field_named(const program::Record& record, int64_t
   const program::Record::Field* embedded = nullptr;
   for (const program::Record::Field& field : record.fields) {
     if (offset == 0 && field.name == name) return &field;
-    if (embedded == nullptr && field.offset >= offset && field.name.ends_with("_" + std::string(name)))
-      embedded = &field;
+    if (embedded == nullptr && field.offset >= offset && field.member == name) embedded = &field;
   }
   return embedded;
 }
 
 bool is_among(const program::Record::Field& field, const std::vector<std::string>& names) {
   return names.empty() || std::ranges::any_of(names, [&](const std::string& name) {
-           return field.name == name || field.name.ends_with("_" + name);
+           return field.name == name || field.member == name;
          });
 }
 

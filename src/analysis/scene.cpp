@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "program/flow.hpp"
+#include "analysis/moments.hpp"
 
 namespace cairn::analysis {
 
@@ -15,20 +15,29 @@ namespace {
 
 constexpr int64_t kMaxPointerFields = 16;
 
-/// A parameter is copied or stored into its variable before anything else uses it.
-std::string parameter_name(const program::Function& function, uint32_t parameter) {
+/// The variable that a parameter is copied or stored into, before anything else uses it.
+program::Register variable_of_parameter(const program::Program& program, const program::Function& function,
+                                        uint32_t parameter) {
+  uint32_t holder = parameter;
   for (const program::Instruction& instruction : function.code) {
     if (instruction.operands.empty() || !instruction.operands.back().is_register() ||
-        instruction.operands.back().index != parameter)
+        instruction.operands.back().index != holder)
       continue;
-    if (instruction.op == Op::copy && !function.registers[instruction.result].name.empty())
-      return function.registers[instruction.result].name;
+    if (instruction.op == Op::zero_extend) holder = instruction.result;
+    if (instruction.op == Op::copy && !function.registers[instruction.result].name.empty()) {
+      program::Register variable = function.registers[instruction.result];
+      if (program.garbage_collected) variable.type = function.registers[parameter].type;
+      return variable;
+    }
     for (const program::Instruction& local : function.code) {
-      if (instruction.op == Op::store && local.op == Op::local && local.result == instruction.operands[0].index)
-        return local.text;
+      if (instruction.op != Op::store || local.op != Op::local || local.result != instruction.operands[0].index)
+        continue;
+      if (local.record == kNone || !is_scalar(program.records[local.record])) return {local.text};
+      const program::Record::Field& content = program.records[local.record].fields[0];
+      return {.name = local.text, .pointer = content.pointer, .type = content.type};
     }
   }
-  return "";
+  return {};
 }
 
 bool uses_term(const ltl::Formula& formula, std::string_view name) {
@@ -55,7 +64,8 @@ Scene::Scene(program::Program source, Staging chosen, const ltl::Formula* watche
 
 void Scene::name_parameters() {
   const program::Function& function = program.functions[staging.function];
-  for (uint32_t reg = 0; reg < function.parameters; ++reg) parameters.push_back(parameter_name(function, reg));
+  for (uint32_t reg = 0; reg < function.parameters; ++reg)
+    parameters.push_back(variable_of_parameter(program, function, reg).name);
   const size_t first = !parameters.empty() && parameters[0] == "this" ? 1 : 0;
   for (Formula& input : staging.input.cases) {
     for (Var variable = 1; variable <= input.free_count; ++variable) {
@@ -79,9 +89,13 @@ void Scene::name_parameters() {
 }
 
 uint32_t Scene::global_named(const std::string& name) const {
-  const auto global = std::ranges::find(program.globals, name, &program::Global::name);
-  return global == program.globals.end() || global->constant || global->external ? kNone
-                                                                                 : global - program.globals.begin();
+  uint32_t found = kNone;
+  for (uint32_t number = 0; number < count(program.globals); ++number) {
+    const program::Global& global = program.globals[number];
+    if (global.name == name && !global.constant && !global.external && std::exchange(found, number) != kNone)
+      throw InputError(kUsageError, "the program has several globals called '" + name + "'");
+  }
+  return found;
 }
 
 void Scene::number_slots() {
@@ -92,7 +106,7 @@ void Scene::number_slots() {
   };
   number(marked);
   std::ranges::for_each(originals, number);
-  std::ranges::for_each(variables, number);
+
   for (auto& [name, origin] : origins_) number(origin);
 }
 
@@ -123,6 +137,17 @@ std::vector<const program::Record*> Scene::records_in_use() const {
   return records;
 }
 
+void Scene::set_global(program::Writer& out, const Variable& variable, Operand value) const {
+  const uint32_t global = global_named(variable.name);
+  const uint32_t record = program.globals[global].record;
+  const bool pointer = variable.sort == Sort::pointer;
+  if (record == kNone || !is_scalar(program.records[record]) || is_pointer_variable(record) != pointer)
+    throw GiveUp("a precondition on the global '" + variable.name + "', which has another type, is not supported");
+  const uint8_t bits = 8 * std::min(program.globals[global].size, 8U);
+  const Operand stored = pointer ? value : fitted(out, value, program.records[record].fields[0].type, bits);
+  out.emit(Op::store, {{Operand::Kind::global, global}, stored}, bits);
+}
+
 // The start keeps its way of making the arguments that the precondition does not name.
 void Scene::build_start(Budget& budget) {
   program::Writer out;
@@ -139,20 +164,16 @@ void Scene::build_start(Budget& budget) {
         for (size_t i = 0; i < parameters.size(); ++i) {
           const Var variable = input.find_free(parameters[i]);
           if (i + 1 >= own.operands.size()) own.operands.push_back(Operand::integer(0));
-          if (variable != kNone) own.operands[i + 1] = values[variable];
+          if (variable == kNone) continue;
+          own.operands[i + 1] = values[variable];
+          const program::Function& callee = program.functions[staging.function];
+          if (i < callee.parameters && !input.is_pointer(variable))
+            own.operands[i + 1] =
+                fitted(out, values[variable], variable_of_parameter(program, callee, i).type, callee.registers[i].bits);
         }
         for (Var variable = 1; variable <= input.free_count; ++variable) {
-          const std::string& name = input.variables[variable].name;
-          const uint32_t global = global_named(name);
-          if (global == kNone || std::ranges::count(parameters, name) > 0) continue;
-          const uint32_t record = program.globals[global].record;
-          if (record == kNone || !is_scalar(program.records[record]) ||
-              program.records[record].fields[0].pointer != input.is_pointer(variable))
-            throw GiveUp("a precondition on the global '" + name + "', which has another type, is not supported");
-          const uint8_t bits = 8 * std::min(program.globals[global].size, 8U);
-          const Operand value =
-              input.is_pointer(variable) ? values[variable] : out.compute(Op::truncate, {values[variable]}, bits);
-          out.emit(Op::store, {{Operand::Kind::global, global}, value}, bits);
+          if (std::ranges::count(parameters, input.variables[variable].name) == 0)
+            set_global(out, input.variables[variable], values[variable]);
         }
         code.push_back(own);
         // For C the caller still holds its arguments, so that they are not lost when the function returns.
@@ -164,13 +185,45 @@ void Scene::build_start(Budget& budget) {
   program.functions[program.start] = std::move(out.function);
 }
 
+// Only a call that names the function, in one that the function itself never calls, can be led to the observer.
+void Scene::require_direct_first_call(const program::Flow& flow) const {
+  const auto is_watched = [&](const Operand& operand) {
+    return operand.kind == Operand::Kind::function && operand.index == staging.function;
+  };
+  const std::vector<bool> inner = flow.callees(staging.function);
+
+  Graph named(program.functions.size());
+  std::vector<uint32_t> starts{program.start};
+  for (const program::Global& global : program.globals) {
+    for (const program::Initializer& item : global.content) {
+      if (item.value.kind != Operand::Kind::function || staging.function == program.entry) continue;
+
+      starts.push_back(item.value.index);
+    }
+  }
+  for (uint32_t number = 0; number < count(named); ++number) {
+    for (const program::Instruction& instruction : program.functions[number].code) {
+      for (const Operand& operand : instruction.operands) {
+        if (operand.kind != Operand::Kind::function || number == staging.function) continue;
+        const bool is_led = !inner[number] && instruction.op == Op::call && &operand == instruction.operands.data();
+        if (!is_watched(operand) || !is_led) named[number].push_back(operand.index);
+      }
+    }
+  }
+  if (reachable(named, starts)[staging.function])
+    throw GiveUp("the first call of '" + program.functions[staging.function].name +
+                 "' may come through a pointer or from its own recursion, which is not supported");
+}
+
 void Scene::write_observer(const ltl::Formula& formula) {
   // Calls from outside reach the observer, and those from within the function reach the original.
   entry = count(program.functions);
   observer = entry + 1;
-  const std::vector<bool> inner = program::Flow(program).callees(staging.function);
+  const program::Flow flow(program);
+  require_direct_first_call(flow);
+  const std::vector<bool> inner = flow.callees(staging.function);
   for (uint32_t number = 0; number < entry; ++number) {
-    if (!program.garbage_collected) add_moments(program.functions[number]);
+    if (!program.garbage_collected && number != program.start) add_moments(program.functions[number]);
     for (program::Instruction& instruction : program.functions[number].code) {
       Operand* callee = instruction.op == Op::call ? instruction.operands.data() : nullptr;
       if (!inner[number] && callee != nullptr && callee->kind == Operand::Kind::function &&
@@ -187,9 +240,14 @@ void Scene::write_observer(const ltl::Formula& formula) {
   for (size_t i = 0; i < parameters.size(); ++i)
     arguments.push_back(out.add_register(64, true, i < function.parameters ? "" : parameters[i]));
   out.function.parameters = count(arguments);
-  const bool with_originals = uses_term(formula, "@old") || uses_atom(formula, AtomKind::preserved);
-  if (with_originals || uses_term(formula, "@node") || uses_atom(formula, AtomKind::visited))
-    mark(out, arguments, with_originals);
+  if (uses_term(formula, "@old") || uses_term(formula, "@node") || uses_atom(formula, AtomKind::visited) ||
+      uses_atom(formula, AtomKind::preserved))
+    mark(out, arguments, uses_atom(formula, AtomKind::preserved));
+  for (const ltl::Atom& atom : formula.atoms) {
+    for (const ltl::Term& term : atom.terms) {
+      if (term.name == "@old" && !origins_.contains({"@old", term.fields[0]})) keep_original(out, term.fields[0]);
+    }
+  }
   out.emit(Op::observe).text = program::kBeginning;
 
   std::vector<Operand> operands{{Operand::Kind::function, entry}};
@@ -207,9 +265,21 @@ void Scene::write_observer(const ltl::Formula& formula) {
   const bool speaks_of_all = std::ranges::any_of(formula.atoms, [](const ltl::Atom& atom) {
     return atom.kind == AtomKind::visited || (atom.kind == AtomKind::garbage_free && atom.terms.empty());
   });
-  for (uint32_t number = staging.calls_are_steps ? entry : 0; speaks_of_all && number <= observer; ++number) {
-    for (const program::Register& reg : program.functions[number].registers) {
-      if (reg.pointer && !reg.name.empty()) variables.push_back(*variable_in(number, reg.name));
+  variables.resize(program.functions.size());
+  if (speaks_of_all) watch_all_variables();
+  // Garbage that no atom can see would only pile up.
+  staging.keeps_garbage = staging.keeps_garbage && std::ranges::any_of(formula.atoms, [](const ltl::Atom& atom) {
+                            return atom.kind >= AtomKind::acyclic && atom.kind != AtomKind::shape;
+                          });
+}
+
+void Scene::watch_all_variables() {
+  for (uint32_t number = staging.calls_are_steps ? entry : 0; number <= observer; ++number) {
+    std::vector<program::Register>& registers = program.functions[number].registers;
+    for (uint32_t reg = 0; reg < count(registers); ++reg) {
+      if (!registers[reg].pointer || registers[reg].name.empty()) continue;
+      registers[reg].watched = true;
+      variables[number].push_back(reg);
     }
   }
 }
@@ -251,25 +321,23 @@ void Scene::mark(program::Writer& out, const std::vector<Operand>& sources, bool
   }
 }
 
-// In C a moment comes before each line, and at the head of each loop.
-void Scene::add_moments(program::Function& function) const {
-  if (&function == &program.functions[program.start]) return;
-  std::vector<bool> heads(function.code.size());
-  for (uint32_t pc = 0; pc < count(function.code); ++pc) {
-    if (function.code[pc].target <= pc) heads[function.code[pc].target] = true;
+// A cell of a type without the field has no value for it.
+void Scene::keep_original(program::Writer& out, const std::string& field) {
+  const Operand node = Operand::reg(marked.registers[0]);
+  const Operand original = out.add_register(64);
+  out.function.registers[original.index].watched = true;
+  const uint32_t first = out.next_pc();
+  for (const program::Record* record : records_in_use()) {
+    for (int64_t position = 0; record->pointer_field(position) != nullptr; ++position) {
+      if (record->pointer_field(position) != field_named(*record, 0, field)) continue;
+      const Operand is_of_record = out.compute(Op::heap_block, {node}, 64);
+      out.function.code.back().record = record - program.records.data();
+      out.when(is_of_record, [&] { out.assign(original, Op::member, {node}).offset = position; });
+    }
   }
-  uint32_t line = function.position.line;
-  bool begun = false;
-  insert_instructions(function, [&](uint32_t pc) -> std::optional<program::Instruction> {
-    const program::Instruction& next = function.code[pc];
-    const bool acts = next.op != Op::jump && next.op != Op::undefine && next.op != Op::release && next.op != Op::local;
-    const bool new_line = acts && std::exchange(line, next.position.line) != next.position.line;
-    const bool due = heads[pc] || new_line || (next.op == Op::ret && !begun);
-    begun = begun || due;
-    if (next.op == Op::jump) line = begun ? 0 : line;
-    if (!due || next.op == Op::observe) return std::nullopt;
-    return program::Instruction{.op = Op::observe, .position = next.position};
-  });
+  if (out.next_pc() == first)
+    throw InputError(kUsageError, "no struct or class of the program has a pointer field '" + field + "'");
+  origins_[{"@old", field}] = {.kind = Origin::Kind::variable, .function = observer, .registers = {original.index}};
 }
 
 uint32_t Scene::function_named(const std::string& name) const {
@@ -288,27 +356,16 @@ std::optional<Origin> Scene::variable_in(uint32_t function, const std::string& n
     if (source.registers[reg].name == name) origin.registers.push_back(reg);
   }
   for (const program::Instruction& instruction : source.code) {
-    if (instruction.op != Op::local || instruction.text != name || !origin.registers.empty()) continue;
+    if (instruction.op != Op::local || instruction.text != name ||
+        std::ranges::count(origin.registers, instruction.result) > 0)
+      continue;
+    if (!origin.registers.empty())
+      throw InputError(kUsageError, "'" + source.name + "' has several variables called '" + name + "'");
     origin.registers = {instruction.result};
     origin.in_memory = true;
   }
   for (const uint32_t reg : origin.registers) source.registers[reg].watched = true;
   return origin.registers.empty() ? std::nullopt : std::optional(origin);
-}
-
-// The observer keeps the pointer fields by position, so all records must agree on where this one is.
-Origin Scene::find_original(const std::string& field) const {
-  std::set<size_t> positions;
-  for (const program::Record* record : records_in_use()) {
-    for (int64_t i = 0; record->pointer_field(i) != nullptr; ++i) {
-      if (record->pointer_field(i) == field_named(*record, 0, field)) positions.insert(i);
-    }
-  }
-  if (positions.empty())
-    throw InputError(kUsageError, "no struct or class of the program has a pointer field '" + field + "'");
-  if (positions.size() > 1)
-    throw GiveUp("@old." + field + " is not supported when several types have that field at different places");
-  return originals[*positions.begin()];
 }
 
 Origin Scene::find_variable(const ltl::Term& term) {
@@ -317,6 +374,8 @@ Origin Scene::find_variable(const ltl::Term& term) {
   if (name == "@old") return {Origin::Kind::old};
   if (name == "null" || name.find_first_of("-0123456789") == 0)
     return {.number = name == "null" ? 0 : std::stoll(name)};
+  if (std::ranges::count(std::span(program.functions).first(entry), term.function, &program::Function::name) > 1)
+    throw InputError(kUsageError, "the program has several functions called '" + term.function + "'");
   const uint32_t home = term.function.empty() ? entry : function_named(term.function);
   for (const uint32_t function : {home, observer}) {
     std::optional<Origin> origin = variable_in(function, name);
@@ -342,6 +401,8 @@ ShapeQuestion Scene::shape_of(const ltl::Atom& atom) const {
   if (!predicate.valid())
     throw InputError(kUsageError, "no definitions have the predicate '" + atom.name + "'" +
                                       suggestion(atom.name, definitions.predicate_names()));
+  if (staging.input.weakened)
+    throw GiveUp("the atom '" + atom.text + "' needs the indices of the grammar, which are not supported");
   Formula call = definitions.call_of(predicate);
   if (atom.kind != AtomKind::heap_somehow) {
     if (call.free_count != atom.terms.size())
@@ -364,13 +425,19 @@ void Scene::resolve(const ltl::Atom& atom) {
   std::vector<std::string> fields = atom.fields;
   for (const ltl::Term& term : atom.terms) {
     if (!origins_.contains({term.function, term.name})) origins_[{term.function, term.name}] = find_variable(term);
-    if (term.name == "@old") origins_[{"@old", term.fields[0]}] = find_original(term.fields[0]);
+
     fields.insert(fields.end(), term.fields.begin(), term.fields.end());
   }
   for (const std::string& field : fields) {
     if (std::ranges::none_of(program.records,
                              [&](const program::Record& record) { return field_named(record, 0, field) != nullptr; }))
       throw InputError(kUsageError, "no struct or class of the program has a field '" + field + "'");
+  }
+  const bool follows_pointers = atom.kind == AtomKind::reaches || atom.kind == AtomKind::leads_to ||
+                                atom.kind == AtomKind::acyclic || atom.kind == AtomKind::garbage_free;
+  for (const program::Record::Field& field : open_pointers(program, staging.input)) {
+    if (follows_pointers && is_among(field, atom.fields) && std::ranges::count(unfollowed, field.name) == 0)
+      unfollowed.push_back(field.name);
   }
   if (atom.kind == AtomKind::in) function_named(atom.name);
   bool labelled = atom.kind != AtomKind::at;

@@ -8,6 +8,7 @@
 #include "analysis/given_shapes.hpp"
 #include "analysis/input_builder.hpp"
 #include "ltl/formula.hpp"
+#include "program/flow.hpp"
 
 namespace cairn::analysis {
 
@@ -70,6 +71,11 @@ class Scene {
     return false;
   }
 
+  /// For the record of a local or global block.
+  bool is_pointer_variable(uint32_t record) const {
+    return record != kNone && is_scalar(program.records[record]) && program.records[record].fields[0].pointer;
+  }
+
   /// The same program with nothing marked or watched, for questions that do not concern the formula.
   program::Program unwatched() const;
 
@@ -84,8 +90,10 @@ class Scene {
   uint32_t entry = kNone;  ///< a copy of the function that nothing else calls
   uint32_t observer = kNone;
   Origin marked;
-  std::vector<Origin> originals;           ///< of the marked cell, one for each pointer field
-  std::vector<Origin> variables;           ///< the pointer variables, if an atom speaks of all
+  std::vector<Origin> originals;  ///< of the marked cell, one for each pointer field
+  /// For each function, the registers that are pointer variables, if an atom speaks of all variables.
+  std::vector<std::vector<uint32_t>> variables;
+  std::vector<std::string> unfollowed;     ///< pointer fields that atoms would follow, were they not left open
   std::vector<Origin> slots;               ///< all variables that the formula reads
   std::vector<std::string> unknown_names;  ///< which Attestor takes for variables that never have a value
   std::vector<ShapeQuestion> shapes;       ///< by atom
@@ -96,11 +104,14 @@ class Scene {
   void name_parameters();
   uint32_t global_named(const std::string& name) const;
   void build_start(Budget& budget);
+  void set_global(program::Writer& out, const Variable& variable, program::Operand value) const;
   void write_observer(const ltl::Formula& formula);
   void mark(program::Writer& out, const std::vector<program::Operand>& sources, bool with_originals);
-  void add_moments(program::Function& function) const;
+  void keep_original(program::Writer& out, const std::string& field);
+  void require_direct_first_call(const program::Flow& flow) const;
+  void watch_all_variables();
   void resolve(const ltl::Atom& atom);
-  Origin find_original(const std::string& field) const;
+
   Origin find_variable(const ltl::Term& term);
   std::optional<Origin> variable_in(uint32_t function, const std::string& name);
   uint32_t function_named(const std::string& name) const;

@@ -15,6 +15,13 @@ bool are_same(const std::optional<Word>& a, const std::optional<Word>& b) {
   return a && b && a->block == b->block && a->number == b->number;
 }
 
+/// An integer is held with its sign extended, whatever its type.
+Word declared_word(Word word, program::IntegerType type) {
+  if (word.is_integer() && type.is_unsigned)
+    word.number = static_cast<int64_t>(program::as_unsigned(word.number, type.bits));
+  return word;
+}
+
 }  // namespace
 
 Snapshot::Reading Snapshot::field_of(
@@ -28,7 +35,7 @@ Snapshot::Reading Snapshot::field_of(
   const Word word =
       field->size <= 8 ? memory_.peek({field->offset, base->block}, 8 * field->size) : Word{0, Word::kOpaque};
   if (!word.is_pointer() && !word.is_integer()) throw Unclear();
-  return word;
+  return declared_word(word, field->type);
 }
 
 Snapshot::Reading Snapshot::read(const Origin& origin) const {
@@ -40,7 +47,8 @@ Snapshot::Reading Snapshot::read(const Origin& origin) const {
   for (size_t i = 0; frame != nullptr && i < origin.registers.size(); ++i) {
     const Word word = machine_.register_of(*frame, origin.registers[i]);
     if (word.block == Word::kOpaque) throw Unclear();
-    if (word.block != Word::kUndefined) reading = word;
+    if (word.block != Word::kUndefined)
+      reading = declared_word(word, scene_.program.functions[origin.function].registers[origin.registers[i]].type);
   }
   if (!origin.in_memory || !reading) return reading;
   const program::Block& block = memory_[reading->block];
@@ -55,6 +63,22 @@ Snapshot::Reading Snapshot::read(const ltl::Term& term) const {
     reading = field_of(
         reading, [&](const program::Record& record) { return field_named(record, reading->number, term.fields[i]); });
   return reading;
+}
+
+std::vector<Snapshot::Reading> Snapshot::pointer_variables() const {
+  std::vector<Reading> readings;
+  for (const program::Interpreter::Frame& frame : machine_.frames()) {
+    for (const uint32_t reg : scene_.variables[frame.place.function])
+      readings.emplace_back(machine_.register_of(frame, reg));
+  }
+  for (uint32_t number = 0; number < memory_.size(); ++number) {
+    const program::Block& block = memory_[number];
+    if (block.alive && block.storage != program::Storage::heap && scene_.is_pointer_variable(block.record))
+      readings.emplace_back(memory_.peek({0, number}, scene_.program.pointer_bits));
+  }
+  budget_.tick(readings.size() + memory_.size() / 8);
+  if (std::ranges::any_of(readings, [](const Reading& word) { return word->block == Word::kOpaque; })) throw Unclear();
+  return readings;
 }
 
 Graph Snapshot::edges(const std::vector<std::string>& fields) const {
@@ -127,7 +151,7 @@ Heap Snapshot::heap_of(const std::vector<bool>& cells, const std::vector<Layout>
       const program::Record::Field& field = layouts[type].fields[i];
       Word word = memory_.peek({field.offset, block}, 8 * std::min(field.size, 8U));
       if (word.block == Word::kUndefined && !field.pointer) word = {};
-      heap.fields(block)[i] = value_of(word, field.pointer, layouts);
+      heap.fields(block)[i] = value_of(declared_word(word, field.type), field.pointer, layouts);
     }
   }
   return heap;
@@ -176,8 +200,8 @@ bool Snapshot::holds(const ltl::Atom& atom, bool terminated) const {
       return reachable(graph, graph[terms[0]->block])[std::min(terms[1]->block, memory_.size())];
     }
     case AtomKind::visited:
-      return std::ranges::any_of(scene_.variables,
-                                 [&](const Origin& variable) { return are_same(read(variable), read(scene_.marked)); });
+      return std::ranges::any_of(pointer_variables(),
+                                 [&](const Reading& variable) { return are_same(variable, read(scene_.marked)); });
     case AtomKind::preserved: {
       const Reading node = read(scene_.marked);
       for (uint32_t i = 0; i < count(scene_.originals); ++i) {
@@ -192,8 +216,7 @@ bool Snapshot::holds(const ltl::Atom& atom, bool terminated) const {
   if (atom.kind == AtomKind::acyclic) {
     wrong = strongly_connected_components(edges({})).cyclic;
   } else {
-    for (size_t i = 0; atom.terms.empty() && i < scene_.variables.size(); ++i)
-      terms.push_back(read(scene_.variables[i]));
+    if (atom.terms.empty()) terms = pointer_variables();
     for (uint32_t block = 0; atom.terms.empty() && block < memory_.size(); ++block) {
       if (memory_[block].storage != program::Storage::heap) terms.emplace_back(Word{0, block});
     }

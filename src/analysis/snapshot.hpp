@@ -28,6 +28,7 @@ class Snapshot {
                    const std::function<const program::Record::Field*(const program::Record&)>& pick) const;
   Reading read(const Origin& origin) const;
   Reading read(const ltl::Term& term) const;
+  std::vector<Reading> pointer_variables() const;
   /// Between blocks; the last vertex is null.
   Graph edges(const std::vector<std::string>& fields) const;
   std::vector<bool> reached_from(const std::vector<Reading>& roots) const;

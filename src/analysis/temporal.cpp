@@ -113,6 +113,7 @@ class TemporalProver {
 
   void accept(const Precision& precision) {
     result_.holds = true;
+    if (!result_.vacuous.empty()) return;
     try {
       for (const ltl::Mutant& mutant : mutants_of(formula_)) {
         const ltl::Atom& atom = formula_.atoms[mutant.atom];
@@ -142,7 +143,11 @@ class TemporalProver {
           return Truth::maybe;
         }
         cycles_.require_none(product->explorer, product->buchi);
+        if (!product->labeller.begun() && scene_.marked.registers.empty())
+          throw GiveUp("no run calls '" + scene_.program.functions[scene_.entry].name +
+                       "' on an input that is allowed");
         if (!result_.holds) {
+          if (!product->labeller.begun()) result_.vacuous = {"@node"};
           result_.states = product->explorer.size();
           result_.boxes = product->domain->letter_count();
         }

@@ -15,6 +15,13 @@ Reading recalled(const Value& value) {
   return {truth_of(value.kind != Value::Kind::undefined), value};
 }
 
+/// An integer is held with its sign extended, whatever its type.
+Reading declared_value(const State& state, const Value& value, program::IntegerType type) {
+  if (!type.is_unsigned || !value.is_integer() || state.range_of(value).low >= 0) return recalled(value);
+  if (value.is_symbol()) return {Truth::maybe};
+  return {Truth::yes, Value::of(static_cast<int64_t>(program::as_unsigned(value.number, type.bits)))};
+}
+
 }  // namespace
 
 Reading Terms::field_of(const Reading& base,
@@ -30,19 +37,20 @@ Reading Terms::field_of(const Reading& base,
   if (field == nullptr) return {Truth::no};
   const std::optional<Value> value =
       field->size <= 8 ? value_at(cell.fields, field->offset, field->size) : std::nullopt;
-  return value ? Reading{Truth::yes, *value} : Reading{Truth::maybe};
+  return value ? declared_value(state_, *value, field->type) : Reading{Truth::maybe};
 }
 
 Reading Terms::locate(const Origin& origin) const {
   if (origin.kind == Origin::Kind::global && state_.globals[origin.global].is_pointer())
     return {Truth::yes, state_.globals[origin.global]};
   if (const Frame* frame = origin.frame_among(state_.frames)) {
-    Value value;
+    const std::vector<program::Register>& declared = scene_.program.functions[frame->place.function].registers;
+    Reading reading{Truth::no};
     for (const uint32_t reg : origin.registers) {
-      if (state_.registers[frame->first_register + reg].kind != Value::Kind::undefined)
-        value = state_.registers[frame->first_register + reg];
+      const Value& value = state_.registers[frame->first_register + reg];
+      if (value.kind != Value::Kind::undefined) reading = declared_value(state_, value, declared[reg].type);
     }
-    return recalled(value);
+    return reading;
   }
   if (!state_.outer.empty()) return recalled(state_.outer[2 * origin.slot]);
   return {origin.kind == Origin::Kind::global ? Truth::maybe : Truth::no};
@@ -77,6 +85,20 @@ Truth Terms::same(const Reading& a, const Reading& b) const {
   if (a.value.is_integer() && b.value.is_integer())
     return meet(state_.range_of(a.value), state_.range_of(b.value)) ? Truth::maybe : Truth::no;
   return a.value.is_symbol() || b.value.is_symbol() ? Truth::maybe : Truth::no;
+}
+
+std::vector<Reading> Terms::pointer_variables() const {
+  std::vector<Reading> readings;
+  for (const Frame& frame : state_.frames) {
+    for (const uint32_t reg : scene_.variables[frame.place.function])
+      readings.push_back(recalled(state_.registers[frame.first_register + reg]));
+  }
+  for (uint32_t number = 0; number < count(state_.objects); ++number) {
+    const Object& cell = state_.objects[number];
+    if (cell.form != Form::cell || cell.storage == Storage::heap || !scene_.is_pointer_variable(cell.record)) continue;
+    readings.push_back(recalled(value_at(cell.fields, 0, cell.size).value_or(Value())));
+  }
+  return readings;
 }
 
 // A variable in memory has its value noted too, for the case that its address stays with the caller.

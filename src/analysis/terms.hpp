@@ -25,6 +25,8 @@ class Terms {
   Reading read(const Origin& origin) const;
   Reading field_of(const Reading& base,
                    const std::function<const program::Record::Field*(const program::Record&)>& pick) const;
+  /// Of all frames, and the globals, if an atom speaks of all.
+  std::vector<Reading> pointer_variables() const;
   Truth same(const Reading& a, const Reading& b) const;
 
   /// What a call of the function has to remember of the variables, as its `State::outer`.

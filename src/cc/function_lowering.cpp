@@ -184,6 +184,8 @@ class FunctionLowering {
       if (slot == nullptr || !is_variable(*slot)) continue;
       const llvm::Type* type = slot->getAllocatedType();
       variables_[slot] = out_.add_register(symbols_.bits_of(type), type->isPointerTy(), name_of(*slot));
+      if (const llvm::DIVariable* declared = variable_at(*slot))
+        out_.function.registers.back().type = integer_type(declared->getType());
     }
   }
 

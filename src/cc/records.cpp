@@ -30,6 +30,7 @@ struct Member {
   std::string name;
   uint64_t offset;
   const llvm::DIType* type;
+  std::string last;
 };
 
 void flatten(const Member& whole, std::vector<Member>& members) {
@@ -47,13 +48,24 @@ void flatten(const Member& whole, std::vector<Member>& members) {
   } else {
     for (const llvm::DINode* element : composite->getElements()) {
       if (const auto* member = llvm::dyn_cast<llvm::DIDerivedType>(element))
-        flatten({inner(member->getName().str()), whole.offset + member->getOffsetInBits() / 8, member->getBaseType()},
+        flatten({inner(member->getName().str()), whole.offset + member->getOffsetInBits() / 8, member->getBaseType(),
+                 member->getName().str()},
                 members);
     }
   }
 }
 
 }  // namespace
+
+program::IntegerType integer_type(const llvm::DIType* type) {
+  if (const auto* enumeration = llvm::dyn_cast_or_null<llvm::DICompositeType>(plain(type)))
+    type = enumeration->getBaseType();
+  const auto* basic = llvm::dyn_cast_or_null<llvm::DIBasicType>(plain(type));
+  if (basic == nullptr || basic->getSizeInBits() == 0 || basic->getSizeInBits() > 64) return {};
+  if (basic->getEncoding() == llvm::dwarf::DW_ATE_boolean) return {1, true};
+  return {static_cast<uint8_t>(basic->getSizeInBits()),
+          basic->getSignedness() == llvm::DIBasicType::Signedness::Unsigned};
+}
 
 const llvm::DIVariable* variable_at(const llvm::Value& address) {
   if (const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(&address)) {
@@ -89,8 +101,9 @@ uint32_t Records::of_type(const llvm::DIType* type) {
   program::Record record{name, static_cast<uint32_t>(size_of(type))};
   for (const Member& member : members) {
     const bool pointer = plain(member.type)->getTag() == llvm::dwarf::DW_TAG_pointer_type;
-    record.fields.push_back(
-        {member.name, static_cast<uint32_t>(member.offset), static_cast<uint32_t>(size_of(member.type)), pointer});
+    record.fields.push_back({member.name, static_cast<uint32_t>(member.offset),
+                             static_cast<uint32_t>(size_of(member.type)), pointer, integer_type(member.type),
+                             member.last});
   }
   records_->push_back(std::move(record));
   return numbers_[{name, size_of(type)}] = count(*records_) - 1;

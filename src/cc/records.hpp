@@ -14,6 +14,8 @@ namespace cairn::cc {
 /// The variable of the source that lives at this address, or null.
 const llvm::DIVariable* variable_at(const llvm::Value& address);
 
+program::IntegerType integer_type(const llvm::DIType* type);
+
 class Records {
  public:
   Records(const llvm::Module& module, std::vector<program::Record>& records);

@@ -15,9 +15,9 @@ void load_attestor_task(const Options& options, ProgramTask& task, Budget& budge
   settings.java.flags = options.compiler_flags;
   if (!options.entry.empty()) settings.java.method = options.entry;
   task.entry = settings.java.method;
-  task.has_surplus_inputs = settings.ignores_indices;
+
   task.program = frontend::compile_java(settings.java, budget);
-  task.staging = {{std::move(settings.definitions), std::move(settings.inputs), true},
+  task.staging = {{std::move(settings.definitions), std::move(settings.inputs), true, settings.ignores_indices},
                   task.program.entry,
                   true,
                   !settings.collects_garbage};
@@ -84,7 +84,7 @@ ProgramTask load_program_task(const Options& options, Budget& budget) {
 }
 
 void qualify_verdict(const ProgramTask& task, report::Report& report) {
-  if (task.has_surplus_inputs && report.status == report::Status::refuted)
+  if (task.staging.input.weakened && report.status == report::Status::refuted)
     report = report::unknown("indices are not supported, and without them the grammar allows an input that fails");
   if (task.inferred.empty() || report.status == report::Status::bad_input) return;
   report.details.insert(

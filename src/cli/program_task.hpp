@@ -15,7 +15,6 @@ struct ProgramTask {
   analysis::Property property = analysis::Property::memsafety;
   std::vector<std::string> formulas;  ///< If there are any, they are asked in place of the property.
   std::string inferred;               ///< the definitions of the precondition, if it was learned
-  bool has_surplus_inputs = false;    ///< The precondition is weaker than the one that was asked for.
 };
 
 /// Throws InputError.

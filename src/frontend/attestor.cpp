@@ -93,6 +93,7 @@ class SettingsReader {
     }
     task_.inputs = define_graphs(graphs_, task_.definitions, budget_);
     task_.java.changing_lengths = true;
+    task_.java.scopes_end = false;
     return std::move(task_);
   }
 

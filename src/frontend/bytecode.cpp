@@ -93,6 +93,7 @@ class MethodLowering {
       for (uint32_t i = 0; i < out_.function.parameters; ++i) {
         out_.emit(Op::observe);
         store_variable(i, Operand::reg(i), kinds[i] == 'L');
+        out_.function.registers[i].type = integer_type(kinds[i]);
       }
       jump(0);
     });
@@ -204,7 +205,21 @@ class MethodLowering {
     }
   }
 
+  void end_scopes(uint32_t target) {
+    const auto covers = [](const ClassFile::Variable& variable, uint32_t place) {
+      return variable.start <= place && place < variable.end;
+    };
+    for (const ClassFile::Variable& variable : method_.variables) {
+      const auto goes_on = [&](const ClassFile::Variable& other) {
+        return other.slot == variable.slot && other.name == variable.name && covers(other, target);
+      };
+      if (covers(variable, start_) && !covers(variable, target) && std::ranges::none_of(method_.variables, goes_on))
+        out_.assign(named(variable.slot, variable.name), Op::undefine, {});
+    }
+  }
+
   void jump(uint32_t target) {
+    if (linker_.settings.scopes_end) end_scopes(target);
     const auto [entry, added] = depths_.try_emplace(target, depth_);
     if (entry->second != depth_) throw NoModel{"code whose stack has no fixed depth"};
     if (added) pending_.push_back(target);

@@ -41,6 +41,9 @@ class Linker {
   std::map<std::string, uint32_t> records_;
 };
 
+/// Of one of the letters that kinds_in() gives.
+program::IntegerType integer_type(char kind);
+
 program::Function lower_method(Linker& linker, const ClassFile& owner, const ClassFile::Member& method);
 
 program::Program lower_classes(const Classes& classes, const std::string& first, const JavaSources& sources,

@@ -21,12 +21,28 @@ const ClassFile::Member* find_member(const std::vector<ClassFile::Member>& membe
   return found != members.end() ? &*found : nullptr;
 }
 
+program::Record::Field field_for(std::string name, uint32_t offset, std::string_view descriptor) {
+  const std::string kinds = kinds_in(descriptor);
+  return {std::move(name), offset, kFieldBytes, kinds == "L", integer_type(kinds[0])};
+}
+
 std::string dotted(std::string name) {
   std::ranges::replace(name, '/', '.');
   return name;
 }
 
 }  // namespace
+
+program::IntegerType integer_type(char kind) {
+  switch (kind) {
+    case 'Z': return {1, true};
+    case 'B': return {8};
+    case 'C': return {16, true};
+    case 'S': return {16};
+    case 'I': return {32};
+    default: return {};
+  }
+}
 
 std::vector<const ClassFile*> Linker::lineage(const std::string& type) const {
   std::vector<const ClassFile*> line;
@@ -71,7 +87,7 @@ uint32_t Linker::global(const ClassFile::Constant& field) {
     const auto [entry, added] = numbers_.try_emplace(found, count(program.globals));
     if (!added) return entry->second;
     const ClassFile::Constant& value = file->constants.at(found->constant);
-    program.records.push_back({"", kFieldBytes, false, {{"", 0, kFieldBytes, kinds_in(field.descriptor) == "L"}}});
+    program.records.push_back({"", kFieldBytes, false, {field_for("", 0, field.descriptor)}});
     program.globals.push_back({.name = found->name,
                                .size = kFieldBytes,
                                .external = found->constant != 0 && value.kind != ClassFile::Constant::Kind::integer,
@@ -90,8 +106,7 @@ uint32_t Linker::record(const std::string& type) {
   for (auto file = line.rbegin(); file != line.rend(); ++file) {
     for (const ClassFile::Member& field : (*file)->fields) {
       if (!field.is_static)
-        result.fields.push_back(
-            {field.name, count(result.fields) * kFieldBytes, kFieldBytes, kinds_in(field.descriptor) == "L"});
+        result.fields.push_back(field_for(field.name, count(result.fields) * kFieldBytes, field.descriptor));
     }
   }
   result.size = std::max(count(result.fields), 1U) * kFieldBytes;
@@ -154,8 +169,8 @@ program::Program lower_classes(const Classes& classes, const std::string& first,
       operands.push_back(out.compute(Op::local, {Operand::integer(kFieldBytes)}, 64));
       if (!sources.changing_lengths)
         out.emit(Op::store, {operands.back(), out.input(32, 0, INT32_MAX, "args.length")}, 64);
-    } else if (kinds[i] == 'I' || kinds[i] == 'Z') {
-      operands.push_back(out.input(32, kinds[i] == 'I' ? INT32_MIN : 0, kinds[i] == 'I' ? INT32_MAX : 1, "argument"));
+    } else if (const program::IntegerType type = integer_type(kinds[i]); type.bits < 64) {
+      operands.push_back(out.input(32, type.lowest(), type.highest(), "argument"));
     } else {
       operands.push_back(out.compute(Op::opaque, {}, 64));
     }

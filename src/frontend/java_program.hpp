@@ -14,6 +14,8 @@ struct JavaSources {
   bool from_classes = false;       ///< even if there are sources
   /// Attestor's programs use `args.length` as a source of arbitrary numbers, and read it anew each time.
   bool changing_lengths = false;
+  /// Otherwise a variable keeps its value until its method returns.
+  bool scopes_end = true;
 };
 
 /// The sources of the class that a `.java` or `.class` file holds.

@@ -23,7 +23,7 @@ void transfer(Coder& coder, Type& value) {
     each(value.op, value.bits, value.no_overflow, value.result, value.results, value.operands, value.offset,
          value.target, value.otherwise, value.record, value.text, value.position);
   } else if constexpr (kIs<Type, Register>) {
-    each(value.name, value.bits, value.pointer);
+    each(value.name, value.bits, value.pointer, value.type.bits, value.type.is_unsigned);
   } else if constexpr (kIs<Type, Function>) {
     each(value.name, value.position, value.parameters, value.registers, value.code);
   } else if constexpr (kIs<Type, Initializer>) {
@@ -31,7 +31,7 @@ void transfer(Coder& coder, Type& value) {
   } else if constexpr (kIs<Type, Global>) {
     each(value.name, value.size, value.constant, value.external, value.record, value.content);
   } else if constexpr (kIs<Type, Record::Field>) {
-    each(value.name, value.offset, value.size, value.pointer);
+    each(value.name, value.offset, value.size, value.pointer, value.type.bits, value.type.is_unsigned, value.member);
   } else if constexpr (kIs<Type, Record>) {
     each(value.name, value.size, value.packed, value.fields);
   } else if constexpr (kIs<Type, Program>) {

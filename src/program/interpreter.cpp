@@ -245,7 +245,10 @@ Word Interpreter::load(Word address, unsigned bits) {
 Word Interpreter::inspect(const Instruction& instruction, Word address) {
   if (!address.is_pointer() || !memory_[address.block].alive || memory_[address.block].size == 0) return {};
   const Block& block = memory_[address.block];
-  if (instruction.op == Op::heap_block) return block.storage == Storage::heap ? Word{0, address.block} : Word();
+  if (instruction.op == Op::heap_block)
+    return block.storage == Storage::heap && (instruction.record == kNone || instruction.record == block.record)
+               ? Word{0, address.block}
+               : Word();
   const Record::Field* field =
       block.record != kNone ? program_->records[block.record].pointer_field(instruction.offset) : nullptr;
   if (field == nullptr || field->offset + field->size > block.size) return {};

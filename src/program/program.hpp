@@ -63,7 +63,9 @@ enum class Op : uint8_t {
   read_string,  ///< at a, up to its zero byte
   observe,      ///< does nothing: a moment that temporal formulas see. `text` is the label here, if there is one
   member,       ///< pointer field number `offset` of the record that a points into; 0 if there is none
-  heap_block,   ///< the start of the living heap block with some bytes that a points into; 0 if there is none
+  heap_block,   ///< the start of the living heap block with some bytes that a points into, and with the `record` if one
+                ///< is
+                ///< given; 0 if there is none
   call,         ///< a, with the other operands; `results` registers from `result` on take what it returns
   ret,
   jump,    ///< to `target`
@@ -105,6 +107,16 @@ struct Instruction {
   Position position;
 };
 
+/// The type that the source declares for an integer. A boolean is one bit without sign.
+struct IntegerType {
+  uint8_t bits = 64;
+  bool is_unsigned = false;
+
+  int64_t lowest() const { return is_unsigned ? 0 : -highest() - 1; }
+  /// No more than the greatest signed number.
+  int64_t highest() const { return INT64_MAX >> (is_unsigned && bits < 64 ? 63 - bits : 64 - bits); }
+};
+
 /// A register with a name is a variable of the source. It holds on to its block until its scope ends, whereas a
 /// temporary does so only while it is still to be read.
 struct Register {
@@ -112,6 +124,7 @@ struct Register {
   uint8_t bits = 0;
   bool pointer = false;
   bool watched = false;  ///< by a temporal formula, so that it is always live
+  IntegerType type;
 };
 
 struct Function {
@@ -144,6 +157,8 @@ struct Record {
     uint32_t offset = 0;
     uint32_t size = 0;
     bool pointer = false;
+    IntegerType type;
+    std::string member;  ///< the last part of the name, if the field lies in an embedded struct
   };
 
   std::string name;

@@ -46,11 +46,16 @@ void insert_instructions(Function& function, const std::function<std::optional<I
   function.code = std::move(code);
 }
 
-void enter_loops_by_jumps(Function& function) {
+std::vector<bool> loop_heads(const Function& function) {
   std::vector<bool> heads(function.code.size());
   for (uint32_t pc = 0; pc < count(function.code); ++pc) {
     if (function.code[pc].target <= pc) heads[function.code[pc].target] = true;
   }
+  return heads;
+}
+
+void enter_loops_by_jumps(Function& function) {
+  const std::vector<bool> heads = loop_heads(function);
   insert_instructions(function, [&](uint32_t pc) {
     return heads[pc] ? std::optional(Instruction{.op = Op::jump, .position = function.code[pc].position})
                      : std::nullopt;

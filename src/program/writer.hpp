@@ -38,6 +38,9 @@ class Writer {
 /// Puts an instruction before each one for which `before` gives one. Jumps lead to the new instruction.
 void insert_instructions(Function& function, const std::function<std::optional<Instruction>(uint32_t pc)>& before);
 
+/// For each instruction, whether a jump backwards leads to it.
+std::vector<bool> loop_heads(const Function& function);
+
 /// Adds a jump wherever control falls into the target of a jump backwards, so that a loop is always entered by one.
 void enter_loops_by_jumps(Function& function);
 

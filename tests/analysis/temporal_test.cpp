@@ -243,7 +243,7 @@ TEST(Attestor, SettingsNameTheMethodTheGrammarTheInputAndTheFormulas) {
                 .verdicts(),
             "false true");
   sandbox.write("indexed.attestor", sandbox.read("list.attestor") + " --indexed");
-  EXPECT_EQ(sandbox.cairn({"analyze", "--json", "indexed.attestor", "--root", "."}).verdicts(), "true true unknown");
+  EXPECT_EQ(sandbox.cairn({"analyze", "--json", "indexed.attestor", "--root", "."}).verdicts(), "unknown true unknown");
   sandbox.write("wrong.attestor", method + "--intial input.json");
   EXPECT_THAT(sandbox.cairn({"analyze", "wrong.attestor"}).err,
               HasSubstr("wrong.attestor:4:1: error: Attestor has no such option; did you mean '--initial'"));
