@@ -7,13 +7,6 @@ namespace cairn::analysis {
 
 using program::Op;
 
-namespace {
-
-/// Addresses this near to 0 belong to no block.
-constexpr int64_t kNearNull = 4096;
-
-}  // namespace
-
 void Executor::narrow(State& state, const Value& integer, const Range& range) {
   if (!integer.is_symbol() || state.symbols[integer.id].range == range) return;
   Symbol& symbol = state.symbols[integer.id];
@@ -130,7 +123,8 @@ std::optional<bool> Executor::compare_addresses(Op op, const Value& a, const Val
                                                          : op,
                             a.number, b.number);
   const auto unsure = [&](const Value& value, const Value& other) {
-    if (value.is_integer()) return !Range{1 - kNearNull, kNearNull - 1}.covers(state_->range_of(value));
+    if (value.is_integer())
+      return !Range{1 - program::kNullPage, program::kNullPage - 1}.covers(state_->range_of(value));
     return value.is_pointer() && state_->objects[value.id].reusable && !other.is_integer();
   };
   if ((op != Op::equal && op != Op::unequal) || unsure(a, b) || unsure(b, a)) return std::nullopt;

@@ -22,12 +22,6 @@ std::vector<int64_t> values_of(const std::vector<Input>& inputs) {
   return values;
 }
 
-Interpreter after(const Subject& subject, const std::vector<Input>& inputs, uint64_t steps) {
-  Interpreter machine(subject.program, subject.flow, scripted(values_of(inputs)));
-  for (uint64_t step = 0; step < steps; ++step) machine.step();
-  return machine;
-}
-
 }  // namespace
 
 program::Chooser RandomInputs::next() {
@@ -53,6 +47,19 @@ program::Chooser scripted(std::vector<int64_t> values) {
   return [values = std::move(values), next = size_t{0}](const program::Request&) mutable {
     return next < values.size() ? values[next++] : 0;
   };
+}
+
+program::Chooser recording(const program::Chooser& chooser, std::vector<Input>& inputs) {
+  return [&](const program::Request& request) {
+    inputs.push_back({request, std::clamp(chooser(request), request.lowest, request.highest)});
+    return inputs.back().value;
+  };
+}
+
+Interpreter machine_after(const Subject& subject, const std::vector<Input>& inputs, uint64_t steps) {
+  Interpreter machine(subject.program, subject.flow, scripted(values_of(inputs)));
+  for (uint64_t step = 0; step < steps; ++step) machine.step();
+  return machine;
 }
 
 Failure retrace(const Subject& subject, const std::vector<Input>& inputs, uint64_t steps) {
@@ -81,10 +88,7 @@ Failure retrace(const Subject& subject, const std::vector<Input>& inputs, uint64
 
 Runs::Outcome Runs::run(const program::Chooser& chooser, uint64_t max_steps) {
   Outcome outcome;
-  Interpreter machine(subject_.program, subject_.flow, [&](const program::Request& request) {
-    outcome.inputs.push_back({request, std::clamp(chooser(request), request.lowest, request.highest)});
-    return outcome.inputs.back().value;
-  });
+  Interpreter machine(subject_.program, subject_.flow, recording(chooser, outcome.inputs));
   budget_.tick(20 + machine.memory().size());
   for (bool running = true; running && outcome.steps < max_steps; ++outcome.steps) {
     budget_.tick(machine.take_effort());
@@ -163,11 +167,11 @@ Failure Runs::describe(Outcome outcome) {
     for (uint64_t sound = 0; sound + 1 < outcome.steps;) {
       const uint64_t middle = (sound + outcome.steps) / 2;
       budget_.tick(middle);
-      (after(subject_, outcome.inputs, middle).lost_blocks().empty() ? sound : outcome.steps) = middle;
+      (machine_after(subject_, outcome.inputs, middle).lost_blocks().empty() ? sound : outcome.steps) = middle;
     }
   }
   Failure failure = retrace(subject_, outcome.inputs, outcome.steps);
-  const Interpreter machine = after(subject_, outcome.inputs, outcome.steps);
+  const Interpreter machine = machine_after(subject_, outcome.inputs, outcome.steps);
   failure.violation = outcome.violation;
   failure.problem = machine.problem();
   uint32_t culprit = machine.culprit();

@@ -26,6 +26,11 @@ class RandomInputs {
 /// Hands out the values, and then zeros.
 program::Chooser scripted(std::vector<int64_t> values);
 
+/// Adds each of the chooser's values to `inputs`. Both must outlive it.
+program::Chooser recording(const program::Chooser& chooser, std::vector<Input>& inputs);
+
+program::Interpreter machine_after(const Subject& subject, const std::vector<Input>& inputs, uint64_t steps);
+
 /// Repeats so many steps of a run, and notes where it stands and how it came there.
 Failure retrace(const Subject& subject, const std::vector<Input>& inputs, uint64_t steps);
 

@@ -7,6 +7,9 @@
 
 namespace cairn::program {
 
+/// Addresses this near to 0 belong to no block: they come from a null pointer.
+inline constexpr int64_t kNullPage = 4096;
+
 inline int64_t lowest(unsigned bits) { return bits == 1 ? 0 : INT64_MIN >> (64 - bits); }
 inline int64_t highest(unsigned bits) { return bits == 1 ? 1 : INT64_MAX >> (64 - bits); }
 inline uint64_t as_unsigned(int64_t value, unsigned bits) {

@@ -9,13 +9,6 @@
 
 namespace cairn::program {
 
-namespace {
-
-/// Addresses this near to 0 come from a null pointer.
-constexpr int64_t kNullPage = 4096;
-
-}  // namespace
-
 Interpreter::Interpreter(const Program& program, const Flow& flow, Chooser chooser)
     : program_(&program), flow_(&flow), chooser_(std::move(chooser)), memory_(program) {
   enter(program.start, {});

@@ -73,7 +73,7 @@ TEST(Scene, ReadsCAsItIsWritten) {
            {"bypass", "list(x)", "G (terminated | reaches(x, @node, [next]))", "false"},
            {"by_address", "list(x)", "F visited", "true"},
            {"by_global", "list(cursor)", "F visited", "true"},
-           {"holds", "list(x)", "G (visited -> visited W terminated) & G acyclic", "true"},
+           {"holds", "list(x)", "G (holds::x == null -> visited) & G acyclic", "true"},
            {"leaks", "list(x)", "F terminated", "true"},
            {"quits", "list(x)", "F terminated", "true"},
            {"small_tag", "x |-> item{.next = nil, .old_next = nil, .tag = 200}", nullptr, "false"},

@@ -1,0 +1,80 @@
+#include "analysis/lifting.hpp"
+
+namespace cairn::analysis {
+
+using program::Interpreter;
+using program::Word;
+
+namespace {
+
+class Lifting {
+ public:
+  Lifting(const Subject& subject, const Interpreter& machine)
+      : program_(subject.program),
+        memory_(machine.memory()),
+        state_(subject.initial_state()),
+        objects_(memory_.size(), kNone) {
+    const uint32_t first_global = count(program_.functions);
+    for (uint32_t global = 0; global < count(program_.globals); ++global) {
+      if (state_.globals[global].is_pointer()) objects_[first_global + global] = state_.globals[global].id;
+    }
+    for (uint32_t block = first_global + count(program_.globals); block < memory_.size(); ++block)
+      objects_[block] = state_.add({});
+    for (uint32_t block = 0; block < memory_.size(); ++block) {
+      if (objects_[block] != kNone) state_.objects[objects_[block]] = object_of(memory_[block]);
+    }
+    state_.frames.clear();
+    state_.registers.clear();
+    for (const Interpreter::Frame& frame : machine.frames()) {
+      state_.frames.push_back({frame.place, count(state_.registers), static_cast<uint32_t>(frame.first_local)});
+      for (uint32_t reg = 0; reg < count(program_.functions[frame.place.function].registers); ++reg)
+        state_.registers.push_back(value_of(machine.register_of(frame, reg)));
+    }
+    for (const uint32_t block : machine.locals()) state_.locals.push_back(Value::pointer(objects_[block]));
+  }
+
+  State take() { return std::move(state_); }
+
+ private:
+  /// What is not modelled becomes undefined, which stands for any value.
+  Value value_of(Word word) const {
+    if (!word.is_pointer()) return word.is_integer() ? Value::of(word.number) : Value();
+    return objects_[word.block] != kNone ? Value::pointer(objects_[word.block], word.number)
+                                         : Value{Value::Kind::fixed, word.block, word.number};
+  }
+
+  Object object_of(const program::Block& block) const {
+    if (!block.alive) return {.form = Form::freed, .storage = block.storage, .reusable = true};
+    Object cell{.storage = block.storage, .size = static_cast<uint32_t>(block.size), .record = block.record};
+    const uint32_t word = program_.pointer_bits / 8;
+    const uint32_t end = count(block.bytes);
+    for (uint32_t offset = 0; offset < end;) {
+      const program::Block::Byte first = block.at(offset);
+      const bool pointer = first.block < Word::kOpaque;
+      const uint32_t wanted = pointer ? word : offset % 4 == 0 ? 4 : 1;
+      uint32_t size = 0;
+      uint64_t number = 0;
+      for (; size < wanted && offset + size < end && block.at(offset + size).block == first.block &&
+             block.at(offset + size).part == (pointer ? size : 0);
+           ++size)
+        number |= uint64_t{block.at(offset + size).value} << (8 * size);
+      if (pointer ? size == word : first.block == Word::kInteger)
+        cell.fields.push_back({offset, size, value_of({program::wrapped(number, 8 * size), first.block})});
+      offset += std::max(size, 1U);
+    }
+    if (block.rest == program::Block::Byte{Word::kInteger} && end < cell.size)
+      cell.fields.push_back({end, cell.size - end, Value::of(0)});
+    return cell;
+  }
+
+  const program::Program& program_;
+  const program::Memory& memory_;
+  State state_;
+  std::vector<uint32_t> objects_;
+};
+
+}  // namespace
+
+State lifted(const Subject& subject, const Interpreter& machine) { return Lifting(subject, machine).take(); }
+
+}  // namespace cairn::analysis
