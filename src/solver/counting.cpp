@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "solver/formulas.hpp"
 #include "solver/invariants.hpp"
 
 namespace cairn::solver {
@@ -51,8 +52,7 @@ struct Refined {
 };
 
 Refined refine(Definitions definitions, const Formula& formula, automata::Automaton* automaton, Budget& budget) {
-  const std::span<const Variable> free = formula.free_variables();
-  const PredicateId top = definitions.predicates.add({"", {free.begin(), free.end()}, {formula}});
+  const PredicateId top = add_as_predicate(definitions, formula);
   const Formula goal = definitions.call_of(top);
   WithEmptiness states(automaton);
   automata::Engine engine(definitions, goal, {&states}, budget);

@@ -3,6 +3,7 @@
 #include "solver/entailment.hpp"
 
 #include "solver/cyclic/prover.hpp"
+#include "solver/formulas.hpp"
 #include "solver/profile/aliasing_cases.hpp"
 #include "solver/profile/automaton.hpp"
 #include "solver/profile/evidence.hpp"

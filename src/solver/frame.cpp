@@ -1,11 +1,10 @@
 #include "solver/frame.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "solver/entailment.hpp"
+#include "solver/formulas.hpp"
 #include "solver/refuter.hpp"
-#include "support/partition.hpp"
 
 namespace cairn::solver {
 
@@ -100,9 +99,7 @@ class FrameFinder {
       const std::optional<Heap> heap = integers ? general_model(definitions_, unfolding, *integers) : std::nullopt;
       if (!heap) return true;
       usage.has_model = true;
-      std::vector<Value> values;
-      for (Var variable = 1; variable <= right_.free_count; ++variable)
-        values.push_back(heap->stack[variable - 1].value);
+      const auto values = stack_values(*heap, right_.free_count);
       const match::Result result =
           matcher_.match(match::StoredHeapView(*heap), values, match::Extent::partial, budget_);
       const auto taken = [&](const PointsTo& cell) {
@@ -131,12 +128,11 @@ class FrameFinder {
   /// there stands for the value that the left side has in the same field of the same cell.
   Formula frame_of(const Formula& left, const Usage& usage) const {
     Formula frame{{}, right_.variables, count(right_.variables) - 1};
-    Vars renaming(left.variables.size(), kNone);
-    std::iota(renaming.begin(), renaming.begin() + left.free_count + 1, 0U);
-    Partition classes(left.variables.size());
-    for (const auto& [a, b] : left.equal) classes.merge(a, b);
-    Vars meaning(right_.variables.size(), kNone);
-    std::iota(meaning.begin(), meaning.begin() + left.free_count + 1, 0U);
+    Vars renaming = consecutive(0, left.free_count + 1);
+    Vars meaning = renaming;  // of each variable of the right side, on the left
+    renaming.resize(left.variables.size(), kNone);
+    meaning.resize(right_.variables.size(), kNone);
+    Partition classes = equality_classes(left);
     for (size_t round = 0; round < right_.cells.size(); ++round) {
       for (const PointsTo& wanted : right_.cells) {
         const auto given = std::ranges::find_if(left.cells, [&](const PointsTo& cell) {
@@ -169,17 +165,13 @@ class FrameFinder {
     }
     frame.append(std::move(rest), renaming);
     eliminate_integers(frame);
-    Vars free(frame.free_count);
-    std::iota(free.begin(), free.end(), 1U);
-    frame.set_free(free);
+    frame.set_free(consecutive(1, frame.free_count));
     return frame;
   }
 
   bool prove(const Formula& left, Formula frame, Answer& answer) {
     Formula whole = right_;
-    Vars shared(frame.free_count);
-    std::iota(shared.begin(), shared.end(), 1U);
-    whole.instantiate(frame, shared);
+    whole.instantiate(frame, consecutive(1, frame.free_count));
     Answer proved;
     try {
       budget_.attempt(kStepsPerCandidate,

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "support/partition.hpp"
+#include "solver/formulas.hpp"
 
 namespace cairn::solver {
 
@@ -25,8 +25,7 @@ int64_t value_at(const LinearTerm& term, const Point& point) {
 }
 
 void weaken_pointers(const Formula& rule, proof::Invariant& invariant, const proof::Invariants& all, bool& changed) {
-  Partition classes(rule.variables.size());
-  for (const auto& [left, right] : rule.equal) classes.merge(left, right);
+  Partition classes = equality_classes(rule);
   std::vector<bool> allocated(rule.variables.size());
   bool nonempty = !rule.cells.empty();
   for (const PointsTo& cell : rule.cells) {
@@ -121,13 +120,6 @@ void drop_redundant(smt::Conjunction& constraints) {
 }
 
 }  // namespace
-
-bool has_integers(const Definitions& definitions, const Formula& formula) {
-  const auto counts = [](const Formula& body) { return !integer_variables(body).empty() || !body.arithmetic.empty(); };
-  return counts(formula) || std::ranges::any_of(definitions.reachable_from(formula), [&](PredicateId id) {
-           return std::ranges::any_of(definitions.predicates[id].rules, counts);
-         });
-}
 
 smt::Conjunction arithmetic_with_invariants(const Formula& rule, const proof::Invariants& invariants) {
   smt::Conjunction result = rule.arithmetic;

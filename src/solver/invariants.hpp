@@ -18,7 +18,4 @@ proof::Invariants infer_invariants(const Definitions& definitions, const Atoms& 
 /// proof::size_variable(i) that of call i.
 smt::Conjunction arithmetic_with_invariants(const Formula& rule, const proof::Invariants& invariants);
 
-/// Whether an integer occurs in the formula or in a rule that it can reach.
-bool has_integers(const Definitions& definitions, const Formula& formula);
-
 }  // namespace cairn::solver

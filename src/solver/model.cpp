@@ -5,8 +5,8 @@
 
 #include "match/derivation_check.hpp"
 #include "match/matcher.hpp"
-#include "solver/samples.hpp"
-#include "support/partition.hpp"
+#include "solver/facts.hpp"
+#include "solver/formulas.hpp"
 
 namespace cairn::solver {
 
@@ -35,9 +35,8 @@ class ModelBuilder {
   ModelBuilder(const Formula& formula, const smt::Assignment& integers)
       : formula_(formula),
         integers_(integers),
-        classes_(formula.variables.size()),
+        classes_(equality_classes(formula)),
         values_(formula.variables.size(), Value::absent()) {
-    for (const auto& [left, right] : formula.equal) classes_.merge(left, right);
     close_under_addresses(formula, classes_);
     values_[kNil] = {};
     for (const auto& [variable, number] : integers)
@@ -67,8 +66,7 @@ class ModelBuilder {
   Value value(Var variable) {
     Value& known = values_[classes_.find(variable)];
     if (known != Value::absent()) return known;
-    if (formula_.is_pointer(variable))
-      return known = Value::location(heap_.add_location("a" + std::to_string(heap_.location_count() + 1)));
+    if (formula_.is_pointer(variable)) return known = Value::location(add_numbered_location(heap_));
     const auto given = integers_.find(variable);
     return known = Value::integer(given == integers_.end() ? unused_integer_++ : given->second);
   }
@@ -115,6 +113,17 @@ Heap stack_only(const Definitions& definitions, const Formula& formula, const Va
 }
 
 }  // namespace
+
+uint32_t add_numbered_location(Heap& heap) {
+  return heap.add_location("a" + std::to_string(heap.location_count() + 1));
+}
+
+absl::InlinedVector<Value, 8> stack_values(const Heap& heap, size_t size) {
+  absl::InlinedVector<Value, 8> values;
+  values.reserve(size);
+  for (size_t i = 0; i < size; ++i) values.push_back(heap.stack[i].value);
+  return values;
+}
 
 std::optional<Heap> general_model(const Definitions& definitions, const Formula& formula,
                                   const smt::Assignment& integers) {

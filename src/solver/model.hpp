@@ -25,6 +25,12 @@ struct Witness {
   bool has_whole_heap() const { return heap && (heap->cell_count() > 0 || size.cells == 0); }
 };
 
+/// Adds a location that is named by its number: a1, a2, and so on.
+uint32_t add_numbered_location(Heap& heap);
+
+/// The values of the first `size` stack variables. Those of a model are the formula's free variables, in order.
+absl::InlinedVector<Value, 8> stack_values(const Heap& heap, size_t size);
+
 /// The model of a formula without calls in which pointers are distinct unless they must be equal. Integers that
 /// `integers` lacks get values that occur nowhere else. Nothing if the pointer atoms contradict each other.
 std::optional<Heap> general_model(const Definitions& definitions, const Formula& formula,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "solver/formulas.hpp"
 #include "solver/model.hpp"
 
 namespace cairn::solver {
@@ -14,13 +15,6 @@ constexpr int kIntegerSpread = 3;
 /// A search that may try fewer models than this is a quick test, and does without integer edges.
 constexpr uint32_t kThoroughSearch = 100;
 constexpr size_t kEdgesPerUnfolding = 8;
-
-bool has_own_disequalities(const Formula& formula) {
-  return !formula.addresses.empty() || !std::ranges::all_of(formula.distinct, [&](VarPair pair) {
-    return std::min(pair.left, pair.right) == kNil &&
-           std::ranges::count(formula.cells, pair.left + pair.right, &PointsTo::source) > 0;
-  });
-}
 
 bool is_whole_cell(const Heap& heap, uint32_t location) {
   return heap.allocated(location) && std::ranges::count(heap.fields(location), Value::absent()) == 0;
@@ -57,13 +51,6 @@ smt::Conjunction integer_edges(const Definitions& definitions, const Formula& ri
 
 }  // namespace
 
-bool has_disequalities(const Definitions& definitions, const Formula& formula) {
-  return has_own_disequalities(formula) ||
-         std::ranges::any_of(definitions.reachable_from(formula), [&](PredicateId id) {
-           return std::ranges::any_of(definitions.predicates[id].rules, has_own_disequalities);
-         });
-}
-
 Refuter::Refuter(const Definitions& definitions, const proof::Statement& statement, Budget& budget,
                  match::Extent extent)
     : definitions_(definitions),
@@ -79,9 +66,7 @@ bool Refuter::rejects(const Heap& heap) {
     return value.is_record_start() && heap.allocated(value.number);
   };
   if (std::ranges::any_of(statement_.outside, is_allocated)) return false;
-  std::vector<Value> values;
-  values.reserve(statement_.right.free_count);
-  for (uint32_t i = 0; i < statement_.right.free_count; ++i) values.push_back(heap.stack[i].value);
+  const auto values = stack_values(heap, statement_.right.free_count);
   bool rejected = false;
   budget_.tick(40 + 2 * heap.stack.size());
   try {

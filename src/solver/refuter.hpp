@@ -43,8 +43,4 @@ class Refuter {
   uint32_t accepted_ = 0;
 };
 
-/// Whether the formula, or a rule that it can reach, has a disequality between pointers other than with nil, or one
-/// with nil that a cell does not imply. The address of a field counts as one: its record is not nil.
-bool has_disequalities(const Definitions& definitions, const Formula& formula);
-
 }  // namespace cairn::solver

@@ -157,12 +157,4 @@ void Samples::visit(const Formula& formula, Effort effort, const Visitor& visito
   }
 }
 
-Vars integer_variables(const Formula& formula) {
-  Vars integers;
-  for (Var variable = 1; variable < formula.variables.size(); ++variable) {
-    if (!formula.is_pointer(variable)) integers.push_back(variable);
-  }
-  return integers;
-}
-
 }  // namespace cairn::solver

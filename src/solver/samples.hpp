@@ -51,7 +51,4 @@ class Samples {
   Random random_{1};  ///< seeded, so that answers repeat
 };
 
-/// The integer variables of the formula.
-Vars integer_variables(const Formula& formula);
-
 }  // namespace cairn::solver

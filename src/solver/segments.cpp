@@ -4,8 +4,8 @@
 #include <map>
 
 #include "match/matcher.hpp"
+#include "solver/formulas.hpp"
 #include "solver/model.hpp"
-#include "solver/samples.hpp"
 #include "solver/segment_cases.hpp"
 
 namespace cairn::solver {
@@ -93,8 +93,7 @@ Heap countermodel_of(SegmentCases& refuted, const Definitions& definitions, cons
   for (const bool longer : {false, true}) {
     std::optional<Heap> heap = general_model(definitions, refuted.unfolding(longer), {});
     if (!heap) break;
-    absl::InlinedVector<Value, 8> values;
-    for (const StackVariable& variable : heap->stack) values.push_back(variable.value);
+    const auto values = stack_values(*heap, heap->stack.size());
     if (!matcher.match(match::StoredHeapView(*heap), values, match::Extent::whole, budget).holds)
       return std::move(*heap);
   }

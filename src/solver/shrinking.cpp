@@ -1,5 +1,7 @@
 #include "solver/shrinking.hpp"
 
+#include "solver/model.hpp"
+
 namespace cairn::solver {
 
 namespace {
@@ -15,7 +17,7 @@ Heap without(const Heap& heap, uint32_t removed, Value replacement) {
     if (value == Value::location(removed)) value = replacement;
     if (!value.is_location()) return value;
     uint32_t& number = numbers[value.number];
-    if (number == kNone) number = result.add_location("a" + std::to_string(result.location_count() + 1));
+    if (number == kNone) number = add_numbered_location(result);
     return Value::location(number, value.offset);
   };
   for (const auto& [name, value] : heap.stack) result.stack.push_back({name, moved(value)});

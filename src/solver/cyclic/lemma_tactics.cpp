@@ -1,8 +1,6 @@
 // The tactics of the cyclic prover that use lemmas or make them.
-#include <array>
-#include <numeric>
-
 #include "solver/cyclic/prover.hpp"
+#include "solver/formulas.hpp"
 
 namespace cairn::solver::cyclic {
 
@@ -22,8 +20,7 @@ bool rest_is_nonempty(const Sequent& goal, const std::vector<Atom>& atoms, const
 }
 
 Positions cells_then_calls(const std::vector<Atom>& atoms) {
-  Positions positions(atoms.size());
-  std::iota(positions.begin(), positions.end(), 0U);
+  Positions positions = consecutive(0, atoms.size());
   std::ranges::sort(positions, {}, [&](uint32_t position) {
     return std::tuple(!atoms[position].is_cell(), atoms[position].predicate, position);
   });

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "solver/formulas.hpp"
 #include "solver/invariants.hpp"
 #include "solver/refuter.hpp"
-#include "support/partition.hpp"
 
 namespace cairn::solver::cyclic {
 
@@ -37,8 +37,7 @@ Theory::Theory(const Definitions& all, const Formula& left, const Formula& right
     }
     bool has_cells = false;
     for (const Formula& rule : definitions.predicates[id].rules) {
-      Partition classes(rule.variables.size());
-      for (const auto& [a, b] : rule.equal) classes.merge(a, b);
+      Partition classes = equality_classes(rule);
       for (Var parameter = 1; parameter <= arity; ++parameter) {
         const auto same = [&](Var variable) { return classes.find(variable) == classes.find(parameter); };
         has_cells |= !rule.cells.empty();

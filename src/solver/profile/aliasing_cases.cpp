@@ -1,7 +1,8 @@
 #include "solver/profile/aliasing_cases.hpp"
 
 #include <map>
-#include <numeric>
+
+#include "solver/formulas.hpp"
 
 namespace cairn::solver::profile {
 
@@ -38,14 +39,11 @@ AliasingCases::AliasingCases(const Definitions& given, const Formula& formula) :
   };
   for (const auto& [original, copy] : copies) {
     for (Formula& rule : definitions.predicates[copy].rules) {
-      Vars parameters(rule.free_count);
-      std::iota(parameters.begin(), parameters.end(), 1U);
+      Vars parameters = consecutive(1, rule.free_count);
       while (parameters.size() < definitions.predicates[copy].parameters.size())
         parameters.push_back(rule.add_variable({}));
       rule.set_free(parameters);
-      Vars shared(globals.size());
-      std::iota(shared.begin(), shared.end(), rule.free_count - count(globals) + 1);
-      add_choices(rule, shared, rule.free_count + 1);
+      add_choices(rule, consecutive(rule.free_count - count(globals) + 1, globals.size()), rule.free_count + 1);
     }
   }
   add_choices(left, globals, 1);

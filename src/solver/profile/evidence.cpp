@@ -5,6 +5,7 @@
 
 #include "automata/engine.hpp"
 #include "solver/cyclic/prover.hpp"
+#include "solver/formulas.hpp"
 #include "solver/profile/profiles.hpp"
 
 namespace cairn::solver::profile {
@@ -13,19 +14,14 @@ namespace {
 
 constexpr int kRoundsForProduction = 3;
 
-Definitions with_left_side(Definitions definitions, const Formula& left) {
-  definitions.predicates.add({"", {left.free_variables().begin(), left.free_variables().end()}, {left}});
-  return definitions;
-}
-
 class Collector {
  public:
   Collector(const Definitions& definitions, const Formula& left, const Formula& right, Budget& budget)
       : definitions_(definitions),
         right_(right),
         budget_(budget),
-        extended_(with_left_side(definitions, left)),
-        top_{count(definitions.predicates)},
+        extended_(definitions),
+        top_(add_as_predicate(extended_, left)),
         goal_(extended_.call_of(top_)),
         profiles_(definitions, right, budget),
         engine_(extended_, goal_, {&profiles_}, budget),
@@ -198,7 +194,7 @@ class Collector {
   const Definitions& definitions_;
   const Formula& right_;
   Budget& budget_;
-  const Definitions extended_;
+  Definitions extended_;  ///< with the left side as the predicate `top_`
   PredicateId top_;
   Formula goal_;
   Profiles profiles_;

@@ -1,9 +1,9 @@
 #include "solver/profile/grammar.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "match/empty_cases.hpp"
+#include "solver/formulas.hpp"
 #include "support/partition.hpp"
 
 namespace cairn::solver::profile {
@@ -52,10 +52,9 @@ class Normaliser {
       : definitions_(definitions), grammar_(grammar), budget_(budget), empty_cases_(definitions) {}
 
   void add_rule(uint32_t symbol, const Formula& rule) {
-    Sketch sketch{{{symbol, Vars(rule.free_count)}, {}, {}, rule.distinct, count(rule.variables)},
+    Sketch sketch{{{symbol, consecutive(1, rule.free_count)}, {}, {}, rule.distinct, count(rule.variables)},
                   !rule.cells.empty(),
                   rule.equal};
-    std::iota(sketch.head.arguments.begin(), sketch.head.arguments.end(), 1U);
     for (const PointsTo& cell : rule.cells) {
       if (&cell == rule.cells.data()) {
         sketch.cell = cell;
@@ -91,15 +90,10 @@ class Normaliser {
   Item cell_call(const PointsTo& cell) {
     Item call{count(definitions_.predicates) + cell.record.index, {cell.source}};
     call.arguments.insert(call.arguments.end(), cell.values.begin(), cell.values.end());
-    Sketch sketch{{{call.symbol, Vars(call.arguments.size())},
-                   {1, cell.record, Vars(cell.values.size())},
-                   {},
-                   {},
-                   count(call.arguments) + 1},
-                  true};
-    std::iota(sketch.head.arguments.begin(), sketch.head.arguments.end(), 1U);
-    std::iota(sketch.cell.values.begin(), sketch.cell.values.end(), 2U);
-    keep(std::move(sketch));
+    Production one_cell{.head = {call.symbol, consecutive(1, call.arguments.size())},
+                        .cell = {1, cell.record, consecutive(2, cell.values.size())},
+                        .variable_count = count(call.arguments) + 1};
+    keep({std::move(one_cell), true});
     return call;
   }
 

@@ -1,9 +1,9 @@
 // Parses as words, for the states of the automaton, and as readings, for certificates.
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <utility>
 
+#include "solver/formulas.hpp"
 #include "solver/profile/parse.hpp"
 
 namespace cairn::solver::profile {
@@ -101,9 +101,7 @@ std::optional<Parse> Parse::decode(WordSpan words, const Vars& variables, Fronti
 
 proof::Reading Parse::reading_of(WordSpan words, uint32_t arity,
                                  const std::function<proof::Item(const Item&)>& translate) {
-  Vars identity(arity + 1);
-  std::iota(identity.begin(), identity.end(), 0U);
-  Parse parse = decode(words, identity);
+  Parse parse = decode(words, consecutive(0, arity + 1));
   proof::Reading reading{.equal = parse.equal_};
   Vars numbers(parse.locals_.size(), kNone);
   for (const bool hidden : {true, false}) {

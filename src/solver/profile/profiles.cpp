@@ -1,7 +1,8 @@
 #include "solver/profile/profiles.hpp"
 
 #include <algorithm>
-#include <numeric>
+
+#include "solver/formulas.hpp"
 
 namespace cairn::solver::profile {
 
@@ -108,8 +109,7 @@ std::vector<Parse> Profiles::read(const Step& step, Frontier& frontier) {
   frontier.allocated.assign(size, false);
   frontier.negotiable = is_left_side(step) ? frontier.allocated : parameters;
   frontier.live = parameters;
-  Vars identity(size);
-  std::iota(identity.begin(), identity.end(), 0U);
+  const Vars identity = consecutive(0, size);
 
   const std::vector<Factor> factors = factors_of(step);
   std::vector<Parse> parses(1);
