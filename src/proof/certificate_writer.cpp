@@ -52,8 +52,7 @@ Json formula_json(const Definitions& definitions, const Formula& formula) {
 
 Json step_json(const Step& step) {
   Json object{{"rule", kRuleNames[static_cast<size_t>(step.rule)]}};
-  if (step.rule == Rule::unfold_right || step.rule == Rule::lemma_left || step.rule == Rule::lemma_right)
-    object["number"] = step.number;
+  if (step.rule == Rule::unfold_right || step.uses_lemma()) object["number"] = step.number;
   put(object, "atoms", step.atoms, std::identity());
   put(object, "pairs", step.pairs, pair_json);
   put(object, "constraints", step.constraints, constraint_json);

@@ -44,6 +44,8 @@ struct Step {
   uint32_t number = 0;                  ///< of a lemma, or of a predicate's rule
   std::vector<VarPair> pairs;           ///< to split on; or a lemma's variables with their values
   std::vector<Constraint> constraints;  ///< to split on; or that narrow the choice of a lemma's integers
+
+  bool uses_lemma() const { return rule == Rule::lemma_left || rule == Rule::lemma_right; }
 };
 
 /// Every model of `left` in which no variable of `outside` is allocated is a model of `right`.

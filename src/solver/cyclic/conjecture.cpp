@@ -75,8 +75,7 @@ bool Draft::confirm() {
   const auto is_loose_root = [&](Var variable) {
     return occurrences(statement_, variable).size() == 1 &&
            std::ranges::any_of(statement_.right.calls, [&](const Call& call) {
-             const size_t place = std::ranges::find(call.arguments, variable) - call.arguments.begin();
-             return place < call.arguments.size() && theory_->shapes[call.predicate].is_root[place];
+             return theory_->is_root(call.predicate, call.arguments, variable);
            });
   };
   // Later existentials go first, so that the earlier ones keep their numbers.

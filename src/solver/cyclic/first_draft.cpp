@@ -18,10 +18,7 @@ class Draft::Builder {
   Builder(const Theory& theory, const Sequent& goal, const Part& part, bool open_lengths)
       : theory_(theory), goal_(goal), part_(part), open_lengths_(open_lengths), draft_(theory) {
     for (const auto& [atoms, positions] : {std::pair(&goal.left, &part.left), std::pair(&goal.right, &part.right)}) {
-      for (const uint32_t position : *positions) {
-        const Atom& atom = (*atoms)[position];
-        measured_ &= atom.is_cell() ? atom.field == kNone : theory.shapes[atom.predicate].measured;
-      }
+      for (const uint32_t position : *positions) measured_ &= goal.is_measured((*atoms)[position]);
     }
   }
 

@@ -4,8 +4,6 @@
 
 namespace cairn::solver::cyclic {
 
-using proof::Rule;
-
 namespace {
 
 constexpr size_t kMostPairs = 6;
@@ -27,7 +25,8 @@ Positions cells_then_calls(const std::vector<Atom>& atoms) {
   return positions;
 }
 
-/// Single calls of each side that have the most pointers in common, and then the whole goal.
+/// Pairs of a left call and a right one that names no other universal pointer, those with the fewest existentials
+/// first. Then the whole goal.
 std::vector<Part> parts_of(const Sequent& goal) {
   std::multimap<ptrdiff_t, Part> pairs;
   for (uint32_t r = 0; r < goal.right.size() && goal.right.size() > 1; ++r) {
@@ -247,8 +246,7 @@ uint32_t Prover::establish(const Draft& draft, uint32_t call, int fuel, bool on_
   lemma.steps.assign(steps_.begin() + start, steps_.end());
   steps_.resize(start);
   for (const proof::Step& step : lemma.steps) {
-    if (step.rule == Rule::lemma_left || step.rule == Rule::lemma_right)
-      lemma.needs = std::min(lemma.needs, lemmas_[step.number].needs);
+    if (step.uses_lemma()) lemma.needs = std::min(lemma.needs, lemmas_[step.number].needs);
   }
   if (lemma.needs >= level) {
     lemma.needs = kNone;

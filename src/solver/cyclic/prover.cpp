@@ -12,15 +12,8 @@ namespace {
 constexpr uint32_t kFirstSamplesPerTest = 8;
 constexpr uint32_t kDeepestUnfolding = 12;
 constexpr int kMostForcedBranchings = 1;
-/// The search recurses.
+/// The search recurses, so this bounds its use of the stack.
 constexpr uint32_t kDeepestSearch = 600;
-
-bool is_root_of(const Theory& theory, const Atom& call, Var variable) {
-  for (size_t place = 0; place < call.arguments.size(); ++place) {
-    if (call.arguments[place] == variable && theory.shapes[call.predicate].is_root[place]) return true;
-  }
-  return false;
-}
 
 }  // namespace
 
@@ -83,13 +76,14 @@ uint32_t Prover::forced_unfolding(const Sequent& goal) const {
     const auto wanted = [&](const Atom& atom) { return atom.same_kind(call); };
     if (!theory_.shapes[call.predicate].recursive && std::ranges::none_of(goal.right, wanted)) return position;
     const auto opens = [&](const Atom& atom) {
-      return atom.is_cell() && atom.depth == 0 && is_root_of(theory_, call, atom.arguments[0]);
+      return atom.is_cell() && atom.depth == 0 && theory_.is_root(call.predicate, call.arguments, atom.arguments[0]);
     };
     if (call.depth < kDeepestUnfolding && std::ranges::any_of(goal.right, opens)) return position;
     // Of two calls that start at one place, at least one is empty.
     const auto collides = [&](const Atom& other) {
       return &other != &call && !other.is_cell() && std::ranges::any_of(call.arguments, [&](Var variable) {
-        return is_root_of(theory_, call, variable) && is_root_of(theory_, other, variable);
+        return theory_.is_root(call.predicate, call.arguments, variable) &&
+               theory_.is_root(other.predicate, other.arguments, variable);
       });
     };
     if (call.depth == 0 && std::ranges::any_of(goal.left, collides)) return position;
@@ -315,7 +309,7 @@ proof::Proof Prover::collect() {
   for (size_t next = 0; next < result.lemmas.size(); ++next) {
     Steps steps = std::move(result.lemmas[next].steps);
     for (proof::Step& step : steps) {
-      if (step.rule != Rule::lemma_left && step.rule != Rule::lemma_right) continue;
+      if (!step.uses_lemma()) continue;
       const auto [place, is_new] = numbers.try_emplace(step.number, count(result.lemmas));
       if (is_new) result.lemmas.push_back(static_cast<const proof::Lemma&>(lemmas_[step.number]));
       step.number = place->second;

@@ -22,6 +22,7 @@ class Prover {
   std::optional<proof::Proof> search(int round);
 
  private:
+  /// A goal that a tactic leaves `open` goes to the next tactic, and an `abandoned` one does not.
   enum class Outcome { open, proved, abandoned };
 
   struct Lemma : proof::Lemma {
@@ -80,13 +81,13 @@ class Prover {
   std::vector<OpenLemma> stack_;
   Vars established_;
   Steps steps_;
-  bool commits_ = true;
+  bool commits_ = true;  ///< whether a confirmed move that shrinks the goal is the last one tried, in this round
   uint32_t depth_ = 0;
   // What is known of conjectures, by their keys.
   std::map<Words, std::optional<Draft>> plausible_;
   std::map<std::pair<PredicateId, PredicateId>, std::optional<Draft>> conversions_;
   std::map<Words, Draft> generalised_;
-  std::map<Words, int> failed_with_;
+  std::map<Words, int> failed_with_;  ///< the fuel that was not enough
 };
 
 }  // namespace cairn::solver::cyclic

@@ -65,7 +65,7 @@ Sequent::Sequent(const Theory& theory, const proof::Statement& statement)
   renaming.resize(statement.left.free_count + 1);
   add_right(statement.right, extend(renaming, statement.right, true), 0);
   pending_equalities_ = statement.left.equal;
-  assume_equal(kNil, kNil);
+  apply_pending_equalities();
 }
 
 Vars Sequent::extend(Vars known, const Formula& formula, bool existential) {
@@ -108,7 +108,12 @@ Var Sequent::current(Var variable) const {
 }
 
 void Sequent::assume_equal(Var a, Var b) {
-  for (pending_equalities_.push_back({a, b}); !pending_equalities_.empty();) {
+  pending_equalities_.push_back({a, b});
+  apply_pending_equalities();
+}
+
+void Sequent::apply_pending_equalities() {
+  while (!pending_equalities_.empty()) {
     const VarPair pair = pending_equalities_.back();
     pending_equalities_.pop_back();
     if (pair.left != pair.right) replace(std::max(pair.left, pair.right), std::min(pair.left, pair.right));
@@ -163,7 +168,7 @@ void Sequent::add_left(const Formula& formula, const Vars& renaming, const Atom&
   }
   theory_->budget.tick(16 + distinct.size() / 4 + 8 * assumptions.size());
   pending_equalities_ = atoms.equal;
-  assume_equal(kNil, kNil);
+  apply_pending_equalities();
 }
 
 void Sequent::add_right(const Formula& formula, const Vars& renaming, uint32_t depth) {
@@ -376,7 +381,7 @@ std::optional<smt::Conjunction> Sequent::missing_arithmetic() const {
     for (const Atom& atom : *atoms) {
       const Var size = proof::size_variable(atom.number);
       surplus.add(atom.is_cell() ? LinearTerm::number(1) : LinearTerm::of(size), sign);
-      measured &= atom.is_cell() ? atom.field == kNone : theory_->shapes[atom.predicate].measured;
+      measured &= is_measured(atom);
       if (atom.is_cell() || sign > 0) continue;
       sizes.push_back(size);
       std::ranges::move(instance(theory_->invariants[atom.predicate], atom.arguments, size), std::back_inserter(goals));

@@ -67,6 +67,10 @@ class Sequent {
   Var current(Var variable) const;
   bool is_outside(Var variable) const { return variable == kNil || std::ranges::count(outside, variable) > 0; }
   bool is_nonempty(const Atom& atom) const { return atom.is_cell() || theory_->invariants[atom.predicate].nonempty; }
+  /// Whether its integers tell how many whole cells it has.
+  bool is_measured(const Atom& atom) const {
+    return atom.is_cell() ? atom.field == kNone : theory_->shapes[atom.predicate].measured;
+  }
   Vars allocated_by(const Atom& atom) const;
 
   bool contradictory() const { return pointers_contradict_ || facts.contradictory(); }
@@ -93,9 +97,11 @@ class Sequent {
 
  private:
   Vars extend(Vars known, const Formula& formula, bool existential);
+  /// The new atoms lie one deeper than `origin`, whose depth is kNone if they stem from no unfolding.
   void add_left(const Formula& formula, const Vars& renaming, const Atom& origin);
   void add_right(const Formula& formula, const Vars& renaming, uint32_t depth);
   void replace(Var from, Var to);
+  void apply_pending_equalities();
   void demand_equal(Var a, Var b);
   void solve_demands();
   bool rewrite_right(const proof::Statement& lemma, const Positions& atoms);

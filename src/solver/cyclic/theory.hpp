@@ -19,6 +19,9 @@ struct Theory {
 
   Theory(const Definitions& all, const Formula& left, const Formula& right, Samples& pools, Budget& limits);
 
+  /// Whether a call with these arguments has the variable in a place that is a root.
+  bool is_root(PredicateId predicate, const Vars& arguments, Var variable) const;
+
   /// How a statement fares on small models.
   struct Trial {
     bool refuted = false;

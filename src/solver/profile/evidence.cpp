@@ -135,8 +135,7 @@ class Collector {
     point_.productions.push_back({first, item_of(production.head), has_cell});
     found->lemmas[0].statement = {body, head};
     for (proof::Lemma& lemma : found->lemmas) {
-      for (proof::Step& step : lemma.steps)
-        step.number += step.rule == proof::Rule::lemma_left || step.rule == proof::Rule::lemma_right ? first : 0;
+      for (proof::Step& step : lemma.steps) step.number += step.uses_lemma() ? first : 0;
       proof_.lemmas.push_back(std::move(lemma));
     }
     for (const PredicateId id : definitions_.reachable_from(head)) proof_.invariants[id] = found->invariants[id];
