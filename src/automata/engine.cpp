@@ -12,6 +12,8 @@ namespace {
 constexpr uint32_t kCrowd = 1024;
 /// Comparing with all earlier entries would be quadratic. The first ones are the likeliest to say less.
 constexpr size_t kSubsumptionWindow = 16;
+/// A call with this many fitting entries is no tight one, so counting them stops there.
+constexpr size_t kMostFitsCounted = 16;
 constexpr size_t kSiblingWindowWords = 256;
 /// The join recurses once for each call.
 constexpr size_t kMaxCalls = 4000;
@@ -149,7 +151,7 @@ void Engine::choose_tightest_call(uint32_t depth) {
       const Aliasing::Mark mark = aliases_.mark();
       fitting += aliases_.apply(facts_of(entry), plan_->body->calls[call].arguments) ? 1 : 0;
       aliases_.undo(mark);
-      if (fitting >= std::min(fewest, kSubsumptionWindow)) break;
+      if (fitting >= std::min(fewest, kMostFitsCounted)) break;
     }
     if (fitting >= fewest) continue;
     fewest = fitting;

@@ -6,7 +6,7 @@
 
 namespace cairn::certify {
 
-/// These throw Flaw.
+// These throw Flaw.
 
 /// Every number is in range, and every variable is used by its sort.
 void require_well_formed(const Definitions& definitions, const proof::Statement& statement);

@@ -1,5 +1,7 @@
 // The methods take turns, with more steps in each round. Steps are counted, so the outcome is the same on every
-// machine.
+// machine. Small models come first, since they refute most false entailments at once. Each round then has the cyclic
+// prover, the profile automaton, and larger models. If a method without proofs shows validity and a proof is wanted,
+// the rounds go on for those that make one.
 #include "solver/entailment.hpp"
 
 #include "solver/cyclic/prover.hpp"
@@ -30,14 +32,14 @@ class Portfolio {
         budget_(budget),
         samples_(definitions, budget),
         refuter_(definitions, problem_, budget),
-        profiles_apply_(profile::applies(definitions, left, right)) {}
+        profiles_pending_(profile::applies(definitions, left, right)) {}
 
   Answer decide() {
     run(kFirstSteps, [&] { refute(refuter_.search(samples_, kFirstEffort)); });
     for (int round = 0; round < kRounds && !settled() && (!answer_ || want_proof_); ++round) {
       const uint64_t steps = kFirstSteps << (2 * round);
       run(steps, [&] { prove(round); });
-      if (!answer_ && profiles_apply_) run(2 * steps, [&] { run_automaton(); });
+      if (!answer_ && profiles_pending_) run(2 * steps, [&] { run_automaton(); });
       if (fixed_point_exists_)
         run(8 * steps, [&] {
           answer_->proof = profile::prove_by_fixed_point(definitions_, problem_.left, problem_.right, budget_);
@@ -80,7 +82,7 @@ class Portfolio {
   void run_automaton() {
     const std::optional<Derivation> unread =
         profile::find_unread_unfolding(definitions_, problem_.left, problem_.right, budget_);
-    profiles_apply_ = false;
+    profiles_pending_ = false;
     if (!unread) {
       answer_ = {.holds = true};
       fixed_point_exists_ = true;
@@ -150,11 +152,11 @@ class Portfolio {
   const Definitions& definitions_;
   const proof::Statement problem_;
   bool want_proof_;
-  bool exhausted_ = false;
+  bool exhausted_ = false;  ///< whether the budget ran out after the answer was known
   Budget& budget_;
   Samples samples_;
   Refuter refuter_;
-  bool profiles_apply_;
+  bool profiles_pending_;  ///< whether the profile automaton applies, and has not finished yet
   bool fixed_point_exists_ = false;
   bool needs_aliasing_cases_ = false;
   std::optional<cyclic::Prover> prover_;

@@ -208,18 +208,18 @@ void Facts::solve(LinearTerm zero) {
   for (Constraint& constraint : changed) add(std::move(constraint));
 }
 
-bool Facts::refute_disequalities(size_t from, int depth) const {
+bool Facts::refute_by_cases(int splits) const {
   if (false_ || refute(bounds_)) return true;
-  if (from >= nonzero_.size() || depth == 0) return false;
+  if (nonzero_.empty() || splits == 0) return false;
   return std::ranges::all_of(std::array{1, -1}, [&](int sign) {
     Facts side = *this;
-    side.nonzero_.erase(side.nonzero_.begin() + static_cast<ptrdiff_t>(from));
-    side.add(Constraint::less(nonzero_[from].scaled(sign), {}));
-    return side.refute_disequalities(from, depth - 1);
+    side.nonzero_.erase(side.nonzero_.begin());
+    side.add(Constraint::less(nonzero_.front().scaled(sign), {}));
+    return side.refute_by_cases(splits - 1);
   });
 }
 
-bool Facts::contradictory() const { return refute_disequalities(0, kMostCaseSplits); }
+bool Facts::contradictory() const { return refute_by_cases(kMostCaseSplits); }
 
 bool Facts::implies(const Constraint& constraint) const {
   const LinearTerm term = reduced(constraint.term);

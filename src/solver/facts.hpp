@@ -43,7 +43,8 @@ class Facts {
   LinearTerm reduced(const LinearTerm& term) const;
   void solve(LinearTerm zero);
   void add_bound(LinearTerm at_most_zero);
-  bool refute_disequalities(size_t from, int depth) const;
+  /// Splits up to `splits` disequalities, the first ones, into their two strict cases.
+  bool refute_by_cases(int splits) const;
 
   std::vector<std::pair<Var, LinearTerm>> solved_;  ///< in terms of variables that are not solved
   std::vector<LinearTerm> bounds_;                  ///< each is at most 0

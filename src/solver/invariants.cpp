@@ -24,7 +24,8 @@ int64_t value_at(const LinearTerm& term, const Point& point) {
   return sum;
 }
 
-void weaken_pointers(const Formula& rule, proof::Invariant& invariant, const proof::Invariants& all, bool& changed) {
+/// Drops the claims about cells that the rule does not preserve, and tells whether there were any.
+bool weaken_pointers(const Formula& rule, proof::Invariant& invariant, const proof::Invariants& all) {
   Partition classes = equality_classes(rule);
   std::vector<bool> allocated(rule.variables.size());
   bool nonempty = !rule.cells.empty();
@@ -39,9 +40,28 @@ void weaken_pointers(const Formula& rule, proof::Invariant& invariant, const pro
   Vars& kept = invariant.allocated;
   auto* end =
       std::remove_if(kept.begin(), kept.end(), [&](Var parameter) { return !allocated[classes.find(parameter)]; });
-  changed |= end != kept.end() || (invariant.nonempty && !nonempty);
+  const bool changed = end != kept.end() || (invariant.nonempty && !nonempty);
   kept.erase(end, kept.end());
   invariant.nonempty &= nonempty;
+  return changed;
+}
+
+/// The same for the arithmetic. With `loosen`, a bound that fails is moved by one and stays.
+bool weaken_arithmetic(const Formula& rule, proof::Invariant& invariant, const proof::Invariants& all, bool loosen) {
+  if (invariant.arithmetic.empty()) return false;
+  const Facts facts(arithmetic_with_invariants(rule, all));
+  bool changed = false;
+  smt::Conjunction kept;
+  for (Constraint& guess : invariant.arithmetic) {
+    if (!facts.implies(guess)) {
+      changed = true;
+      if (guess.relation == Relation::equal || !loosen) continue;
+      --guess.term.constant;
+    }
+    kept.push_back(std::move(guess));
+  }
+  invariant.arithmetic = std::move(kept);
+  return changed;
 }
 
 /// A basis of the equations that all points meet: each point in turn cuts the space of equations by one dimension.
@@ -151,18 +171,8 @@ proof::Invariants infer_invariants(const Definitions& definitions, const Atoms& 
     for (const PredicateId id : predicates) {
       for (const Formula& rule : definitions.predicates[id].rules) {
         budget.tick(8 + 40 * invariants[id].arithmetic.size());
-        weaken_pointers(rule, invariants[id], invariants, changed);
-        if (invariants[id].arithmetic.empty()) continue;
-        const Facts facts(arithmetic_with_invariants(rule, invariants));
-        smt::Conjunction kept;
-        for (Constraint& guess : invariants[id].arithmetic) {
-          const bool holds = facts.implies(guess);
-          changed |= !holds;
-          if (!holds && (guess.relation == Relation::equal || round >= kMostWeakenings)) continue;
-          if (!holds) --guess.term.constant;
-          kept.push_back(std::move(guess));
-        }
-        invariants[id].arithmetic = std::move(kept);
+        changed |= weaken_pointers(rule, invariants[id], invariants);
+        changed |= weaken_arithmetic(rule, invariants[id], invariants, round < kMostWeakenings);
       }
     }
   }

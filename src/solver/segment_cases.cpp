@@ -17,7 +17,7 @@ uint32_t existential_count(const Formula& formula) { return count(formula.variab
 }  // namespace
 
 SegmentCases::SegmentCases(const Definitions& definitions, const Formula& left, const Formula& right, Budget& budget)
-    : definitions_(definitions), left_(left), right_(right), budget_(budget), applies_(false) {
+    : definitions_(definitions), left_(left), right_(right), budget_(budget) {
   applies_ = add_edges(left, 0, now_.left) && add_edges(right, count(now_.left), wanted_) && order_right_edges();
 }
 

@@ -77,7 +77,7 @@ class SegmentCases {
   const Formula& left_;
   const Formula& right_;
   Budget& budget_;
-  bool applies_;
+  bool applies_ = false;
   Edges wanted_;
   std::vector<proof::Step> steps_;
   Case now_;

@@ -23,7 +23,7 @@ struct Answer {
   bool may_shrink = true;  ///< whether the countermodel may have cells to spare
 };
 
-/// These give up (GiveUp) when they do not know.
+// These give up (GiveUp) when they do not know.
 
 /// Each proof in the answer has passed the checker.
 Answer solve(const Definitions& definitions, const Query& query, bool want_proof, Budget& budget);

@@ -1,5 +1,4 @@
 // The state is the number of points-to atoms, as far as it matters.
-#include <algorithm>
 #include <numeric>
 
 #include "automata/properties.hpp"

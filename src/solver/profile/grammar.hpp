@@ -30,7 +30,7 @@ struct Production {
 };
 
 struct Grammar {
-  /// The formula and its predicates have whole records only, and no integers.
+  /// The formula and its predicates have whole records only, and no arithmetic.
   Grammar(const Definitions& definitions, const Formula& right, Budget& budget);
 
   struct Symbol {

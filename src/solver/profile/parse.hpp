@@ -82,6 +82,7 @@ class Parse {
 
   /// Leaves the conditions unapplied.
   static Parse decode(WordSpan words, const Vars& variables);
+  /// Whether a piece mentions the term. A variable of the rule always counts as mentioned.
   bool occurs(Term term) const;
 
   bool is_unknown(Term term) const { return term >= kLocal && !locals_[term - kLocal].hidden; }
