@@ -24,7 +24,7 @@ class Refiner {
         engine_(definitions, goal_, language, budget),
         transitions_(engine_.saturate(subject)) {}
 
-  Refinement result() {
+  Definitions result() {
     trim();
     minimise();
     return assemble();
@@ -72,7 +72,7 @@ class Refiner {
     }
   }
 
-  Refinement assemble() {
+  Definitions assemble() {
     std::set<uint32_t> accepted_classes;
     for (const Transition& transition : transitions_) {
       if (engine_.entry(transition.result).accepted) accepted_classes.insert(class_of_[transition.result]);
@@ -97,29 +97,27 @@ class Refiner {
     }
     for (const auto& [head, index, callees] : rules) {
       budget_.tick(16);
-      Formula& rule =
-          result_.definitions.predicates[head].rules.emplace_back(definitions_.rule({result_.originals[head], index}));
+      Formula& rule = refined_.predicates[head].rules.emplace_back(definitions_.rule({originals_[head], index}));
       for (size_t call = 0; call < callees.size(); ++call) rule.calls[call].predicate = callees[call];
     }
-    result_.definitions.records = definitions_.records;
+    refined_.records = definitions_.records;
     name_predicates();
-    return std::move(result_);
+    return std::move(refined_);
   }
 
   PredicateId add_predicate(PredicateId original) {
-    result_.originals.add(original);
+    originals_.add(original);
     const Predicate& source = definitions_.predicates[original];
-    return result_.definitions.predicates.add({source.name, source.parameters});
+    return refined_.predicates.add({source.name, source.parameters});
   }
 
   /// "empty" or "nonempty" if all unfoldings of the predicate are so, and otherwise "part".
   IdVector<PredicateId, std::string> kinds() const {
-    const Definitions& refined = result_.definitions;
-    IdVector<PredicateId, bool> can_be_empty(refined.predicates.size());
-    IdVector<PredicateId, bool> can_have_cells(refined.predicates.size());
+    IdVector<PredicateId, bool> can_be_empty(refined_.predicates.size());
+    IdVector<PredicateId, bool> can_have_cells(refined_.predicates.size());
     for (bool changed = true; std::exchange(changed, false);) {
-      for (const PredicateId id : refined.predicates.ids()) {
-        for (const Formula& rule : refined.predicates[id].rules) {
+      for (const PredicateId id : refined_.predicates.ids()) {
+        for (const Formula& rule : refined_.predicates[id].rules) {
           budget_.tick();
           const bool empty = rule.cells.empty() && std::ranges::all_of(rule.calls, [&](const Call& call) -> bool {
                                return can_be_empty[call.predicate];
@@ -133,7 +131,7 @@ class Refiner {
       }
     }
     IdVector<PredicateId, std::string> result;
-    for (const PredicateId id : refined.predicates.ids())
+    for (const PredicateId id : refined_.predicates.ids())
       result.add(!can_have_cells[id] ? "empty" : can_be_empty[id] ? "part" : "nonempty");
     return result;
   }
@@ -142,11 +140,11 @@ class Refiner {
   void name_predicates() {
     const IdVector<PredicateId, std::string> kind = kinds();
     std::map<PredicateId, uint32_t> parts;
-    for (const PredicateId original : result_.originals) ++parts[original];
+    for (const PredicateId original : originals_) ++parts[original];
     NamePool names(definitions_.predicate_names());
-    for (const PredicateId id : result_.definitions.predicates.ids()) {
-      std::string& name = result_.definitions.predicates[id].name;
-      if (id.index > 0 && parts[result_.originals[id]] > 1) name = names.take(fmt::format("{}_{}", name, kind[id]));
+    for (const PredicateId id : refined_.predicates.ids()) {
+      std::string& name = refined_.predicates[id].name;
+      if (id.index > 0 && parts[originals_[id]] > 1) name = names.take(fmt::format("{}_{}", name, kind[id]));
     }
   }
 
@@ -157,12 +155,13 @@ class Refiner {
   Engine engine_;
   std::vector<Transition> transitions_;
   std::vector<uint32_t> class_of_;
-  Refinement result_;
+  Definitions refined_;
+  IdVector<PredicateId, PredicateId> originals_;  ///< of the refined predicates
 };
 
 }  // namespace
 
-Refinement refine(const Definitions& definitions, PredicateId subject, Language language, Budget& budget) {
+Definitions refine(const Definitions& definitions, PredicateId subject, Language language, Budget& budget) {
   return Refiner(definitions, subject, language, budget).result();
 }
 

@@ -9,11 +9,7 @@
 
 namespace cairn::automata {
 
-struct Refinement {
-  Definitions definitions;  ///< The first predicate stands for the subject, and has its name.
-  IdVector<PredicateId, PredicateId> originals;
-};
-
-Refinement refine(const Definitions& definitions, PredicateId subject, Language language, Budget& budget);
+/// The first predicate of the result stands for the subject, and has its name.
+Definitions refine(const Definitions& definitions, PredicateId subject, Language language, Budget& budget);
 
 }  // namespace cairn::automata

@@ -24,7 +24,7 @@ Document refine(const Definitions& definitions, PredicateId subject, const Prope
   if (property.language().has_contradictory && Features::of(definitions, definitions.call_of(subject)).arithmetic) {
     throw GiveUp("the unfoldings that arithmetic makes contradictory cannot be described by definitions");
   }
-  return {automata::refine(definitions, subject, property.language(), budget).definitions, {0}};
+  return {automata::refine(definitions, subject, property.language(), budget), {0}};
 }
 
 }  // namespace cairn::robustness
