@@ -112,11 +112,7 @@ bool Store::separate(Term a, Term b) {
 }
 
 bool Store::constrain(const Constraint& constraint, const Term* frame) {
-  Constraint instance{LinearTerm::number(constraint.term.constant), constraint.relation};
-  for (const auto& [variable, coefficient] : constraint.term.monomials) {
-    const Term term = resolve(frame[variable]);
-    instance.term.add(term.known() ? LinearTerm::number(term.value.number) : LinearTerm::of(term.unknown), coefficient);
-  }
+  Constraint instance = evaluated(constraint, frame);
   if (instance.term.is_constant()) return instance.holds_at(instance.term.constant);
   for (const Monomial& monomial : instance.term.monomials) watch(monomial.variable, count(constraints_), true);
   agenda_.push_back(count(constraints_));
@@ -124,10 +120,10 @@ bool Store::constrain(const Constraint& constraint, const Term* frame) {
   return propagate();
 }
 
-Constraint Store::evaluated(const Constraint& constraint) const {
+Constraint Store::evaluated(const Constraint& constraint, const Term* frame) const {
   Constraint result{LinearTerm::number(constraint.term.constant), constraint.relation};
-  for (const auto& [unknown, coefficient] : constraint.term.monomials) {
-    const Term term = resolve({{}, unknown});
+  for (const auto& [variable, coefficient] : constraint.term.monomials) {
+    const Term term = resolve(frame == nullptr ? Term{{}, variable} : frame[variable]);
     result.term.add(term.known() ? LinearTerm::number(term.value.number) : LinearTerm::of(term.unknown), coefficient);
   }
   return result;

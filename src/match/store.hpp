@@ -86,7 +86,8 @@ class Store {
   bool require_record_start(Term term);
   bool separate(Term a, Term b);
   bool constrain(const Constraint& constraint, const Term* frame);
-  Constraint evaluated(const Constraint& constraint) const;
+  /// Over the unknowns that are not bound. Its variables stand for `frame` or, without one, are unknowns.
+  Constraint evaluated(const Constraint& constraint, const Term* frame = nullptr) const;
   bool propagate();
 
   std::vector<Unknown> unknowns_;
