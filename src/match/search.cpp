@@ -68,7 +68,7 @@ bool Search::must_leave_cells_over() const {
 bool Search::advance() {
   const Goal goal = remove(easiest_goal());
   if (goal.mode == Mode::cell && term(goal, cell_of(goal).source).known()) return match_cell(goal);
-  if (goal.mode == Mode::any && freedom(goal) == 1) return match_linear(goal);
+  if (goal.mode == Mode::any && freedom(goal) == Freedom::linear_call) return match_linear(goal);
   if (is_new_state(goal)) open_choice(goal);
   return false;
 }
@@ -92,47 +92,52 @@ bool Search::backtrack() {
   return false;
 }
 
-/// How much choice a goal leaves, roughly: 0 for none, 1 for a call that the linear algorithm takes.
-int Search::freedom(const Goal& goal) {
+Search::Freedom Search::freedom(const Goal& goal) {
   const auto known = [&](Var variable) { return term(goal, variable).known(); };
   const auto is_location = [&](Var variable) { return known(variable) && term(goal, variable).value.is_location(); };
   if (goal.mode == Mode::cell) {
     const PointsTo& cell = cell_of(goal);
-    if (known(cell.source)) return 0;
+    if (known(cell.source)) return Freedom::cell_at_known_address;
     const auto is_rare = [&](Var variable) {
       return is_location(variable) ||
              (state_.owed >= kPile && known(variable) && holders_of(term(goal, variable).value).size() <= 1);
     };
-    return std::ranges::any_of(cell.values, is_rare) ? 4 : std::ranges::any_of(cell.values, known) ? 6 : 8;
+    if (std::ranges::any_of(cell.values, is_rare)) return Freedom::cell_with_rare_value;
+    return std::ranges::any_of(cell.values, known) ? Freedom::cell_with_known_value : Freedom::any_cell;
   }
   // These must not pile up, or the states would not be finite.
-  if (goal.mode == Mode::empty || goal.mode == Mode::undecided) return 2;
+  if (goal.mode == Mode::empty || goal.mode == Mode::undecided) return Freedom::call_that_may_be_empty;
   const Vars& arguments = call_of(goal).arguments;
   const Traits::OfPredicate& callee = traits_.predicates[call_of(goal).predicate];
   const bool all_known = std::ranges::all_of(arguments, known);
-  if (all_known && callee.linear && goal.mode == Mode::any) return 1;
+  if (all_known && callee.linear && goal.mode == Mode::any) return Freedom::linear_call;
   if ((all_known && !callee.can_consume) ||
       std::ranges::any_of(callee.roots, [&](uint32_t root) { return known(arguments[root]); }))
-    return 3;
-  return std::ranges::any_of(arguments, is_location) ? 5 : arguments.empty() ? 9 : 7;
+    return Freedom::call_with_known_root;
+  if (std::ranges::any_of(arguments, is_location)) return Freedom::call_with_location;
+  return arguments.empty() ? Freedom::call_without_arguments : Freedom::any_call;
 }
 
 uint32_t Search::easiest_goal() {
-  std::pair<int, uint32_t> best{INT32_MAX, kNone};
+  uint32_t easiest = state_.goals;
+  Freedom least = Freedom::call_without_arguments;
   uint32_t seen = 0;
-  for (uint32_t at = state_.goals; at != kNone && best.first > 1 && (traits_.any_idles || seen < kGoalWindow);
-       at = goals_[at].next) {
-    const int rank = freedom(goals_[at]);
-    if (rank < best.first) best = {rank, at};
+  for (uint32_t at = state_.goals;
+       at != kNone && least > Freedom::linear_call && (traits_.any_idles || seen < kGoalWindow); at = goals_[at].next) {
+    const Freedom rank = freedom(goals_[at]);
+    if (rank < least) {
+      least = rank;
+      easiest = at;
+    }
     ++seen;
   }
   budget_.tick(seen);
-  return best.second;
+  return easiest;
 }
 
 Search::Goal Search::remove(uint32_t chosen) {
   const Goal goal = goals_[chosen];
-  state_.owed -= goal.mode == Mode::cell || goal.mode == Mode::consuming ? 1 : 0;
+  state_.owed -= goal.needs_cell() ? 1 : 0;
   state_.calls -= goal.mode == Mode::cell ? 0 : 1;
   uint32_t at = std::exchange(state_.goals, state_.goals == chosen ? goal.next : count(goals_));
   while (at != chosen) {
@@ -145,7 +150,7 @@ Search::Goal Search::remove(uint32_t chosen) {
 }
 
 void Search::push(Goal goal) {
-  state_.owed += goal.mode == Mode::cell || goal.mode == Mode::consuming ? 1 : 0;
+  state_.owed += goal.needs_cell() ? 1 : 0;
   state_.calls += goal.mode == Mode::cell ? 0 : 1;
   goal.next = std::exchange(state_.goals, count(goals_));
   goals_.push_back(goal);
@@ -186,15 +191,13 @@ bool Search::is_new_state(const Goal& goal) {
 }
 
 void Search::open_choice(const Goal& goal) {
-  Choice choice{goal,
-                state_,
-                0,
-                2,
-                false,
-                store_.mark(),
-                count(goals_),
-                count(frames_),
-                static_cast<uint32_t>(ownership_.taken())};
+  Choice choice{.goal = goal,
+                .rest = state_,
+                .end = 2,  // of an undecided call: empty, or consuming
+                .store = store_.mark(),
+                .goal_count = count(goals_),
+                .frame_count = count(frames_),
+                .taken = static_cast<uint32_t>(ownership_.taken())};
   if (goal.mode == Mode::cell) {
     choice.next = ownership_.first_free(cell_of(goal).record);
     choice.end = ownership_.heap().location_count();

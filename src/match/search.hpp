@@ -36,6 +36,19 @@ class Search {
     consuming,  ///< a call that must describe a cell at least
     undecided,  ///< a call that is to become one of the last two
   };
+  /// How much choice a goal leaves, roughly. The search takes the least first.
+  enum class Freedom : uint8_t {
+    cell_at_known_address,
+    linear_call,
+    call_that_may_be_empty,
+    call_with_known_root,  ///< or one that consumes nothing and has all its arguments
+    cell_with_rare_value,
+    call_with_location,
+    cell_with_known_value,
+    any_call,
+    any_cell,
+    call_without_arguments,
+  };
   /// Goals form lists that share their tails.
   struct Goal {
     Mode mode = Mode::cell;
@@ -44,6 +57,8 @@ class Search {
     uint32_t frame = 0;  ///< where the terms of the rule's variables start
     uint32_t came_from = kNone;
     uint32_t next = kNone;
+
+    bool needs_cell() const { return mode == Mode::cell || mode == Mode::consuming; }
   };
   struct State {
     uint32_t goals = kNone;
@@ -72,7 +87,7 @@ class Search {
   bool backtrack();
   bool is_complete();
   bool must_leave_cells_over() const;
-  int freedom(const Goal& goal);
+  Freedom freedom(const Goal& goal);
   uint32_t easiest_goal();
   Goal remove(uint32_t chosen);
   void push(Goal goal);
