@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "certify/fixed_point_check.hpp"
 #include "certify/flaw.hpp"
 #include "certify/lemma_rules.hpp"
@@ -104,25 +102,19 @@ class Checker {
     return definitions_.predicates[call.predicate].rules;
   }
 
-  static Vars parameters(const Atom& call) {
-    Vars known{kNil};
-    known.insert(known.end(), call.arguments.begin(), call.arguments.end());
-    return known;
-  }
-
   void unfold_left(const Atom& call) {
     const Goal rest = std::move(open_.back());
     open_.pop_back();
     const std::vector<Formula>& rules = rules_of(call);
     for (auto rule = rules.rbegin(); rule != rules.rend(); ++rule) {
       Goal& next = open_.emplace_back(rest);
-      next.add_left(*rule, next.extend(parameters(call), *rule, false), call.ancestor);
+      next.add_left(*rule, next.extend(nil_and(call.arguments), *rule, false), call.ancestor);
     }
   }
 
   void unfold_right(Goal& goal, const Atom& call, uint32_t index) const {
     require(index < rules_of(call).size(), "there is no such rule");
-    goal.add_right(rules_of(call)[index], goal.extend(parameters(call), rules_of(call)[index], true));
+    goal.add_right(rules_of(call)[index], goal.extend(nil_and(call.arguments), rules_of(call)[index], true));
   }
 
   static void match(Goal& goal, uint32_t left, uint32_t right) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 
+#include "certify/goal.hpp"
 #include "certify/situation.hpp"
 
 namespace cairn::certify {
@@ -14,12 +15,6 @@ using proof::Item;
 using proof::Piece;
 using proof::Reading;
 using Kind = Situation::Kind;
-
-Vars nil_and(const Vars& arguments) {
-  Vars variables{kNil};
-  variables.insert(variables.end(), arguments.begin(), arguments.end());
-  return variables;
-}
 
 Vars first_numbers(size_t size) {
   Vars numbers(size);

@@ -16,6 +16,12 @@ std::vector<Atom> spatial_atoms(const Atoms& atoms) {
   return result;
 }
 
+Vars nil_and(const Vars& arguments) {
+  Vars variables{kNil};
+  variables.insert(variables.end(), arguments.begin(), arguments.end());
+  return variables;
+}
+
 Goal::Goal(const proof::Statement& statement, const proof::Invariants& invariants, Budget& budget)
     : invariants_(&invariants), budget_(&budget), outside_(statement.outside) {
   Vars renaming = extend({}, statement.left, false);

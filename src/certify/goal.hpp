@@ -28,6 +28,9 @@ struct Atom {
 /// The points-to atoms, then the calls.
 std::vector<Atom> spatial_atoms(const Atoms& atoms);
 
+/// What the first variables of a rule stand for in a call with these arguments.
+Vars nil_and(const Vars& arguments);
+
 class Goal {
  public:
   Goal(const proof::Statement& statement, const proof::Invariants& invariants, Budget& budget);
@@ -48,6 +51,8 @@ class Goal {
   void assume_allocated(Var source);
   /// Adds an equation, between pointers or integers, to the right side.
   void demand_equal(Var a, Var b);
+  /// Binds existential pointers by the equations among the demands.
+  void solve_demands();
   /// The rest of the proof is about the heap without this atom's part.
   void frame(const Atom& atom);
 
@@ -78,9 +83,6 @@ class Goal {
   std::map<uint32_t, Atom> right;
   Atoms demands;        ///< the pure part of the right side
   bool framed = false;  ///< whether the heap is smaller than that of the lemma's statement
-
-  /// Binds existential pointers by the equations among the demands.
-  void solve_demands();
 
  private:
   struct Slot {
