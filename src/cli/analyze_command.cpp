@@ -42,11 +42,12 @@ void add_statistics(const Options& options, const analysis::Result& result, doub
 
 /// A proof with invariants can be harder to find than a verdict. So a page gets them from a second analysis, whose
 /// failure costs nothing.
-report::Html invariants_for_page(const program::Program& program, analysis::Property property, Budget& budget) {
+report::Html invariants_for_page(const analysis::Scene& scene, analysis::Property property, Budget& budget) {
   report::Html view;
   try {
     budget.attempt(4 * budget.steps() + kExtraStepsForInvariants, [&] {
-      view = report::invariants_view(analysis::analyze(program, {property, true}, budget).invariants);
+      const analysis::Question question{.property = property, .invariants = true, .shapes = scene.given_shapes.get()};
+      view = report::invariants_view(analysis::analyze(scene.program, question, budget).invariants);
     });
   } catch (const GiveUp& reason) {
     return report::aside(std::string("The loop invariants are missing: ") + reason.what());
@@ -85,8 +86,8 @@ report::Report answer_property(const Results& results, const Options& options, c
   report::add_program_views(report, scene, nullptr, result, results.style());
   if (results.style().html && result.holds == true && task.property != analysis::Property::termination) {
     report.page = report::plain_text(report.details);
-    report.page += invariants ? report::invariants_view(result.invariants)
-                              : invariants_for_page(scene.program, task.property, budget);
+    report.page +=
+        invariants ? report::invariants_view(result.invariants) : invariants_for_page(scene, task.property, budget);
   }
   add_statistics(options, result, seconds, report);
   return report;

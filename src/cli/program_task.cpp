@@ -87,9 +87,11 @@ void qualify_verdict(const ProgramTask& task, report::Report& report) {
   if (task.staging.input.weakened && report.status == report::Status::refuted)
     report = report::unknown("indices are not supported, and without them the grammar allows an input that fails");
   if (task.inferred.empty() || report.status == report::Status::bad_input) return;
-  report.details.insert(
-      0, "The precondition was inferred from sample heaps, so this covers only inputs of their shape:\n" +
-             report::indented(task.inferred));
+  const std::string caveat =
+      "The precondition was inferred from sample heaps, so this covers only inputs of their shape:\n" +
+      report::indented(task.inferred);
+  report.details.insert(0, caveat);
+  if (!report.page.empty()) report.page = report::markup("{}{}", report::plain_text(caveat), report.page);
   report.fields.string("inferred_precondition", task.inferred);
 }
 

@@ -141,6 +141,15 @@ TEST_F(Page, AProofOfSafetyHasItsInvariants) {
   for (const char* part : {"Loop invariants", "reverse_line_12(", "<svg"}) EXPECT_CONTAINS(page, part);
 }
 
+TEST_F(Page, SaysThatAPreconditionWasInferred) {
+  sandbox.write("p.c", "struct node { struct node *next; }; void walk(struct node *x) { while (x) x = x->next; }");
+  sandbox.write("heap.json", R"({"version": 1, "types": {"node": ["next"]}, "stack": {"x": "a"}, "cells": [
+      {"at": "a", "type": "node", "fields": ["b"]}, {"at": "b", "type": "node", "fields": ["c"]},
+      {"at": "c", "type": "node", "fields": ["d"]}, {"at": "d", "type": "node", "fields": [null]}]})");
+  const std::string page = page_of({"analyze", "p.c", "--entry", "walk", "--infer-pre", "heap.json"});
+  for (const char* part : {"Loop invariants", "covers only inputs of their shape"}) EXPECT_CONTAINS(page, part);
+}
+
 TEST_F(Page, SolveAndCertifyShowTheTreeOfAProof) {
   sandbox.write("q.sl", R"(pred list(x) = x == nil || exists n: x |-> (n) * list(n);
                            prove a |-> (b) * list(b) |- list(a);)");
