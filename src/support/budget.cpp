@@ -16,13 +16,18 @@ namespace {
 constexpr double kMemoryPollSeconds = 0.005;
 constexpr double kChildPollSeconds = 0.05;
 
-uint64_t megabytes_of(const std::string& process) {
+enum class Pages { all, unshared };
+
+uint64_t megabytes_of(const std::string& process, Pages counted) {
   uint64_t mapped_pages = 0;
   uint64_t resident_pages = 0;
-  std::ifstream("/proc/" + process + "/statm") >> mapped_pages >> resident_pages;
+  uint64_t shared_pages = 0;
+  std::ifstream("/proc/" + process + "/statm") >> mapped_pages >> resident_pages >> shared_pages;
+  if (counted == Pages::unshared) resident_pages -= std::min(shared_pages, resident_pages);
   return resident_pages * static_cast<uint64_t>(sysconf(_SC_PAGESIZE)) >> 20U;
 }
 
+/// Without their code, which is large for Clang and the same in each of its processes.
 uint64_t megabytes_with_descendants(int root) {
   std::multimap<int, int> children;
   std::error_code error;
@@ -40,7 +45,7 @@ uint64_t megabytes_with_descendants(int root) {
   for (std::vector<int> pending{root}; !pending.empty();) {
     const int process = pending.back();
     pending.pop_back();
-    total += megabytes_of(std::to_string(process));
+    total += megabytes_of(std::to_string(process), Pages::unshared);
     while (const auto child = children.extract(process)) pending.push_back(child.mapped());
   }
   return total;
@@ -53,7 +58,7 @@ void require_within(const Limits& limits, uint64_t more_megabytes) {
 
 }  // namespace
 
-uint64_t resident_megabytes() { return megabytes_of("self"); }
+uint64_t resident_megabytes() { return megabytes_of("self", Pages::all); }
 
 double Budget::elapsed_seconds() const {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();

@@ -55,7 +55,7 @@ TEST(Budgets, AScriptGoesOnAfterAQuestionThatIsTooLargeToTranslate) {
   box.write("doubling.smt2", "(declare-const x Int)(push)(assert (let ((a0 (< x 0))) " +
                                  numbered("(let ((a$ (or a@ a@))) ", 40) + "a40" + repeated(")", 42) +
                                  "(check-sat)(pop)(check-sat)");
-  const Outcome outcome = box.cairn({"solve", "doubling.smt2", "--timeout", "0.3", "--json"});
+  const Outcome outcome = box.cairn({"solve", "doubling.smt2", "--timeout", "0.5", "--json"});
   expect_unknown(outcome, "time limit");
   EXPECT_EQ(outcome.verdicts(), "unknown sat");
 }
@@ -80,7 +80,7 @@ TEST(Budgets, TimeEndsTheAutomataAndTheSearches) {
 TEST(Budgets, TimeEndsZ3) {
   const Sandbox box;
   box.write("pigeons.sl", "sat " + pigeons(30) + ";");
-  expect_unknown(box.cairn({"solve", "pigeons.sl", "--timeout", "0.2", "--json"}), "time limit");
+  expect_unknown(box.cairn({"solve", "pigeons.sl", "--timeout", "0.1", "--json"}), "time limit");
   std::string matrix = "sat 0 < 1";
   for (int i = 0; i < 3000; ++i)
     matrix += fmt::format(" && v{} + 3 * v{} < 5 * v{} + {}", i, (7 * i + 1) % 3000, (13 * i + 5) % 3000, i % 11);

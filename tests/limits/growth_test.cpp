@@ -61,8 +61,8 @@ TEST(Growth, ALongCFunctionKeepsItsMeaning) {
 
 TEST(Growth, ALongCFileMayEndItsLinesInAnyWay) {
   const Sandbox box;
-  for (const std::string end : {"\n", "\r\n", "\r"}) {
-    box.write("lines.c", repeated("int a;" + end, 2000) + "int b = c;" + end + "int d;" + end);
+  for (const char* end : {"\n", "\r\n", "\r"}) {
+    box.write("lines.c", repeated(fmt::format("int a;{}", end), 2000) + fmt::format("int b = c;{0}int d;{0}", end));
     EXPECT_CONTAINS(box.cairn({"analyze", "lines.c"}).err,
                     "2001:9: error: use of undeclared identifier 'c'\n  int b = c;\n");
   }
