@@ -67,6 +67,20 @@ method twins(x: Ref) {
 })");
 }
 
+TEST(ViperWands, AFootprintIsNeverNegative) {
+  expect_as_marked(R"(
+field f: Int
+define all(s, p) forall r: Ref :: r in s ==> acc(r.f, p)
+method single(x: Ref, p: Perm) requires acc(x.f, 1/2) && p <= 1/2 {
+  package p > none --* acc(x.f, p)
+  if (p == -1/2) { x.f := 1 } // fails: assignment.failed:insufficient.permission
+}
+method quantified(s: Set[Ref], x: Ref, p: Perm) requires all(s, 1/2) && p <= 1/2 && x in s {
+  package p > none --* all(s, p)
+  if (p == -1/2) { x.f := 1 } // fails: assignment.failed:insufficient.permission
+})");
+}
+
 TEST(ViperWands, WhatCannotBeCheckedIsUnknown) {
   EXPECT_EQ(findings(R"(
 field f: Int

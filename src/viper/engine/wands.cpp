@@ -104,17 +104,22 @@ void Evaluator::package(const Node& wand, Context context, Heap& heap, const std
     }
   });
   reasoner_.bound.resize(reasoner_.bound.size() - taken.size());
-  const auto loans = std::exchange(lenders_, outer_lenders).back().loans;
+  auto loans = std::exchange(lenders_, outer_lenders).back().loans;
   script_heap_ = outer_script;
   heap = outer;
   const Term marker = applied(snapshot, taken, {}, smt::kBool);
   reasoner_.assume(terms_.quantify(smt::Op::forall, taken, std::array{terms_.pattern(std::array{marker})},
                                    terms_.implies(marker, terms_.both(learned.knowledge, learned.licences))));
-  for (const auto& [loan, needed] : loans) {
+  for (auto& [loan, needed] : loans) {
     if (terms_.mentions(terms_.pattern(joined(loan.location, std::array{loan.size, loan.guard, loan.condition})),
                         taken)) {
       give_up_on_wand(wand, "a magic wand whose footprint depends on its left side");
     }
+    // It may be the left side that made the amount positive, and to take a negative one would add to the heap.
+    reasoner_.aside(terms_.both(loan.guard, loan.condition), [&, &own = loan] {
+      Term& condition = own.variables.empty() ? own.guard : own.condition;
+      condition = reasoner_.narrowed(condition, amounts_.positive(own.size));
+    });
     reasoner_.under(loan.guard, [&, &own = loan, &demand = needed] {
       borrow(own, borrowers_of(heap), demand);
       if (shortfall(heap, own)) give_up_on_wand(wand, "a magic wand whose footprint is held only if its left side is");
