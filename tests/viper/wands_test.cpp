@@ -93,8 +93,12 @@ method picks_by_a_wand(x: Ref) requires acc(x.f) {
 }
 method aliases(x: Ref, y: Ref) requires acc(x.f) { package x == y --* acc(y.f) }
 method counts(x: Ref) { package true --* perm(x.f) == none }
+method other_left(x: Ref) {
+  package acc(x.f) && x.f == 0 --* acc(x.f) { package old[lhs](x.f) == 1 --* false }
+}
 )"),
-            (Findings{"picks: unknown", "picks_by_a_wand: unknown", "aliases: unknown", "counts: unknown"}));
+            (Findings{"picks: unknown", "picks_by_a_wand: unknown", "aliases: unknown", "counts: unknown",
+                      "other_left: unknown"}));
 }
 
 }  // namespace

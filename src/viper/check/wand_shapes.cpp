@@ -10,13 +10,20 @@ namespace cairn::viper {
 
 namespace {
 
+/// Whether it has an `old[lhs]` that belongs to a wand around it.
+bool looks_at_outer_left(const Node& node) {
+  if (node.kind == Kind::wand) return looks_at_outer_left(node[0]);
+  return (node.kind == Kind::old && node.name == "lhs") ||
+         std::ranges::any_of(node.children, [](const Node* child) { return looks_at_outer_left(*child); });
+}
+
 class WandShape {
  public:
-  explicit WandShape(Node& wand) { add(wand); }
+  explicit WandShape(Node& wand) : portable(!looks_at_outer_left(wand)) { add(wand); }
 
   std::string text;
   Nodes holes;
-  bool portable = true;
+  bool portable;
 
  private:
   bool is_hole(const Node& node, bool in_old = false) const {
