@@ -86,6 +86,27 @@ method half(x: Ref) requires acc(x.f) { fold acc(pair(x, x), 1/2); assert false 
             Findings{"3: application.precondition:assertion.false"});
 }
 
+TEST(ViperSoundness, AFractionOfAPredicateLendsNoFullAmounts) {
+  expect_as_marked(R"(
+field f: Int
+predicate cell(x: Ref) { acc(x.f) && asserting (acc(x.f, 1/2) && acc(x.f, wildcard)) in true }
+method m(x: Ref) requires acc(cell(x), 1/4) {
+  unfold acc(cell(x), 1/4)
+  assert false // fails: assert.failed:assertion.false
+})");
+  expect_as_marked(R"(
+field f: Int
+field g: Int
+predicate cell(x: Ref) { acc(x.f) }
+function get(x: Ref): Int requires cell(x) && ((unfolding cell(x) in x.f > 0) ==> acc(x.g))
+predicate box(x: Ref) { cell(x) && acc(x.g) && get(x) > 0 }
+method m(x: Ref) requires acc(x.f, 1/2) && acc(box(x), 1/2) {
+  unfold acc(box(x), 1/2)
+  assert false // fails: assert.failed:assertion.false
+})",
+                   {.respect_function_amounts = true});
+}
+
 TEST(ViperSoundness, ALimitIsNeitherAProofNorARefutation) {
   std::string pigeons = "method m(";
   std::string facts;

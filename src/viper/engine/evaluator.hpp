@@ -39,9 +39,9 @@ struct Context {
   const SortArguments* sorts = nullptr;
   const Descent* descent = nullptr;
   Blame blame;
-  bool checked = true;  ///< If not, well-definedness was proved where the expression is declared.
-  bool exact = true;    ///< If not, as in a function, all that counts of an amount is whether it is positive.
-  bool scaled = false;  ///< This is the body of a part of a predicate, so its `unfolding`s cannot take their amounts.
+  bool checked = true;     ///< If not, well-definedness was proved where the expression is declared.
+  bool exact = true;       ///< If not, as in a function, all that counts of an amount is whether it is positive.
+  bool scaled = false;     ///< In the body of a fraction of a predicate, expressions cannot take the amounts they name.
   bool unbounded = false;  ///< Amounts may be scaled later, so nothing may rest on their upper bound.
   bool exhaling = false;   ///< which side of `[a, b]` counts
   bool in_trigger = false;

@@ -145,7 +145,7 @@ Term Evaluator::state_value(const Node& node, const Context& context) {
     case Kind::asserting: {
       Heap heap = *context.heap;
       exhale({node.children[0]}, context,
-             {.heap = context.exact ? &heap : nullptr,
+             {.heap = context.exact && !context.scaled ? &heap : nullptr,
               .mode = context.checked ? Demand::Mode::prove : Demand::Mode::trust});
       return value(node[1], context);
     }
@@ -194,6 +194,8 @@ Term Evaluator::function_call(const Node& node, const TermList& arguments, const
                        .blame = {"application.precondition", &node.place},
                        .checked = false,
                        .exact = context.exact && theory_.settings.respect_function_amounts,
+                       .scaled = context.scaled,
+                       .unbounded = context.unbounded,
                        .in_trigger = context.in_trigger};
   TermList slots;
   const bool takes = inside.exact && context.checked;
