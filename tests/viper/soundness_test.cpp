@@ -107,6 +107,19 @@ method m(x: Ref) requires acc(x.f, 1/2) && acc(box(x), 1/2) {
                    {.respect_function_amounts = true});
 }
 
+TEST(ViperSoundness, EachSideOfAnAssertionIsUsedWhereItBelongs) {
+  expect_as_marked(R"(
+field f: Int
+function circular(n: Int): Int decreases n
+  ensures [true, circular(n) == circular(n)] && false // fails: termination.failed:tuple.false
+{ 0 }
+predicate cell(x: Ref) { acc(x.f) }
+method m(x: Ref) requires cell(x) {
+  inhale unfolding cell(x) in [x.f > 0, false]
+  assert unfolding cell(x) in x.f > 0
+})");
+}
+
 TEST(ViperSoundness, ALimitIsNeitherAProofNorARefutation) {
   std::string pigeons = "method m(";
   std::string facts;

@@ -83,7 +83,8 @@ void Evaluator::transfer_part(const Node& node, const Context& context, const Tr
     case Kind::access: return transfer_access(node, context, transfer, guard);
     case Kind::unfolding: {
       if (node.pure) break;
-      // Only `assume` allows permissions here.
+      // It has `[a, b]` or, in an `assume` only, permissions.
+      if (transfer.inhaling) return transfer_fact(node, context, transfer, guard);
       Heap opened = *context.heap;
       unfold(node[0], context, opened);
       return exhale({node.children[1]}, context, {.heap = &opened, .mode = transfer.mode});

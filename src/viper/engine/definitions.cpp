@@ -161,6 +161,10 @@ void Definition::check_termination() {
   Term result = reasoner_.fresh("result", theory_.sort_of(*member_.type()));
   if (member_.body != nullptr) result = evaluator_.value(*member_.body, checking);
   store_[member_.results[0]->number] = result;
+  // The calls on the exhaled side of `[a, b]` have served to prove the postconditions.
+  if (std::ranges::any_of(member_.postconditions, [](const Node* clause) { return is_two_sided(*clause); })) {
+    reasoner_.aside(kTrue, [&] { evaluator_.exhale(member_.postconditions, checking, {.mode = Demand::Mode::trust}); });
+  }
   evaluator_.inhale(member_.postconditions, checking, {.heap = &heap_});
 }
 
