@@ -76,6 +76,7 @@ method m(x: Ref) returns (r: Int)
 {
   inhale acc(x.f, 2 * wildcard) // fails: consistency.error
   assert forall i: Int, j: Int :: {g(i)} i > j // fails: consistency.error
+  inhale acc(x.f, old[lhs](x.f) > 0 ? wildcard : none) // fails: consistency.error
   goto nowhere // fails: consistency.error
 })");
 }

@@ -102,10 +102,7 @@ class Consistency {
       case Kind::access:
         if (!is_wildcard_choice(node[1])) break;
         check(node[0]);
-        return walk(node[1], [&](const Node& choice) {
-          if (choice.kind == Kind::conditional && find_node(choice[0], is_wildcard) != nullptr) check(choice[0]);
-          return true;
-        });
+        return check_conditions(node[1]);
       case Kind::old:
         if (node.name == "lhs" ? !after_left_side_ : !node.name.empty() && !labels_.contains(node.name)) {
           error(node.place, fmt::format("there is no state with the label '{}' here", node.name));
@@ -115,9 +112,7 @@ class Consistency {
         if (!labels_.contains(node.name)) error(node.place, fmt::format("there is no label '{}'", node.name));
         break;
       case Kind::let:
-        if (!node[1].pure) {
-          error(node.place, "'let' cannot bind a permission");
-        }
+        if (!node[1].pure) error(node.place, "'let' cannot bind a permission");
         break;
       case Kind::forall:
       case Kind::exists: check_triggers(node); break;
@@ -136,7 +131,12 @@ class Consistency {
     for (const Node* child : node.children) check(*child);
   }
 
-  static bool is_wildcard(const Node& node) { return node.kind == Kind::wildcard; }
+  void check_conditions(const Node& wildcard_choice) {
+    if (wildcard_choice.kind != Kind::conditional) return;
+    check(wildcard_choice[0]);
+    check_conditions(wildcard_choice[1]);
+    check_conditions(wildcard_choice[2]);
+  }
 
   void check_triggers(const Node& quantifier) {
     for (const Node* trigger : quantifier[1].children) {
