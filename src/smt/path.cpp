@@ -10,6 +10,7 @@ void Path::add(Term formula, Role role) {
   const bool repeated =
       formula == kTrue ||
       (found != known_.end() && (role == Role::lemma || found->second.told > 0 || node.op == Op::conjunction));
+  // A condition must start its stretch, and a licence must be found in its own, even if they are known already.
   if (role == Role::licence ? formula == kTrue : role != Role::condition && repeated) return;
   if (node.op == Op::conjunction) {
     for (const Term part : node.arguments) {

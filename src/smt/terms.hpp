@@ -5,6 +5,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
 
+#include <array>
 #include <deque>
 #include <span>
 #include <string>
@@ -80,6 +81,10 @@ struct Axiom {
 struct LinearForm {
   std::vector<std::pair<Term, Rational>> parts;
   Rational constant;
+
+  bool is_positive_multiple() const {
+    return parts.size() == 1 && constant.numerator == 0 && parts[0].second.numerator > 0;
+  }
 };
 
 class Terms {
@@ -128,6 +133,10 @@ class Terms {
   Term pattern(TermSpan parts) { return make(Op::pattern, kBool, 0, parts); }
   /// An instance counts as `weight` steps deeper than the terms that triggered it.
   Term quantify(Op op, TermSpan variables, TermSpan patterns, Term body, uint32_t weight = 1);
+  /// With one term as its only pattern.
+  Term for_all(TermSpan variables, Term trigger, Term body, uint32_t weight = 1) {
+    return quantify(Op::forall, variables, std::array{pattern(std::array{trigger})}, body, weight);
+  }
   TermSpan variables_of(Term quantifier) const;
   TermSpan patterns_of(Term quantifier) const;
 

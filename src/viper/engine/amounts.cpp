@@ -49,8 +49,7 @@ bool Amounts::never_negative(Term amount, unsigned depth) {
 Term Amounts::positive(Term amount, unsigned depth) {
   const smt::LinearForm form = terms_.linear_form(amount);
   if (!never_negative(amount, depth)) {
-    const bool multiple = form.parts.size() == 1 && form.constant.numerator == 0 && form.parts[0].second.numerator > 0;
-    const Term base = multiple ? form.parts[0].first : amount;
+    const Term base = form.is_positive_multiple() ? form.parts[0].first : amount;
     const smt::Terms::Node& node = terms_[base];
     if (node.op != Op::choice || depth == 0) return terms_.less(theory_.zero, base);
     return terms_.choice(node.arguments[0], positive(node.arguments[1], depth - 1),

@@ -45,6 +45,8 @@ struct Context {
   bool unbounded = false;  ///< Amounts may be scaled later, so nothing may rest on their upper bound.
   bool exhaling = false;   ///< which side of `[a, b]` counts
   bool in_trigger = false;
+
+  Demand::Mode mode() const { return checked ? Demand::Mode::prove : Demand::Mode::trust; }
 };
 
 /// An inhale or an exhale under way.

@@ -27,8 +27,7 @@ void Evaluator::check(Term goal, const Context& context, std::string_view reason
 }
 
 Demand Evaluator::demand(const Context& context, const Node& location) const {
-  return {context.checked ? Demand::Mode::prove : Demand::Mode::trust,
-          {context.blame, "insufficient.permission", &location}};
+  return {context.mode(), {context.blame, "insufficient.permission", &location}};
 }
 
 const Resource& Evaluator::resource_of(const Node& location) {
@@ -145,8 +144,7 @@ Term Evaluator::state_value(const Node& node, const Context& context) {
     case Kind::asserting: {
       Heap heap = *context.heap;
       exhale({node.children[0]}, context,
-             {.heap = context.exact && !context.scaled ? &heap : nullptr,
-              .mode = context.checked ? Demand::Mode::prove : Demand::Mode::trust});
+             {.heap = context.exact && !context.scaled ? &heap : nullptr, .mode = context.mode()});
       return value(node[1], context);
     }
     case Kind::inhale_exhale: return value(node[context.exhaling ? 1 : 0], context);
@@ -202,7 +200,7 @@ Term Evaluator::function_call(const Node& node, const TermList& arguments, const
   Heap scratch = takes ? *context.heap : Heap();
   exhale(function.preconditions, inside,
          {.heap = takes ? &scratch : nullptr,
-          .mode = context.checked ? Demand::Mode::prove : Demand::Mode::trust,
+          .mode = context.mode(),
           .permissions_only = !context.checked,
           .keep_facts = false,
           .layout = &symbols.layout,
@@ -214,8 +212,7 @@ Term Evaluator::function_call(const Node& node, const TermList& arguments, const
                          member_->sort == Member::Sort::function;
   const bool hidden = recursive || (function.opaque && !node.revealed);
   // The axioms keep the limited symbol. The check of the function may look one level further.
-  if (recursive && !function.opaque)
-    reasoner_.assume(theory_.operation("mentioned", smt::kBool, {terms_.apply(symbols.full, all)}));
+  if (recursive && !function.opaque) reasoner_.assume(theory_.mentioned(terms_.apply(symbols.full, all)));
   const auto is_choice = [&](Term slot) { return terms_[slot].op == Op::choice && terms_[slot].free != 0; };
   if (context.in_trigger && std::ranges::any_of(slots, is_choice) && &node == trigger_)
     return terms_.apply(symbols.marker, arguments);

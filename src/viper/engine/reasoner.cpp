@@ -58,7 +58,7 @@ void Reasoner::mention(Term term) {
     const smt::Terms::Node& node = terms[part];
     if (node.arguments.empty() || node.op >= smt::Op::forall || !seen.insert(part).second) continue;
     if (node.op == smt::Op::apply) {
-      if (node.free == 0) assume(theory.operation("mentioned", smt::kBool, {part}));
+      if (node.free == 0) assume(theory.mentioned(part));
     } else {
       open.insert(open.end(), node.arguments.begin(), node.arguments.end());
     }
@@ -109,8 +109,7 @@ std::optional<std::vector<uint32_t>> Reasoner::needed_for(size_t switches, const
                                                           const Obligation* obligation) {
   if (path.contradictory()) return std::vector<uint32_t>();
   smt::Prover::Question question;
-  for (uint32_t i = 0; i < switches; ++i)
-    question.switches.push_back(terms.variable(kTwinVariables + kLocationVariables + i, smt::kBool));
+  for (uint32_t i = 0; i < switches; ++i) question.switches.push_back(terms.variable(kSwitchVariables + i, smt::kBool));
   question.goal = goal(question.switches);
   smt::Prover::Answer answer = ask(question, obligation);
   if (answer.outcome == Outcome::proved) return std::move(answer.needed);
@@ -126,8 +125,7 @@ Term Reasoner::fresh_amount(TermSpan location) {
   const TermList variables = joined(bound, location);
   const Term amount =
       terms.fresh({.name = "amount", .range = smt::kReal, .never_triggers = true, .positive = true}, variables);
-  terms.add_axiom(terms.quantify(smt::Op::forall, variables, std::array{terms.pattern(std::array{amount})},
-                                 terms.less(theory.zero, amount)));
+  terms.add_axiom(terms.for_all(variables, amount, terms.less(theory.zero, amount)));
   return amount;
 }
 

@@ -67,16 +67,13 @@ const Region& Permissions::region_of(const Claim& claim) {
     undone.push_back(terms_.equal(region.inverse.back(), variable));
   }
   const std::vector<std::vector<Symbol>> keys{{Symbol{terms_[region.contains].data}}};
-  terms_.add_axiom(terms_.quantify(Op::forall, parameters, std::array{terms_.pattern(std::array{region.contains})},
-                                   terms_.implies(region.contains, at_location())),
-                   keys);
+  terms_.add_axiom(terms_.for_all(parameters, region.contains, terms_.implies(region.contains, at_location())), keys);
   const Term forward =
       terms_.substitute(terms_.both(region.contains, terms_.implies(region.injective, terms_.all(undone))),
                         resource.location, claim.location);
   const Term inner = smt::quantify_with_patterns(terms_, Op::forall, claim.variables, region.patterns,
                                                  terms_.implies(claim.condition, forward));
-  terms_.add_axiom(terms_.quantify(Op::forall, outer, std::array{terms_.pattern(std::array{region.injective})}, inner),
-                   keys);
+  terms_.add_axiom(terms_.for_all(outer, region.injective, inner), keys);
   return theory_.regions[key] = std::move(region);
 }
 
@@ -88,9 +85,8 @@ Share Permissions::share_of(const Claim& claim) {
   const Term size = terms_.substitute(claim.size, claim.variables, region.inverse);
   const smt::LinearForm form = terms_.linear_form(size);
   if (form.parts.empty()) return {claim.guard, region.contains, theory_.one, form.constant};
-  const bool multiple = form.parts.size() == 1 && form.constant.numerator == 0 && form.parts[0].second.numerator > 0;
-  return {claim.guard, region.contains, multiple ? form.parts[0].first : size,
-          multiple ? form.parts[0].second : smt::Rational{1}};
+  if (form.is_positive_multiple()) return {claim.guard, region.contains, form.parts[0].first, form.parts[0].second};
+  return {claim.guard, region.contains, size, {1}};
 }
 
 Term Permissions::held(const std::vector<Share>& shares, const Resource& resource, TermSpan location) {
@@ -138,7 +134,7 @@ void Permissions::meet_for_all(const Claim& claim, Term goal, const Demand& dema
   if (reasoner_.evident(closed)) return;
   reasoner_.aside(claim.condition, [&] {
     reasoner_.assume(claim.learned);
-    for (const Term part : claim.location) reasoner_.assume(theory_.operation("mentioned", smt::kBool, {part}));
+    for (const Term part : claim.location) reasoner_.assume(theory_.mentioned(part));
     reasoner_.require(goal, demand.obligation);
   });
   reasoner_.path.add(closed, Reasoner::Role::lemma);
@@ -193,9 +189,7 @@ void Permissions::expect_unknown_values(Heap& heap, const Resource& resource) {
   if (holding.shares.empty()) return;
   const Term kept =
       agreement(resource, amounts_.positive(held(holding.shares, resource, resource.location)), holding.values, before);
-  terms_.add_axiom(
-      terms_.quantify(Op::forall, reasoner_.bound, std::array{terms_.pattern(std::array{holding.values})}, kept),
-      {{Symbol{terms_[holding.values].data}}});
+  terms_.add_axiom(terms_.for_all(reasoner_.bound, holding.values, kept), {{Symbol{terms_[holding.values].data}}});
 }
 
 void Permissions::expect_values(Heap& heap, const Resource& resource, Term map) {
@@ -214,8 +208,7 @@ void Permissions::expect_values(Heap& heap, const Resource& resource, Term map) 
         terms_.fresh({.name = "merged", .range = resource.map, .never_triggers = true}, outer);
     const Term definition = terms_.both(agreement(resource, had, merged, holding.values),
                                         agreement(resource, terms_.negation(had), merged, map));
-    terms_.add_axiom(terms_.quantify(Op::forall, outer, std::array{terms_.pattern(std::array{merged})}, definition),
-                     {{Symbol{terms_[merged].data}}});
+    terms_.add_axiom(terms_.for_all(outer, merged, definition), {{Symbol{terms_[merged].data}}});
   }
   holding.values = found->second;
 }
@@ -264,8 +257,7 @@ void Permissions::lose_region(Heap& heap, const Claim& claim, const Demand& dema
   const std::optional<size_t> source = evident_source(holding.shares, share, claim.wildcard);
   const auto below = [&](Term limit) {
     const Term fact = terms_.implies(share.region, terms_.less(share.size, limit));
-    reasoner_.assume(
-        terms_.quantify(Op::forall, resource.location, std::array{terms_.pattern(std::array{share.size})}, fact));
+    reasoner_.assume(terms_.for_all(resource.location, share.size, fact));
   };
   if (claim.wildcard && source && holding.shares[*source].guard == share.guard) {
     // The new amount is what is left.

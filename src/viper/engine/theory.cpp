@@ -161,7 +161,7 @@ const Resource& Theory::resource(const Member& member) {
   // With the mention, a chain of updates is instantiated before the search begins, and not again after each restart.
   const std::array patterns{terms.pattern(std::array{after}), terms.pattern(std::array{updated, before})};
   terms.add_axiom(terms.quantify(smt::Op::forall, joined(update, made.location), patterns,
-                                 terms.both(meaning, operation("mentioned", smt::kBool, {before})), 0));
+                                 terms.both(meaning, mentioned(before)), 0));
   return resources_[member.number] = std::move(made);
 }
 

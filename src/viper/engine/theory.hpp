@@ -26,6 +26,7 @@ using SortArguments = std::map<std::string_view, Sort>;
 inline constexpr uint32_t kLocationVariables = 1U << 20U;
 inline constexpr uint32_t kRegionVariables = 2U << 20U;
 inline constexpr uint32_t kTwinVariables = 3U << 20U;
+inline constexpr uint32_t kSwitchVariables = 4U << 20U;
 
 /// A field, a predicate or the shape of a wand: a family of locations, each with a value. A predicate's values are
 /// snapshots.
@@ -107,6 +108,8 @@ class Theory {
   }
   /// The value of a slot whose permission is not held.
   Term absent(Sort sort) { return operation("absent", sort, {}); }
+  /// A fact that says nothing, but shows the term to the prover.
+  Term mentioned(Term term) { return operation("mentioned", smt::kBool, {term}); }
   /// Viper's `==`, which is extensional on collections.
   Term equal(Term a, Term b);
   Term lookup(const Resource& resource, Term map, TermSpan location);

@@ -61,7 +61,7 @@ Term Evaluator::applied(Term snapshot, const TermList& left, std::optional<uint3
 }
 
 void Evaluator::apply(const Node& wand, Context context, Heap& heap) {
-  const Demand::Mode mode = context.checked ? Demand::Mode::prove : Demand::Mode::trust;
+  const Demand::Mode mode = context.mode();
   const Term snapshot = lose_wand(wand_claim(wand, context), wand, context,
                                   {.heap = &heap, .mode = mode, .borrowers = borrowers_of(heap)});
   const Layout takes = theory_.layout_of({wand.children[0]});
@@ -108,8 +108,8 @@ void Evaluator::package(const Node& wand, Context context, Heap& heap, const std
   script_heap_ = outer_script;
   heap = outer;
   const Term marker = applied(snapshot, taken, {}, smt::kBool);
-  reasoner_.assume(terms_.quantify(smt::Op::forall, taken, std::array{terms_.pattern(std::array{marker})},
-                                   terms_.implies(marker, terms_.both(learned.knowledge, learned.licences))));
+  reasoner_.assume(
+      terms_.for_all(taken, marker, terms_.implies(marker, terms_.both(learned.knowledge, learned.licences))));
   for (auto& [loan, needed] : loans) {
     if (terms_.mentions(terms_.pattern(joined(loan.location, std::array{loan.size, loan.guard, loan.condition})),
                         taken)) {

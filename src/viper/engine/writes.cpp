@@ -29,7 +29,7 @@ Term Permissions::updated(const Resource& field, Term map, Term receiver, Term v
   const std::array on_read{terms_.pattern(std::array{read})};
   while (summarised_.contains(base)) {
     // Something may have been said about an earlier summary. If so, a read of this one must trigger it.
-    const Term earlier = theory_.operation("mentioned", smt::kBool, {theory_.lookup(field, base, field.location)});
+    const Term earlier = theory_.mentioned(theory_.lookup(field, base, field.location));
     terms_.add_axiom(terms_.quantify(smt::Op::forall, field.location, on_read, earlier),
                      {terms_.symbols_in(terms_.pattern(std::array{summary, base}))});
     for (base = summarised_.at(base); terms_.is_application_of(base, field.update); base = terms_[base].arguments[0])
