@@ -43,7 +43,7 @@ const Source& Program::keep(Source source, bool built_in) {
 
 bool Program::is_built_in(const Place& place) const { return std::ranges::count(built_in_, place.source) > 0; }
 
-const Type* Program::intern(Type type) { return &types_.try_emplace(std::move(type)).first->first; }
+const Type* Program::intern(Type type) { return &*types_.insert(std::move(type)).first; }
 
 const Type* Program::named_type(std::string_view name, std::vector<const Type*> arguments) {
   return intern({.name = name, .arguments = std::move(arguments)});

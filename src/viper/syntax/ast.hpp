@@ -6,6 +6,7 @@
 #include <bitset>
 #include <deque>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -244,7 +245,7 @@ struct Program {
   std::deque<Source> sources_;
   std::vector<const Source*> built_in_;
   std::deque<std::string> texts_;
-  std::map<Type, bool> types_;
+  std::set<Type> types_;
 };
 
 }  // namespace cairn::viper

@@ -47,10 +47,9 @@ Parser::Annotations Parser::annotations() {
     given.opaque = given.opaque || key == "opaque";
     given.reveal = given.reveal || key == "reveal";
     tokens_.expect("(");
-    list_until(")", [&]() -> Node* {
+    each_until(")", [&] {
       const std::string_view value = tokens_.expect(Class::string, "a string");
       if (key == "weight") std::from_chars(value.data(), value.data() + value.size(), given.weight);
-      return nullptr;
     });
   }
   return given;
@@ -85,10 +84,7 @@ Node* Parser::macro() {
   Node* parameters = nullptr;
   if (has_parameters) {
     tokens_.next();
-    parameters = make(Kind::list, start, list_until(")", [&] {
-                        const Place at = tokens_.here();
-                        return make(Kind::name, at, {}, name());
-                      }));
+    parameters = make(Kind::list, start, list_until(")", [&] { return named(Kind::name); }));
   }
   macros_allowed_ = false;
   Nodes children{tokens_.at("{") ? block() : expression()};
@@ -167,12 +163,7 @@ Domain& Parser::domain_head(const Place& start) {
   Domain& declared = program_.domains.emplace_back();
   declared.name = name();
   declared.place = tokens_.since(start);
-  if (tokens_.accept("[")) {
-    list_until("]", [&]() -> Node* {
-      declared.parameters.push_back(name());
-      return nullptr;
-    });
-  }
+  if (tokens_.accept("[")) each_until("]", [&] { declared.parameters.push_back(name()); });
   return declared;
 }
 
@@ -180,11 +171,10 @@ void Parser::domain(const Place& start) {
   Domain& declared = domain_head(start);
   if (tokens_.accept("interpretation")) {
     tokens_.expect("(");
-    list_until(")", [&]() -> Node* {
+    each_until(")", [&] {
       const std::string_view back_end = name();
       tokens_.expect(":");
       declared.interpretations[back_end] = tokens_.expect(Class::string, "a string");
-      return nullptr;
     });
   }
   tokens_.expect("{");
@@ -245,8 +235,7 @@ void Parser::algebraic_type(const Place& start) {
     if (tokens_.accept("[")) list_until("]", [&] { return type(); });
     Nodes excluded;
     for (bool more = tokens_.accept("without"); more; more = tokens_.accept(",")) {
-      const Place word = tokens_.here();
-      excluded.push_back(make(Kind::name, word, {}, name()));
+      excluded.push_back(named(Kind::name));
     }
     declared.derived.push_back(make(Kind::list, at, std::move(excluded), function));
   }

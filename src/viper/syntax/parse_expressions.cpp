@@ -268,8 +268,7 @@ Node* Parser::keyword_expression(const Place& start) {
     return make(Kind::old, start, {bracketed()}, label);
   }
   if (tokens_.accept("let")) {
-    const Place at = tokens_.here();
-    Node* bound = make(Kind::variable, at, {}, name());
+    Node* bound = named(Kind::variable);
     tokens_.expect("==");
     return then_body(Kind::let, {bound, bracketed()});
   }
@@ -296,13 +295,12 @@ Node* Parser::collection(const Place& start, std::string_view name) {
   Node* given = type();
   tokens_.expect("(");
   Nodes elements;
-  list_until(")", [&] {
+  each_until(")", [&] {
     elements.push_back(expression());
     if (name == "Map") {
       tokens_.expect(":=");
       elements.push_back(expression());
     }
-    return elements.back();
   });
   Node* node = make(Kind::literal, start, std::move(elements), name);
   if (!given->children.empty()) node->written = given;
@@ -324,8 +322,7 @@ Node* Parser::type() {
 }
 
 Node* Parser::variable() {
-  const Place start = tokens_.here();
-  Node* node = make(Kind::variable, start, {}, name());
+  Node* node = named(Kind::variable);
   tokens_.expect(":");
   node->written = type();
   return node;

@@ -51,10 +51,7 @@ Node* Parser::assignment(const Place& start, Nodes targets) {
     tokens_.expect(")");
     return make(Kind::allocate, start, {left, make(Kind::list, start)}, "*");
   }
-  Nodes fields = list_until(")", [&] {
-    const Place at = tokens_.here();
-    return make(Kind::name, at, {}, name());
-  });
+  Nodes fields = list_until(")", [&] { return named(Kind::name); });
   return make(Kind::allocate, start, {left, make(Kind::list, start, std::move(fields))});
 }
 

@@ -83,14 +83,22 @@ class Parser {
   Node* make(Kind kind, const Place& start, Nodes children = {}, std::string_view text = {}) {
     return program_.make(kind, tokens_.since(start), std::move(children), text);
   }
+  Node* named(Kind kind) {
+    const Place start = tokens_.here();
+    return make(kind, start, {}, name());
+  }
   /// Reads `item, item, ...` up to and including `close`. The list may be empty.
+  template <class Reader>
+  void each_until(std::string_view close, const Reader& read_item) {
+    if (tokens_.accept(close)) return;
+    do read_item();
+    while (tokens_.accept(","));
+    if (!tokens_.accept(close)) tokens_.fail_expected("',' or '" + std::string(close) + "'");
+  }
   template <class Reader>
   Nodes list_until(std::string_view close, const Reader& read_item) {
     Nodes items;
-    if (tokens_.accept(close)) return items;
-    do items.push_back(read_item());
-    while (tokens_.accept(","));
-    if (!tokens_.accept(close)) tokens_.fail_expected("',' or '" + std::string(close) + "'");
+    each_until(close, [&] { items.push_back(read_item()); });
     return items;
   }
   Nodes expressions_until(std::string_view close) {
