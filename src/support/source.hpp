@@ -45,7 +45,4 @@ void require_readable_size(const std::string& name, size_t size, bool is_stream)
 /// Reads a regular file that is no text.
 std::string read_bytes(const std::string& path);
 
-/// Replaces the file in one step, so that a failure leaves the old content.
-void write_file(const std::string& path, std::string_view text);
-
 }  // namespace cairn
