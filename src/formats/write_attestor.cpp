@@ -193,8 +193,7 @@ class GraphGrammarWriter {
       return json_numbers(nodes);
     };
     const std::string externals = attach(head, variant);
-    std::vector<uint32_t> uses(body.variables.size());
-    body.each_variable([&](Var variable) { ++uses[variable]; });
+    const std::vector<uint32_t> uses = body.use_counts();
     std::vector<std::string> selectors;
     for (const PointsTo& cell : body.cells) {
       const uint32_t origin = number(cell.source, cell.record);

@@ -89,8 +89,7 @@ class Namer {
       rule.variables[parameter] = owner.parameters[parameter - 1];
       names.take(rule.variables[parameter].name);
     }
-    std::vector<uint32_t> uses(rule.variables.size());
-    rule.each_variable([&](Var variable) { ++uses[variable]; });
+    const std::vector<uint32_t> uses = rule.use_counts();
     const auto offer = [&](Var variable, const std::string& name) {
       if (rule.variables[variable].name.empty()) rule.variables[variable].name = names.take(name);
     };

@@ -74,10 +74,9 @@ Formula rule_of(const Corpus& corpus, const Grammar& grammar, const Nonterminal&
                                 : clause.cell[layout.ports.size() + (link - layout.links.begin())]);
     }
     rule.cells.push_back(cell);
-    std::vector<bool> used(rule.variables.size());
-    rule.each_variable([&](Var variable) { used[variable] = true; });
+    const std::vector<uint32_t> uses = rule.use_counts();
     for (size_t port = 1; port < layout.ports.size(); ++port) {
-      if (used[clause.cell[port]])
+      if (uses[clause.cell[port]] > 0)
         rule.addresses.push_back({clause.cell[port], cell.source, cell.record, layout.ports[port]});
     }
     rule.distinct = guards_of(grammar, owner, clause);

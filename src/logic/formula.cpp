@@ -42,6 +42,12 @@ Var Formula::find_free(std::string_view name) const {
   return kNone;
 }
 
+std::vector<uint32_t> Formula::use_counts() const {
+  std::vector<uint32_t> uses(variables.size());
+  each_variable([&](Var variable) { ++uses[variable]; });
+  return uses;
+}
+
 void Formula::equate(Var a, Var b) {
   if (is_pointer(a)) {
     equal.push_back({a, b});

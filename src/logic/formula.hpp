@@ -112,6 +112,8 @@ struct Formula : Atoms {
   std::span<const Variable> free_variables() const { return std::span(variables).subspan(1, free_count); }
   /// The free variable of that name, or kNone.
   Var find_free(std::string_view name) const;
+  /// For each variable, how often the atoms mention it.
+  std::vector<uint32_t> use_counts() const;
 
   /// Conjoins `a == b`, for variables of either sort.
   void equate(Var a, Var b);

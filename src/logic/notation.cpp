@@ -42,8 +42,7 @@ Notation::Notation(const Definitions& definitions, const Formula& formula, bool 
 }
 
 void Notation::restore_terms() {
-  std::vector<uint32_t> uses(formula_.variables.size());
-  formula_.each_variable([&](Var variable) { ++uses[variable]; });
+  const std::vector<uint32_t> uses = formula_.use_counts();
   // A term may stand where a nameless variable is an argument or a field's value, if that is its only use.
   std::vector<bool> replaceable(formula_.variables.size());
   const auto offer = [&](Var variable) {

@@ -32,8 +32,7 @@ std::vector<Walker::Rule> Walker::compile(std::span<const Formula> bodies) {
     const match::Schedule schedule = match::schedule(body);
     if (schedule.unknown != kNone || !body.addresses.empty() || !std::ranges::all_of(body.cells, &PointsTo::whole))
       continue;
-    std::vector<uint32_t> uses(body.variables.size());
-    body.each_variable([&](Var variable) { ++uses[variable]; });
+    const std::vector<uint32_t> uses = body.use_counts();
     std::vector<Step>& steps = rules.emplace_back(Rule{&body}).steps;
     for (const auto& [is_cell, atom, computed, sets] : schedule.actions) {
       if (is_cell) {
