@@ -60,7 +60,7 @@ class ForestGrower {
     budget_.tick();
     reached_[cell] = true;
     ++reached_count_;
-    for (uint32_t edge = corpus_.first_edge[cell]; edge < corpus_.first_edge[cell + 1]; ++edge) {
+    for (const uint32_t edge : corpus_.edges_of(cell)) {
       if (!corpus_.edges[edge].is_cell() || reached_[corpus_.edges[edge].cell]) continue;
       const uint32_t rank = ranks_[corpus_.role_of(cell, edge)];
       waiting_[rank].push_back(edge);
@@ -113,13 +113,13 @@ Backbone::Backbone(const Corpus& corpus, const Vars& order, Budget& budget)
   }
   for (auto cell = preorder.rbegin(); cell != preorder.rend(); ++cell) {
     end[*cell] = position[*cell] + 1;
-    for (uint32_t edge = corpus.first_edge[*cell]; edge < corpus.first_edge[*cell + 1]; ++edge) {
+    for (const uint32_t edge : corpus.edges_of(*cell)) {
       if (owns(edge, corpus.edges[edge])) end[*cell] = end[corpus.edges[edge].cell];
     }
   }
   std::vector<bool> refers(corpus.roles.size());
   for (uint32_t cell = 0; cell < corpus.cell_count(); ++cell) {
-    for (uint32_t edge = corpus.first_edge[cell]; edge < corpus.first_edge[cell + 1]; ++edge) {
+    for (const uint32_t edge : corpus.edges_of(cell)) {
       const Address target = corpus.edges[edge];
       if (!target.is_cell() || owns(edge, target) || owner[target.cell] == kNone) continue;
       refers[corpus.role_of(cell, edge)] = true;
@@ -133,7 +133,7 @@ std::vector<Vars> field_orders(const Corpus& corpus) {
   std::vector<uint32_t> first_role(corpus.cell_count(), kNone);
   std::vector<bool> competes(corpus.roles.size());
   for (uint32_t cell = 0; cell < corpus.cell_count(); ++cell) {
-    for (uint32_t edge = corpus.first_edge[cell]; edge < corpus.first_edge[cell + 1]; ++edge) {
+    for (const uint32_t edge : corpus.edges_of(cell)) {
       if (!corpus.edges[edge].is_cell()) continue;
       uint32_t& first = first_role[corpus.edges[edge].cell];
       const uint32_t role = corpus.role_of(cell, edge);

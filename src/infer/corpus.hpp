@@ -1,6 +1,8 @@
 // All samples as one graph, without their data.
 #pragma once
 
+#include <ranges>
+
 #include "infer/inference.hpp"
 
 namespace cairn::infer {
@@ -47,7 +49,8 @@ struct Corpus {
   Corpus(const std::vector<Sample>& samples, const std::vector<std::string>& ignored, Budget& budget);
 
   uint32_t cell_count() const { return count(record_of); }
-  /// A cell has an edge for each link of its layout.
+  /// Indices into `edges`: one for each link of the cell's layout.
+  auto edges_of(uint32_t cell) const { return std::views::iota(first_edge[cell], first_edge[cell + 1]); }
   uint32_t role_of(uint32_t cell, uint32_t edge) const {
     return layouts[record_of[cell]].first_role + edge - first_edge[cell];
   }

@@ -68,7 +68,7 @@ std::optional<Clause> overlay(const Clause& base, const Clause& other) {
   identify(other.head, base.head);
   std::vector<std::pair<size_t, Call>> added;
   for (const Call& call : other.calls) {
-    const size_t slot = std::ranges::find(other.cell, call.arguments[0]) - other.cell.begin();
+    const size_t slot = other.slot_of(call);
     const auto same = std::ranges::find(base.calls, base.cell[slot], [](const Call& any) { return any.arguments[0]; });
     if (same == base.calls.end()) {
       added.emplace_back(slot, call);

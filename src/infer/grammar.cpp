@@ -58,7 +58,7 @@ uint64_t ever_empty_calls(const Clause& clause) {
 uint64_t calls_with_rival(const Grammar& grammar, const Nonterminal& owner, const Clause& clause) {
   uint64_t calls = 0;
   for (size_t i = 0; i < clause.calls.size() && clause.record.valid(); ++i) {
-    const size_t slot = std::ranges::find(clause.cell, clause.calls[i].arguments[0]) - clause.cell.begin();
+    const size_t slot = clause.slot_of(clause.calls[i]);
     const auto is_rival = [&](const Clause& other) {
       return other.record == clause.record && other.cell[slot] == kNil;
     };
@@ -87,6 +87,8 @@ uint64_t Clause::times() const {
   for (const Use& use : uses) sum += use.times;
   return sum;
 }
+
+size_t Clause::slot_of(const Call& call) const { return std::ranges::find(cell, call.arguments[0]) - cell.begin(); }
 
 size_t clause_count(const Grammar& grammar) {
   size_t sum = 0;

@@ -27,6 +27,8 @@ struct Clause {
   std::vector<VarPair> distinct;  ///< none until learning is over
 
   uint64_t times() const;
+  /// The position in `cell` of the field that owns the call's root.
+  size_t slot_of(const Call& call) const;
   /// Replaces each variable v by `rename(v)`.
   template <class Renaming>
   void rename(const Renaming& rename) {

@@ -46,7 +46,7 @@ std::vector<VarPair> guards_of(const Grammar& grammar, const Nonterminal& owner,
       if (!owner.parameters[end].inward && other.head[end] == other.head[0]) guard(clause.head[0], clause.head[end]);
     }
     for (const Call& call : clause.calls) {
-      const size_t slot = std::ranges::find(clause.cell, call.arguments[0]) - clause.cell.begin();
+      const size_t slot = clause.slot_of(call);
       if (other.record != clause.record || other.cell[slot] != kNil || !is_never_empty(call)) continue;
       guard(call.arguments[0], kNil);
       break;

@@ -75,7 +75,7 @@ class Transcriber {
     first_reference_.assign(corpus_.cell_count() + 1, 0);
     const auto each_reference = [&](const auto& visit) {
       for (uint32_t cell = 0; cell < corpus_.cell_count(); ++cell) {
-        for (uint32_t edge = corpus_.first_edge[cell]; edge < corpus_.first_edge[cell + 1]; ++edge) {
+        for (const uint32_t edge : corpus_.edges_of(cell)) {
           const Address target = corpus_.edges[edge];
           if (target.is_cell() && !backbone_.owns(edge, target)) visit(target.cell, Reference{cell, edge});
         }
@@ -90,7 +90,7 @@ class Transcriber {
   void count_references() {
     surplus_references_.resize(corpus_.roles.size());
     for (uint32_t cell = 0; cell < corpus_.cell_count(); ++cell) {
-      for (uint32_t edge = corpus_.first_edge[cell]; edge < corpus_.first_edge[cell + 1]; ++edge) {
+      for (const uint32_t edge : corpus_.edges_of(cell)) {
         const Address target = corpus_.edges[edge];
         if (target.is_cell()) surplus_references_[corpus_.role_of(cell, edge)] += backbone_.owns(edge, target) ? -1 : 1;
       }
@@ -101,7 +101,7 @@ class Transcriber {
   bool leads_backwards(uint32_t cell, uint32_t edge) const {
     if (surplus_references_[corpus_.role_of(cell, edge)] <= 0) return false;
     const uint32_t target = corpus_.edges[edge].cell;
-    for (uint32_t back = corpus_.first_edge[target]; back < corpus_.first_edge[target + 1]; ++back) {
+    for (const uint32_t back : corpus_.edges_of(target)) {
       if (corpus_.edges[back].cell == cell && surplus_references_[corpus_.role_of(target, back)] < 0) return true;
     }
     return false;
@@ -116,7 +116,8 @@ class Transcriber {
   /// The address by which a cell's owner holds it.
   Address entry_of(uint32_t cell) const {
     if (backbone_.owner[cell] != kNone) return corpus_.edges[backbone_.owner[cell]];
-    return variable_at(cell) == kNone ? Address{cell} : snapshot_->variables[variable_at(cell)];
+    const uint32_t variable = variable_at(cell);
+    return variable == kNone ? Address{cell} : snapshot_->variables[variable];
   }
 
   /// Whether the clause of the whole snapshot has the address at hand.
@@ -133,7 +134,7 @@ class Transcriber {
       for (uint32_t position = backbone_.position[root]; position < backbone_.end[root]; ++position) {
         const uint32_t cell = backbone_.preorder[position];
         const Context here = contexts_[cell];
-        for (uint32_t edge = corpus_.first_edge[cell]; edge < corpus_.first_edge[cell + 1]; ++edge) {
+        for (const uint32_t edge : corpus_.edges_of(cell)) {
           const Address target = corpus_.edges[edge];
           if (!backbone_.owns(edge, target)) {
             intact_ &= target.is_cell() ? backbone_.is_below(target, root) : target.cell != Address::kWild;
@@ -219,7 +220,7 @@ class Transcriber {
     for (size_t port = 0; port < corpus_.layouts[clause_.record].ports.size(); ++port)
       clause_.cell.push_back(clause_.variable_count++);
     offer_references_to(cell);
-    for (uint32_t edge = corpus_.first_edge[cell]; edge < corpus_.first_edge[cell + 1]; ++edge) {
+    for (const uint32_t edge : corpus_.edges_of(cell)) {
       const Address target = corpus_.edges[edge];
       if (backbone_.owns(edge, target)) {
         clause_.cell.push_back(clause_.variable_count++);
