@@ -11,7 +11,6 @@
 #include "formats/sl.hpp"
 #include "formats/smtlib.hpp"
 #include "formats/writers.hpp"
-#include "support/budget.hpp"
 #include "support/lexer.hpp"
 
 namespace cairn {

@@ -283,9 +283,8 @@ class HeapEvents {
   uint32_t field_number(uint32_t type, const std::string& name, uint32_t position, bool may_be_embedded) const {
     const CellType& layout = heap_.types[type];
     budget_.tick(1 + layout.fields.size() / 16);
-    const auto found = std::ranges::find_if(layout.fields, [&](const std::string& field) {
-      return field.starts_with(name) && (field.size() == name.size() || (may_be_embedded && field[name.size()] == '.'));
-    });
+    const auto found = std::ranges::find_if(
+        layout.fields, [&](const std::string& field) { return path_leads_to(name, field, may_be_embedded); });
     if (found != layout.fields.end()) return static_cast<uint32_t>(found - layout.fields.begin());
     fail_at(position,
             fmt::format("the type '{}' has no field '{}'{}", layout.name, name, suggestion(name, layout.fields)));

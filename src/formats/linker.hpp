@@ -15,6 +15,11 @@ namespace cairn {
 /// A record has at most this many fields.
 inline constexpr size_t kMaxFields = 10000;
 
+/// Whether `path` is the name `field` or, if `may_be_embedded`, that of an embedded record which holds the field.
+inline bool path_leads_to(std::string_view path, std::string_view field, bool may_be_embedded) {
+  return field.starts_with(path) && (field.size() == path.size() || (may_be_embedded && field[path.size()] == '.'));
+}
+
 /// Finds predicates by name without a search. It serves one set of definitions, which may grow.
 class PredicateNames {
  public:

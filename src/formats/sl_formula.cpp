@@ -47,10 +47,8 @@ std::vector<std::string> field_names(const Record& record) {
 
 /// The field of that name or, if `may_be_embedded`, the first field of the embedded record of that name.
 uint32_t find_field(const Record& record, const std::string& path, bool may_be_embedded) {
-  const auto found = std::ranges::find_if(record.fields, [&](const Variable& field) {
-    return field.name.starts_with(path) &&
-           (field.name.size() == path.size() || (may_be_embedded && field.name[path.size()] == '.'));
-  });
+  const auto found = std::ranges::find_if(
+      record.fields, [&](const Variable& field) { return path_leads_to(path, field.name, may_be_embedded); });
   return record.is_tuple() || found == record.fields.end() ? kNone
                                                            : static_cast<uint32_t>(found - record.fields.begin());
 }
@@ -69,6 +67,10 @@ void SlFormulaReader::fail(std::string_view place, std::string message) const {
   source_->fail(place, kTypeError, std::move(message));
 }
 
+void SlFormulaReader::nest(std::string_view place) {
+  if (++depth_ > kMaxNesting) lexer_.fail(place, fmt::format("nested deeper than the limit of {}", kMaxNesting));
+}
+
 Var SlFormulaReader::add_variable(Variable variable, bool typed) {
   lexer_.budget().tick();
   typed_.push_back(typed);
@@ -78,11 +80,11 @@ Var SlFormulaReader::add_variable(Variable variable, bool typed) {
 Var SlFormulaReader::lookup(std::string_view name) {
   if (is_one_of(name, {"nil", "NULL", "null"})) return kNil;
   if (name == "_") return add_variable({}, false);
-  std::vector<std::string> known;
   for (const auto* names : {&bound_names_, &free_names_}) {
     if (const auto found = names->find(name); found != names->end()) return found->second;
   }
   if (!closed_) return free_.emplace_back(free_names_[std::string(name)] = add_variable({std::string(name)}, false));
+  std::vector<std::string> known;
   for (const auto* names : {&bound_names_, &free_names_}) {
     for (const auto& entry : *names) known.push_back(entry.first);
   }
@@ -141,8 +143,7 @@ void SlFormulaReader::read_existential() {
 }
 
 void SlFormulaReader::read_group() {
-  const std::string_view place = lexer_.next().text;
-  if (++depth_ > kMaxNesting) lexer_.fail(place, fmt::format("nested deeper than the limit of {}", kMaxNesting));
+  nest(lexer_.next().text);
   const size_t outer_count = declared_.size();
   read_conjunction();
   if (lexer_.at("||")) lexer_.fail(lexer_.peek().text, "'||' cannot stand in brackets; make this choice a predicate");
@@ -181,21 +182,23 @@ void SlFormulaReader::read_call() {
   const Predicate& callee = definitions_.predicates[call.predicate];
   for (const Operand& operand : operands) {
     if (callee.defined) require(operand, callee.parameters[call.arguments.size()].sort);
-    call.arguments.push_back(operand.variable == kNone ? name_term(operand.term) : operand.variable);
+    call.arguments.push_back(as_variable(operand));
   }
   current_.calls.push_back(std::move(call));
 }
 
-Var SlFormulaReader::name_term(const LinearTerm& term) {
+/// A term gets a nameless variable that equals it.
+Var SlFormulaReader::as_variable(const Operand& operand) {
+  if (operand.variable != kNone) return operand.variable;
   const Var variable = add_variable({"", Sort::integer}, true);
-  current_.arithmetic.push_back(Constraint::equal(LinearTerm::of(variable), term));
+  current_.arithmetic.push_back(Constraint::equal(LinearTerm::of(variable), operand.term));
   return variable;
 }
 
 Var SlFormulaReader::read_value(Sort sort, bool ends_atom) {
   const Operand operand = read_operand(ends_atom);
   require(operand, sort);
-  return operand.variable == kNone ? name_term(operand.term) : operand.variable;
+  return as_variable(operand);
 }
 
 void SlFormulaReader::read_record_atom() {
@@ -388,7 +391,7 @@ SlFormulaReader::Operand SlFormulaReader::read_product(bool ends_atom) {
 
 SlFormulaReader::Operand SlFormulaReader::read_factor() {
   Operand result{lexer_.peek().text};
-  if (++depth_ > kMaxNesting) lexer_.fail(result.place, fmt::format("nested deeper than the limit of {}", kMaxNesting));
+  nest(result.place);
   if (lexer_.accept("-")) {
     const Operand negated = read_factor();
     result = {negated.place, kNone, as_term(negated).scaled(-1)};

@@ -64,10 +64,11 @@ class SlFormulaReader {
 
   Var add_variable(Variable variable, bool typed);
   Var lookup(std::string_view name);
-  Var name_term(const LinearTerm& term);
   void require(const Operand& operand, Sort sort);
   LinearTerm as_term(const Operand& operand);
+  Var as_variable(const Operand& operand);
   void settle_comparisons();
+  void nest(std::string_view place);
   [[noreturn]] void fail(std::string_view place, std::string message) const;
 
   Lexer& lexer_;

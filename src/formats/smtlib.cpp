@@ -6,7 +6,6 @@
 #include <charconv>
 
 #include "formats/smtlib_translation.hpp"
-#include "support/budget.hpp"
 
 namespace cairn {
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
 namespace cairn::smtlib {
 
@@ -16,6 +15,10 @@ constexpr size_t kMaxTerms = 5'000'000;
 
 [[noreturn]] void refuse(std::string_view what) {
   throw GiveUp(fmt::format("{} is outside the logic of symbolic heaps", what));
+}
+
+void require_few_terms(size_t number) {
+  if (number > kMaxTerms) throw GiveUp(fmt::format("a formula expands to more than {} terms", kMaxTerms));
 }
 
 /// One disjunct. Unless it is `spatial`, it says nothing about the heap.
@@ -97,9 +100,7 @@ class Translator {
   /// The disjuncts of `a` and `b` together, on one heap or on separate parts of it.
   Cases combine(Cases a, const Cases& b, bool separately) {
     if (a.size() * b.size() > kMaxCases) throw GiveUp(fmt::format("a formula has more than {} cases", kMaxCases));
-    identity_.resize(table_.variables.size());
-    std::iota(identity_.begin() + numbered_, identity_.end(), numbered_);
-    numbered_ = count(identity_);
+    while (identity_.size() < table_.variables.size()) identity_.push_back(count(identity_));
     Cases result;
     const auto add = [&](Case both, const Case& right) {
       budget_.tick(right.size());
@@ -147,7 +148,7 @@ class Translator {
 
   void count_work() {
     budget_.tick(2);
-    if (++work_ > kMaxTerms) throw GiveUp(fmt::format("a formula expands to more than {} terms", kMaxTerms));
+    require_few_terms(++work_);
   }
 
   Var bind(const Term& variable) {
@@ -281,14 +282,13 @@ class Translator {
   Vars free_;
   PredicateId any_heap_;
   Environment values_;
-  std::vector<Var> identity_;
-  uint32_t numbered_ = 0;
+  std::vector<Var> identity_;  ///< the renaming that keeps every variable
   size_t work_ = 0;
 };
 
 /// Splits an assertion into conjuncts, each with its sign.
 void split(const Term& term, bool positive, std::vector<std::pair<const Term*, bool>>& conjuncts) {
-  if (conjuncts.size() > kMaxTerms) throw GiveUp(fmt::format("a formula expands to more than {} terms", kMaxTerms));
+  require_few_terms(conjuncts.size());
   if (term.op == Op::negation) {
     split(*term.arguments[0], !positive, conjuncts);
   } else if (term.op == (positive ? Op::conjunction : Op::disjunction) && !term.arguments.empty()) {
