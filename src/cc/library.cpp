@@ -50,7 +50,7 @@ class LibraryCall {
       return std::nullopt;
     }
     if (among(name_, {"memset", "memcpy", "memmove"})) return transfer(name_ == "memset" ? Op::fill : Op::move);
-    output();
+    without_result();
     return std::nullopt;
   }
 
@@ -218,7 +218,8 @@ class LibraryCall {
     return argument(index).kind == Operand::Kind::integer && argument(index).number == 0;
   }
 
-  void output() {
+  /// Output, and other calls whose result is not modelled. What is not listed here has no model at all.
+  void without_result() {
     if (name_ == "printf") {
       print(0);
     } else if (name_ == "fprintf") {

@@ -13,6 +13,7 @@ const llvm::Function* callee_of(const llvm::CallBase& call);
 
 /// Such a function does nothing with its arguments.
 bool is_debugging_aid(const llvm::Function& function);
+/// Whether it calls a debugging aid.
 bool has_no_effect(const llvm::CallBase& call);
 
 /// Whether the model stands for the function, and not the program's own definition.

@@ -26,8 +26,8 @@ const llvm::DIType* base_of(const llvm::DIType* pointer) {
   return stripped(llvm::cast<llvm::DIDerivedType>(pointer)->getBaseType());
 }
 
-bool has_pointer(const std::vector<Slot>& slots) {
-  return llvm::any_of(slots, [](const Slot& slot) { return slot.kind == Slot::pointer; });
+ptrdiff_t link_count(const std::vector<Slot>& slots) {
+  return llvm::count_if(slots, [](const Slot& slot) { return slot.kind == Slot::pointer; });
 }
 
 void write_slots(std::ostream& out, const std::vector<Slot>& slots) {
@@ -123,7 +123,7 @@ void Description::flatten(const std::string& name, const llvm::DIType* type, uin
     const llvm::DIType* element = element_of(type);
     std::vector<Slot> first;
     flatten(name, element, first_bit, first);
-    if (!has_pointer(first)) return void(fields.insert(fields.end(), first.begin(), first.end()));
+    if (link_count(first) == 0) return void(fields.insert(fields.end(), first.begin(), first.end()));
     const uint64_t step = element->getSizeInBits();
     for (uint64_t i = 0; i < std::min<uint64_t>(type->getSizeInBits() / step, kMostFields); ++i)
       flatten(name + "_" + std::to_string(i), element, first_bit + i * step, fields);
@@ -134,9 +134,6 @@ void Description::flatten(const std::string& name, const llvm::DIType* type, uin
 void Description::flatten_members(const std::string& name, const llvm::DICompositeType& type, uint64_t first_bit,
                                   std::vector<Slot>& fields) {
   std::vector<Slot> chosen;
-  const auto links = [](const std::vector<Slot>& slots) {
-    return slots.empty() ? -1 : llvm::count_if(slots, [](const Slot& slot) { return slot.kind == Slot::pointer; });
-  };
   for (const llvm::DINode* element : type.getElements()) {
     const auto* member = llvm::dyn_cast<llvm::DIDerivedType>(element);
     if (!has_tag(member, dwarf::DW_TAG_member) || member->isStaticMember()) continue;
@@ -147,7 +144,7 @@ void Description::flatten_members(const std::string& name, const llvm::DIComposi
     if (member->isBitField() && !inner.empty()) inner[0].bits = std::min<uint64_t>(member->getSizeInBits(), 64);
     if (!has_tag(&type, dwarf::DW_TAG_union_type)) {
       chosen.insert(chosen.end(), inner.begin(), inner.end());
-    } else if (links(inner) > links(chosen)) {
+    } else if (chosen.empty() || link_count(inner) > link_count(chosen)) {
       chosen = inner;
     }
   }

@@ -53,8 +53,8 @@ class Description {
   std::string name_of(const llvm::DIType* type) const;
 
   std::map<const llvm::DIType*, std::string> typedef_names_;
-  std::map<std::pair<const llvm::DIType*, bool>, int>
-      numbers_;  ///< by the struct, and whether a pointer to it is meant
+  /// By the struct, and whether a pointer to it is meant.
+  std::map<std::pair<const llvm::DIType*, bool>, int> numbers_;
   std::vector<std::string> types_;
   std::string sites_;
   unsigned site_count_ = 0;

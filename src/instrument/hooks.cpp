@@ -19,6 +19,7 @@ namespace cairn::instrument {
 
 namespace {
 
+// The monitor has the same three numbers, and the plugin cannot include its headers.
 constexpr uint8_t kUninitialisedByte = 0xA5;
 constexpr uint64_t kMostBytesFilled = 4096;
 constexpr uint64_t kCellAlignment = 8;
