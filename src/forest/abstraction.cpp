@@ -71,6 +71,9 @@ uint32_t Abstraction::abstract_transition(const Words& words, uint32_t signature
   return number;
 }
 
+/// A least fixed point over the states below `root` that are not classified yet: a transition is tried once for each
+/// choice among the classes that its children have so far. A position 0 of size 1 stands before the children, so that
+/// a leaf has one choice too.
 void Abstraction::classify(StateId root) {
   classified_.resize(automata_.next_state().index);
   struct Pending {

@@ -26,6 +26,7 @@ struct Distinctions {
 /// An abstract set of trees of one class.
 using LanguageId = Id<struct LanguageTag>;
 
+/// Its tables are left half filled by an exception, so it must not be used after one.
 class Abstraction {
  public:
   Abstraction(Automata& automata, Distinctions distinctions, Budget& budget)

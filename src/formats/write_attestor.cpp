@@ -90,7 +90,7 @@ class GraphGrammarWriter {
   }
 
  private:
-  /// Tries a variant for each call.
+  /// Adds the rule once for each choice of a known variant for each of its calls.
   void combine(const Formula& body, const Call& head, bool may_add_variants) {
     if (std::ranges::any_of(body.calls, [&](const Call& call) { return nonterminals_[call.predicate].empty(); }))
       return;

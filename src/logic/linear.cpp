@@ -8,7 +8,8 @@ namespace cairn {
 
 namespace {
 
-/// The least 64-bit number is refused too, so that every number can be negated.
+/// The least 64-bit number is refused too, so that every number can be negated. `value` is a reference because the
+/// other argument writes it, and either may be evaluated first.
 int64_t in_range(bool overflow, const int64_t& value) {
   if (overflow || value == INT64_MIN) throw GiveUp("an integer does not fit in 64 bits");
   return value;

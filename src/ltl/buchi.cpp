@@ -49,6 +49,9 @@ uint32_t Buchi::node(Op op, uint32_t left, uint32_t right) {
   return number;
 }
 
+/// A tableau: takes the pending obligations apart, into atoms that must hold or fail now and obligations for later.
+/// It branches by `a U b = b | (a & X(a U b))` and `a R b = b & (a | X(a R b))`, and keeps the transitions that no
+/// other one covers.
 void Buchi::expand(Branch branch, std::vector<Transition>& result) {
   Transition& transition = branch.transition;
   while (!branch.pending.empty()) {
