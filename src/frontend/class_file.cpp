@@ -151,8 +151,8 @@ class ClassReader {
       const size_t size = number(4);
       const size_t end = next_ + size;
       if (name == "Code" && !of_code) {
-        take(2);
-        owner.slots = number(2);
+        take(2);  // the depth of the stack
+        take(2);  // the number of local variables
         owner.code = take(number(4));
         if (owner.code.size() > kMaxCodeBytes) fail("a method is longer than Java allows");
         owner.catches = !take(8 * size_t{number(2)}).empty();

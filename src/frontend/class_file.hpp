@@ -30,7 +30,6 @@ struct ClassFile {
     bool is_static = false;
     bool catches = false;
     uint32_t constant = 0;  ///< a field's initial value in the pool, or 0
-    uint32_t slots = 0;
     std::string code;
     std::vector<std::pair<uint32_t, uint32_t>> lines;  ///< from which byte of the code on each line holds
     std::vector<Variable> variables;
