@@ -294,8 +294,13 @@ class MethodLowering {
     std::vector<Operand> operands(kinds.size());
     for (size_t i = kinds.size(); --i > 0;) operands[i] = popped();
     const bool prints =
-        method.owner == "java/io/PrintStream" && method.name.starts_with("print") &&
-        (method.descriptor.find('L') == std::string::npos || method.descriptor == "(Ljava/lang/String;)V");
+        opcode == invokevirtual && method.owner == "java/io/PrintStream" && method.name.starts_with("print") &&
+        (method.descriptor.find_first_of("L[") == std::string::npos || method.descriptor == "(Ljava/lang/String;)V");
+    if (prints) {
+      // The streams of System are no objects here, so only null is followed.
+      out_.when(out_.compute(Op::equal, {operands[1], Operand::integer(0)}, 64),
+                [&] { out_.compute(Op::load, {operands[1]}, 64); });
+    }
     if (prints || (method.owner == "java/lang/Object" && method.name == "<init>")) return;
     if (method.owner == "java/lang/Class" && method.name == "desiredAssertionStatus") return push(Operand::integer(1));
     if (opcode == invokestatic) require_initialised(method.owner);

@@ -216,6 +216,19 @@ TEST(Java, ComputesAsTheVirtualMachineDoes) {
               HasSubstr("Sums.java:17: the bytecode 0xbc is not supported"));
 }
 
+TEST(Java, PrintingFollowsItsReferences) {
+  const Sandbox sandbox;
+  sandbox.write("Prints.java", R"(class Prints {
+    static void fine() { System.out.println(1); }
+    static void stream() { java.io.PrintStream out = null; out.println(1); }
+    static void letters() { char[] text = null; System.out.println(text); }
+  })");
+  ASSERT_EQ(sandbox.run({"javac", "-g", "Prints.java"}).status, 0);
+  EXPECT_EQ(sandbox.cairn({"analyze", "Prints.class", "--entry", "fine"}).status, 0);
+  EXPECT_EQ(sandbox.cairn({"analyze", "Prints.class", "--entry", "stream"}).status, 1);
+  EXPECT_EQ(sandbox.cairn({"analyze", "Prints.class", "--entry", "letters"}).status, 3);
+}
+
 TEST(Attestor, SettingsNameTheMethodTheGrammarTheInputAndTheFormulas) {
   const Sandbox sandbox;
   sandbox.write(
