@@ -3,7 +3,7 @@
 #include "analysis/describer.hpp"
 #include "analysis/reach.hpp"
 #include "analysis/skeleton.hpp"
-#include "solver/entailment.hpp"
+#include "solver/solver.hpp"
 
 namespace cairn::analysis {
 
@@ -101,18 +101,13 @@ Truth AtomJudge::entails_shape(State heap, uint32_t number) {
   append_skeleton(heap, subject_, &domain_, nullptr, key);
   const auto [known, added] = known_shapes_.try_emplace(key, Truth::maybe);
   if (!added) return known->second;
-  try {
-    budget_.attempt(kShapeSteps, [&, &truth = known->second] {
-      const Formula& wanted = scene_.shapes[number].sufficient;
-      Describer describer(subject_.program, domain_, {heap}, scene_.staging.input.definitions, scene_.layouts, budget_);
-      const Formula described = describer.describe(heap, wanted.free_variables(), heap.shared);
-      if (solver::decide_entailment(describer.finish(), described, wanted, false, budget_).holds) truth = Truth::yes;
-    });
-  } catch (const BudgetExhausted&) {
-    throw;
-  } catch (const GiveUp&) {
-    return Truth::maybe;
-  }
+  budget_.venture(kShapeSteps, [&, &truth = known->second] {
+    const Formula& wanted = scene_.shapes[number].sufficient;
+    Describer describer(subject_.program, domain_, {heap}, scene_.staging.input.definitions, scene_.layouts, budget_);
+    const Formula described = describer.describe(heap, wanted.free_variables(), heap.shared);
+    const Query query{.kind = Query::Kind::entailment, .left = described, .right = wanted};
+    if (solver::solve(describer.finish(), query, false, budget_).holds) truth = Truth::yes;
+  });
   return known->second;
 }
 

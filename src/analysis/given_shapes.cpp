@@ -68,8 +68,7 @@ std::optional<Formula> GivenShapes::over_letters(const Formula& rule, const std:
     return cell.whole() && layouts[cell.record.index].record != kNone;
   };
   if (!rule.addresses.empty() || !std::ranges::all_of(rule.cells, is_usable)) return std::nullopt;
-  std::vector<unsigned> mentions(rule.variables.size());
-  rule.each_variable([&](Var variable) { ++mentions[variable]; });
+  const std::vector<uint32_t> mentions = rule.use_counts();
   Formula plain{{.calls = rule.calls, .equal = rule.equal}, rule.variables};
   for (Variable& variable : plain.variables) variable.target = {};
   for (cairn::Call& call : plain.calls) {

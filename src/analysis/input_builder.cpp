@@ -16,8 +16,7 @@ constexpr size_t kMaxModes = 200;
 
 /// For each variable, whether it is an existential that one field holds and nothing else mentions.
 std::vector<bool> open_variables(const Formula& formula) {
-  std::vector<unsigned> mentions(formula.variables.size());
-  formula.each_variable([&](Var variable) { ++mentions[variable]; });
+  const std::vector<uint32_t> mentions = formula.use_counts();
   std::vector<bool> open(mentions.size());
   for (const PointsTo& cell : formula.cells) {
     for (const Var value : cell.values) open[value] = formula.is_existential(value) && mentions[value] == 1;
@@ -240,8 +239,7 @@ class InputBuilder {
   /// The calls come before the rule's own fields are written, so that a callee reaches little of the heap.
   std::vector<Operand> build(program::Writer& out, const Plan& plan, std::vector<Operand> values) const {
     const Formula& formula = *plan.formula;
-    std::vector<unsigned> mentions(formula.variables.size());
-    formula.each_variable([&](Var variable) { ++mentions[variable]; });
+    const std::vector<uint32_t> mentions = formula.use_counts();
     const std::vector<bool> open = graphs_ ? std::vector<bool>(mentions.size()) : open_variables(formula);
     for (Var variable = count(values); variable < count(formula.variables); ++variable) {
       const Use& use = plan.uses[variable];

@@ -79,6 +79,7 @@ class Scene {
   /// The same program with nothing marked or watched, for questions that do not concern the formula.
   program::Program unwatched() const;
 
+  bool remembers_successors() const { return !originals.empty() || origins_.contains({"", "@old"}); }
   /// Of `@old.field`.
   const Origin& original(const std::string& field) const { return origins_.at({"@old", field}); }
   const Origin& origin_of(const ltl::Term& term) const { return origins_.at({term.function, term.name}); }

@@ -47,11 +47,11 @@ class TemporalProver {
 
   Result run(const Progress& progress) {
     std::vector<Attempt> ladder;
-    for (const Precision& precision : precisions(subject_)) ladder.push_back({precision});
-    if (!scene_.originals.empty()) {
-      // Only an abstraction that keeps the cells of variables apart remembers the marked cell's successors.
-      std::stable_partition(ladder.begin() + 1, ladder.end(),
-                            [](const Attempt& attempt) { return attempt.precision.trees.top; });
+    // Only an abstraction that keeps the cells of variables apart remembers the marked cell's successors.
+    size_t promoted = 1;
+    for (const Precision& precision : precisions(subject_)) {
+      const bool early = scene_.remembers_successors() && precision.trees.top && !ladder.empty();
+      ladder.insert(early ? ladder.begin() + static_cast<ptrdiff_t>(promoted++) : ladder.end(), {precision});
     }
     const uint64_t start = budget_.steps();
     for (uint64_t steps = kFirstSearch; !result_.holds && (!ladder.empty() || steps <= kLastSearch); steps *= 2) {

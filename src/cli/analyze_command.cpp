@@ -1,14 +1,11 @@
 #include <fmt/core.h>
 
-#include <filesystem>
-
 #include "analysis/property.hpp"
 #include "analysis/temporal.hpp"
 #include "cli/commands.hpp"
 #include "cli/program_task.hpp"
 #include "cli/terminal.hpp"
 #include "formats/writers.hpp"
-#include "frontend/task_definition.hpp"
 #include "program/text.hpp"
 #include "report/harness.hpp"
 #include "report/program_verdict.hpp"
@@ -110,7 +107,8 @@ report::Report answer_formula(const Results& results, const Options& options, co
   return report;
 }
 
-/// The program is compiled within the limits of the first question.
+}  // namespace
+
 void analyze_program(Results& results, const Options& options, const std::string& label) {
   std::optional<ProgramTask> task;
   for (size_t number = 0; number == 0 || (task && number < task->formulas.size()); ++number) {
@@ -124,62 +122,6 @@ void analyze_program(Results& results, const Options& options, const std::string
     report.label = task && task->formulas.size() > 1 ? task->formulas[number] : label;
     results.add(std::move(report));
   }
-}
-
-/// Nothing for a file that states another property than those of Cairn. Throws InputError if it cannot be read.
-std::optional<analysis::Property> property_in(const std::string& file) {
-  try {
-    return analysis::read_specification(file).property;
-  } catch (const InputError& error) {
-    if (error.diagnostic().id == kIoError) throw;
-    return std::nullopt;
-  }
-}
-
-/// The task's own file for the property, which may name an entry function; or else the property as it was given.
-std::string chosen_property(const frontend::TaskDefinition& task, const std::string& wanted) {
-  const analysis::Specification specification = analysis::read_specification(wanted);
-  if (!specification.entry.empty()) return wanted;
-  const auto own = std::ranges::find(task.property_files, specification.property, property_in);
-  return own == task.property_files.end() ? wanted : *own;
-}
-
-void analyze_listed_property(Results& results, const Options& options, const std::string& label) {
-  report::Report refusal = results.ask([&](Budget& /*budget*/) {
-    return property_in(options.property) ? report::Report()
-                                         : report::unknown("Cairn does not check the property of " + options.property);
-  });
-  if (refusal.verdict.empty()) return analyze_program(results, options, label);
-  refusal.label = label;
-  results.add(std::move(refusal));
-}
-
-void analyze_task_definition(Results& results) {
-  Budget reading(results.options().limits);
-  const frontend::TaskDefinition task = frontend::read_task_definition(Source::read(results.input(), reading));
-  if (task.language != "C") throw GiveUp("Cairn reads task definitions for C only, and this is for " + task.language);
-  Options options = results.options();
-  options.sources = task.input_files;
-  options.compiler_flags.insert(options.compiler_flags.begin(), task.compiler_flags.begin(), task.compiler_flags.end());
-  const bool chosen = !options.property.empty() || !options.ltl.empty();
-  const bool several = options.inputs.size() > 1 || (!chosen && task.property_files.size() > 1);
-  if (several && !(options.harness.empty() && options.invariants.empty()))
-    throw InputError(kUsageError, "--harness and --invariants take one task, and one --property of it");
-  if (!options.property.empty()) options.property = chosen_property(task, options.property);
-  if (chosen) return analyze_program(results, options, "");
-  if (task.property_files.empty())
-    throw InputError(kUsageError, "the task lists no property; name one with --property");
-  for (const std::string& file : task.property_files) {
-    options.property = file;
-    analyze_listed_property(results, options, task.property_files.size() > 1 ? std::filesystem::path(file).stem() : "");
-  }
-}
-
-}  // namespace
-
-void analyze(Results& results) {
-  if (frontend::is_task_definition(results.input())) return analyze_task_definition(results);
-  analyze_program(results, results.options(), "");
 }
 
 }  // namespace cairn::cli

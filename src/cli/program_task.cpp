@@ -15,7 +15,6 @@ void load_attestor_task(const Options& options, ProgramTask& task, Budget& budge
   settings.java.flags = options.compiler_flags;
   if (!options.entry.empty()) settings.java.method = options.entry;
   task.entry = settings.java.method;
-
   task.program = frontend::compile_java(settings.java, budget);
   task.staging = {{std::move(settings.definitions), std::move(settings.inputs), true, settings.ignores_indices},
                   task.program.entry,

@@ -23,8 +23,7 @@ Words key_of(const Formula& piece) {
 }
 
 Formula with_call(const Formula& piece, const Call& call) {
-  Formula formula{{.calls = {call}}, piece.variables, piece.free_count};
-  return formula;
+  return {{.calls = {call}}, piece.variables, piece.free_count};
 }
 
 /// The calls of one nonterminal that have the same ports as a piece: its free cells must be inside, and whatever else
@@ -102,8 +101,8 @@ Grammar::Grammar(Definitions source, Budget& budget) {
       widest_rule_ = std::max(widest_rule_, rule.cells.size() + rule.calls.size());
   }
   // Of equivalent calls the first is taken, and the user's own predicates tend to have the fewest parameters.
-  std::ranges::stable_sort(targets_, {}, [&](PredicateId nonterminal) {
-    return form_.definitions.predicates[nonterminal].parameters.size();
+  std::ranges::sort(targets_, {}, [&](PredicateId nonterminal) {
+    return std::pair(form_.definitions.predicates[nonterminal].parameters.size(), nonterminal);
   });
 }
 
@@ -111,7 +110,7 @@ Grammar::Grammar(Definitions source, Budget& budget) {
 std::vector<Call> Grammar::proposals(const Formula& piece, Budget& budget) const {
   const Definitions& definitions = form_.definitions;
   std::optional<Heap> model;
-  std::vector<Call> calls;
+  std::multimap<ptrdiff_t, Call> calls;
   for (const PredicateId nonterminal : targets_) {
     const std::vector<Vars> wirings = Wirings(form_, piece, nonterminal, budget).found;
     if (wirings.empty()) continue;
@@ -127,13 +126,14 @@ std::vector<Call> Grammar::proposals(const Formula& piece, Budget& budget) const
       for (const Var argument : arguments)
         values.push_back(argument == kNil ? Value() : model->stack[argument - 1].value);
       if (matcher.match(match::StoredHeapView(*model), values, match::Extent::whole, budget).holds)
-        calls.push_back({nonterminal, arguments});
+        calls.emplace(std::ranges::count_if(arguments, [&](Var argument) { return piece.is_existential(argument); }),
+                      Call{nonterminal, arguments});
     }
   }
-  std::ranges::stable_sort(calls, {}, [&](const Call& call) {
-    return std::ranges::count_if(call.arguments, [&](Var argument) { return piece.is_existential(argument); });
-  });
-  return calls;
+  std::vector<Call> ordered;
+  ordered.reserve(calls.size());
+  for (auto& [kept, call] : calls) ordered.push_back(std::move(call));
+  return ordered;
 }
 
 bool Grammar::entails(Formula left, const Call& right, Budget& budget) {

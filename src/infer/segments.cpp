@@ -163,16 +163,10 @@ void for_new_families(Definitions& definitions, const Visit& visit) {
 
 bool is_proved(const Definitions& definitions, const Query& query, uint64_t steps, Budget& budget) {
   bool proved = false;
-  try {
-    budget.attempt(steps, [&] {
-      const solver::Answer answer = solver::solve(definitions, query, true, budget);
-      proved = answer.holds && answer.proof;
-    });
-  } catch (const BudgetExhausted&) {
-    throw;
-  } catch (const GiveUp&) {
-    return false;
-  }
+  budget.venture(steps, [&] {
+    const solver::Answer answer = solver::solve(definitions, query, true, budget);
+    proved = answer.holds && answer.proof;
+  });
   return proved;
 }
 

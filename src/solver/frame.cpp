@@ -173,14 +173,7 @@ class FrameFinder {
     Formula whole = right_;
     whole.instantiate(frame, consecutive(1, frame.free_count));
     Answer proved;
-    try {
-      budget_.attempt(kStepsPerCandidate,
-                      [&] { proved = decide_entailment(definitions_, left, whole, false, budget_); });
-    } catch (const BudgetExhausted&) {
-      throw;
-    } catch (const GiveUp&) {
-      return false;
-    }
+    budget_.venture(kStepsPerCandidate, [&] { proved = decide_entailment(definitions_, left, whole, false, budget_); });
     if (proved.holds) answer.frames.push_back({std::move(frame), left, std::move(whole), std::move(proved.proof)});
     return proved.holds;
   }

@@ -69,14 +69,8 @@ bool Refuter::rejects(const Heap& heap) {
   const auto values = stack_values(heap, statement_.right.free_count);
   bool rejected = false;
   budget_.tick(40 + 2 * heap.stack.size());
-  try {
-    budget_.attempt(kStepsPerMatch,
-                    [&] { rejected = !matcher_.match(match::StoredHeapView(heap), values, extent_, budget_).holds; });
-  } catch (const BudgetExhausted&) {
-    throw;
-  } catch (const GiveUp&) {
-    return false;
-  }
+  budget_.venture(kStepsPerMatch,
+                  [&] { rejected = !matcher_.match(match::StoredHeapView(heap), values, extent_, budget_).holds; });
   return rejected;
 }
 

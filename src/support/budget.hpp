@@ -52,6 +52,18 @@ class Budget {
     }
   }
 
+  /// The same for work that may give up (GiveUp), which then has not finished either.
+  template <class Work>
+  bool venture(uint64_t steps, const Work& work) {
+    try {
+      return attempt(steps, work);
+    } catch (const BudgetExhausted&) {
+      throw;
+    } catch (const GiveUp&) {
+      return false;
+    }
+  }
+
   /// Throws if a limit is passed, however few steps were taken since the last look.
   void poll();
   /// The same, while a child process works for this question. Its memory counts too, with that of its descendants.

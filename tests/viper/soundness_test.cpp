@@ -107,6 +107,16 @@ method m(x: Ref) requires acc(x.f, 1/2) && acc(box(x), 1/2) {
                    {.respect_function_amounts = true});
 }
 
+TEST(ViperSoundness, WholeAmountsProveNothingOfAFraction) {
+  EXPECT_EQ(findings(R"(
+field f: Int
+function apart(x: Ref, y: Ref): Int requires acc(x.f) && acc(y.f) ensures x != y { 1 }
+predicate pair(x: Ref, y: Ref) { acc(x.f) && acc(y.f) && apart(x, y) > 0 }
+method halves(x: Ref) requires acc(x.f) { fold acc(pair(x, x), 1/2); assert false })",
+                     {.respect_function_amounts = true}),
+            Findings{"halves: unknown"});
+}
+
 TEST(ViperSoundness, EachSideOfAnAssertionIsUsedWhereItBelongs) {
   expect_as_marked(R"(
 field f: Int

@@ -183,9 +183,26 @@ Term Evaluator::call(const Node& node, const Context& context) {
   return terms_.apply(theory_.domain_function(*node.member, sorts), arguments);
 }
 
+namespace {
+
+bool needs_permissions(const Member& function) {
+  return std::ranges::any_of(function.preconditions, [](const Node* clause) { return !clause->pure; });
+}
+
+}  // namespace
+
 Term Evaluator::function_call(const Node& node, const TermList& arguments, const Context& context) {
   const Member& function = *node.member;
   const FunctionSymbols& symbols = theory_.function(function);
+  // A function's own check took its amounts whole, and may have concluded from them that locations differ.
+  const auto concludes = [](const Member& other) {
+    return other.sort == Member::Sort::function && !other.postconditions.empty() && needs_permissions(other);
+  };
+  if (context.scaled && theory_.settings.respect_function_amounts && needs_permissions(function) &&
+      std::ranges::any_of(theory_.program.members, concludes))
+    throw GiveUp(fmt::format(
+        "a call of '{}' within a fraction of a predicate is not supported when functions need their amounts",
+        function.name));
   Store store = store_of(function, arguments);
   const Context inside{.store = &store,
                        .heap = context.heap,
