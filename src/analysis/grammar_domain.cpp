@@ -198,7 +198,7 @@ bool GrammarDomain::fold(State& state, const std::vector<Node>& nodes, const Ato
 
 bool GrammarDomain::fold_once(State& state) {
   const std::vector<Node> nodes = nodes_of(state);
-  std::vector<Atoms> pieces;
+  std::deque<Atoms> pieces;
   const auto propose = [&](const Atoms& base, const Node& node) {
     if (!node.hideable) return;
     Atoms atoms;
@@ -209,7 +209,7 @@ bool GrammarDomain::fold_once(State& state) {
   };
   for (const Node& node : nodes) propose({}, node);
   for (size_t next = 0; next < pieces.size(); ++next) {
-    const Atoms atoms = pieces[next];
+    const Atoms& atoms = pieces[next];
     if (fold(state, nodes, atoms)) return true;
     for (const uint32_t number : atoms) {
       propose(atoms, nodes[number]);

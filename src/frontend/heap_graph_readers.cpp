@@ -189,7 +189,12 @@ std::vector<HeapGraph> read_json_graphs(const Source& source, bool as_input, Bud
     const Source strict(source.name(), without_trailing_commas(source));
     JsonStream text(strict, 0, budget);
     std::istream stream(&text);
-    const Json json = Json::parse(stream);
+    Json json;
+    stream >> json;
+    // Attestor passes over a closing bracket too many.
+    const size_t rest = strict.text().find_first_not_of(" \t\r\n}]", text.offset());
+    if (rest != std::string_view::npos)
+      source.fail(source.text().substr(rest, 1), kSyntaxError, "there is more text after the JSON");
     if (json.is_array() == as_input) {
       throw InputError(kTypeError,
                        as_input ? "expected a heap, but this is a list, as a grammar is"
