@@ -10,6 +10,12 @@ namespace {
 
 std::string example(const std::string& name) { return source_path("examples/" + name); }
 
+// The files are as the first release wrote them, and must not change.
+TEST(StoredRecording, OfVersionOneMatchesWhatWasLearnedFromIt) {
+  const std::string stem = source_path("tests/formats/stored/version1");
+  EXPECT_EQ(Sandbox().cairn({"match", "--json", stem + ".sl", stem + ".json"}).verdicts(), "true true true true true");
+}
+
 TEST(Check, TheTableJudgesEveryPredicate) {
   const Outcome outcome = Sandbox().cairn({"check", example("queue.sl")});
   EXPECT_EQ(outcome.status, 0);
