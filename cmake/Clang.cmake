@@ -25,7 +25,8 @@ target_compile_definitions(cairn_cc PRIVATE CAIRN_CLANG_RESOURCES="${llvm_direct
 target_compile_options(cairn_cc PUBLIC -O0 -fno-sanitize=all)
 
 add_executable(cairn-cc cc/main.cpp)
-target_link_libraries(cairn-cc PRIVATE cairn_cc)
+# With its own copy of fmt's code, the program loads neither fmt nor the C++ library that fmt needs.
+target_link_libraries(cairn-cc PRIVATE cairn_cc fmt::fmt-header-only)
 set_target_properties(cairn-cc PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<1:${cairn_private_directory}>)
 target_link_options(cairn-cc PRIVATE -no-pie -s -Wl,--gc-sections)
 if(NOT cairn_sanitizer)

@@ -2,6 +2,7 @@
 //
 // The only program that holds Clang and LLVM; `cairn` starts it. It prints an encoded program and exits with 0, or
 // prints the id, file, line, column and message of an error, each ended by a zero byte, and exits with 2.
+#include <fmt/core.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
 
@@ -23,11 +24,8 @@ namespace {
 }
 
 std::string encoded(const cairn::Diagnostic& error) {
-  std::string bytes;
-  for (const std::string& field :
-       {error.id, error.file, std::to_string(error.line), std::to_string(error.column), error.message})
-    bytes += field + '\0';
-  return bytes;
+  return fmt::format("{1}{0}{2}{0}{3}{0}{4}{0}{5}{0}", '\0', error.id, error.file, error.line, error.column,
+                     error.message);
 }
 
 }  // namespace
@@ -43,13 +41,12 @@ int main(int argc, char** argv) {
       {.id = std::string(cairn::kSyntaxError),
        .message =
            "this program is nested too deeply for the compiler; split its longest expression or chain of 'else if'"});
-  cairn::cc::run_with_stack_guard(too_deep, 2, [&] {
-    llvm::LLVMContext context;
-    try {
-      const auto module = cairn::cc::compile(context, {arguments.begin() + 2, flags}, {flags + 1, arguments.end()});
-      reply(cairn::program::encode(cairn::cc::lower(*module, {arguments[0], arguments[1] == "1"})), 0);
-    } catch (const cairn::InputError& error) {
-      reply(encoded(error.diagnostic()), 2);
-    }
-  });
+  cairn::cc::guard_stack(too_deep, 2);
+  llvm::LLVMContext context;
+  try {
+    const auto module = cairn::cc::compile(context, {arguments.begin() + 2, flags}, {flags + 1, arguments.end()});
+    reply(cairn::program::encode(cairn::cc::lower(*module, {arguments[0], arguments[1] == "1"})), 0);
+  } catch (const cairn::InputError& error) {
+    reply(encoded(error.diagnostic()), 2);
+  }
 }

@@ -1,12 +1,12 @@
 // Clang recurses over expressions and statements with no limit of its own.
 #pragma once
 
-#include <functional>
-#include <string_view>
+#include <string>
 
 namespace cairn::cc {
 
-/// Runs `work` on a stack of a fixed size. If that overflows, the process prints `last_words` and exits with `status`.
-void run_with_stack_guard(std::string_view last_words, int status, const std::function<void()>& work);
+/// Gives the stack a fixed size. If it overflows, the process prints `last_words` and exits with `status`. For the main
+/// thread: on any other, malloc is slower by a twentieth of a usual compilation.
+void guard_stack(std::string last_words, int status);
 
 }  // namespace cairn::cc
