@@ -13,6 +13,7 @@
 #include <filesystem>
 
 #include "cc/string_functions.hpp"
+#include "support/process.hpp"
 #include "support/source.hpp"
 
 namespace cairn::cc {
@@ -99,7 +100,8 @@ std::unique_ptr<llvm::Module> compile_unit(llvm::LLVMContext& context, const Uni
 
 std::vector<Unit> units_of(const std::string& file, const std::vector<std::string>& flags) {
   std::vector<Unit> units;
-  const Source source = Source::read(file);
+  Budget kept_by_parent;
+  const Source source = Source::read(file, kept_by_parent);
   std::error_code ignored;
   if (llvm::StringRef(file).ends_with_insensitive(".json")) {
     std::string problem;
@@ -118,7 +120,7 @@ std::vector<Unit> units_of(const std::string& file, const std::vector<std::strin
   } else if (file == "-" || !std::filesystem::is_regular_file(file, ignored)) {
     units.push_back({file == "-" ? "<stdin>" : file, "", {"-"}, std::string(source.text())});
   } else {
-    units.push_back({file, "", {file.starts_with("-") ? "./" + file : file}});
+    units.push_back({file, "", {as_operand(file)}});
   }
   for (Unit& unit : units) unit.arguments.insert(unit.arguments.end(), flags.begin(), flags.end());
   return units;

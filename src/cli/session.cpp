@@ -9,6 +9,7 @@
 #include "cli/interruption.hpp"
 #include "cli/report_files.hpp"
 #include "cli/terminal.hpp"
+#include "support/process_tree.hpp"
 
 namespace cairn::cli {
 
@@ -67,6 +68,10 @@ Report Results::ask(const std::function<Report(Budget&)>& question) const {
 void Results::warn(Diagnostic warning) {
   warning.severity = Severity::warning;
   warnings_.push_back(std::move(warning));
+}
+
+void Results::warn(std::string message) {
+  warn({.id = std::string(kUsageError), .message = std::move(message), .file = input_});
 }
 
 void Results::add(Report report) {

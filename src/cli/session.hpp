@@ -34,6 +34,8 @@ class Results {
 
   /// The warning goes out with the next report, or after the last.
   void warn(Diagnostic warning);
+  /// About the input as a whole.
+  void warn(std::string message);
   void add(report::Report report);
   /// For a dialogue, in which text has a form of its own: counts the report, and prints `reply` unless JSON is wanted.
   void add_as(report::Report report, const std::string& reply);

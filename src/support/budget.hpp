@@ -98,7 +98,4 @@ class Budget {
   double next_memory_poll_ = 0;
 };
 
-/// The memory that the process holds now.
-uint64_t resident_megabytes();
-
 }  // namespace cairn

@@ -8,12 +8,11 @@
 #include <unistd.h>
 
 #include <array>
-#include <csignal>
 #include <filesystem>
-#include <fstream>
 #include <thread>
 
 #include "support/diagnostic.hpp"
+#include "support/process_tree.hpp"
 
 namespace cairn {
 
@@ -26,18 +25,6 @@ std::vector<char*> c_strings(const std::vector<std::string>& strings) {
   pointers.reserve(strings.size() + 1);
   for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
   return pointers;
-}
-
-/// A process group would be simpler, but only the terminal's own group may read from it.
-void kill_with_descendants(pid_t process) {
-  kill(process, SIGSTOP);
-  std::error_code gone;
-  for (std::filesystem::directory_iterator thread(fmt::format("/proc/{}/task", process), gone), end; thread != end;
-       thread.increment(gone)) {
-    std::ifstream children(thread->path() / "children");
-    for (pid_t child = 0; children >> child;) kill_with_descendants(child);
-  }
-  kill(process, SIGKILL);
 }
 
 }  // namespace

@@ -25,11 +25,11 @@ void require(bool success, const std::string& action) {
   if (!success) throw std::runtime_error("the harness cannot " + action);
 }
 
-class Launch {
+class Spawner {
  public:
-  Launch() { posix_spawn_file_actions_init(&actions_); }
-  Launch(const Launch&) = delete;
-  ~Launch() { posix_spawn_file_actions_destroy(&actions_); }
+  Spawner() { posix_spawn_file_actions_init(&actions_); }
+  Spawner(const Spawner&) = delete;
+  ~Spawner() { posix_spawn_file_actions_destroy(&actions_); }
 
   void enter(const std::string& directory) { posix_spawn_file_actions_addchdir_np(&actions_, directory.c_str()); }
   void open(int descriptor, const char* path, int flags) {
@@ -77,27 +77,17 @@ std::string Outcome::verdicts() const {
   return text;
 }
 
-Sandbox::Sandbox() : directory_(std::filesystem::temp_directory_path() / "cairn-XXXXXX") {
-  require(mkdtemp(directory_.data()) != nullptr, "make a temporary directory");
-}
-
-Sandbox::~Sandbox() {
-  std::error_code ignored;
-  std::filesystem::remove_all(directory_, ignored);
-}
-
 void Sandbox::write(const std::string& name, std::string_view text) const {
-  const std::filesystem::path path = directory_ + "/" + name;
-  std::filesystem::create_directories(path.parent_path());
-  require((std::ofstream(path, std::ios::binary) << text << std::flush).good(), "write " + name);
+  std::filesystem::create_directories(std::filesystem::path(path(name)).parent_path());
+  require((std::ofstream(path(name), std::ios::binary) << text << std::flush).good(), "write " + name);
 }
 
 std::string Sandbox::read(const std::string& name) const {
   require(has(name), "read " + name);
-  return (std::ostringstream() << std::ifstream(directory_ + "/" + name, std::ios::binary).rdbuf()).str();
+  return (std::ostringstream() << std::ifstream(path(name), std::ios::binary).rdbuf()).str();
 }
 
-bool Sandbox::has(const std::string& name) const { return std::filesystem::exists(directory_ + "/" + name); }
+bool Sandbox::has(const std::string& name) const { return std::filesystem::exists(path(name)); }
 
 Outcome Sandbox::cairn(Arguments arguments, std::string_view input) const {
   arguments.insert(arguments.begin(), CAIRN_PROGRAM);
@@ -109,13 +99,13 @@ Outcome Sandbox::cairn(Arguments arguments, std::string_view input) const {
 
 Outcome Sandbox::run(const Arguments& command, std::string_view input) const {
   write(".in", input);
-  Launch launch;
-  launch.enter(directory_);
-  launch.open(STDIN_FILENO, ".in", O_RDONLY);
-  launch.open(STDOUT_FILENO, ".out", O_WRONLY | O_CREAT | O_TRUNC);
-  launch.open(STDERR_FILENO, ".err", O_WRONLY | O_CREAT | O_TRUNC);
+  Spawner spawner;
+  spawner.enter(directory_.path());
+  spawner.open(STDIN_FILENO, ".in", O_RDONLY);
+  spawner.open(STDOUT_FILENO, ".out", O_WRONLY | O_CREAT | O_TRUNC);
+  spawner.open(STDERR_FILENO, ".err", O_WRONLY | O_CREAT | O_TRUNC);
   const auto start = std::chrono::steady_clock::now();
-  const int status = wait_for(launch.start(command));
+  const int status = wait_for(spawner.start(command));
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   return {status, read(".out"), read(".err"), elapsed.count()};
 }
@@ -124,11 +114,11 @@ Conversation::Conversation(Arguments arguments) {
   std::array<int, 2> requests{};
   std::array<int, 2> replies{};
   require(pipe2(requests.data(), O_CLOEXEC) == 0 && pipe2(replies.data(), O_CLOEXEC) == 0, "make a pipe");
-  Launch launch;
-  launch.connect(STDIN_FILENO, requests[0]);
-  launch.connect(STDOUT_FILENO, replies[1]);
+  Spawner spawner;
+  spawner.connect(STDIN_FILENO, requests[0]);
+  spawner.connect(STDOUT_FILENO, replies[1]);
   arguments.insert(arguments.begin(), CAIRN_PROGRAM);
-  process_ = launch.start(std::move(arguments));
+  process_ = spawner.start(std::move(arguments));
   close(requests[0]);
   close(replies[1]);
   requests_ = requests[1];

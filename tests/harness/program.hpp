@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "support/process.hpp"
+
 namespace cairn::harness {
 
 using Arguments = std::vector<std::string>;
@@ -24,21 +26,17 @@ struct Outcome {
 /// A directory that lives as long as this object. Programs run inside it, so files go by their plain names.
 class Sandbox {
  public:
-  Sandbox();
-  Sandbox(const Sandbox&) = delete;
-  ~Sandbox();
-
   void write(const std::string& name, std::string_view text) const;
   std::string read(const std::string& name) const;
   bool has(const std::string& name) const;
-  std::string path(const std::string& name) const { return directory_ + "/" + name; }
+  std::string path(const std::string& name) const { return directory_.path() + "/" + name; }
 
   Outcome cairn(Arguments arguments, std::string_view input = "") const;
   /// The first argument is a program on the PATH.
   Outcome run(const Arguments& command, std::string_view input = "") const;
 
  private:
-  std::string directory_;
+  TemporaryDirectory directory_;
 };
 
 /// A `cairn` whose standard input stays open, so that each reply is seen before the next request is sent.
