@@ -14,6 +14,52 @@ namespace cairn::cli {
 
 namespace {
 
+struct Output {
+  const char* option;
+  const std::string& path;
+  bool may_be_standard = true;
+};
+
+bool is_same_file(const std::string& a, const std::string& b) {
+  namespace fs = std::filesystem;
+  std::error_code missing;
+  if (a == "-" || b == "-") return false;
+  if (fs::exists(a, missing)) return fs::is_regular_file(a, missing) && fs::equivalent(a, b, missing);
+  return fs::absolute(a, missing).lexically_normal() == fs::absolute(b, missing).lexically_normal();
+}
+
+bool is_input(const Options& options, const std::string& path) {
+  const auto is_path = [&](const std::string& input) { return !input.empty() && is_same_file(path, input); };
+  return std::ranges::any_of(options.inputs, is_path) || std::ranges::any_of(options.sources, is_path) ||
+         std::ranges::any_of(options.samples, is_path) || is_path(options.definitions) ||
+         (options.command == "analyze" && is_path(options.property)) ||
+         (options.command == "certify" && is_path(options.proof));
+}
+
+/// No output may replace an input, or another output.
+void check_outputs(const Options& options) {
+  const std::string proof = options.command == "solve" ? options.proof : "";
+  std::vector<Output> earlier;
+  for (const Output& output : {Output{"--html", options.html},
+                               {"--sarif", options.sarif},
+                               {"--dot", options.dot},
+                               {"--output", options.output},
+                               {"--proof", proof, false},
+                               {"--harness", options.harness, false},
+                               {"--invariants", options.invariants, false}}) {
+    if (output.path.empty()) continue;
+    if (output.path == "-" && !output.may_be_standard)
+      throw CLI::ValidationError(fmt::format("{} needs a file, since standard output has the verdict", output.option));
+    if (is_input(options, output.path))
+      throw CLI::ValidationError(fmt::format("'{}' is an input, which {} would replace", output.path, output.option));
+    for (const Output& other : earlier) {
+      if ((other.path == "-" && output.path == "-") || is_same_file(other.path, output.path))
+        throw CLI::ValidationError(fmt::format("{} and {} need a file each", other.option, output.option));
+    }
+    earlier.push_back(output);
+  }
+}
+
 class Parser {
  public:
   explicit Parser(std::string_view name) : used_(declare_commands(app_, name, options_)) {
@@ -37,7 +83,7 @@ class Parser {
       app_.parse(static_cast<int>(end - argv), argv);
       if (used_.command == nullptr) throw CLI::ValidationError("a command must come first");
       choose_inputs();
-      check_reports();
+      check_outputs(options_);
       return std::move(options_);
     } catch (const CLI::Success& request) {
       std::ostringstream text;
@@ -61,21 +107,6 @@ class Parser {
     if (!sources.empty()) options_.inputs = tasks ? sources : std::vector{sources[0]};
     if (!options_.proof.empty() && options_.inputs.size() > 1)
       throw CLI::ValidationError("--proof takes one FILE at a time");
-  }
-
-  void check_reports() const {
-    if (!options_.html.empty() && options_.html == options_.sarif)
-      throw CLI::ValidationError("--html and --sarif need a file each");
-    for (const std::string* output : {&options_.html, &options_.sarif, &options_.dot}) {
-      if (output->empty() || *output == "-") continue;
-      const auto is_output = [&](const std::string& input) {
-        std::error_code missing;
-        return std::filesystem::equivalent(input, *output, missing);
-      };
-      if (std::ranges::any_of(options_.inputs, is_output) || std::ranges::any_of(options_.sources, is_output) ||
-          is_output(options_.definitions) || is_output(options_.proof))
-        throw CLI::ValidationError("'" + *output + "' is an input, which the report would replace");
-    }
   }
 
   std::string explained(const CLI::ParseError& error) const {

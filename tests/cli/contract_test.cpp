@@ -79,6 +79,27 @@ TEST_F(Contract, UsageErrorsSayWhatIsWrong) {
   }
 }
 
+TEST_F(Contract, NoOutputReplacesAnInputOrAnotherOutput) {
+  sandbox.write("p.c", "int main(void) { return *(int *)0; }");
+  sandbox.write("p.prp", "CHECK( init(main()), LTL(F end) )");
+  for (const auto& [arguments, expected] : std::initializer_list<std::pair<Arguments, const char*>>{
+           {{"solve", "sat.sl", "--html", "./sat.sl"}, "'./sat.sl' is an input, which --html would replace"},
+           {{"solve", "sat.sl", "--proof", "sat.sl"}, "is an input"},
+           {{"refine", "sat.sl", "--prop", "CYC", "-o", "sat.sl"}, "is an input"},
+           {{"certify", "unsat.sl", "sat.sl", "--html", "sat.sl"}, "is an input"},
+           {{"analyze", "p.c", "--harness", "p.c"}, "is an input"},
+           {{"analyze", "p.c", "--property", "p.prp", "--sarif", "p.prp"}, "is an input"},
+           {{"solve", "sat.sl", "--html", "new", "--dot", "./new"}, "--html and --dot need a file each"},
+           {{"analyze", "p.c", "--html", "-", "--sarif", "-"}, "need a file each"},
+           {{"solve", "sat.sl", "--proof", "-"}, "--proof needs a file"}}) {
+    const Outcome outcome = sandbox.cairn(arguments);
+    EXPECT_EQ(outcome.status, 2) << expected;
+    EXPECT_CONTAINS(outcome.err, expected);
+  }
+  EXPECT_EQ(sandbox.read("sat.sl"), "pred p(x) = x |-> (nil);");
+  EXPECT_EQ(sandbox.cairn({"solve", "sat.sl", "--html", "/dev/null", "--dot", "/dev/null"}).status, 0);
+}
+
 TEST_F(Contract, HelpAndVersionSucceed) {
   EXPECT_CONTAINS(sandbox.cairn({"--help"}).out, "refine");
   EXPECT_CONTAINS(sandbox.cairn({"match", "--help"}).out, "--partial");
