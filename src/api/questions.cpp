@@ -13,8 +13,6 @@ namespace {
 
 using detail::Findings;
 
-constexpr uint64_t kMostRulesWritten = 200;
-
 Answer ask(const detail::Loaded& loaded, const Limits& limits, const std::string& input,
            absl::FunctionRef<bool(DefinitionFile&, Findings&, Budget&)> holds) {
   if (!loaded.copies) return loaded.status;
@@ -33,8 +31,7 @@ Formula read_subject(const detail::Loaded& loaded, DefinitionFile& file, Subject
 
 void keep_evidence(const cairn::Definitions& definitions, std::optional<solver::Witness>& witness, Findings& findings) {
   if (!witness) return;
-  if (witness->unfolding && witness->size.rules <= kMostRulesWritten)
-    findings.unfolding = to_text(definitions, witness->unfolding->formula);
+  if (witness->is_readable()) findings.unfolding = to_text(definitions, witness->unfolding->formula);
   if (witness->has_whole_heap()) findings.heap = std::move(witness->heap);
 }
 

@@ -53,7 +53,7 @@ ProgramTask load_program_task(const Options& options, Budget& budget) {
       task.inferred = infer_precondition(options.samples, task.entry, task.staging.input, budget);
     const std::string& start = options.driver.empty() ? task.entry : options.driver;
     if (is_java) {
-      frontend::JavaSources sources = frontend::java_sources_of(options.sources[0]);
+      frontend::JavaSources sources = frontend::java_sources_of(options.sources[0], budget);
       sources.method = start;
       sources.flags = options.compiler_flags;
       task.program = frontend::compile_java(sources, budget);

@@ -17,6 +17,11 @@ std::string json_string(std::string_view text) {
 
 std::string json_array(const std::vector<std::string>& items) { return "[" + join(items, ",") + "]"; }
 
+std::string json_strings(std::vector<std::string> texts) {
+  for (std::string& text : texts) text = json_string(text);
+  return json_array(texts);
+}
+
 JsonObject& JsonObject::raw(std::string_view key, std::string_view json) {
   members_.append(members_.empty() ? "" : ",").append(json_string(key)).append(":").append(json);
   return *this;

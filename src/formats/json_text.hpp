@@ -12,6 +12,8 @@ namespace cairn {
 std::string json_string(std::string_view text);
 /// The items are JSON already.
 std::string json_array(const std::vector<std::string>& items);
+/// An array of strings.
+std::string json_strings(std::vector<std::string> texts);
 
 class JsonObject {
  public:

@@ -9,6 +9,7 @@
 #include "support/installation.hpp"
 #include "support/process.hpp"
 #include "support/source.hpp"
+#include "support/text.hpp"
 
 namespace cairn::frontend {
 
@@ -56,14 +57,11 @@ Diagnostic with_excerpt(Diagnostic diagnostic) {
   try {
     const Source source = Source::read(diagnostic.file);
     std::string_view rest = source.text();
-    for (uint32_t line = 1; line < diagnostic.line; ++line) {
-      const size_t end = rest.find_first_of("\r\n");
-      if (end == std::string_view::npos) return diagnostic;
-      rest.remove_prefix(end + (rest.substr(end, 2) == "\r\n" ? 2 : 1));
-    }
-    const size_t column =
-        std::min<size_t>({std::max(diagnostic.column, 1U) - 1, rest.find_first_of("\r\n"), rest.size()});
-    return source.diagnose(rest.substr(column, 0), diagnostic.id, diagnostic.message);
+    for (uint32_t line = 1; line < diagnostic.line && !rest.empty(); ++line) take_line(rest);
+    if (rest.empty()) return diagnostic;
+    const std::string_view line = take_line(rest);
+    const size_t column = std::min<size_t>(std::max(diagnostic.column, 1U) - 1, line.size());
+    return source.diagnose(line.substr(column, 0), diagnostic.id, diagnostic.message);
   } catch (const InputError&) {
     return diagnostic;
   }

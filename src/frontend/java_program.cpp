@@ -35,9 +35,8 @@ Classes load_classes(const fs::path& directory, const std::string& first, Budget
 }
 
 /// `a.b.` for a file that begins with `package a.b;`.
-std::string package_prefix(const Source& source) {
-  Budget unlimited;
-  const Lexer lexer(source, Lexer::Comments::slashes, unlimited);
+std::string package_prefix(const Source& source, Budget& budget) {
+  const Lexer lexer(source, Lexer::Comments::slashes, budget);
   if (!lexer.at("package")) return "";
   const std::string_view rest(lexer.peek().text.end(), source.text().end());
   std::string name(rest.substr(0, rest.find(';')));
@@ -69,14 +68,14 @@ Diagnostic first_javac_error(const std::string& output, const std::string& file)
 
 }  // namespace
 
-JavaSources java_sources_of(const std::string& path) {
+JavaSources java_sources_of(const std::string& path, Budget& budget) {
   const fs::path file = fs::path(path).has_parent_path() ? fs::path(path) : "." / fs::path(path);
   std::string type = file.stem();
   if (file.extension() == ".class") {
     type = read_class_file(path, read_bytes(path)).name;
     std::ranges::replace(type, '/', '.');
   } else {
-    type.insert(0, package_prefix(Source::read(path)));
+    type.insert(0, package_prefix(Source::read(path, budget), budget));
   }
   fs::path directory = file.parent_path();
   for (auto depth = std::ranges::count(type, '.'); depth > 0; --depth) directory /= "..";

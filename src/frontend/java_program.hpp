@@ -19,7 +19,7 @@ struct JavaSources {
 };
 
 /// The sources of the class that a `.java` or `.class` file holds.
-JavaSources java_sources_of(const std::string& path);
+JavaSources java_sources_of(const std::string& path, Budget& budget);
 
 /// Runs `javac -g` if the class has a source file. Throws InputError.
 program::Program compile_java(const JavaSources& sources, Budget& budget);

@@ -7,9 +7,9 @@
 #include <map>
 #include <numeric>
 
-#include "report/html.hpp"
 #include "report/terminal_text.hpp"
 #include "support/graph.hpp"
+#include "support/text.hpp"
 
 namespace cairn::report {
 

@@ -15,7 +15,6 @@ namespace {
 
 using solver::Witness;
 
-constexpr uint64_t kMostRulesShown = 200;
 constexpr uint32_t kMostCellsInJson = 100'000;
 constexpr uint32_t kDeepestIndent = 20;
 
@@ -23,8 +22,6 @@ constexpr uint32_t kDeepestIndent = 20;
 std::string amount(uint64_t number, std::string_view noun) {
   return number >= UINT64_MAX / 2 ? fmt::format("more than 10^18 {}s", noun) : counted(number, noun);
 }
-
-bool is_shown(const Witness& witness) { return witness.unfolding && witness.size.rules <= kMostRulesShown; }
 
 /// For a tree that is too large to show: how often each rule occurs in the shared derivation.
 std::string rule_summary(const Definitions& definitions, const Derivation& derivation) {
@@ -36,7 +33,7 @@ std::string rule_summary(const Definitions& definitions, const Derivation& deriv
 }
 
 std::string rules_text(const Definitions& definitions, const Witness& witness) {
-  if (!is_shown(witness))
+  if (!witness.is_readable())
     return witness.derivation.node_count() == 0 ? "" : "rules: " + rule_summary(definitions, witness.derivation);
   const Notation notation(definitions, witness.unfolding->formula);
   std::string tree;
@@ -80,7 +77,7 @@ std::string witness_json(const Definitions& definitions, const Witness& witness)
   JsonObject object;
   object.number("cell_count", static_cast<int64_t>(witness.size.cells));
   if (witness.derivation.node_count() > 0) object.number("rule_count", static_cast<int64_t>(witness.size.rules));
-  if (is_shown(witness)) {
+  if (witness.is_readable()) {
     const Notation notation(definitions, witness.unfolding->formula);
     std::vector<std::string> steps;
     steps.reserve(witness.unfolding->steps.size());
@@ -139,9 +136,9 @@ Report of_answer(const Definitions& definitions, const Query& query, const solve
   for (const solver::Frame& one : answer.frames) {
     const std::string text = to_text(definitions, one.frame);
     report.details += (frames.empty() ? "frame: " : "    || ") + text + "\n";
-    frames.push_back(json_string(text));
+    frames.push_back(text);
   }
-  if (query.kind == Query::Kind::frame && answer.holds) report.fields.raw("frames", json_array(frames));
+  if (query.kind == Query::Kind::frame && answer.holds) report.fields.raw("frames", json_strings(frames));
   if (style.html) {
     report.question = to_text(definitions, query.left);
     if (is_entailment) report.question += " ⊢ " + to_text(definitions, query.right);

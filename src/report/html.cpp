@@ -1,6 +1,7 @@
 #include "report/html.hpp"
 
 #include "report/terminal_text.hpp"
+#include "support/text.hpp"
 
 namespace cairn::report {
 
@@ -39,12 +40,6 @@ Html& Html::operator+=(const Html& other) {
   markup_ += other.markup_;
   graphs_.insert(graphs_.end(), other.graphs_.begin(), other.graphs_.end());
   return *this;
-}
-
-std::string shortened(std::string_view text, size_t most_bytes) {
-  if (text.size() <= most_bytes) return std::string(text);
-  while (most_bytes > 0 && (static_cast<unsigned char>(text[most_bytes]) & 0xC0U) == 0x80U) --most_bytes;
-  return std::string(text.substr(0, most_bytes)) + "…";
 }
 
 Html plain_text(std::string_view text) {

@@ -42,9 +42,6 @@ Html markup(const char (&pattern)[N], const Parts&... parts) {
   return Html::from_pattern(pattern, {Html(parts)...});
 }
 
-/// Cuts a long text short, between characters.
-std::string shortened(std::string_view text, size_t most_bytes);
-
 /// A formula, which may be broken between its atoms.
 Html formula_text(std::string_view text);
 

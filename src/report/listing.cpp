@@ -6,6 +6,8 @@
 #include <filesystem>
 #include <map>
 
+#include "support/text.hpp"
+
 namespace cairn::report {
 
 namespace {
@@ -23,13 +25,6 @@ std::string text_of_file(const std::string& file, const Source* known) {
   } catch (const InputError&) {
     return "";
   }
-}
-
-std::string_view take_line(std::string_view& rest) {
-  const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
-  rest.remove_prefix(line.size());
-  rest.remove_prefix(std::min<size_t>(rest.size(), rest.starts_with("\r\n") ? 2 : 1));
-  return line;
 }
 
 Html line_view(const std::string& file, uint32_t number, std::string_view text, const MarksByLine& marks) {

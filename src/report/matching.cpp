@@ -29,9 +29,7 @@ std::string mismatch_json(const Heap& heap, const Mismatch& mismatch, const std:
     object.raw("expected", write_json_value(heap, mismatch.expected));
   if (mismatch.kind == Kind::wrong_value || mismatch.kind == Kind::not_allocated)
     object.raw("found", write_json_value(heap, mismatch.found));
-  std::vector<std::string> left_over = names_of(heap, mismatch.left_over);
-  for (std::string& name : left_over) name = json_string(name);
-  if (!left_over.empty()) object.raw("left_over", json_array(left_over));
+  if (!mismatch.left_over.empty()) object.raw("left_over", json_strings(names_of(heap, mismatch.left_over)));
   return object.text();
 }
 
@@ -45,8 +43,7 @@ void explain_cover(Report& report, const Definitions& definitions, const Heap& h
     JsonObject item;
     if (rule.predicate.valid())
       item.string("predicate", definitions.predicates[rule.predicate].name).number("rule", rule.index + 1);
-    for (std::string& name : names) name = json_string(name);
-    items.push_back(item.raw("cells", json_array(names)).text());
+    items.push_back(item.raw("cells", json_strings(std::move(names))).text());
   }
   report.fields.raw("cover", json_array(items));
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "support/text.hpp"
+
 namespace cairn::report {
 
 namespace {

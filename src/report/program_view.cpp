@@ -12,6 +12,7 @@
 #include "report/heap_picture.hpp"
 #include "report/listing.hpp"
 #include "report/program_verdict.hpp"
+#include "report/temporal_verdict.hpp"
 
 namespace cairn::report {
 
@@ -83,22 +84,16 @@ class FaultyRun {
 
   bool is_fault(size_t i) const { return formula_ == nullptr && i + 1 == stills_.size(); }
 
-  std::vector<std::string> atoms_at(size_t i) const {
-    std::vector<std::string> atoms;
-    for (size_t atom = 0; formula_ != nullptr && atom < formula_->atoms.size(); ++atom) {
-      if ((failure_.moments.at(stills_[i].number).atoms >> atom & 1U) != 0) atoms.push_back(formula_->atoms[atom].text);
-    }
-    return atoms;
-  }
-
   std::vector<std::string> story(size_t i) const {
     const analysis::Still& still = stills_[i];
     std::vector<std::string> parts;
     if (i > 0 && still.number > stills_[i - 1].number + 1)
       parts.push_back(fmt::format("after {} left out", counted(still.number - stills_[i - 1].number - 1, "step")));
     if (still.begins_cycle) parts.emplace_back("from here on, the run repeats for ever");
-    if (formula_ != nullptr)
-      parts.push_back(atoms_at(i).empty() ? "no atom holds" : "true here: " + join(atoms_at(i), ", "));
+    if (formula_ != nullptr) {
+      const std::vector<std::string> atoms = true_atoms(*formula_, failure_.moments.at(still.number).atoms);
+      parts.push_back(atoms.empty() ? "no atom holds" : "true here: " + join(atoms, ", "));
+    }
     parts.insert(parts.end(), still.events.begin(), still.events.end());
     if (is_fault(i)) parts.push_back(failure_.problem);
     return parts;

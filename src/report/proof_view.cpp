@@ -4,6 +4,7 @@
 
 #include "certify/certify.hpp"
 #include "report/goal_text.hpp"
+#include "support/text.hpp"
 
 namespace cairn::report {
 

@@ -53,7 +53,7 @@ std::string to_text(const Report& report, const std::string& input, bool name_in
 
 Html badge(const Report& report) {
   constexpr std::array<const char*, 4> kTones = {"good", "bad", "error", "open"};
-  const bool judges = report.verdict != "report" && report.verdict != "written";
+  const bool judges = report.verdict != "report" && report.verdict != "written" && report.verdict != "exited";
   return markup(R"(<span class="badge {}">{}</span>)", judges ? kTones[static_cast<size_t>(report.status)] : "plain",
                 report.verdict);
 }

@@ -113,10 +113,6 @@ Html table_view(const Definitions& definitions, const std::vector<SurveyRow>& ro
 }
 
 std::string row_json(const Definitions& definitions, const SurveyRow& row) {
-  const auto strings = [](std::vector<std::string> items) {
-    for (std::string& item : items) item = json_string(item);
-    return json_array(items);
-  };
   JsonObject object;
   object.string("name", definitions.predicates[row.predicate].name);
   for (size_t column = 0; column < kSurveyed.size(); ++column) {
@@ -131,9 +127,9 @@ std::string row_json(const Definitions& definitions, const SurveyRow& row) {
       .boolean("CV", !fragment.leaves_unknown)
       .boolean("DET", !fragment.overlap);
   object.boolean("linear_match", fragment.linear)
-      .raw("invariants", strings(row.invariants))
+      .raw("invariants", json_strings(row.invariants))
       .raw("unused_rules", json_array(unused));
-  return object.raw("notes", strings(notes(definitions, row))).text();
+  return object.raw("notes", json_strings(notes(definitions, row))).text();
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "report/temporal_verdict.hpp"
 
 #include "formats/heap_file.hpp"
+#include "logic/notation.hpp"
 #include "program/text.hpp"
 #include "report/heap_picture.hpp"
 #include "report/program_verdict.hpp"
@@ -22,15 +23,11 @@ void add_moments(const program::Program& program, const ltl::Formula& formula, c
       line = to_text(program, position);
       if (position.file != kNone) item.string("file", program.files[position.file]).number("line", position.line);
     }
-    std::vector<std::string> atoms;
-    for (size_t atom = 0; atom < formula.atoms.size(); ++atom) {
-      if ((letter >> atom & 1U) == 0) continue;
-      line += (atoms.empty() ? ": " : ", ") + formula.atoms[atom].text;
-      atoms.push_back(json_string(formula.atoms[atom].text));
-    }
+    const std::vector<std::string> atoms = true_atoms(formula, letter);
+    if (!atoms.empty()) line += ": " + join(atoms, ", ");
     if (items.size() == failure.first_repeated && !ended) lines.emplace_back("from here on, for ever:");
     if (lines.empty() || lines.back() != line) lines.push_back(line);
-    items.push_back(item.raw("atoms", json_array(atoms)).text());
+    items.push_back(item.raw("atoms", json_strings(atoms)).text());
   }
   report.details += "the run, with the atoms that hold:\n" + abridged(lines);
   report.fields.raw("moments", json_array(items))
@@ -38,6 +35,14 @@ void add_moments(const program::Program& program, const ltl::Formula& formula, c
 }
 
 }  // namespace
+
+std::vector<std::string> true_atoms(const ltl::Formula& formula, ltl::Letter letter) {
+  std::vector<std::string> atoms;
+  for (size_t atom = 0; atom < formula.atoms.size(); ++atom) {
+    if ((letter >> atom & 1U) != 0) atoms.push_back(formula.atoms[atom].text);
+  }
+  return atoms;
+}
 
 Report temporal_verdict(const analysis::Scene& scene, const ltl::Formula& formula, const analysis::Result& result,
                         bool draw) {

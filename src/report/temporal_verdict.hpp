@@ -10,4 +10,6 @@ namespace cairn::report {
 Report temporal_verdict(const analysis::Scene& scene, const ltl::Formula& formula, const analysis::Result& result,
                         bool draw);
 
+std::vector<std::string> true_atoms(const ltl::Formula& formula, ltl::Letter letter);
+
 }  // namespace cairn::report

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <bit>
+#include <locale>
 
 namespace cairn::report {
 
@@ -16,23 +16,20 @@ struct Character {
 
 /// The C library decodes by the locale, which may be another than that of the files.
 Character first_character(std::string_view text) {
-  constexpr std::array<char32_t, 5> kLeastOfLength = {0, 0, 0x80, 0x800, 0x10000};
-  const auto lead = static_cast<unsigned char>(text[0]);
-  const auto length = static_cast<size_t>(std::countl_one(lead));
-  if (length == 0) return {lead, 1};
-  if (length == 1 || length > 4 || length > text.size()) return {};
-  char32_t code = lead & (0x7FU >> length);
-  for (const unsigned char next : text.substr(1, length - 1)) {
-    if ((next & 0xC0U) != 0x80U) return {};
-    code = code << 6U | (next & 0x3FU);
-  }
-  const bool valid = code >= kLeastOfLength[length] && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
-  return {code, valid ? length : 0};
+  static const auto& utf8 = std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
+  const auto* start = reinterpret_cast<const char8_t*>(text.data());
+  const char8_t* read = start;
+  char32_t code = 0;
+  char32_t* written = nullptr;
+  std::mbstate_t state{};
+  utf8.in(state, start, start + text.size(), read, &code, &code + 1, written);
+  return {code, static_cast<size_t>(read - start)};
 }
 
 bool is_control(char32_t code) {
   const bool reorders = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-  return (code < ' ' && code != '\n' && code != '\t') || (code >= 0x7F && code <= 0x9F) || reorders;
+  const bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
+  return (code < ' ' && code != '\n' && code != '\t') || (code >= 0x7F && code <= 0x9F) || reorders || is_surrogate;
 }
 
 std::string painted_line(std::string_view line) {

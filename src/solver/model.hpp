@@ -23,6 +23,8 @@ struct Witness {
   std::optional<Heap> heap;            ///< If the unfolding is too large, it has the stack only.
 
   bool has_whole_heap() const { return heap && (heap->cell_count() > 0 || size.cells == 0); }
+  /// Whether the unfolding is short enough to be shown.
+  bool is_readable() const { return unfolding && size.rules <= 200; }
 };
 
 /// Adds a location that is named by its number: a1, a2, and so on.

@@ -12,6 +12,7 @@
 #include <system_error>
 
 #include "support/budget.hpp"
+#include "support/text.hpp"
 
 namespace cairn {
 
@@ -24,8 +25,6 @@ constexpr size_t kMaxStreamBytes = size_t{128} << 20U;
 constexpr size_t kBytesInOneRead = size_t{4} << 20U;
 constexpr size_t kBytesInFirstRead = 4096;
 constexpr int kWaitMilliseconds = 50;
-
-bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
 
 uint32_t characters(std::string_view text) {
   return static_cast<uint32_t>(std::ranges::count_if(text, [](char byte) { return !continues_character(byte); }));

@@ -47,6 +47,8 @@ TEST_F(Environment, ControlCharactersAreSpelledOut) {
   EXPECT_CONTAINS(outcome.out, R"(a\u001b[2J\u009b\xff.sl: sat)");
   EXPECT_CONTAINS(outcome.err, R"(a\u001b[2J\u009b\xff.slx: error)");
   EXPECT_CONTAINS(sandbox.cairn({"solve", "--\x1b"}).err, R"(--\u001b)");
+  EXPECT_CONTAINS(sandbox.cairn({"solve", "é\xC0\x80€\xE2\x82!😀\xF4\x90\x80\x80"}).err,
+                  R"(é\xc0\x80€\xe2\x82!😀\xf4\x90\x80\x80: error)");
   sandbox.write("echo.smt2", "(echo \"\x1b[2J\")");
   EXPECT_EQ(on_terminal("", "solve echo.smt2"), "\"\\u001b[2J\"\r\n");
   EXPECT_EQ(sandbox.cairn({"solve", "echo.smt2"}).out, "\"\x1b[2J\"\n");

@@ -48,6 +48,8 @@ TEST(Budgets, APipeThatNobodyWritesIsNotWaitedForForever) {
   ASSERT_EQ(mkfifo(box.path("pipe.sl").c_str(), 0600), 0);
   for (const char* command : {"check", "solve", "verify"})
     expect_unknown(box.cairn({command, "pipe.sl", "--timeout", "0.1", "--json"}), "time limit");
+  ASSERT_EQ(mkfifo(box.path("Pipe.java").c_str(), 0600), 0);
+  expect_unknown(box.cairn({"analyze", "Pipe.java", "--timeout", "0.1", "--json"}), "time limit");
 }
 
 TEST(Budgets, AScriptGoesOnAfterAQuestionThatIsTooLargeToTranslate) {
