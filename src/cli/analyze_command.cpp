@@ -21,7 +21,7 @@ constexpr uint64_t kExtraStepsForInvariants = 30'000'000;
 
 report::Report listing(const program::Program& program) {
   const std::string text = to_text(program);
-  return {.verdict = "true", .output = text, .fields = JsonObject().string("ir", text)};
+  return {.verdict = "written", .output = text, .fields = JsonObject().string("ir", text)};
 }
 
 void add_statistics(const Options& options, const analysis::Result& result, double seconds, report::Report& report) {

@@ -72,11 +72,8 @@ void refine(Results& results) {
     const robustness::Property property = robustness::parse_property(options.property, subject.formula);
     const Document refined =
         robustness::refine(definitions, as_predicate(definitions, subject, "refined"), property, budget);
-    if (refined.definitions.predicates[refined.first_predicate].rules.empty()) {
-      results.warn({.id = std::string(kUsageError),
-                    .message = "no unfolding has the property, so the result has none",
-                    .file = results.input()});
-    }
+    if (refined.definitions.predicates[refined.first_predicate].rules.empty())
+      results.warn("no unfolding has the property, so the result has none");
     return deliver(refined, results, budget);
   }));
 }

@@ -32,17 +32,14 @@ std::string commented(const std::string& remarks) {
 report::Report deliver(Document document, Results& results, Budget& budget, const std::string& remarks) {
   const Options& options = results.options();
   const std::string format = format_to_deliver(options);
-  const auto warn = [&](std::string message) {
-    results.warn({.id = std::string(kUsageError), .message = std::move(message), .file = results.input()});
-  };
   const bool has_queries = format == "sl" || format == "smt2" || format == "hrs";
   if (!has_queries && !document.queries.empty())
-    warn("that format has no queries, so only the definitions are written");
+    results.warn("that format has no queries, so only the definitions are written");
   infer::Segments segments;
   if ((options.segments || format == "attestor") && document.undefined_calls.empty()) {
     segments = infer::derive_segments(document.definitions, budget);
     for (const std::string& name : segments.unproved)
-      warn(fmt::format("no proof was found for the folding rule '{}', so it is left out", name));
+      results.warn(fmt::format("no proof was found for the folding rule '{}', so it is left out", name));
     if (has_queries && format != "hrs")
       document.queries.insert(document.queries.end(), segments.foldings.begin(), segments.foldings.end());
   }

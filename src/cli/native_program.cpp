@@ -1,5 +1,9 @@
 #include "cli/native_program.hpp"
 
+#include <fmt/core.h>
+
+#include <cstring>
+
 #include "cli/interruption.hpp"
 #include "support/diagnostic.hpp"
 #include "support/installation.hpp"
@@ -18,6 +22,11 @@ std::filesystem::path executable_in(const std::filesystem::path& directory, cons
 }  // namespace
 
 std::string flags_argument(const std::string& step) { return "--config=" + installed_file(step + ".cfg"); }
+
+std::string ending_of(int status) {
+  if (status >= 0) return fmt::format("the program exited with status {}", status);
+  return fmt::format("the program was ended by signal {} ({})", -status, strsignal(-status));
+}
 
 void NativeProgram::compile(const Options& options, const std::string& places, Budget& budget) const {
   std::filesystem::create_directory(scratch() / "bin");
@@ -48,7 +57,7 @@ int NativeProgram::run(const Options& options, const std::string& record, bool o
   const auto path = [](const std::string& name) {
     return name.empty() ? "" : std::filesystem::absolute(name).string();
   };
-  if (!options.definitions.empty()) Source::read(options.definitions);
+  if (!options.definitions.empty()) Source::read(options.definitions, budget);
   set("CAIRN_DEFS", path(options.definitions));
   set("CAIRN_RECORD", path(record));
   set("CAIRN_FAILURE", path(options.failure));

@@ -11,6 +11,9 @@ namespace cairn::cli {
 /// The file that holds the compiler's or the linker's flags for such a program, as an argument: `--config=PATH`.
 std::string flags_argument(const std::string& step);
 
+/// In words, for a status that NativeProgram::run has returned.
+std::string ending_of(int status);
+
 class NativeProgram {
  public:
   /// A directory that lives as long as this object.

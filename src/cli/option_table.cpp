@@ -147,6 +147,7 @@ class Declarations {
                      "Print what another build needs to pass to Clang, and run nothing")
         ->check(CLI::IsMember({"compile", "link"}))
         ->option_text("compile|link");
+    declare_html();
   }
 
   void declare_infer() {

@@ -32,9 +32,7 @@ void SmtlibDialogue::run_file(const Source& source) {
   run(source);
   if (has_questions_ || results_.status() == report::Status::bad_input) return;
   if (!has_commands_) throw InputError(kUsageError, "the script has no commands", source.name());
-  results_.warn({.id = std::string(kUsageError),
-                 .message = "the script has no 'check-sat', so there is nothing to answer",
-                 .file = source.name()});
+  results_.warn("the script has no 'check-sat', so there is nothing to answer");
 }
 
 void SmtlibDialogue::execute(const Source& source, const SExpr& command) {

@@ -124,10 +124,18 @@ TEST(Run, AnInferredPredicateIsTheLibrarysAndCatchesABug) {
                                "prove push_entry(x) |- dll(x, nil); prove dll(x, nil) |- push_entry(x);");
   EXPECT_EQ(sandbox.cairn({"solve", "same.sl", "--json"}).verdicts(), "valid valid") << learned;
 
-  const Outcome caught = sandbox.cairn({"run", "list.c", "--defs", "learned.sl", "--cflag=-DBACK=!head->next",
-                                        "--cflag=-DCHECK=CAIRN_ASSERT(\"push_entry(head)\")", "--", "3"});
+  const Outcome caught =
+      sandbox.cairn({"run", "list.c", "--defs", "learned.sl", "--cflag=-DBACK=!head->next",
+                     "--cflag=-DCHECK=CAIRN_ASSERT(\"push_entry(head)\")", "--html", "page.html", "--", "3"});
   EXPECT_EQ(caught.status, 1);
   EXPECT_CONTAINS(caught.err, "list.c:12:7: error: push_entry(head) does not hold\n  field prev of cell");
+  for (const char* part : {"exited with status 1", "field prev of cell", "<svg"})
+    EXPECT_CONTAINS(sandbox.read("page.html"), part);
+
+  // The files of that failure are still there.
+  sandbox.write("one.c", "int main(void) { return 1; }");
+  EXPECT_EQ(sandbox.cairn({"run", "one.c", "--html", "page.html"}).status, 1);
+  EXPECT_CONTAINS(sandbox.read("page.html"), "No assertion ended the run");
 }
 
 }  // namespace

@@ -1,14 +1,11 @@
-// `run` and `infer`.
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "cli/commands.hpp"
 #include "cli/delivery.hpp"
 #include "cli/native_program.hpp"
 #include "cli/samples.hpp"
-#include "cli/terminal.hpp"
 #include "formats/definition_file.hpp"
 #include "formats/writers.hpp"
 #include "infer/inference.hpp"
@@ -19,13 +16,7 @@ namespace cairn::cli {
 
 namespace {
 
-constexpr int kSignalStatus = 128;
 constexpr uint64_t kStepsForSurvey = 20'000'000;
-
-std::string ending_of(int status) {
-  if (status >= 0) return fmt::format("the program exited with status {}", status);
-  return fmt::format("the program was ended by signal {} ({})", -status, strsignal(-status));
-}
 
 std::vector<infer::Sample> samples_of_program(Results& results, Budget& budget) {
   const Options& options = results.options();
@@ -33,8 +24,7 @@ std::vector<infer::Sample> samples_of_program(Results& results, Budget& budget) 
   const std::filesystem::path record = program.scratch() / "heaps";
   std::filesystem::create_directory(record);
   program.compile(options, options.places, budget);
-  if (const int status = program.run(options, record, true, budget); status != 0)
-    results.warn({.id = std::string(kUsageError), .message = ending_of(status), .file = results.input()});
+  if (const int status = program.run(options, record, true, budget); status != 0) results.warn(ending_of(status));
   std::vector<infer::Sample> samples = recorded_samples(record, budget);
   if (std::ranges::all_of(samples, [](const infer::Sample& sample) { return sample.heap.cell_count() == 0; }))
     throw GiveUp(
@@ -43,35 +33,6 @@ std::vector<infer::Sample> samples_of_program(Results& results, Budget& budget) 
 }
 
 }  // namespace
-
-int run_program(const Options& options) {
-  if (!options.print_flags.empty()) {
-    print_output(flags_argument(options.print_flags) + "\n");
-    return 0;
-  }
-  if (options.sources.empty()) throw InputError(kUsageError, "PROGRAM is required");
-  Results results(options, options.sources[0], true);
-  std::optional<int> status;
-  report::Report report = results.ask([&](Budget& budget) {
-    std::error_code error;
-    if (!options.record.empty() && (std::filesystem::create_directories(options.record, error), error))
-      throw InputError(kIoError, error.message(), options.record);
-    const NativeProgram program;
-    program.compile(options, options.record.empty() ? "marks" : options.places, budget);
-    const int ending = program.run(options, options.record, options.json, budget);
-    if (ending < 0)
-      results.warn({.id = std::string(kUsageError), .message = ending_of(ending), .file = results.input()});
-    status = ending < 0 ? kSignalStatus - ending : ending;
-    report::Report ended{"exited"};
-    ended.fields.number("status", *status);
-    return ended;
-  });
-  // Standard output belongs to the program.
-  if (!options.json && report.status == report::Status::unknown)
-    print_messages(to_text(report, results.input(), false));
-  results.add_as(std::move(report), "");
-  return status.value_or(static_cast<int>(results.status()));
-}
 
 void infer_predicates(Results& results) {
   const Options& options = results.options();
