@@ -6,75 +6,29 @@
 #include <array>
 #include <set>
 
+#include "frontend/opcodes.hpp"
 #include "program/writer.hpp"
 
 namespace cairn::frontend {
 
 using program::Op;
 using program::Operand;
+using enum jvm::Opcode;
 
 namespace {
 
-/// The first opcode of each family that is understood.
-enum Opcode : uint8_t {
-  nop = 0,
-  aconst_null = 1,
-  iconst_m1 = 2,
-  iconst_5 = 8,
-  bipush = 16,
-  sipush = 17,
-  ldc = 18,
-  ldc_w = 19,
-  iload = 21,
-  aload = 25,
-  iload_0 = 26,
-  aload_0 = 42,
-  istore = 54,
-  astore = 58,
-  istore_0 = 59,
-  astore_0 = 75,
-  pop = 87,
-  dup = 89,
-  dup_x1 = 90,
-  swap = 95,
-  iadd = 96,
-  isub = 100,
-  imul = 104,
-  idiv = 108,
-  irem = 112,
-  ineg = 116,
-  ishl = 120,
-  ishr = 122,
-  iushr = 124,
-  iand = 126,
-  ior = 128,
-  ixor = 130,
-  iinc = 132,
-  ifeq = 153,
-  if_icmpeq = 159,
-  if_acmpeq = 165,
-  go_to = 167,
-  tableswitch = 170,
-  lookupswitch = 171,
-  ireturn = 172,
-  areturn = 176,
-  return_void = 177,
-  getstatic = 178,
-  putstatic = 179,
-  getfield = 180,
-  putfield = 181,
-  invokevirtual = 182,
-  invokespecial = 183,
-  invokestatic = 184,
-  new_object = 187,
-  arraylength = 190,
-  ifnull = 198,
-  ifnonnull = 199
-};
+constexpr std::string_view kAssertionError = "java/lang/AssertionError";
 
 struct NoModel {
   std::string construct;
 };
+
+/// Whether a parameter is a reference to anything but a string.
+bool takes_objects(std::string_view descriptor) {
+  ptrdiff_t strings = 0;
+  for (size_t at = 0; (at = descriptor.find("Ljava/lang/String;", at)) != std::string_view::npos; ++at) ++strings;
+  return std::ranges::count(kinds_in(descriptor), 'L') > strings;
+}
 
 /// The bytecodes are translated in the order in which control reaches them, which gives the depth of the stack at each.
 class MethodLowering {
@@ -272,7 +226,11 @@ class MethodLowering {
   void lower_field(uint8_t opcode) {
     const ClassFile::Constant& field = reference(ClassFile::Constant::Kind::field);
     if (opcode == getstatic && (field.name == "$assertionsDisabled" || field.owner == "java/lang/System")) {
-      push(Operand::integer(field.owner == "java/lang/System" ? 1 : 0));
+      // The streams of System are no objects here, but three different numbers.
+      push(Operand::integer(field.owner != "java/lang/System" ? 0
+                            : field.name == "in"              ? 1
+                            : field.name == "out"             ? 2
+                                                              : 3));
       return;
     }
     const bool is_static = opcode <= putstatic;
@@ -297,11 +255,16 @@ class MethodLowering {
         opcode == invokevirtual && method.owner == "java/io/PrintStream" && method.name.starts_with("print") &&
         (method.descriptor.find_first_of("L[") == std::string::npos || method.descriptor == "(Ljava/lang/String;)V");
     if (prints) {
-      // The streams of System are no objects here, so only null is followed.
+      // Of the streams, only null is followed.
       out_.when(out_.compute(Op::equal, {operands[1], Operand::integer(0)}, 64),
                 [&] { out_.compute(Op::load, {operands[1]}, 64); });
     }
     if (prints || (method.owner == "java/lang/Object" && method.name == "<init>")) return;
+    if (method.owner == "java/lang/String" && method.name == "valueOf" &&
+        method.descriptor.find('[') == std::string::npos) {
+      if (takes_objects(method.descriptor)) require_plain_strings();
+      return push(out_.compute(Op::opaque, {}, 64));
+    }
     if (method.owner == "java/lang/Class" && method.name == "desiredAssertionStatus") return push(Operand::integer(1));
     if (opcode == invokestatic) require_initialised(method.owner);
     operands[0] = {Operand::Kind::function, linker_.function(method, opcode == invokevirtual)};
@@ -311,12 +274,54 @@ class MethodLowering {
     kinds.back() == 'V' ? out_.emit(Op::call, operands) : out_.assign(pushed(), Op::call, operands);
   }
 
-  bool lower_new() {
+  /// The constructor, if the code at `place` completes an AssertionError and throws it.
+  const ClassFile::Constant* assertion_failure_at(uint32_t place) const {
+    const std::string& code = method_.code;
+    const auto at = [&](uint32_t offset) { return static_cast<uint8_t>(code[place + offset]); };
+    if (size_t{place} + 3 >= code.size() || at(0) != invokespecial || at(3) != athrow) return nullptr;
+    const size_t index = size_t{at(1)} << 8U | at(2);
+    const bool fits = index < owner_.constants.size() && owner_.constants[index].owner == kAssertionError;
+    return fits ? &owner_.constants[index] : nullptr;
+  }
+
+  bool fail_assertion() {
+    out_.emit(Op::error).text = "__assert_fail";
+    return false;
+  }
+
+  /// Nothing is known of a string, but that it can be the message of an assertion without running any code.
+  bool push_string() {
+    if (assertion_failure_at(next_) != nullptr) return fail_assertion();
+    push(out_.compute(Op::opaque, {}, 64));
+    return true;
+  }
+
+  bool lower_constant(const ClassFile::Constant& value) {
+    if (value.kind != ClassFile::Constant::Kind::integer) return push_string();
+    push(Operand::integer(value.number));
+    return true;
+  }
+
+  bool lower_concatenation() {
+    const ClassFile::Constant& site = reference(ClassFile::Constant::Kind::call_site);
+    next_ += 2;
+    const std::string kinds = kinds_in(site.descriptor);
+    if (site.name != "makeConcatWithConstants" || !site.descriptor.ends_with(")Ljava/lang/String;"))
+      throw NoModel{"a lambda, or another call that is linked at run time,"};
+    if (kinds.find_first_of("JDF") != std::string::npos) throw NoModel{"a long or floating-point number"};
+    if (takes_objects(site.descriptor)) require_plain_strings();
+    for (size_t i = 1; i < kinds.size(); ++i) popped();
+    return push_string();
+  }
+
+  void require_plain_strings() const {
+    if (linker_.overrides_to_string()) throw NoModel{"a string that may come from the program's toString"};
+  }
+
+  void lower_new() {
     const std::string& type = reference(ClassFile::Constant::Kind::type).owner;
-    if (type == "java/lang/AssertionError") {
-      out_.emit(Op::error).text = "__assert_fail";
-      return false;
-    }
+    // Only its constructor can use it, where the run ends.
+    if (type == kAssertionError) return push(Operand::integer(0));
     require_initialised(type);
     const uint32_t record = linker_.record(type);
     if (record == kNone) throw NoModel{"an object of the class " + type};
@@ -324,7 +329,6 @@ class MethodLowering {
     const Operand object = pushed();
     out_.assign(object, Op::allocate, {size}).record = record;
     out_.emit(Op::fill, {object, Operand::integer(0), size});
-    return true;
   }
 
   bool lower_variable(uint8_t opcode) {
@@ -346,9 +350,7 @@ class MethodLowering {
     } else if (opcode == bipush || opcode == sipush) {
       push(Operand::integer(signed_bytes(opcode == bipush ? 1 : 2)));
     } else if (opcode == ldc || opcode == ldc_w) {
-      const ClassFile::Constant& value = constant(opcode == ldc ? 1 : 2);
-      push(value.kind == ClassFile::Constant::Kind::integer ? Operand::integer(value.number)
-                                                            : out_.compute(Op::opaque, {}, 64));
+      return lower_constant(constant(opcode == ldc ? 1 : 2));
     } else if (opcode == pop) {
       popped();
     } else if (opcode == dup || opcode == dup_x1 || opcode == swap) {
@@ -369,13 +371,18 @@ class MethodLowering {
       lower_condition(opcode - ifnull, true);
     } else if (opcode >= getstatic && opcode <= putfield) {
       lower_field(opcode);
+    } else if (const ClassFile::Constant* constructor = assertion_failure_at(start_)) {
+      if (takes_objects(constructor->descriptor)) require_plain_strings();
+      return fail_assertion();
     } else if (opcode >= invokevirtual && opcode <= invokestatic) {
       lower_call(opcode);
     } else if (opcode == arraylength) {
       const Operand length = out_.compute(Op::load, {popped()}, linker_.settings.changing_lengths ? 8 : 64);
       push(linker_.settings.changing_lengths ? out_.input(32, 0, INT32_MAX, "args.length") : length);
     } else if (opcode == new_object) {
-      return lower_new();
+      lower_new();
+    } else if (opcode == invokedynamic) {
+      return lower_concatenation();
     } else {
       lower_end(opcode);
       return false;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "frontend/class_file.hpp"
 #include "frontend/java_program.hpp"
@@ -25,6 +26,8 @@ class Linker {
   uint32_t file(const ClassFile& owner);
   /// Whether using the class would run an initialiser that matters.
   bool needs_initialising(const std::string& type) const;
+  /// Whether turning an object into a string could run the program's own code.
+  bool overrides_to_string() const;
 
   const JavaSources& settings;
   Budget& budget;
@@ -35,6 +38,8 @@ class Linker {
  private:
   /// The class and its ancestors, as far as they are known.
   std::vector<const ClassFile*> lineage(const std::string& type) const;
+  /// Those, and their interfaces that have default methods.
+  std::set<const ClassFile*> initialised_with(const std::string& type) const;
 
   const Classes& classes_;
   std::map<const ClassFile::Member*, uint32_t> numbers_;

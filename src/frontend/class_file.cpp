@@ -46,7 +46,7 @@ class ClassReader {
     take(2);
     file_.name = type_name(number(2));
     if (const uint32_t parent = number(2); parent != 0) file_.parent = type_name(parent);
-    take(2 * size_t{number(2)});
+    for (uint32_t left = number(2); left > 0; --left) file_.interfaces.push_back(type_name(number(2)));
     for (auto* members : {&file_.fields, &file_.methods}) {
       for (uint32_t left = number(2); left > 0; --left) members->push_back(member(members == &file_.methods));
     }
@@ -65,7 +65,8 @@ class ClassReader {
     string = 8,
     field = 9,
     interface_method = 11,
-    name_and_type = 12
+    name_and_type = 12,
+    call_site = 18
   };
   struct Entry {
     uint32_t tag = 0;
@@ -130,6 +131,10 @@ class ClassReader {
         const Entry& signature = entry(item.second, name_and_type);
         constant = {item.tag == field ? Kind::field : Kind::method, 0, type_name(item.first), text(signature.first),
                     descriptor(signature.second, item.tag != field)};
+      }
+      if (item.tag == call_site) {
+        const Entry& signature = entry(item.second, name_and_type);
+        constant = {Kind::call_site, 0, "", text(signature.first), descriptor(signature.second, true)};
       }
     }
   }

@@ -10,7 +10,7 @@ namespace cairn::frontend {
 struct ClassFile {
   /// The fields of an entry of the constant pool, resolved.
   struct Constant {
-    enum class Kind : uint8_t { other, integer, string, type, field, method };
+    enum class Kind : uint8_t { other, integer, string, type, field, method, call_site };
 
     Kind kind = Kind::other;
     int32_t number = 0;
@@ -37,6 +37,7 @@ struct ClassFile {
 
   std::string name;
   std::string parent;
+  std::vector<std::string> interfaces;
   std::string source;
   std::vector<Constant> constants;
   std::vector<Member> fields;

@@ -53,8 +53,35 @@ std::vector<const ClassFile*> Linker::lineage(const std::string& type) const {
   return line;
 }
 
+std::set<const ClassFile*> Linker::initialised_with(const std::string& type) const {
+  std::vector<const ClassFile*> pending = lineage(type);
+  std::set<const ClassFile*> seen(pending.begin(), pending.end());
+  std::set<const ClassFile*> initialised_too = seen;
+  const auto is_default = [](const ClassFile::Member& method) { return !method.is_static && !method.code.empty(); };
+  for (size_t next = 0; next < pending.size(); ++next) {
+    for (const std::string& name : pending[next]->interfaces) {
+      budget.tick();
+      const auto found = classes_.find(name);
+      if (found == classes_.end() || !seen.insert(&found->second).second) continue;
+      pending.push_back(&found->second);
+      if (std::ranges::any_of(found->second.methods, is_default)) initialised_too.insert(&found->second);
+    }
+  }
+  return initialised_too;
+}
+
+bool Linker::overrides_to_string() const {
+  return std::ranges::any_of(classes_, [&](const auto& entry) {
+    const std::vector<ClassFile::Member>& own = entry.second.methods;
+    budget.tick(1 + own.size() / 8);
+    // Object's toString calls hashCode.
+    return find_member(own, {.name = "toString", .descriptor = "()Ljava/lang/String;"}) != nullptr ||
+           find_member(own, {.name = "hashCode", .descriptor = "()I"}) != nullptr;
+  });
+}
+
 bool Linker::needs_initialising(const std::string& type) const {
-  return std::ranges::any_of(lineage(type), [&](const ClassFile* file) {
+  return std::ranges::any_of(initialised_with(type), [&](const ClassFile* file) {
     // For `assert`, javac writes an initialiser of 17 bytes that only asks whether assertions are on.
     const ClassFile::Member* initialiser = find_member(file->methods, {.name = "<clinit>", .descriptor = "()V"});
     const bool asserts = find_member(file->fields, {.name = "$assertionsDisabled", .descriptor = "Z"}) != nullptr;
@@ -156,7 +183,7 @@ program::Program lower_classes(const Classes& classes, const std::string& first,
         linker.needs_initialising(first)
             ? kNone
             : linker.function({.owner = first, .name = "<clinit>", .descriptor = "()V"}, false);
-    if (initialiser == kNone) out.emit(Op::unsupported).text = "the initialiser of a superclass";
+    if (initialiser == kNone) out.emit(Op::unsupported).text = "the initialiser of a superclass or an interface";
     if (initialiser != kNone) out.emit(Op::call, {{Operand::Kind::function, initialiser}});
   }
   linker.program.entry = linker.function({.owner = first, .name = entry.name, .descriptor = entry.descriptor}, false);
