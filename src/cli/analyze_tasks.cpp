@@ -62,7 +62,7 @@ void analyze_task_definition(Results& results) {
 }  // namespace
 
 void analyze(Results& results) {
-  if (frontend::is_task_definition(results.input())) return analyze_task_definition(results);
+  if (is_task_definition(results.input())) return analyze_task_definition(results);
   analyze_program(results, results.options(), "");
 }
 

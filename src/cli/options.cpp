@@ -7,7 +7,7 @@
 
 #include "cli/option_table.hpp"
 #include "cli/terminal.hpp"
-#include "frontend/task_definition.hpp"
+#include "formats/definition_file.hpp"
 #include "report/report.hpp"
 
 namespace cairn::cli {
@@ -101,8 +101,8 @@ class Parser {
   /// The files of one program are one input, and each of SV-COMP's tasks is one.
   void choose_inputs() {
     const std::vector<std::string>& sources = options_.sources;
-    const bool tasks = options_.command == "analyze" && std::ranges::any_of(sources, frontend::is_task_definition);
-    if (tasks && !std::ranges::all_of(sources, frontend::is_task_definition))
+    const bool tasks = options_.command == "analyze" && std::ranges::any_of(sources, is_task_definition);
+    if (tasks && !std::ranges::all_of(sources, is_task_definition))
       throw CLI::ValidationError("a .yml task names its own files, so no others can go with it");
     if (!sources.empty()) options_.inputs = tasks ? sources : std::vector{sources[0]};
     if (!options_.proof.empty() && options_.inputs.size() > 1)
@@ -125,6 +125,8 @@ class Parser {
 };
 
 }  // namespace
+
+bool is_task_definition(const std::string& path) { return extension_of(path) == "yml" || extension_of(path) == "yaml"; }
 
 std::variant<Options, int> parse_options(int argc, const char* const* argv) {
   return Parser(argc > 1 ? argv[1] : "").parse(argc, argv);

@@ -61,6 +61,9 @@ struct Options {
   bool json = false;
 };
 
+/// Whether the name is that of one of SV-COMP's tasks.
+bool is_task_definition(const std::string& path);
+
 /// The options or, after help or a usage error was printed, the exit status. Throws LostOutput.
 std::variant<Options, int> parse_options(int argc, const char* const* argv);
 

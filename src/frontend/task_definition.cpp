@@ -28,7 +28,9 @@ class TaskReader {
     } catch (const YAML::DeepRecursion& error) {
       fail(error.mark, "this is nested too deeply");
     } catch (const YAML::Exception& error) {
-      fail(error.mark, error.msg);
+      const bool after_tab = error.mark.pos > 0 && source_.text().substr(0, error.mark.pos).ends_with('\t');
+      fail(error.mark,
+           after_tab ? "YAML is indented with spaces, and not with tabs" : "this is no valid YAML: " + error.msg);
     }
   }
 
@@ -98,8 +100,6 @@ class TaskReader {
 };
 
 }  // namespace
-
-bool is_task_definition(const std::string& path) { return path.ends_with(".yml") || path.ends_with(".yaml"); }
 
 TaskDefinition read_task_definition(const Source& source) { return TaskReader(source).read(); }
 

@@ -16,9 +16,6 @@ struct TaskDefinition {
   std::vector<std::string> compiler_flags;  ///< for the data model
 };
 
-/// By the file's name.
-bool is_task_definition(const std::string& path);
-
 /// Formats 1.0 and 2.0. Throws InputError.
 TaskDefinition read_task_definition(const Source& source);
 

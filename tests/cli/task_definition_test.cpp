@@ -46,8 +46,8 @@ TEST_F(TaskDefinitions, AnOptionPicksOnePropertyWithItsEntry) {
   sandbox.write("two/a.c", "void other(void); int main(void) {} void start(void) { other(); }");
   sandbox.write("two/b.c", "void other(void) { for (;;); }");
   sandbox.write("two/start.prp", "CHECK( init(start()), LTL(F end) )\n");
-  sandbox.write("two/t.yml", "format_version: 1.0\ninput_files: ['*.c']\nproperties: [{property_file: start.prp}]");
-  EXPECT_EQ(sandbox.cairn({"analyze", "two/t.yml", "--property", "termination", "--json"}).verdicts(), "false");
+  sandbox.write("two/t.YML", "format_version: 1.0\ninput_files: ['*.c']\nproperties: [{property_file: start.prp}]");
+  EXPECT_EQ(sandbox.cairn({"analyze", "two/t.YML", "--property", "termination", "--json"}).verdicts(), "false");
 }
 
 TEST_F(TaskDefinitions, FaultsHaveTheirPositions) {
@@ -59,7 +59,8 @@ TEST_F(TaskDefinitions, FaultsHaveTheirPositions) {
            {start + "options: {data_model: ILP16}", "t.yml:3:23: error: expected ILP32 or LP64"},
            {start + "properties:\n- expected_verdict: true", "t.yml:4:3: error: 'property_file' is missing"},
            {start + "properties: [{property_file: none.prp}]", "none.prp: error: cannot read"},
-           {start + "properties: [", "t.yml:"},
+           {start + "properties: [", "this is no valid YAML"},
+           {start + "properties:\n\t- property_file: a.prp", "t.yml:4:2: error: YAML is indented with spaces"},
            {start + "x: " + std::string(5000, '['), "nested too deeply"},
            {start, "the task lists no property"}}) {
     sandbox.write("t.yml", text);
