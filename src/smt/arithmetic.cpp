@@ -1,7 +1,7 @@
 #include "smt/arithmetic.hpp"
 
 #include <algorithm>
-#include <future>
+#include <utility>
 
 #include "smt/watchdog.hpp"
 #include "smt/z3_api.hpp"
@@ -15,8 +15,7 @@ namespace {
 constexpr unsigned kResourceLimit = 2'000'000;
 /// What a small question costs, in the budget's steps.
 constexpr uint64_t kStepsPerQuestion = 5000;
-constexpr size_t kFewVariables = 100;
-constexpr std::chrono::milliseconds kWaitForZ3{20};
+constexpr size_t kStackForArithmetic = size_t{8} << 20U;
 
 }  // namespace
 
@@ -28,20 +27,16 @@ class Arithmetic::Context {
     api_.del_config(config);
     api_.set_error_handler(context_, nullptr);
     integers_ = api_.mk_int_sort(context_);
-    watchdog_.emplace(context_);
   }
   Context(const Context&) = delete;
   ~Context() {
-    watchdog_.reset();
     for (Z3_solver solver : {ground_, quantified_}) {
       if (solver != nullptr) api_.solver_dec_ref(context_, solver);
     }
     api_.del_context(context_);
   }
 
-  Watchdog& watchdog() { return *watchdog_; }
-  void interrupt() { api_.interrupt(context_); }
-  bool has_large_question() const { return mentioned_.size() > kFewVariables; }
+  Z3_context context() const { return context_; }
 
   Z3_ast variable(Var number) {
     mentioned_.emplace(number, 0);
@@ -74,7 +69,20 @@ class Arithmetic::Context {
   }
 
   /// With `want_values`, the assignment has each variable that was mentioned since the last call.
-  std::optional<Assignment> check(Z3_ast formula, bool quantified, bool want_values) {
+  /// `self` is emptied if the budget runs out.
+  static std::optional<Assignment> check(std::unique_ptr<Context>& self, Z3_ast formula, bool quantified,
+                                         bool want_values, Budget& budget) {
+    Context& own = *self;
+    return own.watchdog_.watch(budget, self, [&] {
+      std::optional<Assignment> values;
+      own.watchdog_.unattended(
+          [&own, &values, formula, quantified, want_values] { values = own.decide(formula, quantified, want_values); });
+      return values;
+    });
+  }
+
+ private:
+  std::optional<Assignment> decide(Z3_ast formula, bool quantified, bool want_values) {
     Z3_solver solver = solver_for(quantified);
     Assignment values = std::exchange(mentioned_, {});
     api_.solver_push(context_, solver);
@@ -89,7 +97,6 @@ class Arithmetic::Context {
     return values;
   }
 
- private:
   Z3_ast number(int64_t value) { return api_.mk_int64(context_, value, integers_); }
 
   Z3_ast atom(const Constraint& constraint) {
@@ -143,7 +150,7 @@ class Arithmetic::Context {
 
   const Z3Api& api_ = z3();
   Z3_context context_ = nullptr;
-  std::optional<Watchdog> watchdog_;
+  Watchdog watchdog_{kStackForArithmetic};
   Z3_sort integers_ = nullptr;
   Z3_solver ground_ = nullptr;
   Z3_solver quantified_ = nullptr;
@@ -155,32 +162,8 @@ Arithmetic::~Arithmetic() = default;
 
 Arithmetic::Context& Arithmetic::context() {
   budget_.tick(kStepsPerQuestion);
-  if (!context_) context_ = std::make_shared<Context>();
+  if (!context_) context_ = std::make_unique<Context>();
   return *context_;
-}
-
-/// Z3 can take minutes to notice an interruption while it works on a large matrix. So such a question gets a thread,
-/// which is left behind with the context if the budget runs out. `check` must therefore refer to nothing else.
-template <class Check>
-std::optional<Assignment> Arithmetic::within_budget(const Check& check) {
-  try {
-    if (!context_->has_large_question()) return context_->watchdog().watch(budget_, [&] { return check(*context_); });
-    std::packaged_task<std::optional<Assignment>()> task([check, own = context_] { return check(*own); });
-    std::future<std::optional<Assignment>> answer = task.get_future();
-    std::thread worker(std::move(task));
-    try {
-      while (answer.wait_for(kWaitForZ3) != std::future_status::ready) budget_.poll();
-    } catch (...) {
-      worker.detach();
-      std::exchange(context_, nullptr)->interrupt();
-      throw;
-    }
-    worker.join();
-    return answer.get();
-  } catch (const BudgetExhausted&) {
-    context_.reset();
-    throw;
-  }
 }
 
 std::optional<Assignment> Arithmetic::solve(const Conjunction& facts, std::span<const Disjunction> choices) {
@@ -188,7 +171,7 @@ std::optional<Assignment> Arithmetic::solve(const Conjunction& facts, std::span<
   Context& solver = context();
   std::vector<Z3_ast> parts{solver.all(facts)};
   for (const Disjunction& choice : choices) parts.push_back(solver.any(choice));
-  return within_budget([formula = solver.both(parts)](Context& own) { return own.check(formula, false, true); });
+  return Context::check(context_, solver.both(parts), false, true, budget_);
 }
 
 bool Arithmetic::implies(const Conjunction& facts, std::span<const Var> witnesses, Conjunction goal) {
@@ -219,8 +202,7 @@ bool Arithmetic::implies(const Conjunction& facts, std::span<const Var> witnesse
   Context& solver = context();
   Z3_ast refutation = solver.negation(solver.all(goal));
   if (!open.empty()) refutation = solver.for_all(open, refutation);
-  return !within_budget([formula = solver.both({solver.all(facts), refutation}),
-                         quantified = !open.empty()](Context& own) { return own.check(formula, quantified, false); });
+  return !Context::check(context_, solver.both({solver.all(facts), refutation}), !open.empty(), false, budget_);
 }
 
 }  // namespace cairn::smt

@@ -33,11 +33,9 @@ class Arithmetic {
  private:
   class Context;
   Context& context();
-  template <class Check>
-  std::optional<Assignment> within_budget(const Check& check);
 
   Budget& budget_;
-  std::shared_ptr<Context> context_;
+  std::unique_ptr<Context> context_;
 };
 
 }  // namespace cairn::smt

@@ -18,13 +18,15 @@ constexpr unsigned kMostInstances = 100'000;
 /// Instances that come from a longer chain of instances than this wait until nothing else is left to try.
 constexpr double kEagerDepth = 10;
 constexpr double kLazyDepth = 100;
+/// Translation and Z3 recurse over terms. Pages are taken as they are touched.
+constexpr size_t kStackForProver = size_t{512} << 20U;
 
 }  // namespace
 
 /// Z3's stack of scopes follows the path: one opens at each condition.
 class Prover::Session {
  public:
-  explicit Session(const Terms& terms) : terms_(terms), z3_(terms), context_(z3_.context()) {}
+  explicit Session(const Terms& terms) : terms_(terms), z3_(terms, watchdog_), context_(z3_.context()) {}
   Session(const Session&) = delete;
   ~Session() { forget(); }
 
@@ -39,25 +41,26 @@ class Prover::Session {
   /// Making a solver takes as long as dozens of questions, so it is kept.
   void start_over() {
     if (solver_ == nullptr) return;
-    api_.solver_pop(context_, solver_, count(scopes_) + 1);
-    api_.solver_push(context_, solver_);
+    pop(count(scopes_) + 1);
+    push();
     scopes_.clear();
     rewind({});
   }
 
-  Answer ask(const Path& path, const Question& question, const Budget& budget) {
-    return watchdog_.watch(budget, [&] { return ask(path, question); });
-  }
+  Z3_context context() const { return context_; }
+  Watchdog& watchdog() { return watchdog_; }
 
   Answer ask(const Path& path, const Question& question) {
     follow(path, question.goal);
-    api_.solver_push(context_, solver_);
+    push();
     z3_.check_error();
-    api_.solver_assert(context_, solver_, api_.mk_not(context_, z3_(question.goal)));
+    tell(api_.mk_not(context_, z3_(question.goal)));
     std::vector<Z3_ast> switches;
     for (const Term one : question.switches) switches.push_back(z3_(one));
     api_.update_param_value(context_, "rlimit", std::to_string(question.steps).c_str());
-    const Z3_lbool result = api_.solver_check_assumptions(context_, solver_, count(switches), switches.data());
+    Z3_lbool result = Z3_L_UNDEF;
+    watchdog_.unattended(
+        [&] { result = api_.solver_check_assumptions(context_, solver_, count(switches), switches.data()); });
     z3_.check_error();
     // Past its limit on instances, Z3 drops new ones without a word.
     const uint64_t before = std::exchange(instances_, count_instances());
@@ -72,10 +75,11 @@ class Prover::Session {
       answer.values = values(question.watched);
     }
     api_.update_param_value(context_, "rlimit", "0");
-    api_.solver_pop(context_, solver_, 1);
+    pop(1);
     // Z3 drops the work that was pending when it was stopped, and would miss instances afterwards. Its count of
     // instances is higher than the one that it shows, hence the margin.
-    if (answer.outcome == Outcome::limit || instances_ >= before + kMostInstances / 10) forget();
+    if (answer.outcome == Outcome::limit || instances_ >= before + kMostInstances / 10)
+      watchdog_.unattended([&] { forget(); });
     return answer;
   }
 
@@ -90,6 +94,17 @@ class Prover::Session {
   };
 
   static bool is_incomplete(std::string_view reason) { return reason.find("incomplete") != std::string_view::npos; }
+
+  // Z3 simplifies a formula when it is told, and draws conclusions when a scope opens.
+  void tell(Z3_ast formula) {
+    watchdog_.unattended([&] { api_.solver_assert(context_, solver_, formula); });
+  }
+  void push() {
+    watchdog_.unattended([&] { api_.solver_push(context_, solver_); });
+  }
+  void pop(uint32_t scopes) {
+    watchdog_.unattended([&] { api_.solver_pop(context_, solver_, scopes); });
+  }
 
   uint64_t count_instances() {
     Z3_stats statistics = api_.solver_get_statistics(context_, solver_);
@@ -123,7 +138,7 @@ class Prover::Session {
     api_.params_set_double(context_, params, key("qi.lazy_threshold"), kLazyDepth);
     api_.solver_set_params(context_, solver_, params);
     api_.params_dec_ref(context_, params);
-    api_.solver_push(context_, solver_);
+    push();
     instances_ = 0;
   }
 
@@ -143,7 +158,7 @@ class Prover::Session {
       if (scopes_.empty()) {
         start_over();
       } else {
-        api_.solver_pop(context_, solver_, 1);
+        pop(1);
         rewind(scopes_.back());
         scopes_.pop_back();
       }
@@ -166,9 +181,9 @@ class Prover::Session {
       if (fact.role == Path::Role::condition) {
         scopes_.push_back(
             {told_.size(), seen_terms_.size(), seen_symbols_.size(), loaded_axioms_.size(), axioms_considered_});
-        api_.solver_push(context_, solver_);
+        push();
       }
-      if (fact.role != Path::Role::lemma) api_.solver_assert(context_, solver_, z3_(fact.formula));
+      if (fact.role != Path::Role::lemma) tell(z3_(fact.formula));
       told_.push_back(points[told_.size()]);
     }
   }
@@ -180,7 +195,7 @@ class Prover::Session {
     };
     if (loaded_axioms_.has(index) || !(axiom.keys.empty() || std::ranges::any_of(axiom.keys, met))) return;
     loaded_axioms_.add(index);
-    api_.solver_assert(context_, solver_, z3_(axiom.formula));
+    tell(z3_(axiom.formula));
     unseen_.push_back(axiom.formula);
   }
 
@@ -212,19 +227,21 @@ class Prover::Session {
 
   std::vector<std::string> values(const TermList& watched) {
     std::vector<std::string> texts;
-    Z3_model model = api_.solver_get_model(context_, solver_);
+    Z3_model model = nullptr;
+    watchdog_.unattended([&] { model = api_.solver_get_model(context_, solver_); });
     if (model == nullptr) return texts;
     api_.model_inc_ref(context_, model);
     for (const Term term : watched) {
-      Z3_ast value = nullptr;
-      if (!api_.model_eval(context_, model, z3_(term), true, &value)) {
-        texts.emplace_back("?");
-      } else if (api_.get_ast_kind(context_, value) == Z3_NUMERAL_AST &&
-                 terms_[terms_.sort_of(term)].interpretation.empty()) {
-        texts.emplace_back(api_.get_numeral_string(context_, value));
-      } else {
-        texts.emplace_back(api_.ast_to_string(context_, value));
-      }
+      watchdog_.unattended([&, expression = z3_(term), plain = terms_[terms_.sort_of(term)].interpretation.empty()] {
+        Z3_ast value = nullptr;
+        if (!api_.model_eval(context_, model, expression, true, &value)) {
+          texts.emplace_back("?");
+        } else if (plain && api_.get_ast_kind(context_, value) == Z3_NUMERAL_AST) {
+          texts.emplace_back(api_.get_numeral_string(context_, value));
+        } else {
+          texts.emplace_back(api_.ast_to_string(context_, value));
+        }
+      });
     }
     api_.model_dec_ref(context_, model);
     return texts;
@@ -232,9 +249,9 @@ class Prover::Session {
 
   const Z3Api& api_ = z3();
   const Terms& terms_;
+  Watchdog watchdog_{kStackForProver};
   Z3Translation z3_;
   Z3_context context_;
-  Watchdog watchdog_{context_};
   Z3_solver solver_ = nullptr;
   std::vector<Extent> scopes_;
   std::vector<Path::Point> told_;
@@ -261,13 +278,11 @@ Prover::Answer Prover::ask(const Path& path, const Question& question, Budget& b
   if (!session_) session_ = std::make_unique<Session>(terms_);
   Answer answer;
   try {
-    answer = session_->ask(path, question, budget);
-  } catch (const BudgetExhausted&) {
-    session_.reset();
-    throw;
+    Session& session = *session_;
+    answer = session.watchdog().watch(budget, session_, [&] { return session.ask(path, question); });
   } catch (...) {
     // Z3 may still hold the negated goal.
-    session_->forget();
+    if (session_) session_->forget();
     budget.poll();
     throw;
   }

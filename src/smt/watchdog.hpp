@@ -1,47 +1,49 @@
-// Stops Z3 when a budget runs out, as Z3 cannot be made to poll it.
+// Ends a question to Z3 when its budget runs out. Z3 cannot be made to poll one, and it can take minutes to notice an
+// interruption while it works on a large matrix or a huge number. So it gets a thread, which can be left behind.
 #pragma once
 
-#include <exception>
-#include <mutex>
+#include <pthread.h>
+
+#include <functional>
+#include <memory>
 #include <optional>
-#include <thread>
 
 #include "smt/z3_api.hpp"
 #include "support/budget.hpp"
 
 namespace cairn::smt {
 
-/// Must be destroyed before its context. Its thread starts at the first budget that has a limit.
+/// A member of the object that owns the context. Its thread starts at the first budget that has a limit.
 class Watchdog {
  public:
-  explicit Watchdog(Z3_context context) : context_(context) {}
+  explicit Watchdog(size_t stack_bytes);
+  Watchdog(const Watchdog&) = delete;
+  ~Watchdog();
 
   /// Runs `work`, which calls Z3. If the budget runs out meanwhile, this throws BudgetExhausted whatever Z3 answered,
-  /// and the context must not be asked again.
-  template <class Work>
-  auto watch(const Budget& budget, const Work& work) {
-    begin(budget);
+  /// and takes the owner away, to destroy it once Z3 has returned.
+  template <class Owner, class Work>
+  auto watch(Budget& budget, std::unique_ptr<Owner>& owner, const Work& work) {
     std::optional<decltype(work())> result;
-    try {
-      result.emplace(work());
-    } catch (...) {
-      end();
-      throw;
-    }
-    end();
+    run(budget, owner->context(), [&] { result.emplace(work()); }, [&] { return Orphan(std::move(owner)); });
     return std::move(*result);
   }
 
- private:
-  void begin(const Budget& budget);
-  void end();
-  void patrol(const std::stop_token& stop);
+  /// For each part of the work that may take long. The caller of watch() may go away meanwhile, so `call` must refer
+  /// only to the owner and to the work's own variables, and the work must catch nothing that this throws.
+  void unattended(const std::function<void()>& call);
 
-  Z3_context context_;
-  std::mutex mutex_;  ///< guards the next two
-  std::optional<Budget> watched_;
-  std::exception_ptr exhaustion_;
-  std::jthread thread_;
+ private:
+  using Orphan = std::shared_ptr<void>;
+  struct Post;
+
+  void run(Budget& budget, Z3_context context, const std::function<void()>& work,
+           const std::function<Orphan()>& take_owner);
+  void start();
+
+  size_t stack_bytes_;
+  std::shared_ptr<Post> post_;
+  std::optional<pthread_t> thread_;
 };
 
 }  // namespace cairn::smt

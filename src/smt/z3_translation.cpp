@@ -30,7 +30,7 @@ bool stays_inside_brackets(std::string_view text) {
 
 }  // namespace
 
-Z3Translation::Z3Translation(const Terms& terms) : terms_(terms) {
+Z3Translation::Z3Translation(const Terms& terms, Watchdog& watchdog) : terms_(terms), watchdog_(watchdog) {
   Z3_config config = api_.mk_config();
   api_.set_param_value(config, "auto_config", "false");
   context_ = api_.mk_context(config);
@@ -54,8 +54,10 @@ Z3_ast Z3Translation::parse_equation(const std::string& text, const std::string&
   for (Z3_func_decl constant : constants) names.push_back(api_.get_decl_name(context_, constant));
   Z3_ast_vector parsed = nullptr;
   if (stays_inside_brackets(text)) {
-    parsed = api_.parse_smtlib2_string(context_, script.c_str(), 0, nullptr, nullptr, count(names), names.data(),
-                                       constants.data());
+    watchdog_.unattended([&] {
+      parsed = api_.parse_smtlib2_string(context_, script.c_str(), 0, nullptr, nullptr, count(names), names.data(),
+                                         constants.data());
+    });
   }
   if (parsed == nullptr || api_.get_error_code(context_) != Z3_OK) {
     throw GiveUp(fmt::format("Z3 does not understand the interpretation \"{}\"", text));
@@ -112,6 +114,15 @@ Z3_ast Z3Translation::operator()(Term term) {
   });
 }
 
+/// Z3 reads digits in quadratic time.
+Z3_ast Z3Translation::numeral(Term term) {
+  Z3_ast made = nullptr;
+  watchdog_.unattended([&, digits = terms_.digits_of(term), integers = sort(kInt)] {
+    made = api_.mk_numeral(context_, digits.c_str(), integers);
+  });
+  return made;
+}
+
 Z3_ast Z3Translation::quantifier(Term term) {
   std::vector<Z3_app> variables;
   for (const Term variable : terms_.variables_of(term)) variables.push_back(api_.to_app(context_, (*this)(variable)));
@@ -140,7 +151,7 @@ Z3_ast Z3Translation::translate(Term term) {
       if (node.sort == kInt) return api_.mk_int64(context_, value.numerator, sort(kInt));
       return api_.mk_real(context_, static_cast<int>(value.numerator), static_cast<int>(value.denominator));
     }
-    case Op::numeral: return api_.mk_numeral(context_, terms_.digits_of(term).c_str(), sort(kInt));
+    case Op::numeral: return numeral(term);
     case Op::variable: return api_.mk_const(context_, symbol("?", node.data), sort(node.sort));
     case Op::apply:
       if (!terms_[Symbol{node.data}].interpretation.empty()) return interpreted(terms_[Symbol{node.data}], parts);

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "smt/terms.hpp"
-#include "smt/z3_api.hpp"
+#include "smt/watchdog.hpp"
 
 namespace cairn::smt {
 
 class Z3Translation {
  public:
-  explicit Z3Translation(const Terms& terms);
+  Z3Translation(const Terms& terms, Watchdog& watchdog);
   Z3Translation(const Z3Translation&) = delete;
   ~Z3Translation() { api_.del_context(context_); }
 
@@ -21,6 +21,7 @@ class Z3Translation {
   Z3_sort sort(Sort id);
   Z3_func_decl declaration(Symbol symbol);
   Z3_ast translate(Term term);
+  Z3_ast numeral(Term term);
   Z3_ast quantifier(Term term);
   Z3_ast interpreted(const SymbolInfo& info, std::vector<Z3_ast>& arguments);
   /// The first side of the one equation that the script asserts.
@@ -29,6 +30,7 @@ class Z3Translation {
 
   const Z3Api& api_ = z3();
   const Terms& terms_;
+  Watchdog& watchdog_;
   Z3_context context_;
   std::vector<Z3_sort> sorts_;
   std::vector<Z3_func_decl> declarations_;
