@@ -161,9 +161,8 @@ class Checker {
     Atom call = goal.take_left(number);
     const auto [start, end] = ends(call);
     require(goal.known_distinct(start, end), "the segment may be empty");
-    goal.assume_allocated(start);
     call.allocated.push_back(start);
-    goal.left[number] = std::move(call);
+    goal.put_left(number, std::move(call));
   }
 
   /// A segment from a to b, and one from b to c, make one from a to c if c is none of the first one's cells.

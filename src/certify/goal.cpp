@@ -1,6 +1,7 @@
 #include "certify/goal.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "certify/flaw.hpp"
 
@@ -25,6 +26,7 @@ Vars nil_and(const Vars& arguments) {
 Goal::Goal(const proof::Statement& statement, const proof::Invariants& invariants, Budget& budget)
     : invariants_(&invariants), budget_(&budget), outside_(statement.outside) {
   Vars renaming = extend({}, statement.left, false);
+  add_part(nil_and(outside_));
   add_left(statement.left, renaming);
   for (auto& [number, atom] : left) atom.ancestor = atom.predicate.valid() ? number : kNone;
   renaming.resize(statement.left.free_count + 1);
@@ -48,44 +50,54 @@ Var Goal::find(Var variable) const {
 void Goal::assume_equal(Var a, Var b) {
   a = find(a);
   b = find(b);
-  variables_[std::max(a, b)].parent = std::min(a, b);
+  if (a == b) return;
+  Slot& kept = variables_[std::min(a, b)];
+  Slot& gone = variables_[std::max(a, b)];
+  gone.parent = kept.parent;
+  std::ranges::copy(std::exchange(gone.unequal, {}), std::back_inserter(kept.unequal));
+  std::ranges::copy(std::exchange(gone.parts, {}), std::back_inserter(kept.parts));
 }
 
-void Goal::assume_allocated(Var source) {
-  budget_->tick((outside_.size() + left.size()) / 16);
-  assume_distinct(source, kNil);
-  for (const Var other : outside_) assume_distinct(source, other);
-  for (const auto& [number, atom] : left) {
-    for (const Var other : atom.allocated) assume_distinct(source, other);
-  }
+void Goal::assume_distinct(Var a, Var b) {
+  variables_[find(a)].unequal.push_back(b);
+  variables_[find(b)].unequal.push_back(a);
+}
+
+/// Two cells of one part may be the same.
+uint32_t Goal::add_part(const Vars& cells) {
+  for (const Var cell : cells) variables_[find(cell)].parts.push_back(count(ends_));
+  ends_.push_back(kNone);
+  return count(ends_) - 1;
 }
 
 void Goal::add_left(const Formula& formula, const Vars& renaming, uint32_t ancestor) {
   Atoms atoms = formula;
   atoms.rename(renaming);
   for (const auto& [a, b] : atoms.equal) assume_equal(a, b);
-  distinct_.insert(distinct_.end(), atoms.distinct.begin(), atoms.distinct.end());
+  for (const auto& [a, b] : atoms.distinct) assume_distinct(a, b);
   facts_.insert(facts_.end(), atoms.arithmetic.begin(), atoms.arithmetic.end());
   addresses_.insert(addresses_.end(), atoms.addresses.begin(), atoms.addresses.end());
-  for (Atom& fresh : spatial_atoms(atoms)) {
+  for (Atom& atom : spatial_atoms(atoms)) {
     const uint32_t number = next_atom_++;
-    Atom& atom = left[number] = std::move(fresh);
-    Vars sources;
     if (atom.predicate.valid()) {
       const proof::Invariant& invariant = (*invariants_)[atom.predicate];
       std::ranges::move(instance(invariant, atom.arguments, proof::size_variable(number)), std::back_inserter(facts_));
-      for (const Var parameter : invariant.allocated) sources.push_back(atom.arguments[parameter - 1]);
+      for (const Var parameter : invariant.allocated) atom.allocated.push_back(atom.arguments[parameter - 1]);
       atom.ancestor = ancestor;
       atom.unfolded = ancestor != kNone;
     } else if (atom.field == kNone) {
-      sources.push_back(atom.arguments[0]);
+      atom.allocated.push_back(atom.arguments[0]);
     } else {
       assume_distinct(atom.arguments[0], kNil);
     }
-    // Two parameters that a call allocates may be the same cell.
-    for (const Var source : sources) assume_allocated(source);
-    atom.allocated = sources;
+    put_left(number, std::move(atom));
   }
+}
+
+void Goal::put_left(uint32_t number, Atom atom) {
+  budget_->tick();
+  atom.part = add_part(atom.allocated);
+  left[number] = std::move(atom);
 }
 
 void Goal::add_right(const Formula& formula, const Vars& renaming) {
@@ -98,7 +110,9 @@ void Goal::add_right(const Formula& formula, const Vars& renaming) {
 
 Atom Goal::take_left(uint32_t number) {
   require(left.contains(number), "there is no such atom on the left");
-  return std::move(left.extract(number).mapped());
+  Atom atom = std::move(left.extract(number).mapped());
+  ends_[atom.part] = count(ends_);
+  return atom;
 }
 
 Atom Goal::take_right(uint32_t number) {
@@ -143,16 +157,32 @@ bool Goal::is_nonempty(const Atom& atom) const {
 
 void Goal::frame(const Atom& atom) {
   outside_.insert(outside_.end(), atom.allocated.begin(), atom.allocated.end());
+  add_part(atom.allocated);
   framed |= is_nonempty(atom);
 }
 
 bool Goal::known_distinct(Var a, Var b) const {
   a = find(a);
   b = find(b);
-  return std::ranges::any_of(distinct_, [&](VarPair pair) {
-    const Var first = find(pair.left);
-    return (first == a && find(pair.right) == b) || (first == b && find(pair.right) == a);
-  });
+  for (const uint32_t part : variables_[a].parts) {
+    if (std::ranges::any_of(variables_[b].parts, [&](uint32_t other) { return are_disjoint(part, other); }))
+      return true;
+  }
+  if (variables_[a].unequal.size() > variables_[b].unequal.size()) std::swap(a, b);
+  return std::ranges::any_of(variables_[a].unequal, [&](Var other) { return find(other) == b; });
+}
+
+std::vector<VarPair> Goal::distinct() const {
+  Vars classes;
+  std::vector<VarPair> pairs;
+  for (Var a = 0; a < variables_.size(); ++a) {
+    if (variables_[a].parts.empty() && variables_[a].unequal.empty()) continue;
+    classes.push_back(a);
+    for (const Var b : classes) {
+      if (known_distinct(a, b)) pairs.push_back({a, b});
+    }
+  }
+  return pairs;
 }
 
 bool Goal::known_outside(Var variable) const {
@@ -161,14 +191,14 @@ bool Goal::known_outside(Var variable) const {
 }
 
 bool Goal::known_elsewhere(Var variable) const {
-  return known_outside(variable) || std::ranges::any_of(left, [&](const auto& entry) {
-           return std::ranges::any_of(entry.second.allocated,
-                                      [&](Var source) { return find(source) == find(variable); });
-         });
+  return std::ranges::any_of(variables_[find(variable)].parts, [&](uint32_t part) { return ends_[part] == kNone; });
 }
 
 bool Goal::pointers_contradict() const {
-  return std::ranges::any_of(distinct_, [&](VarPair pair) { return find(pair.left) == find(pair.right); });
+  for (Var variable = 0; variable < variables_.size(); ++variable) {
+    if (variables_[variable].parent == variable && known_distinct(variable, variable)) return true;
+  }
+  return false;
 }
 
 bool Goal::pure_part_follows(smt::Arithmetic& arithmetic) {

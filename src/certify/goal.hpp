@@ -17,6 +17,7 @@ struct Atom {
   Vars arguments;  ///< of a points-to atom: the source, then the values
   // These count on the left only.
   Vars allocated;             ///< where it is known to own whole cells
+  uint32_t part = kNone;      ///< of the heap, which has those cells
   uint32_t ancestor = kNone;  ///< the call of the lemma's statement that it is, or stems from
   bool unfolded = false;      ///< whether it stems from the ancestor by unfolding
 
@@ -40,15 +41,15 @@ class Goal {
   /// These conjoin the formula, renamed, and number its spatial atoms.
   void add_left(const Formula& formula, const Vars& renaming, uint32_t ancestor = kNone);
   void add_right(const Formula& formula, const Vars& renaming);
+  /// The atom must be separate from the left ones and from what is outside.
+  void put_left(uint32_t number, Atom atom);
   /// These remove an atom. They refuse a number that names none.
   Atom take_left(uint32_t number);
   Atom take_right(uint32_t number);
 
   void assume_equal(Var a, Var b);
-  void assume_distinct(Var a, Var b) { distinct_.push_back({a, b}); }
+  void assume_distinct(Var a, Var b);
   void assume(const Constraint& constraint) { facts_.push_back(constraint); }
-  /// Notes that an atom, which is not among the left ones now, owns a cell here.
-  void assume_allocated(Var source);
   /// Adds an equation, between pointers or integers, to the right side.
   void demand_equal(Var a, Var b);
   /// Binds existential pointers by the equations among the demands.
@@ -76,7 +77,8 @@ class Goal {
   bool pure_part_follows(smt::Arithmetic& arithmetic);
 
   const smt::Conjunction& facts() const { return facts_; }
-  const std::vector<VarPair>& distinct() const { return distinct_; }
+  /// All pairs that are known to differ, to show the goal.
+  std::vector<VarPair> distinct() const;
   const std::vector<FieldAddress>& addresses() const { return addresses_; }
 
   std::map<uint32_t, Atom> left;
@@ -89,13 +91,21 @@ class Goal {
     Var parent;
     bool integer;
     bool existential;
+    // These count for the variable that stands for a class.
+    Vars unequal;
+    Vars parts;  ///< that have a cell at it
   };
+
+  uint32_t add_part(const Vars& cells);
+  bool are_disjoint(uint32_t a, uint32_t b) const { return a != b && std::max(a, b) < ends_[std::min(a, b)]; }
 
   const proof::Invariants* invariants_;
   Budget* budget_;
   std::vector<Slot> variables_;
   uint32_t next_atom_ = 0;
-  std::vector<VarPair> distinct_;
+  /// Parts of the heap are numbered as they come, and each is disjoint from those that have not ended by then. That of
+  /// an atom ends when the atom is taken. Part 0 has nil and the statement's outside variables, and never ends.
+  std::vector<uint32_t> ends_;  ///< of each part: the number of the first one after its end, or kNone
   Vars outside_;
   std::vector<FieldAddress> addresses_;
   smt::Conjunction facts_;
