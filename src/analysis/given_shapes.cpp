@@ -77,7 +77,7 @@ std::optional<Formula> GivenShapes::over_letters(const Formula& rule, const std:
   }
   for (const PointsTo& cell : rule.cells) {
     const Layout& layout = layouts[cell.record.index];
-    Vars order = grammar::first_variables(count(cell.values));
+    Vars order = first_variables(count(cell.values));
     std::ranges::sort(order, {}, [&](Var position) { return layout.fields[position - 1].offset; });
     Letter letter{layout.record};
     Vars targets;

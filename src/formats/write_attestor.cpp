@@ -60,7 +60,8 @@ class GraphGrammarWriter {
         nonterminals_(definitions_.predicates.size()) {
     if (!document.undefined_calls.empty()) throw InputError(document.undefined_calls.front().diagnostic);
     for (const PredicateId id : definitions_.predicates.ids()) {
-      const Features features = Features::of(definitions_, definitions_.call_of(id));
+      Features features;
+      for (const Formula& rule : definitions_.predicates[id].rules) features.add(rule);
       if (features.arithmetic || features.field_addresses) {
         throw InputError(kUsageError,
                          fmt::format("'{}' uses {}, which a graph grammar cannot", definitions_.predicates[id].name,
@@ -243,8 +244,11 @@ class GraphGrammarWriter {
       starts_word = std::isalpha(character) == 0;
     }
     std::string label = stem.empty() ? "A" : stem;
-    for (size_t number = 1; !labels_.insert(label).second; ++number)
-      label = stem + std::string(number / 26, 'Z') + static_cast<char>('A' + number % 26);
+    while (!labels_.insert(label).second) {
+      label = stem;
+      for (size_t number = ++last_suffix_[stem]; number > 0; number /= 26)
+        label.insert(stem.size(), 1, static_cast<char>('A' + number % 26));
+    }
     return label;
   }
 
@@ -254,6 +258,7 @@ class GraphGrammarWriter {
   IdVector<PredicateId, std::vector<GraphNonterminal>> nonterminals_;
   size_t variant_count_ = 0;
   std::set<std::string> labels_;
+  std::map<std::string, size_t> last_suffix_;  ///< of each stem
   std::set<std::string> written_;
   Vars chosen_;  ///< a variant for each call of the rule at hand
   Partition classes_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 #include "automata/engine.hpp"
 #include "support/partition.hpp"
@@ -108,12 +107,6 @@ Formula blank_formula(uint32_t free_count) {
   while (formula.free_count < free_count)
     formula.free_count = formula.add_variable({"x" + std::to_string(formula.free_count)});
   return formula;
-}
-
-Vars first_variables(uint32_t number) {
-  Vars variables(number);
-  std::iota(variables.begin(), variables.end(), 1U);
-  return variables;
 }
 
 std::vector<PredicateId> NormalForm::add(const Definitions& source, const std::vector<PredicateId>& subjects,

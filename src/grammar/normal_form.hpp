@@ -26,7 +26,4 @@ struct NormalForm {
 /// With so many free pointers, and no atoms.
 Formula blank_formula(uint32_t free_count);
 
-/// The variables from 1 on.
-Vars first_variables(uint32_t number);
-
 }  // namespace cairn::grammar

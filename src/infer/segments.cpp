@@ -4,8 +4,9 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
+#include "logic/names.hpp"
+#include "logic/slice.hpp"
 #include "solver/solver.hpp"
 
 namespace cairn::infer {
@@ -19,16 +20,10 @@ Vars concatenated(Vars first, const Vars& second) {
   return first;
 }
 
-Vars variables_up_to(size_t last) {
-  Vars variables(last);
-  std::iota(variables.begin(), variables.end(), 1U);
-  return variables;
-}
-
 /// The segments that start at the members of one recursion and end at one of them.
 class SegmentFamily {
  public:
-  SegmentFamily(Definitions& definitions, const std::vector<PredicateId>& members, PredicateId hole)
+  SegmentFamily(Definitions& definitions, const std::vector<PredicateId>& members, PredicateId hole, NamePool& names)
       : definitions_(definitions), hole_(hole) {
     const Predicate& predicate = definitions.predicates[hole];
     for (uint32_t position = 0; position < predicate.parameters.size(); ++position) {
@@ -38,7 +33,7 @@ class SegmentFamily {
       const auto has_change = [&](const Formula& rule) { return std::ranges::any_of(rule.calls, changes); };
       if (members.size() > 1 || std::ranges::any_of(predicate.rules, has_change)) changing_.push_back(position);
     }
-    for (const PredicateId member : members) declare(member);
+    for (const PredicateId member : members) declare(member, names);
     for (const PredicateId member : members) define(member);
   }
 
@@ -48,10 +43,10 @@ class SegmentFamily {
     std::vector<Query> queries;
     const PredicateId segment = segment_of(member);
     const std::string& name = definitions_.predicates[segment].name;
-    const Vars start = variables_up_to(definitions_.predicates[member].parameters.size());
+    const Vars start = first_variables(definitions_.predicates[member].parameters.size());
     const Formula prefix = definitions_.call_of(segment);
     // The arguments of the call that the segment leaves open.
-    Vars open = variables_up_to(definitions_.predicates[hole_].parameters.size());
+    Vars open = first_variables(definitions_.predicates[hole_].parameters.size());
     for (uint32_t i = 0; i < changing_.size(); ++i) open[changing_[i]] = count(start) + 1 + i;
 
     Formula filled = prefix;
@@ -89,14 +84,14 @@ class SegmentFamily {
     return added;
   }
 
-  void declare(PredicateId member) {
+  void declare(PredicateId member, NamePool& names) {
     Formula head = definitions_.call_of(member);
     add_hole_variables(head, "hole_");
     const std::string& name = definitions_.predicates[member].name;
     const std::string stem =
         member == hole_ ? name + "_with_hole" : name + "_to_" + definitions_.predicates[hole_].name;
-    segments_[member] = definitions_.predicates.add(
-        {definitions_.unused_name(stem), {head.variables.begin() + 1, head.variables.end()}});
+    segments_[member] =
+        definitions_.predicates.add({names.take(stem), {head.variables.begin() + 1, head.variables.end()}});
   }
 
   void define(PredicateId member) {
@@ -152,16 +147,19 @@ void for_new_families(Definitions& definitions, const Visit& visit) {
   for (const PredicateId id : definitions.predicates.ids()) {
     if (components.cyclic[id.index]) recursions[components.number[id.index]].push_back(id);
   }
+  NamePool names(definitions.predicate_names());
   for (const PredicateId hole : definitions.predicates.ids()) {
     if (!components.cyclic[hole.index]) continue;
     const std::vector<PredicateId>& members = recursions[components.number[hole.index]];
-    visit(SegmentFamily(definitions, members, hole), hole, members);
+    visit(SegmentFamily(definitions, members, hole, names), hole, members);
   }
 }
 
 }  // namespace
 
 bool is_proved(const Definitions& definitions, const Query& query, uint64_t steps, Budget& budget) {
+  if (const std::optional<Slice> slice = slice_for(definitions, query))
+    return is_proved(slice->definitions, slice->query, steps, budget);
   bool proved = false;
   budget.venture(steps, [&] {
     const solver::Answer answer = solver::solve(definitions, query, true, budget);

@@ -70,6 +70,7 @@ struct Features {
   bool single_fields = false;
   bool field_addresses = false;
 
+  bool any() const { return arithmetic || single_fields || field_addresses; }
   void add(const Atoms& atoms);
   static Features of(const Definitions& definitions, const Atoms& atoms);
 };

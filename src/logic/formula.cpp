@@ -1,8 +1,15 @@
 #include "logic/formula.hpp"
 
 #include <iterator>
+#include <numeric>
 
 namespace cairn {
+
+Vars consecutive(Var first, size_t size) {
+  Vars numbers(size);
+  std::iota(numbers.begin(), numbers.end(), first);
+  return numbers;
+}
 
 void Atoms::rename(std::span<const Var> renaming) {
   for (PointsTo& cell : cells) {

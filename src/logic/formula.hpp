@@ -18,6 +18,11 @@ using PredicateId = Id<struct PredicateTag>;
 
 inline constexpr Var kNil = 0;
 
+/// The `size` numbers from `first` on.
+Vars consecutive(Var first, size_t size);
+/// The variables from 1 on, which are the parameters of a rule.
+inline Vars first_variables(size_t size) { return consecutive(1, size); }
+
 /// The variables of untyped definitions are pointers. They may hold data too, but can only compare it.
 enum class Sort : uint8_t { pointer, integer };
 

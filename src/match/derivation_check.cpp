@@ -89,8 +89,7 @@ class Checker {
 
 std::optional<Vars> check_derivation(const Definitions& definitions, const Formula& formula,
                                      const Derivation& derivation, Budget& budget) {
-  const Features features = Features::of(definitions, formula);
-  if (features.arithmetic || features.single_fields || features.field_addresses) {
+  if (Features::of(definitions, formula).any()) {
     throw GiveUp(
         "the smallest witness is too large to write out, and only those with whole records and no arithmetic can be "
         "checked otherwise");

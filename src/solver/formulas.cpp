@@ -1,7 +1,6 @@
 #include "solver/formulas.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace cairn::solver {
 
@@ -25,12 +24,6 @@ bool it_or_a_reached_rule(const Definitions& definitions, const Formula& formula
 }
 
 }  // namespace
-
-Vars consecutive(Var first, size_t size) {
-  Vars numbers(size);
-  std::iota(numbers.begin(), numbers.end(), first);
-  return numbers;
-}
 
 Vars integer_variables(const Formula& formula) {
   Vars integers;

@@ -6,9 +6,6 @@
 
 namespace cairn::solver {
 
-/// The `size` numbers from `first` on.
-Vars consecutive(Var first, size_t size);
-
 Vars integer_variables(const Formula& formula);
 
 /// The variables, as the formula's own equalities join them.

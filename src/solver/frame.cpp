@@ -165,13 +165,13 @@ class FrameFinder {
     }
     frame.append(std::move(rest), renaming);
     eliminate_integers(frame);
-    frame.set_free(consecutive(1, frame.free_count));
+    frame.set_free(first_variables(frame.free_count));
     return frame;
   }
 
   bool prove(const Formula& left, Formula frame, Answer& answer) {
     Formula whole = right_;
-    whole.instantiate(frame, consecutive(1, frame.free_count));
+    whole.instantiate(frame, first_variables(frame.free_count));
     Answer proved;
     budget_.venture(kStepsPerCandidate, [&] { proved = decide_entailment(definitions_, left, whole, false, budget_); });
     if (proved.holds) answer.frames.push_back({std::move(frame), left, std::move(whole), std::move(proved.proof)});

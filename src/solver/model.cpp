@@ -139,8 +139,7 @@ Witness make_witness(const Definitions& definitions, const Formula& formula, Der
     if (!integers) integers = solve_integers(witness.unfolding->formula, budget);
     if (integers) witness.heap = general_model(definitions, witness.unfolding->formula, *integers);
     if (!witness.heap) return witness;
-    const Features features = Features::of(definitions, formula);
-    const bool must_match = features.arithmetic || features.single_fields || features.field_addresses;
+    const bool must_match = Features::of(definitions, formula).any();
     const uint64_t steps = must_match ? UINT64_MAX : kStepsToMatch + kStepsToMatchPerRule * witness.size.cells;
     witness.check = Witness::Check::matched;
     if (budget.attempt(steps, [&] { require_model(definitions, formula, *witness.heap, budget); })) return witness;

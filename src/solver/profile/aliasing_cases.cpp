@@ -39,7 +39,7 @@ AliasingCases::AliasingCases(const Definitions& given, const Formula& formula) :
   };
   for (const auto& [original, copy] : copies) {
     for (Formula& rule : definitions.predicates[copy].rules) {
-      Vars parameters = consecutive(1, rule.free_count);
+      Vars parameters = first_variables(rule.free_count);
       while (parameters.size() < definitions.predicates[copy].parameters.size())
         parameters.push_back(rule.add_variable({}));
       rule.set_free(parameters);

@@ -10,11 +10,8 @@ constexpr size_t kMostCallsOnTheRight = 40;
 }
 
 bool applies(const Definitions& definitions, const Formula& left, const Formula& right) {
-  const auto plain = [&](const Formula& side) {
-    const Features features = Features::of(definitions, side);
-    return !features.arithmetic && !features.single_fields && !features.field_addresses;
-  };
-  return plain(left) && plain(right) && right.calls.size() <= kMostCallsOnTheRight;
+  return !Features::of(definitions, left).any() && !Features::of(definitions, right).any() &&
+         right.calls.size() <= kMostCallsOnTheRight;
 }
 
 std::optional<Derivation> find_unread_unfolding(const Definitions& definitions, const Formula& left,

@@ -52,7 +52,7 @@ class Normaliser {
       : definitions_(definitions), grammar_(grammar), budget_(budget), empty_cases_(definitions) {}
 
   void add_rule(uint32_t symbol, const Formula& rule) {
-    Sketch sketch{{{symbol, consecutive(1, rule.free_count)}, {}, {}, rule.distinct, count(rule.variables)},
+    Sketch sketch{{{symbol, first_variables(rule.free_count)}, {}, {}, rule.distinct, count(rule.variables)},
                   !rule.cells.empty(),
                   rule.equal};
     for (const PointsTo& cell : rule.cells) {
@@ -90,7 +90,7 @@ class Normaliser {
   Item cell_call(const PointsTo& cell) {
     Item call{count(definitions_.predicates) + cell.record.index, {cell.source}};
     call.arguments.insert(call.arguments.end(), cell.values.begin(), cell.values.end());
-    Production one_cell{.head = {call.symbol, consecutive(1, call.arguments.size())},
+    Production one_cell{.head = {call.symbol, first_variables(call.arguments.size())},
                         .cell = {1, cell.record, consecutive(2, cell.values.size())},
                         .variable_count = count(call.arguments) + 1};
     keep({std::move(one_cell), true});
