@@ -81,6 +81,26 @@ TEST(BogusProofs, Contradictions) {
   EXPECT_CONTAINS(one_cell.flaw(), "not contradictory");
 }
 
+TEST(BogusProofs, ACellDoesNotDifferFromWhatItStemsFrom) {
+  Bogus unfolded("prove both(x, x) |- false;", {{{unfold_left, {0}}, {contradiction}}});
+  unfolded.proof.invariants[kBoth].allocated = {1};
+  EXPECT_CONTAINS(unfolded.flaw(), "not contradictory");
+  EXPECT_CONTAINS(
+      flaw("prove x |-> node{y} |- x |-> node{y} * x != x;", {{{proof::Rule::match, {0, 1}}, {contradiction}}}),
+      "not contradictory");
+  EXPECT_CONTAINS(
+      flaw("prove ls(x, y) * x != y |- false;", {{{segment_nonempty, {0}}, {segment_nonempty, {0}}, {contradiction}}}),
+      "not contradictory");
+}
+
+TEST(BogusProofs, VariablesOutsideMayBeEqualOrNil) {
+  for (const std::string claim : {"prove x == x * y == y |- x != y;", "prove x == x * y == y |- x != nil;"}) {
+    Bogus outside(claim + claim, {{{lemma_left, {}, 1, {{1, kNil}, {2, kNil}}}, {contradiction}}, {{axiom}}});
+    outside.proof.lemmas[1].statement.outside = {1, 2};
+    EXPECT_CONTAINS(outside.flaw(), "lemma 1, step 0: the right side does not follow");
+  }
+}
+
 TEST(BogusProofs, EveryGoalNeedsItsSteps) {
   const std::string query = "prove ls(x, y) |- x == y;";
   EXPECT_CONTAINS(flaw(query, {}), "malformed");

@@ -91,6 +91,15 @@ TEST(Budgets, TimeEndsZ3) {
                  "time limit");
 }
 
+TEST(Budgets, TimeDoesNotWaitForZ3ToFinishWithAHugeNumber) {
+  const Sandbox box;
+  box.write("digits.vpr", "method m(x: Int) requires x > " + std::string(10'000'000, '7') + " { assert x > 0 }");
+  box.write("squares.vpr", "method m() { var y: Int := 3 " + repeated("y := y * y ", 40) + "assert y > 5 }");
+  const Outcome outcome = box.cairn({"verify", "digits.vpr", "squares.vpr", "--timeout", "1", "--json"});
+  expect_unknown(outcome, "time limit");
+  EXPECT_EQ(outcome.verdicts(), "unknown unknown");
+}
+
 TEST(Budgets, CancellingEndsZ3) {
   std::atomic<bool> cancelled = false;
   Budget budget({.cancelled = &cancelled});
