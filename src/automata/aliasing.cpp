@@ -11,6 +11,7 @@ namespace cairn::automata {
 // States with ghosts or with single fields are rare. They start with kGhosts, and may have facts of several words.
 
 namespace {
+constexpr size_t kUsualChanges = 12;
 constexpr uint32_t kSlotMask = (1U << 14U) - 1;
 uint32_t first_slot(uint32_t fact) { return fact >> 17U; }
 uint32_t op_of(uint32_t fact) { return fact >> 14U & 7U; }
@@ -55,6 +56,11 @@ void Aliasing::undo(const Mark& mark) {
 }
 
 bool Aliasing::assume(const Formula& formula) {
+  if (nodes_.empty()) {
+    nodes_.reserve(formula.variables.size());
+    trail_.reserve(kUsualChanges);
+    effects_.reserve(kUsualChanges);
+  }
   trail_.clear();
   undo({});
   add_nodes(formula.variables.size());

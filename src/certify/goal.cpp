@@ -7,8 +7,13 @@
 
 namespace cairn::certify {
 
+namespace {
+constexpr size_t kUsualGrowth = 12;
+}  // namespace
+
 std::vector<Atom> spatial_atoms(const Atoms& atoms) {
   std::vector<Atom> result;
+  result.reserve(atoms.cells.size() + atoms.calls.size());
   for (const PointsTo& cell : atoms.cells) {
     Atom& atom = result.emplace_back(Atom{{}, cell.record, cell.only_field, {cell.source}});
     atom.arguments.insert(atom.arguments.end(), cell.values.begin(), cell.values.end());
@@ -25,6 +30,8 @@ Vars nil_and(const Vars& arguments) {
 
 Goal::Goal(const proof::Statement& statement, const proof::Invariants& invariants, Budget& budget)
     : invariants_(&invariants), budget_(&budget), outside_(statement.outside) {
+  variables_.reserve(statement.left.variables.size() + kUsualGrowth);
+  ends_.reserve(kUsualGrowth);
   Vars renaming = extend({}, statement.left, false);
   add_part(nil_and(outside_));
   add_left(statement.left, renaming);

@@ -90,6 +90,7 @@ void require_inductive(const Definitions& definitions, const proof::Invariants& 
     }
   }
   for (const PredicateId id : definitions.predicates.ids()) {
+    if (invariants[id].allocated.empty() && !invariants[id].nonempty && invariants[id].arithmetic.empty()) continue;
     for (const Formula& rule : definitions.predicates[id].rules)
       require_preserved(rule, invariants[id], invariants, arithmetic);
   }

@@ -65,7 +65,9 @@ Graph Definitions::call_graph() const {
 }
 
 std::vector<PredicateId> Definitions::reachable_from(const Atoms& atoms) const {
+  constexpr size_t kUsualPredicates = 8;
   std::vector<PredicateId> found;
+  found.reserve(kUsualPredicates);
   IdVector<PredicateId, bool> seen(predicates.size());
   const auto visit = [&](const Atoms& caller) {
     for (const Call& call : caller.calls) {

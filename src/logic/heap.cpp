@@ -7,6 +7,11 @@
 namespace cairn {
 
 uint32_t Heap::add_location(std::string_view name) {
+  constexpr size_t kUsualLocations = 8;
+  if (locations_.empty()) {
+    locations_.reserve(kUsualLocations);
+    values_.reserve(2 * kUsualLocations);
+  }
   names_ += name;
   locations_.push_back({.name_end = count(names_)});
   return count(locations_) - 1;
@@ -48,8 +53,10 @@ std::string Heap::field_name(uint32_t location, uint32_t field) const {
 
 std::vector<CellType> cell_types(const Definitions& definitions) {
   std::vector<CellType> types;
+  types.reserve(definitions.records.size());
   for (const Record& record : definitions.records) {
     CellType& type = types.emplace_back(CellType{record.name});
+    type.fields.reserve(record.fields.size());
     for (const Variable& field : record.fields) type.fields.push_back(record.is_tuple() ? "" : field.name);
   }
   return types;

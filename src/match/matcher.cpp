@@ -38,7 +38,7 @@ Result Matcher::match(const HeapView& heap, std::span<const Value> free_values, 
 }
 
 Result Matcher::match(const Heap& heap, Extent extent, Budget& budget) {
-  std::vector<Value> values;
+  absl::InlinedVector<Value, 8> values;
   for (const Variable& variable : formula_.free_variables()) {
     // Models list their variables in this order.
     const bool in_place = values.size() < heap.stack.size() && heap.stack[values.size()].name == variable.name;

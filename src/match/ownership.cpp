@@ -10,6 +10,8 @@ namespace cairn::match {
 
 namespace {
 
+constexpr size_t kUsualCover = 16;
+
 /// The finaliser of SplitMix64.
 uint64_t scramble(uint64_t word) {
   word = (word ^ word >> 30U) * 0xBF58476D1CE4E5B9ULL;
@@ -23,13 +25,15 @@ std::optional<Vars> layout_of(const Record& record, const CellType& type, bool o
   if (both_named && record.name != type.name) return std::nullopt;
   const bool by_name = both_named && !type.fields.empty() && !type.fields[0].empty();
   if (!by_name && record.fields.size() != type.fields.size()) return std::nullopt;
+  if (!by_name || std::ranges::equal(record.fields, type.fields, {}, &Variable::name))
+    return consecutive(0, record.fields.size());
   Vars positions;
   std::vector<std::string> names;
   for (const Variable& field : record.fields) {
-    positions.push_back(by_name ? std::ranges::find(type.fields, field.name) - type.fields.begin() : positions.size());
-    if (by_name) names.push_back(field.name);
+    positions.push_back(std::ranges::find(type.fields, field.name) - type.fields.begin());
+    names.push_back(field.name);
   }
-  if (by_name && !(order_matters ? names == type.fields : std::ranges::is_permutation(names, type.fields))) {
+  if (order_matters || !std::ranges::is_permutation(names, type.fields)) {
     throw InputError(kTypeError, fmt::format("the type '{}' has the fields {} in the heap, but {} in the definitions",
                                              type.name, join(type.fields, ", "), join(names, ", ")));
   }
@@ -46,6 +50,7 @@ Ownership::Ownership(const Definitions& definitions, const std::vector<RecordId>
       layouts_(heap.types().size() * record_count_),
       described_(heap.types().size()),
       owned_(heap.location_count()) {
+  cover_.reserve(std::min<size_t>(heap.location_count(), kUsualCover));
   for (size_t type = 0; type < heap.types().size(); ++type) {
     for (const RecordId record : records) {
       std::optional<Vars>& layout = layouts_[type * record_count_ + record.index];

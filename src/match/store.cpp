@@ -8,6 +8,8 @@ namespace cairn::match {
 
 namespace {
 
+constexpr size_t kUsualUnknowns = 16;
+
 Term at_offset(Term term, uint32_t offset) {
   term.value.offset = offset;
   return term;
@@ -37,6 +39,10 @@ void Pattern::encode(Words& words) const {
 }
 
 Term Store::fresh() {
+  if (unknowns_.capacity() == 0) {
+    unknowns_.reserve(kUsualUnknowns);
+    trail_.reserve(kUsualUnknowns);
+  }
   unknowns_.emplace_back();
   return {{}, count(unknowns_) - 1};
 }

@@ -1,7 +1,7 @@
 // The methods take turns, with more steps in each round. Steps are counted, so the outcome is the same on every
-// machine. Small models come first, since they refute most false entailments at once. Each round then has the cyclic
-// prover, the profile automaton, and larger models. If a method without proofs shows validity and a proof is wanted,
-// the rounds go on for those that make one.
+// machine. Tiny models and a hasty proof search come first, and settle most easy questions. Small models then refute
+// most false entailments. Each round has the cyclic prover, the profile automaton, and larger models. If a method
+// without proofs shows validity and a proof is wanted, the rounds go on for those that make one.
 #include "solver/entailment.hpp"
 
 #include "solver/cyclic/prover.hpp"
@@ -17,6 +17,8 @@ namespace cairn::solver {
 namespace {
 
 constexpr int kRounds = 5;
+constexpr uint64_t kHastySteps = 3000;
+constexpr Samples::Effort kHastyEffort{4, 1};
 constexpr uint64_t kFirstSteps = 400'000;
 constexpr Samples::Effort kFirstEffort{12, 3};
 constexpr int64_t kSmallConstant = 4;
@@ -31,14 +33,15 @@ class Portfolio {
         want_proof_(want_proof),
         budget_(budget),
         samples_(definitions, budget),
-        refuter_(definitions, problem_, budget),
-        profiles_pending_(profile::applies(definitions, left, right)) {}
+        refuter_(definitions, problem_, budget) {}
 
   Answer decide() {
+    if (!has_integers(definitions_, problem_.left) && !has_integers(definitions_, problem_.right)) try_hastily();
     run(kFirstSteps, [&] { refute(refuter_.search(samples_, kFirstEffort)); });
+    profiles_pending_ = !answer_ && profile::applies(definitions_, problem_.left, problem_.right);
     for (int round = 0; round < kRounds && !settled() && (!answer_ || want_proof_); ++round) {
       const uint64_t steps = kFirstSteps << (2 * round);
-      run(steps, [&] { prove(round); });
+      run(steps, [&] { accept(prover().search(round)); });
       if (!answer_ && profiles_pending_) run(2 * steps, [&] { run_automaton(); });
       if (fixed_point_exists_)
         run(8 * steps, [&] {
@@ -73,10 +76,21 @@ class Portfolio {
     if (heap) answer_ = refuted_by(definitions_, problem_.left, std::move(*heap), budget_);
   }
 
-  void prove(int round) {
+  void try_hastily() {
+    run(kHastySteps, [&] {
+      Samples tiny(definitions_, budget_, 1);
+      refute(refuter_.search(tiny, kHastyEffort));
+    });
+    run(kHastySteps, [&] { accept(prover().search_hastily()); });
+  }
+
+  cyclic::Prover& prover() {
     if (!prover_) prover_.emplace(definitions_, problem_.left, problem_.right, samples_, budget_);
-    if (std::optional<proof::Proof> proof = prover_->search(round))
-      answer_ = {.holds = true, .proof = std::move(proof)};
+    return *prover_;
+  }
+
+  void accept(std::optional<proof::Proof> proof) {
+    if (proof) answer_ = {.holds = true, .proof = std::move(proof)};
   }
 
   void run_automaton() {
@@ -156,7 +170,7 @@ class Portfolio {
   Budget& budget_;
   Samples samples_;
   Refuter refuter_;
-  bool profiles_pending_;  ///< whether the profile automaton applies, and has not finished yet
+  bool profiles_pending_ = false;  ///< whether the profile automaton applies, and has not finished yet
   bool fixed_point_exists_ = false;
   bool needs_aliasing_cases_ = false;
   std::optional<cyclic::Prover> prover_;

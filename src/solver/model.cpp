@@ -44,6 +44,9 @@ class ModelBuilder {
   }
 
   std::optional<Heap> build(const Definitions& definitions) {
+    if (std::ranges::any_of(formula_.distinct,
+                            [&](VarPair pair) { return classes_.find(pair.left) == classes_.find(pair.right); }))
+      return std::nullopt;
     heap_.types = cell_types(definitions);
     for (const auto& [address, base, record, field] : formula_.addresses) {
       const Value start = value(base);
@@ -52,13 +55,10 @@ class ModelBuilder {
       if (!start.is_record_start() || (inside != Value::absent() && inside != wanted)) return std::nullopt;
       inside = wanted;
     }
+    heap_.stack.reserve(formula_.free_count);
     for (Var variable = 1; variable <= formula_.free_count; ++variable)
       heap_.stack.push_back({formula_.variables[variable].name, value(variable)});
-    const bool consistent = std::ranges::all_of(formula_.cells, [&](const PointsTo& cell) { return allocate(cell); }) &&
-                            std::ranges::none_of(formula_.distinct, [&](VarPair pair) {
-                              return classes_.find(pair.left) == classes_.find(pair.right);
-                            });
-    if (!consistent) return std::nullopt;
+    if (!std::ranges::all_of(formula_.cells, [&](const PointsTo& cell) { return allocate(cell); })) return std::nullopt;
     return std::move(heap_);
   }
 

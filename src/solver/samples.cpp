@@ -32,8 +32,18 @@ class Samples::Combiner {
   }
 
   Formula unfolding(Vars& first_cells) const {
-    Formula result = formula_;
-    result.calls.clear();
+    size_t cells = formula_.cells.size();
+    size_t variables = formula_.variables.size();
+    for (size_t call = 0; call < chosen_.size(); ++call) {
+      cells += entries(call)[chosen_[call]].formula.cells.size();
+      variables += entries(call)[chosen_[call]].formula.variables.size();
+    }
+    Formula result{
+        {{}, {}, formula_.equal, formula_.distinct, formula_.addresses, formula_.arithmetic}, {}, formula_.free_count};
+    result.cells.reserve(cells);
+    result.cells = formula_.cells;
+    result.variables.reserve(variables);
+    result.variables = formula_.variables;
     for (size_t call = 0; call < chosen_.size(); ++call) {
       first_cells.push_back(count(result.cells));
       result.instantiate(entries(call)[chosen_[call]].formula, formula_.calls[call].arguments);
@@ -115,6 +125,7 @@ void Samples::grow(const Atoms& caller, uint32_t most_cells) {
     uint32_t made = 0;
   };
   std::vector<Maker> makers;
+  makers.reserve(2 * predicates.size());
   for (const PredicateId id : predicates) {
     for (const Formula& rule : definitions_.predicates[id].rules) makers.push_back({id, {*this, rule}});
   }

@@ -1,5 +1,7 @@
 #include "solver/shrinking.hpp"
 
+#include <algorithm>
+
 #include "solver/model.hpp"
 
 namespace cairn::solver {
@@ -20,6 +22,7 @@ Heap without(const Heap& heap, uint32_t removed, Value replacement) {
     if (number == kNone) number = add_numbered_location(result);
     return Value::location(number, value.offset);
   };
+  result.stack.reserve(heap.stack.size());
   for (const auto& [name, value] : heap.stack) result.stack.push_back({name, moved(value)});
   for (uint32_t location = 0; location < heap.location_count(); ++location) {
     if (location == removed || !heap.allocated(location)) continue;
@@ -35,11 +38,13 @@ Heap without(const Heap& heap, uint32_t removed, Value replacement) {
 
 Heap shrink_countermodel(const Definitions& definitions, const Formula& left, const Formula& right,
                          match::Extent extent, Heap heap, Budget& budget) {
-  if (heap.cell_count() < 2) return heap;
+  if (heap.cell_count() < 2 ||
+      (heap.cell_count() == left.cells.size() && std::ranges::all_of(left.cells, &PointsTo::whole)))
+    return heap;
   match::Matcher given(definitions, left, budget, match::Algorithm::general);
   match::Matcher wanted(definitions, right, budget, match::Algorithm::general);
   const auto cut_out = [&](uint32_t location) {
-    std::vector<Value> replacements;
+    absl::InlinedVector<Value, 4> replacements;
     for (const Value value : heap.fields(location)) {
       if (value.is_location() || value.kind == Value::Kind::nil) replacements.push_back(value);
     }

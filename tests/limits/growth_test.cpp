@@ -45,6 +45,38 @@ TEST(Growth, QuestionsAmongManyPredicatesAreAnsweredAndCertified) {
   EXPECT_EQ(table.json("/predicates/101/name") + " " + table.json("/predicates/101/nonempty"), "list sometimes");
 }
 
+TEST(Growth, AnEntailmentIsCheckedInLinearlyManySteps) {
+  const Sandbox box;
+  const auto steps = [&](size_t cells) {
+    box.write("cells.sl", fmt::format("{}prove {}x{} == nil |- ls(x0, nil);", kSegments,
+                                      numbered("x@ |-> node{x$} * ", cells), cells));
+    const Outcome outcome = box.cairn({"solve", "cells.sl", "--stats", "--json"});
+    EXPECT_EQ(outcome.verdicts(), "valid");
+    return std::stoull(outcome.json("/stats/steps"));
+  };
+  EXPECT_LT(steps(4000), 15 * steps(400));
+}
+
+TEST(Growth, EasyEntailmentsNeedNoTestsOnSmallModels) {
+  const Sandbox box;
+  for (const char* query :
+       {"dlseg(a, nil, b, c) * dll(c, b) |- dll(a, nil)", "nested_lseg(x, y) * nested_list(y) |- nested_list(x)"}) {
+    box.write("easy.sl", fmt::format("import <lists>; import <dlists>; prove {};", query));
+    const Outcome outcome = box.cairn({"solve", "easy.sl", "--stats", "--json"});
+    EXPECT_EQ(outcome.verdicts() + " " + outcome.json("/proof_checked"), "valid true") << query;
+    EXPECT_LT(std::stoull(outcome.json("/stats/steps")), 3000U) << query;
+  }
+}
+
+TEST(Growth, ManyPredicatesGetTheirFoldingRulesAndShortLabels) {
+  const Sandbox box;
+  box.write("many.sl", numbered("pred p@(x) = x == nil || exists n: x |-> (n) * p@(n);\n", 100));
+  const Outcome segments = box.cairn({"convert", "many.sl", "--segments", "--to", "sl"});
+  EXPECT_EQ(segments.err, "");
+  EXPECT_CONTAINS(segments.out, "|- p99_with_hole(");
+  EXPECT_CONTAINS(box.cairn({"convert", "many.sl", "--to", "attestor"}).out, R"("nonterminal": "PDV")");
+}
+
 TEST(Growth, ALongCFunctionKeepsItsMeaning) {
   const Sandbox box;
   const auto verdict_if_sum_is = [&](int sum) {

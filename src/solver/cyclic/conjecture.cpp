@@ -11,6 +11,7 @@ namespace {
 
 constexpr size_t kMostOccurrencesCombined = 5;
 constexpr size_t kMostArgumentsPermuted = 4;
+constexpr size_t kUsualKeyWords = 48;
 
 /// Adds a free variable, which comes before the right side's existentials.
 Var add_parameter(proof::Statement& statement, Sort sort) {
@@ -102,11 +103,29 @@ bool Draft::confirm() {
   return true;
 }
 
+/// Whether it is nil, or occurs twice in the left side's cells and calls.
+bool Draft::is_shared(Var variable) const {
+  ptrdiff_t uses = 0;
+  for (const Call& call : statement_.left.calls) uses += std::ranges::count(call.arguments, variable);
+  for (const PointsTo& cell : statement_.left.cells)
+    uses += std::ranges::count(cell.values, variable) + (cell.source == variable ? 1 : 0);
+  return variable == kNil || uses > 1;
+}
+
+/// A guess that needs no tests: the right side unfolds in step with the call, so their arguments change together.
+void Draft::separate_with_right_side(uint32_t call, uint32_t position) {
+  const Var fresh = add_parameter(statement_, Sort::pointer);
+  const Var shared = std::exchange(statement_.left.calls[call].arguments[position], fresh);
+  for (auto& [predicate, arguments] : statement_.right.calls) {
+    for (size_t place = 0; place < arguments.size(); ++place) {
+      if (arguments[place] == shared && theory_->shapes[predicate].changes[place]) arguments[place] = fresh;
+    }
+  }
+}
+
 /// Gives the argument a variable of its own, together with the fewest other occurrences that keep the draft true.
 void Draft::separate_argument(uint32_t call, uint32_t position) {
   const Var shared = statement_.left.calls[call].arguments[position];
-  proof::Statement only_left{statement_.left};
-  if (shared != kNil && occurrences(only_left, shared).size() < 2) return;
   proof::Statement general = statement_;
   const Var fresh = general.left.calls[call].arguments[position] = add_parameter(general, Sort::pointer);
   const std::vector<Var*> others = occurrences(general, shared);
@@ -127,6 +146,16 @@ void Draft::separate_argument(uint32_t call, uint32_t position) {
   }
 }
 
+void Draft::drop_changing_disequalities(proof::Statement& statement, uint32_t call) const {
+  const Call& induction = statement.left.calls[call];
+  for (size_t position = 0; position < induction.arguments.size(); ++position) {
+    const Var variable = induction.arguments[position];
+    if (!theory_->shapes[induction.predicate].changes[position]) continue;
+    std::erase_if(statement.left.distinct,
+                  [&](VarPair pair) { return pair.left == variable || pair.right == variable; });
+  }
+}
+
 void Draft::drop_pointer_conditions(uint32_t call) {
   const auto adopt_if_true = [&](const proof::Statement& general) {
     const bool differs = general.left.distinct != statement_.left.distinct || general.outside != statement_.outside;
@@ -139,12 +168,7 @@ void Draft::drop_pointer_conditions(uint32_t call) {
   general.outside = statement_.outside;
   adopt_if_true(general);
   general = statement_;
-  const Call& induction = statement_.left.calls[call];
-  for (size_t position = 0; position < induction.arguments.size(); ++position) {
-    const Var variable = induction.arguments[position];
-    if (!theory_->shapes[induction.predicate].changes[position]) continue;
-    std::erase_if(general.left.distinct, [&](VarPair pair) { return pair.left == variable || pair.right == variable; });
-  }
+  drop_changing_disequalities(general, call);
   adopt_if_true(general);
 }
 
@@ -176,17 +200,25 @@ void Draft::drop_comparisons() {
 }
 
 void Draft::generalise(uint32_t call) {
-  drop_comparisons();
-  drop_pointer_conditions(call);
+  if (theory_->is_hasty()) {
+    drop_changing_disequalities(statement_, call);
+  } else {
+    drop_comparisons();
+    drop_pointer_conditions(call);
+  }
+  const auto separate = theory_->is_hasty() ? &Draft::separate_with_right_side : &Draft::separate_argument;
   const PredicateId predicate = statement_.left.calls[call].predicate;
   for (uint32_t position = 0; position < statement_.left.calls[call].arguments.size(); ++position) {
-    const bool is_pointer = statement_.left.is_pointer(statement_.left.calls[call].arguments[position]);
-    if (is_pointer && theory_->shapes[predicate].changes[position]) separate_argument(call, position);
+    const Var argument = statement_.left.calls[call].arguments[position];
+    if (statement_.left.is_pointer(argument) && theory_->shapes[predicate].changes[position] && is_shared(argument))
+      (this->*separate)(call, position);
   }
 }
 
 Words key_of(const proof::Statement& statement) {
-  Words key(statement.outside.begin(), statement.outside.end());
+  Words key;
+  key.reserve(kUsualKeyWords);
+  key.assign(statement.outside.begin(), statement.outside.end());
   for (const Formula* side : {&statement.left, &statement.right}) {
     key.insert(key.end(), {kNone, side->free_count, count(side->cells), count(side->calls), count(side->distinct)});
     for (const PointsTo& cell : side->cells) key.insert(key.end(), {cell.record.index, cell.only_field});

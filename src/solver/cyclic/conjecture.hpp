@@ -40,7 +40,10 @@ class Draft {
   class Builder;
   explicit Draft(const Theory& theory) : theory_(&theory) {}
 
+  bool is_shared(Var variable) const;
   void separate_argument(uint32_t call, uint32_t position);
+  void separate_with_right_side(uint32_t call, uint32_t position);
+  void drop_changing_disequalities(proof::Statement& statement, uint32_t call) const;
   void drop_pointer_conditions(uint32_t call);
   void drop_comparisons();
 

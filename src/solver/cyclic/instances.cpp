@@ -43,7 +43,7 @@ class InstanceFinder {
       return;
     }
     const Atom& pattern = (on_left ? left_ : right_)[used.size()];
-    const std::vector<Atom>& atoms = on_left ? goal_.left : goal_.right;
+    const AtomList& atoms = on_left ? goal_.left : goal_.right;
     for (uint32_t position = 0; position < atoms.size() && found_.size() < kMostInstances; ++position) {
       if (!pattern.same_kind(atoms[position]) || std::ranges::count(used, position) > 0) continue;
       budget_.tick(2);
@@ -57,8 +57,8 @@ class InstanceFinder {
   const Sequent& goal_;
   const proof::Statement& lemma_;
   Budget& budget_;
-  std::vector<Atom> left_;
-  std::vector<Atom> right_;
+  AtomList left_;
+  AtomList right_;
   std::vector<Instance> found_;
 };
 

@@ -10,14 +10,14 @@ constexpr size_t kMostPairs = 6;
 constexpr size_t kMostInductions = 3;
 
 /// Whether the atoms that are not at `used` have a cell for certain.
-bool rest_is_nonempty(const Sequent& goal, const std::vector<Atom>& atoms, const Positions& used) {
+bool rest_is_nonempty(const Sequent& goal, const AtomList& atoms, const Positions& used) {
   for (uint32_t position = 0; position < atoms.size(); ++position) {
     if (std::ranges::count(used, position) == 0 && goal.is_nonempty(atoms[position])) return true;
   }
   return false;
 }
 
-Positions cells_then_calls(const std::vector<Atom>& atoms) {
+Positions cells_then_calls(const AtomList& atoms) {
   Positions positions = consecutive(0, atoms.size());
   std::ranges::sort(positions, {}, [&](uint32_t position) {
     return std::tuple(!atoms[position].is_cell(), atoms[position].predicate, position);
@@ -151,6 +151,7 @@ Prover::Outcome Prover::rewrite_left_by(Node& node, uint32_t level, const Instan
 
 /// An induction is simplest when both sides use the same predicate, and so unfold from the same end.
 Prover::Outcome Prover::convert_left(Node& node) {
+  if (theory_.is_hasty()) return Outcome::open;
   const Sequent& goal = node.goal;
   for (uint32_t position = 0; position < goal.left.size() && goal.left.size() > 1; ++position) {
     const Atom& call = goal.left[position];
@@ -196,7 +197,7 @@ Prover::Outcome Prover::conjecture_for(Node& node, const Part& part, bool open_l
   if (!literal) return Outcome::open;
   Words key = key_of(literal->statement());
   const auto [plausible, is_new] = plausible_.try_emplace(key);
-  if (is_new && literal->confirm()) plausible->second = std::move(literal);
+  if (is_new && (theory_.is_hasty() || literal->confirm())) plausible->second = std::move(literal);
   const std::optional<Draft>& draft = plausible->second;
   if (!draft) return Outcome::open;
 

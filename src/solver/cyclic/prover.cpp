@@ -24,8 +24,18 @@ Prover::Prover(const Definitions& definitions, const Formula& left, const Formul
 }
 
 std::optional<proof::Proof> Prover::search(int round) {
+  if (theory_.is_hasty()) {
+    lemmas_.resize(1);
+    established_.clear();
+  }
   theory_.samples_per_test = kFirstSamplesPerTest * (1 + round);
   commits_ = round % 3 != 2;
+  return prove_problem(2 + round);
+}
+
+std::optional<proof::Proof> Prover::search_hastily() { return prove_problem(0); }
+
+std::optional<proof::Proof> Prover::prove_problem(int fuel) {
   stack_.clear();
   steps_.clear();
   depth_ = 0;
@@ -33,9 +43,9 @@ std::optional<proof::Proof> Prover::search(int round) {
   conversions_.clear();
   generalised_.clear();
   failed_with_.clear();
-  const Sequent goal(theory_, lemmas_[0].statement);
+  Sequent goal(theory_, lemmas_[0].statement);
   const bool tested = !theory_.has_integers || theory_.test(lemmas_[0].statement).accepted > 0;
-  if (!prove(goal, 2 + round, tested)) return std::nullopt;
+  if (!prove(std::move(goal), fuel, tested)) return std::nullopt;
   lemmas_[0].steps = std::move(steps_);
   return collect();
 }
@@ -90,9 +100,9 @@ uint32_t Prover::forced_unfolding(const Sequent& goal) const {
     const auto ends_or_fails = [&](const Formula& rule) {
       return rule.calls.empty() || goal.unfolded_left(position, rule).contradictory();
     };
-    if (std::ranges::all_of(theory_.definitions.predicates[call.predicate].rules, ends_or_fails) &&
-        std::ranges::none_of(goal.right,
-                             [&](const Atom& atom) { return wanted(atom) && atom.arguments == call.arguments; })) {
+    if (std::ranges::none_of(goal.right,
+                             [&](const Atom& atom) { return wanted(atom) && atom.arguments == call.arguments; }) &&
+        std::ranges::all_of(theory_.definitions.predicates[call.predicate].rules, ends_or_fails)) {
       return position;
     }
   }
@@ -110,7 +120,7 @@ bool Prover::prove_cases(const Sequent& goal, uint32_t position, int fuel, bool 
   return true;
 }
 
-bool Prover::prove(Sequent goal, int fuel, bool tested) {
+bool Prover::prove(Sequent&& goal, int fuel, bool tested) {
   theory_.budget.tick(32);
   if (goal.contradictory()) {
     steps_.push_back({Rule::contradiction});
@@ -163,6 +173,7 @@ bool Prover::is_promising(Node& node, Move& move, bool& tested) const {
     return false;
   }
   if (move.goal.is_axiom()) return true;
+  if (theory_.is_hasty()) return tested = true;
   const Theory::Trial trial = theory_.test(move.goal.statement());
   tested = trial.accepted > 0;
   if (!trial.refuted) return true;
@@ -174,13 +185,13 @@ bool Prover::is_promising(Node& node, Move& move, bool& tested) const {
   return false;
 }
 
-Prover::Outcome Prover::follow(Node& node, Move move) {
+Prover::Outcome Prover::follow(Node& node, Move&& move) {
   bool tested = false;
   if (move.cost > node.fuel || !is_promising(node, move, tested)) return Outcome::open;
   return take(node, std::move(move), tested);
 }
 
-Prover::Outcome Prover::take(Node& node, Move move, bool tested) {
+Prover::Outcome Prover::take(Node& node, Move&& move, bool tested) {
   const size_t start = steps_.size();
   std::ranges::move(move.steps, std::back_inserter(steps_));
   if (prove(std::move(move.goal), node.fuel - move.cost, tested)) return Outcome::proved;
@@ -304,7 +315,8 @@ Prover::Outcome Prover::unfold_left(Node& node) {
 
 /// Keeps the lemmas that the proof uses, and numbers them anew.
 proof::Proof Prover::collect() {
-  proof::Proof result{theory_.invariants, {{{}, lemmas_[0].steps}}};
+  proof::Proof result{theory_.invariants, {}};
+  result.lemmas.emplace_back().steps = std::move(lemmas_[0].steps);
   std::map<uint32_t, uint32_t> numbers;
   for (size_t next = 0; next < result.lemmas.size(); ++next) {
     Steps steps = std::move(result.lemmas[next].steps);

@@ -20,6 +20,9 @@ class Prover {
 
   /// One round of search, from 0 on. It may be interrupted by the budget, and keeps the lemmas that it has proved.
   std::optional<proof::Proof> search(int round);
+  /// Takes the first move that fits each time, without the tests, which are most of the cost of an easy proof.
+  /// It must come before the rounds, and has no effect on them.
+  std::optional<proof::Proof> search_hastily();
 
  private:
   /// A goal that a tactic leaves `open` goes to the next tactic, and an `abandoned` one does not.
@@ -51,13 +54,14 @@ class Prover {
   };
   using Tactic = Outcome (Prover::*)(Node&);
 
-  bool prove(Sequent goal, int fuel, bool tested);
+  std::optional<proof::Proof> prove_problem(int fuel);
+  bool prove(Sequent&& goal, int fuel, bool tested);
   bool prove_cases(const Sequent& goal, uint32_t position, int fuel, bool tested);
   bool settle(Sequent& goal, Steps& steps) const;
   uint32_t forced_unfolding(const Sequent& goal) const;
   bool is_promising(Node& node, Move& move, bool& tested) const;
-  Outcome follow(Node& node, Move move);
-  Outcome take(Node& node, Move move, bool tested);
+  Outcome follow(Node& node, Move&& move);
+  Outcome take(Node& node, Move&& move, bool tested);
 
   Outcome cancel_by_lemma(Node& node);
   Outcome match_atoms(Node& node);

@@ -12,21 +12,40 @@ Vars with_nil(const Vars& arguments) {
   return known;
 }
 
-std::vector<Atom> take(std::vector<Atom>& atoms, Positions positions) {
-  std::vector<Atom> taken;
+AtomList take(AtomList& atoms, Positions positions) {
+  AtomList taken;
   for (const uint32_t position : positions) taken.push_back(atoms[position]);
   std::ranges::sort(positions, std::greater());
   for (const uint32_t position : positions) atoms.erase(atoms.begin() + position);
   return taken;
 }
 
-Vars numbers(const std::vector<Atom>& atoms, const Positions& positions) {
+Atom take_one(AtomList& atoms, uint32_t position) {
+  Atom taken = std::move(atoms[position]);
+  atoms.erase(atoms.begin() + position);
+  return taken;
+}
+
+AtomList renamed_atoms(const Atoms& atoms, const Vars& renaming) {
+  AtomList result = spatial_atoms(atoms);
+  for (Atom& atom : result) {
+    for (Var& argument : atom.arguments) argument = renaming[argument];
+  }
+  return result;
+}
+
+template <class List>
+void add_renamed(List& list, const std::vector<VarPair>& pairs, const Vars& renaming) {
+  for (const auto& [a, b] : pairs) list.push_back({renaming[a], renaming[b]});
+}
+
+Vars numbers(const AtomList& atoms, const Positions& positions) {
   Vars result;
   for (const uint32_t position : positions) result.push_back(atoms[position].number);
   return result;
 }
 
-uint32_t position_of(const std::vector<Atom>& atoms, uint32_t number) {
+uint32_t position_of(const AtomList& atoms, uint32_t number) {
   return static_cast<uint32_t>(std::ranges::find(atoms, number, &Atom::number) - atoms.begin());
 }
 
@@ -34,8 +53,8 @@ Constraint equation(Var a, Var b) { return Constraint::equal(LinearTerm::of(a), 
 
 }  // namespace
 
-std::vector<Atom> spatial_atoms(const Atoms& atoms) {
-  std::vector<Atom> result;
+AtomList spatial_atoms(const Atoms& atoms) {
+  AtomList result;
   result.reserve(atoms.cells.size() + atoms.calls.size());
   for (const PointsTo& cell : atoms.cells) {
     Atom& atom = result.emplace_back(Atom{{}, cell.record, cell.only_field, {cell.source}});
@@ -58,13 +77,10 @@ Sequent::Sequent(const Theory& theory, const proof::Statement& statement)
     : outside(statement.outside), theory_(&theory) {
   Vars renaming = extend({}, statement.left, false);
   // The left side's equalities must reach the right side, so they wait until both are there.
-  Formula without_equalities = statement.left;
-  without_equalities.equal.clear();
-  add_left(without_equalities, renaming, {.depth = kNone});
+  add_left(statement.left, renaming, {.depth = kNone});
   for (Atom& atom : left) atom.ancestor = atom.number;
   renaming.resize(statement.left.free_count + 1);
   add_right(statement.right, extend(renaming, statement.right, true), 0);
-  pending_equalities_ = statement.left.equal;
   apply_pending_equalities();
 }
 
@@ -79,7 +95,7 @@ Vars Sequent::extend(Vars known, const Formula& formula, bool existential) {
 
 void Sequent::replace(Var from, Var to) {
   const auto rename = [&](Var& variable) { variable = variable == from ? to : variable; };
-  const auto rename_pairs = [&](std::vector<VarPair>& pairs) {
+  const auto rename_pairs = [&](auto& pairs) {
     for (VarPair& pair : pairs) rename(pair.left), rename(pair.right);
   };
   const auto rename_addresses = [&](std::vector<FieldAddress>& addresses) {
@@ -140,15 +156,15 @@ Vars Sequent::allocated_by(const Atom& atom) const {
 }
 
 void Sequent::add_left(const Formula& formula, const Vars& renaming, const Atom& origin) {
-  Atoms atoms = formula;
+  Atoms atoms{.addresses = formula.addresses, .arithmetic = formula.arithmetic};
   atoms.rename(renaming);
-  for (const auto& [a, b] : atoms.distinct) assume_distinct(a, b);
+  for (const auto& [a, b] : formula.distinct) assume_distinct(renaming[a], renaming[b]);
   for (const Constraint& constraint : atoms.arithmetic) assume(constraint);
   addresses_.insert(addresses_.end(), atoms.addresses.begin(), atoms.addresses.end());
   Vars elsewhere = outside;
   elsewhere.push_back(kNil);
   for (const Atom& atom : left) std::ranges::copy(allocated_by(atom), std::back_inserter(elsewhere));
-  for (Atom& atom : spatial_atoms(atoms)) {
+  for (Atom& atom : renamed_atoms(formula, renaming)) {
     atom.number = next_atom_++;
     atom.depth = origin.depth + 1;
     atom.ancestor = origin.ancestor;
@@ -167,19 +183,18 @@ void Sequent::add_left(const Formula& formula, const Vars& renaming, const Atom&
     left.push_back(std::move(atom));
   }
   theory_->budget.tick(16 + distinct.size() / 4 + 8 * assumptions.size());
-  pending_equalities_ = atoms.equal;
-  apply_pending_equalities();
+  add_renamed(pending_equalities_, formula.equal, renaming);
 }
 
 void Sequent::add_right(const Formula& formula, const Vars& renaming, uint32_t depth) {
-  demands.append(static_cast<const Atoms&>(formula), renaming);
-  for (Atom& atom : spatial_atoms(demands)) {
+  demands.append({.addresses = formula.addresses, .arithmetic = formula.arithmetic}, renaming);
+  add_renamed(demands.equal, formula.equal, renaming);
+  add_renamed(demands.distinct, formula.distinct, renaming);
+  for (Atom& atom : renamed_atoms(formula, renaming)) {
     atom.number = next_atom_++;
     atom.depth = depth;
     right.push_back(std::move(atom));
   }
-  demands.cells.clear();
-  demands.calls.clear();
   solve_demands();
 }
 
@@ -216,13 +231,14 @@ void Sequent::solve_demands() {
 
 Sequent Sequent::unfolded_left(uint32_t position, const Formula& rule) const {
   Sequent next = *this;
-  const Atom call = take(next.left, {position})[0];
+  const Atom call = take_one(next.left, position);
   next.add_left(rule, next.extend(with_nil(call.arguments), rule, false), call);
+  next.apply_pending_equalities();
   return next;
 }
 
 bool Sequent::unfold_right(uint32_t position, uint32_t rule, Steps& steps) {
-  const Atom call = take(right, {position})[0];
+  const Atom call = take_one(right, position);
   steps.push_back({Rule::unfold_right, {call.number}, rule});
   const Formula& body = theory_->definitions.rule({call.predicate, rule});
   const size_t undecided = demands.equal.size();
@@ -231,8 +247,8 @@ bool Sequent::unfold_right(uint32_t position, uint32_t rule, Steps& steps) {
 }
 
 bool Sequent::match(uint32_t left_position, uint32_t right_position, Steps& steps) {
-  const Atom given = take(left, {left_position})[0];
-  const Atom wanted = take(right, {right_position})[0];
+  const Atom given = take_one(left, left_position);
+  const Atom wanted = take_one(right, right_position);
   steps.push_back({Rule::match, {given.number, wanted.number}});
   const size_t undecided = demands.equal.size();
   for (size_t i = 0; i < given.arguments.size(); ++i) demand_equal(given.arguments[i], wanted.arguments[i]);
@@ -249,8 +265,8 @@ bool Sequent::rewrite_left(const proof::Statement& lemma, uint32_t number, const
   Vars renaming = extend({kNil}, lemma.left, false);
   for (const auto& [variable, value] : pinned) step.constraints.push_back(equation(renaming[variable], value));
   smt::Conjunction conditions = step.constraints;
-  const std::vector<Atom> patterns = spatial_atoms(lemma.left);
-  const std::vector<Atom> taken = take(left, atoms);
+  const AtomList patterns = spatial_atoms(lemma.left);
+  const AtomList taken = take(left, atoms);
   for (size_t i = 0; i < patterns.size(); ++i) {
     for (size_t place = 0; place < taken[i].arguments.size(); ++place) {
       Var& image = renaming[patterns[i].arguments[place]];
@@ -280,6 +296,7 @@ bool Sequent::rewrite_left(const proof::Statement& lemma, uint32_t number, const
   for (const Constraint& condition : conditions) assume(condition);
   renaming.resize(lemma.left.free_count + 1);
   add_left(lemma.right, extend(renaming, lemma.right, false), {.depth = kNone, .rewritten = number});
+  apply_pending_equalities();
   return true;
 }
 
@@ -310,8 +327,8 @@ bool Sequent::rewrite_right(const proof::Statement& lemma, const Positions& atom
   Vars instance = extend({kNil}, lemma.left, true);
   Vars renaming(instance.begin(), instance.begin() + lemma.left.free_count + 1);
   renaming.resize(lemma.right.variables.size(), kNone);
-  const std::vector<Atom> patterns = spatial_atoms(lemma.right);
-  const std::vector<Atom> taken = take(right, atoms);
+  const AtomList patterns = spatial_atoms(lemma.right);
+  const AtomList taken = take(right, atoms);
   Vars gone;
   for (size_t i = 0; i < patterns.size(); ++i) {
     for (size_t place = 0; place < taken[i].arguments.size(); ++place) {
@@ -329,11 +346,11 @@ bool Sequent::rewrite_right(const proof::Statement& lemma, const Positions& atom
   promised.rename(renaming);
   if (!discharge(gone, promised)) return false;
   // A stand-in atom follows the lemma's outside variables through the solving of the demands.
-  const size_t kept = right.size();
+  const uint32_t kept = count(right);
   Atom& watched = right.emplace_back();
   for (const Var variable : lemma.outside) watched.arguments.push_back(instance[variable]);
   add_right(lemma.left, instance, 0);
-  const Vars wanted_outside = take(right, {static_cast<uint32_t>(kept)})[0].arguments;
+  const Vars wanted_outside = take_one(right, kept).arguments;
   return std::ranges::all_of(wanted_outside, [&](Var variable) {
     return is_outside(variable) || std::ranges::any_of(std::span(right).first(kept), [&](const Atom& atom) {
              return atom.is_cell() && atom.field == kNone && atom.arguments[0] == variable;

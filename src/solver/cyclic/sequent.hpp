@@ -26,8 +26,12 @@ struct Atom {
   }
 };
 
+/// The search copies a goal at every move, so what is usually short needs no allocation.
+using AtomList = absl::InlinedVector<Atom, 4>;
+using Pairs = absl::InlinedVector<VarPair, 8>;
+
 /// The points-to atoms, then the calls.
-std::vector<Atom> spatial_atoms(const Atoms& atoms);
+AtomList spatial_atoms(const Atoms& atoms);
 void append(Atoms& atoms, const Atom& atom);
 
 using Steps = std::vector<proof::Step>;
@@ -86,9 +90,9 @@ class Sequent {
   /// The goal as a statement, for testing.
   proof::Statement statement() const;
 
-  std::vector<Atom> left;
-  std::vector<Atom> right;
-  std::vector<VarPair> distinct;
+  AtomList left;
+  AtomList right;
+  Pairs distinct;
   Vars outside;
   smt::Conjunction assumptions;  ///< what `facts` was made from
   Facts facts;
@@ -98,6 +102,7 @@ class Sequent {
  private:
   Vars extend(Vars known, const Formula& formula, bool existential);
   /// The new atoms lie one deeper than `origin`, whose depth is kNone if they stem from no unfolding.
+  /// The formula's equalities are left pending.
   void add_left(const Formula& formula, const Vars& renaming, const Atom& origin);
   void add_right(const Formula& formula, const Vars& renaming, uint32_t depth);
   void replace(Var from, Var to);
@@ -108,11 +113,11 @@ class Sequent {
   bool discharge(const Vars& gone, const Atoms& promised);
 
   const Theory* theory_;
-  std::vector<Sort> sorts_;
-  std::vector<bool> existential_;
+  absl::InlinedVector<Sort, 32> sorts_;
+  absl::InlinedVector<bool, 32> existential_;
   uint32_t next_atom_ = 0;
-  std::vector<VarPair> pending_equalities_;
-  std::vector<VarPair> replacements_;
+  Pairs pending_equalities_;
+  Pairs replacements_;
   std::vector<FieldAddress> addresses_;
   bool pointers_contradict_ = false;
 };

@@ -20,9 +20,9 @@ Theory::Shape shape_of(PredicateId id, const Predicate& predicate, const proof::
   const size_t arity = predicate.parameters.size();
   const bool has_cells = std::ranges::any_of(predicate.rules, [](const Formula& rule) { return !rule.cells.empty(); });
   Theory::Shape shape{.recursive = components.cyclic[id.index],
-                      .is_measure = std::vector<bool>(arity),
-                      .changes = std::vector<bool>(arity),
-                      .is_root = std::vector<bool>(arity, has_cells)};
+                      .is_measure = Theory::Flags(arity),
+                      .changes = Theory::Flags(arity),
+                      .is_root = Theory::Flags(arity, has_cells)};
   for (const auto& [term, relation] : invariant.arithmetic) {
     if (relation != Relation::equal || term.coefficient(0) == 0) continue;
     shape.measured = true;

@@ -7,14 +7,15 @@
 namespace cairn::solver::cyclic {
 
 struct Theory {
+  using Flags = absl::InlinedVector<bool, 16>;
   struct Shape {
     bool recursive = false;
     /// Whether its integer parameters tell the number of its cells.
     bool measured = false;
     // For each parameter, from 0:
-    std::vector<bool> is_measure;  ///< whether it has a part in telling that number
-    std::vector<bool> changes;     ///< whether a recursive call passes something else
-    std::vector<bool> is_root;     ///< whether every rule with cells has one at it
+    Flags is_measure;  ///< whether it has a part in telling that number
+    Flags changes;     ///< whether a recursive call passes something else
+    Flags is_root;     ///< whether every rule with cells has one at it
   };
 
   Theory(const Definitions& all, const Formula& left, const Formula& right, Samples& pools, Budget& limits);
@@ -28,6 +29,8 @@ struct Theory {
     uint32_t accepted = 0;
   };
   Trial test(const proof::Statement& statement) const;
+  /// Whether the search does without tests.
+  bool is_hasty() const { return samples_per_test == 0; }
 
   const Definitions& definitions;
   Samples& samples;
