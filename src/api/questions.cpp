@@ -2,6 +2,7 @@
 #include "api/loaded.hpp"
 #include "formats/heap_file.hpp"
 #include "logic/notation.hpp"
+#include "logic/slice.hpp"
 #include "match/explanation.hpp"
 #include "match/matcher.hpp"
 #include "robustness/question.hpp"
@@ -36,6 +37,8 @@ void keep_evidence(const cairn::Definitions& definitions, std::optional<solver::
 }
 
 bool solve(const cairn::Definitions& definitions, const Query& query, Findings& findings, Budget& budget) {
+  if (const std::optional<Slice> slice = slice_for(definitions, query))
+    return solve(slice->definitions, slice->query, findings, budget);
   solver::Answer answer = solver::solve(definitions, query, false, budget);
   findings.proof_checked = answer.proof.has_value();
   keep_evidence(definitions, answer.witness, findings);
