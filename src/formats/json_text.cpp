@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "logic/notation.hpp"
+#include "support/text.hpp"
 
 namespace cairn {
 

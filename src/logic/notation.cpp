@@ -13,12 +13,6 @@ std::vector<std::string> reserved_words() {
   return {"nil", "NULL", "null", "emp", "exists", "int", "struct", "false", "void", "const"};
 }
 
-std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string text;
-  for (size_t i = 0; i < parts.size(); ++i) text.append(i == 0 ? "" : separator).append(parts[i]);
-  return text;
-}
-
 std::string declaration(const Definitions& definitions, const Variable& variable, std::string_view name) {
   if (variable.sort == Sort::integer) return fmt::format("int {}", name);
   if (!variable.target.valid()) return std::string(name);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "logic/definitions.hpp"
+#include "support/text.hpp"
 
 namespace cairn {
 
@@ -49,8 +50,5 @@ inline std::string to_text(const Definitions& definitions, const Formula& formul
 
 /// "rule 2 of list".
 std::string to_text(const Definitions& definitions, RuleRef rule);
-
-/// The parts with `separator` between them.
-std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
 }  // namespace cairn

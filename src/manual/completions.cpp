@@ -4,8 +4,8 @@
 #include <set>
 #include <sstream>
 
-#include "logic/notation.hpp"
 #include "manual/manual.hpp"
+#include "support/text.hpp"
 
 namespace cairn::manual {
 

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "logic/notation.hpp"
 #include "manual/manual.hpp"
+#include "support/text.hpp"
 
 namespace cairn::manual {
 

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "logic/notation.hpp"
 #include "support/process.hpp"
+#include "support/text.hpp"
 #include "support/writing.hpp"
 
 namespace cairn::report {

@@ -1,10 +1,10 @@
 #include "report/temporal_verdict.hpp"
 
 #include "formats/heap_file.hpp"
-#include "logic/notation.hpp"
 #include "program/text.hpp"
 #include "report/heap_picture.hpp"
 #include "report/program_verdict.hpp"
+#include "support/text.hpp"
 
 namespace cairn::report {
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <functional>
 
-#include "logic/notation.hpp"
+#include "support/text.hpp"
 
 namespace cairn::harness {
 

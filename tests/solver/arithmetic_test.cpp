@@ -178,14 +178,10 @@ void compare_with_small_models(const Shape& shape) {
   for (uint32_t seed = 0; seed < seeds; ++seed) {
     const Problem problem = random_problem(seed, shape);
     const std::string text = show(problem.definitions, problem.left);
-    Budget budget;
     std::optional<solver::Answer> answer;
-    try {
-      budget.attempt(300'000,
-                     [&] { answer = solver::solve(problem.definitions, {.left = problem.left}, false, budget); });
-    } catch (const GiveUp& reason) {
-      ASSERT_FALSE(contains(reason.what(), "internal error")) << reason.what() << "\n" << text;
-    }
+    attempt(problem, 300'000, [&](Budget& budget) {
+      answer = solver::solve(problem.definitions, {.left = problem.left}, false, budget);
+    });
     if (!answer) continue;
     if (answer->holds) {
       ++satisfiable;

@@ -19,17 +19,6 @@ constexpr uint64_t kStepsForValidProblems = 20'000'000;
 
 enum class Verdict { unknown, valid, invalid };
 
-/// Runs a method, which may give up, but not for a fault of its own.
-template <class Method>
-void attempt(const Problem& problem, uint64_t steps, const Method& method) {
-  Budget budget;
-  try {
-    budget.attempt(steps, [&] { method(budget); });
-  } catch (const GiveUp& reason) {
-    EXPECT_FALSE(contains(reason.what(), "internal error")) << reason.what() << "\n" << problem.text();
-  }
-}
-
 void expect_accepted(const Problem& problem, const proof::Proof& proof) {
   Budget budget;
   const auto flaw = certify::find_flaw(problem.definitions, problem.left, problem.right, proof, budget);

@@ -91,15 +91,10 @@ TEST(Frames, OfRandomProblemsAgreeWithSmallModels) {
   for (uint32_t seed = 0; seed < seeds; ++seed) {
     Problem problem = random_problem(seed, shapes[seed % std::size(shapes)]);
     if (seed % 3 == 0 && !problem.right.calls.empty()) problem.right.calls.pop_back();
-    Budget budget;
     std::optional<solver::Answer> answer;
-    try {
-      budget.attempt(200'000, [&] {
-        answer = solver::solve(problem.definitions, problem.query(Query::Kind::frame), false, budget);
-      });
-    } catch (const GiveUp& reason) {
-      ASSERT_FALSE(contains(reason.what(), "internal error")) << reason.what() << "\n" << problem.text();
-    }
+    attempt(problem, 200'000, [&](Budget& budget) {
+      answer = solver::solve(problem.definitions, problem.query(Query::Kind::frame), false, budget);
+    });
     if (!answer) continue;
     expect_true(problem, *answer);
     ++(answer->holds ? found : refuted);

@@ -1,6 +1,7 @@
 #include "solver/problems.hpp"
 
 #include <fmt/core.h>
+#include <gtest/gtest.h>
 
 #include <algorithm>
 #include <array>
@@ -181,6 +182,15 @@ void rearrange(Formula& formula, Vars renaming, Generator& random) {
 }  // namespace
 
 std::string Problem::text() const { return write({.definitions = definitions, .queries = {query()}}, Format::sl); }
+
+void attempt(const Problem& problem, uint64_t steps, const std::function<void(Budget&)>& method) {
+  Budget budget;
+  try {
+    budget.attempt(steps, [&] { method(budget); });
+  } catch (const GiveUp& reason) {
+    EXPECT_FALSE(contains(reason.what(), "internal error")) << reason.what() << "\n" << problem.text();
+  }
+}
 
 std::vector<Problem> parse_problems(const std::string& text) {
   const Document document = parse(text, "problems.sl");

@@ -1,10 +1,12 @@
 // Entailments for the tests of the provers and of the proof checker: random ones, written ones, and their variations.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "harness/generator.hpp"
+#include "support/budget.hpp"
 
 namespace cairn::harness {
 
@@ -17,6 +19,9 @@ struct Problem {
   /// As a .sl file, to reproduce a failure with.
   std::string text() const;
 };
+
+/// Runs a method, which may give up, but not for a fault of its own.
+void attempt(const Problem& problem, uint64_t steps, const std::function<void(Budget&)>& method);
 
 /// One for each query of a .sl text.
 std::vector<Problem> parse_problems(const std::string& text);
