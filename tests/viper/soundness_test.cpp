@@ -130,6 +130,26 @@ method m(x: Ref) requires cell(x) {
 })");
 }
 
+TEST(ViperSoundness, AmongManyReferencesOnlyANewOneDiffersFromAll) {
+  std::string many;
+  for (int i = 0; i < 80; ++i) many += " last := new(next); last.next := first; first := last;";
+  expect_as_marked("field next: Ref\ndefine many {" + many + R"( }
+method m(p: Ref, q: Ref, b: Bool) {
+  var first: Ref := p
+  var last: Ref
+  if (b) { many }
+  many
+  assert first != p && first != null && first.next != first && first.next.next != first.next
+  assert perm(first.next) == write
+  refute p != q
+  var later: Ref
+  refute later != first
+  last := new()
+  assert last != later && last != q && last != first.next
+  assert false // fails: assert.failed:assertion.false
+})");
+}
+
 TEST(ViperSoundness, ALimitIsNeitherAProofNorARefutation) {
   std::string pigeons = "method m(";
   std::string facts;

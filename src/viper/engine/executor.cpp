@@ -17,7 +17,8 @@ Executor::Executor(Reasoner& reasoner, const Member& method)
       theory_(reasoner.theory),
       terms_(reasoner.terms),
       method_(method),
-      evaluator_(reasoner, mapped_resources(method), &method) {
+      evaluator_(reasoner, mapped_resources(method), &method),
+      allocations_(reasoner) {
   reasoner.watched = [this] { return watched(); };
   reasoner.turns = [this] { return state_.turns; };
 }

@@ -5,6 +5,7 @@
 // is linear in the size of the method, however many conditionals it has.
 #pragma once
 
+#include "viper/engine/allocations.hpp"
 #include "viper/engine/control_flow.hpp"
 #include "viper/engine/state.hpp"
 
@@ -56,6 +57,7 @@ class Executor {
   smt::Terms& terms_;
   const Member& method_;
   Evaluator evaluator_;
+  Allocations allocations_;
   State state_;
   Heap old_;
   const Heap* left_ = nullptr;  ///< of the wand that is being packaged

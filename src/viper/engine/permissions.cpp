@@ -86,6 +86,11 @@ void Permissions::gain(Heap& heap, const Claim& claim, Term value, bool bounded)
   gain_share(heap, claim, {}, bounded);
 }
 
+void Permissions::gain_new(Heap& heap, const Resource& field, Term object) {
+  if (is_mapped(field)) return gain(heap, {&field, {object}, theory_.one}, {}, true);
+  heap[field.number].chunks.push_back({{object}, theory_.one, reasoner_.fresh("value", field.value)});
+}
+
 Term Permissions::lose(Heap& heap, const Claim& claim, const Demand& demand) {
   const Resource& resource = *claim.resource;
   if (!is_mapped(resource)) return lose_chunk(heap[resource.number].chunks, claim, demand);

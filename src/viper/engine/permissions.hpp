@@ -46,6 +46,8 @@ class Permissions {
   void write(Heap& heap, const Resource& resource, const TermList& location, Term value, const Demand& demand);
   /// Without a value, that is unknown. Only if `bounded` is it assumed that a field's amounts add up to at most 1.
   void gain(Heap& heap, const Claim& claim, Term value, bool bounded);
+  /// The whole of a field of an object that is known to differ from the location of each chunk.
+  void gain_new(Heap& heap, const Resource& field, Term object);
   /// Returns the value that the location had.
   Term lose(Heap& heap, const Claim& claim, const Demand& demand);
   /// Adds all of one heap to another.

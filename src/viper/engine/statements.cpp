@@ -118,27 +118,11 @@ void Executor::invoke(const Node& statement) {
 void Executor::allocate(const Node& statement) {
   const Term receiver = receivers(statement, context("assignment.failed", &statement.place))[0];
   const Term object = reasoner_.fresh("new", theory_.ref);
-  const auto differs = [&](Term other) {
-    const smt::SortInfo& sort = terms_[terms_.sort_of(other)];
-    if (terms_.sort_of(other) == theory_.ref) {
-      reasoner_.assume(terms_.negation(terms_.equal(object, other)));
-    } else if ((sort.name == "Set" || sort.name == "Seq") && sort.arguments[0] == theory_.ref) {
-      reasoner_.assume(terms_.negation(theory_.operation("in", smt::kBool, {object, other})));
-    }
-  };
-  differs(theory_.null);
-  for (const auto& [variable, value] : state_.store) differs(value);
-  for (const auto& [resource, holding] : state_.heap) {
-    for (const Chunk& chunk : holding.chunks) {
-      std::ranges::for_each(chunk.location, differs);
-      differs(chunk.value);
-    }
-  }
+  allocations_.assume_new(object, state_);
   std::set<const Member*> done;
   for (const Node* field : statement[1].children) {
-    if (done.insert(field->member).second) {
-      evaluator_.permissions().gain(state_.heap, {&theory_.resource(*field->member), {object}, theory_.one}, {}, true);
-    }
+    if (done.insert(field->member).second)
+      evaluator_.permissions().gain_new(state_.heap, theory_.resource(*field->member), object);
   }
   assign(statement[0][0], receiver, object, statement);
 }
