@@ -92,13 +92,22 @@ class Schedule {
   }
 
   void define(std::vector<const Member*> group, smt::Prover& prover, Budget& budget) {
-    const auto step = [&](const Member* member, const std::function<void(Definition&)>& action) {
-      return attempt(*member, theory_, prover, budget, [&](Reasoner& reasoner) {
-        Definition definition(reasoner, *member, is_selected(*member));
-        action(definition);
-      });
-    };
     const auto is_predicate = [](const Member* member) { return member->sort == Member::Sort::predicate; };
+    // A step is tried for every fraction of the member's amounts first, and then for the whole of them.
+    const auto step = [&](const Member* member, void (Definition::*action)()) {
+      const auto passes = [&](bool unbounded) {
+        return attempt(*member, theory_, prover, budget, [&](Reasoner& reasoner) {
+          (Definition(reasoner, *member, is_selected(*member), unbounded).*action)();
+        });
+      };
+      std::vector<Failure>& failures = results_[member->number].failures;
+      const size_t earlier = failures.size();
+      if (passes(true)) return true;
+      if (!is_predicate(member) && !settings_.respect_function_amounts) return false;
+      theory_.checked_whole.insert(member);
+      failures.resize(earlier);
+      return passes(false);
+    };
     std::vector<const Member*> predicates;
     std::ranges::copy_if(group, std::back_inserter(predicates), is_predicate);
     std::erase_if(group, is_predicate);
@@ -120,11 +129,11 @@ class Schedule {
       }
     }
     for (const Member* predicate : predicates) {
-      if (!is_selected(*predicate) || step(predicate, [](Definition& own) { own.check_predicate(true); })) continue;
-      theory_.untrusted_predicates.insert(predicate);
-      results_[predicate->number].failures.clear();
-      step(predicate, [](Definition& own) { own.check_predicate(false); });
+      if (is_selected(*predicate)) step(predicate, &Definition::check_predicate);
     }
+    // Each of them has taken the bodies of the others on trust.
+    if (std::ranges::any_of(predicates, [&](const Member* one) { return theory_.checked_whole.contains(one); }))
+      theory_.checked_whole.insert(predicates.begin(), predicates.end());
   }
 
   const Program& program_;

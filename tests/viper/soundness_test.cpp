@@ -115,6 +115,89 @@ predicate pair(x: Ref, y: Ref) { acc(x.f) && acc(y.f) && apart(x, y) > 0 }
 method halves(x: Ref) requires acc(x.f) { fold acc(pair(x, x), 1/2); assert false })",
                      {.respect_function_amounts = true}),
             Findings{"halves: unknown"});
+  EXPECT_EQ(findings(R"(
+field f: Int
+function differ(x: Ref, y: Ref): Bool requires x != y ensures x != y { true }
+function apart(x: Ref, y: Ref): Bool requires acc(x.f) && acc(y.f) { differ(x, y) }
+predicate pair(x: Ref, y: Ref) { acc(x.f) && acc(y.f) && apart(x, y) }
+predicate box(x: Ref, y: Ref) { pair(x, y) && unfolding pair(x, y) in true }
+method by_a_call(x: Ref) requires acc(x.f) { fold acc(pair(x, x), 1/2); assert false }
+method one_level_down(x: Ref) requires acc(box(x, x), 1/2) { unfold acc(box(x, x), 1/2); assert false })",
+                     {.respect_function_amounts = true}),
+            (Findings{"by_a_call: unknown", "one_level_down: unknown"}));
+  expect_as_marked(R"(
+field f: Int
+function differ(x: Ref, y: Ref): Bool requires x != y ensures x != y { true }
+predicate box(x: Ref, y: Ref) { pair(x, y) && unfolding pair(x, y) in true }
+predicate pair(x: Ref, y: Ref) {
+  acc(x.f) && acc(y.f) && differ(x, y) // fails: application.precondition:assertion.false
+    && (false ==> box(x, y) && unfolding box(x, y) in true)
+}
+method m(x: Ref) requires acc(box(x, x), 1/2) { unfold acc(box(x, x), 1/2); assert false })");
+}
+
+TEST(ViperSoundness, AFunctionThatRestsOnNoWholeAmountServesAFraction) {
+  expect_as_marked(R"(
+field f: Int
+function square(x: Ref): Int requires acc(x.f) ensures result >= 0 { x.f * x.f }
+predicate cell(x: Ref) { acc(x.f) && square(x) < 10 }
+method m(x: Ref) requires acc(x.f) && x.f == 3 {
+  fold acc(cell(x), 1/2)
+  assert false // fails: assert.failed:assertion.false
+})",
+                   {.respect_function_amounts = true});
+}
+
+TEST(ViperSoundness, ASnapshotHoldsWhatOnlyAFractionCanClaim) {
+  expect_as_marked(R"(
+field f: Int
+field g: Int
+define all(s) forall r: Ref :: r in s ==> acc(r.g)
+predicate pair(x: Ref, y: Ref, s: Set[Ref]) { acc(x.f) && acc(y.f) && (x == y ==> all(s)) }
+function get(x: Ref, s: Set[Ref]): Int requires pair(x, x, s) && x in s { unfolding pair(x, x, s) in x.g }
+method m(x: Ref, s: Set[Ref]) requires acc(x.f) && all(s) && x in s {
+  fold acc(pair(x, x, s), 1/2)
+  var before: Int := get(x, s)
+  unfold acc(pair(x, x, s), 1/2)
+  x.g := x.g + 1
+  fold acc(pair(x, x, s), 1/2)
+  assert get(x, s) == before // fails: assert.failed:assertion.false
+})");
+}
+
+TEST(ViperSoundness, WhatDiffersFromItsDeclarationIsCheckedAtItsUse) {
+  expect_as_marked(R"(
+field f: Int
+define claim(e) (asserting (e) in true)
+method counts(x: Ref) ensures [claim(perm(x.f) == none), true]
+method has_more(x: Ref) requires acc(x.f) {
+  counts(x) // fails: call.failed:assertion.false
+}
+method presumes(i: Int) requires [i > 0, true] ensures 1 \ i >= 0
+method gives_less() {
+  presumes(0) // fails: call.failed:division.by.zero
+}
+method entering(i: Int) decreases {
+  while (1 \ i > 1) invariant [i > 0, true] decreases {} // fails: termination.failed:division.by.zero
+}
+method going_on(x: Ref) {
+  var i: Int := 5
+  while (i > 0 && claim(perm(x.f) == none)) decreases i { // fails: while.failed:assertion.false
+    inhale acc(x.f)
+  }
+})");
+}
+
+TEST(ViperSoundness, NoPartOfAnAssertionGoesUnchecked) {
+  expect_as_marked(R"(
+field f: Int
+predicate p(x: Ref, i: Int)
+method no_chunk(x: Ref) {
+  assert forperm r: Ref [p(r, x.f)] :: true // fails: assert.failed:insufficient.permission
+}
+method assumed(x: Ref) requires acc(x.f) {
+  assume forall b: Bool :: acc(x.f, 1/2) // fails: inhale.failed:qp.not.injective
+})");
 }
 
 TEST(ViperSoundness, EachSideOfAnAssertionIsUsedWhereItBelongs) {

@@ -67,6 +67,24 @@ method twins(x: Ref) {
 })");
 }
 
+TEST(ViperWands, AWandIsFoundOnlyByWellDefinedValues) {
+  expect_as_marked(R"(
+field f: Int
+field g: Int
+predicate says(b: Bool) { b }
+method under_a_condition(x: Ref, b: Bool) requires b ==> says(b) && acc(x.f) && acc(x.g) {
+  package true --* (b ==> acc(x.f) && old(unfolding says(b) in true)) && acc(x.g, b ? write : none)
+  apply true --* (b ==> acc(x.f) && true) && acc(x.g, write) // fails: apply.failed:wand.not.found
+}
+method exhaled(x: Ref, y: Ref) requires acc(x.f) {
+  inhale true --* old(x.f) > 0
+  exhale true --* old(y.f) > 0 // fails: exhale.failed:insufficient.permission
+}
+method counted(i: Int) {
+  assert perm(true --* 1 \ i > 0) == none // fails: assert.failed:division.by.zero
+})");
+}
+
 TEST(ViperWands, AFootprintIsNeverNegative) {
   expect_as_marked(R"(
 field f: Int

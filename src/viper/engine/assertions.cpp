@@ -9,6 +9,13 @@ bool is_two_sided(const Node& assertion) {
   return find_node(assertion, [](const Node& node) { return node.kind == Kind::inhale_exhale; }) != nullptr;
 }
 
+bool needs_check_at_use(const Nodes& clauses) {
+  const auto varies = [](const Node& node) {
+    return node.kind == Kind::inhale_exhale || node.kind == Kind::perm || node.kind == Kind::forperm;
+  };
+  return std::ranges::any_of(clauses, [&](const Node* clause) { return find_node(*clause, varies) != nullptr; });
+}
+
 void Evaluator::inhale(const Nodes& clauses, Context context, Transfer transfer) {
   transfer.inhaling = true;
   context.exhaling = false;
@@ -27,10 +34,7 @@ void Evaluator::exhale(const Nodes& clauses, Context context, Transfer transfer)
   const bool changes = transfer.heap != nullptr && !std::ranges::all_of(clauses, &Node::pure);
   if (changes) permissions_.tidy(*transfer.heap);
   context.exhaling = transfer.mode != Demand::Mode::assume;
-  // Where a specification is declared, only its inhaled side is checked.
-  if (!context.checked && transfer.mode == Demand::Mode::prove) {
-    context.checked = std::ranges::any_of(clauses, [](const Node* clause) { return is_two_sided(*clause); });
-  }
+  if (!context.checked && transfer.mode == Demand::Mode::prove) context.checked = needs_check_at_use(clauses);
   // Expressions read the heap as it was at the start.
   Heap before = changes ? *transfer.heap : Heap();
   if (changes && script_heap_ != nullptr && (transfer.heap == script_heap_ || transfer.copy == script_heap_)) {

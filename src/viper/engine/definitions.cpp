@@ -8,12 +8,13 @@ namespace cairn::viper {
 
 using smt::Op;
 
-Definition::Definition(Reasoner& reasoner, const Member& member, bool checked)
+Definition::Definition(Reasoner& reasoner, const Member& member, bool checked, bool unbounded)
     : reasoner_(reasoner),
       theory_(reasoner.theory),
       terms_(reasoner.terms),
       member_(member),
       checked_(checked),
+      unbounded_(unbounded),
       is_function_(member.sort == Member::Sort::function),
       evaluator_(reasoner, mapped_resources(member), &member),
       layout_(is_function_ ? theory_.function(member).layout : theory_.predicate(member).layout) {
@@ -34,7 +35,8 @@ Context Definition::context(std::string_view id, const Place* place, bool checke
           .heap = &heap_,
           .blame = {id, place},
           .checked = checked && checked_,
-          .exact = !is_function_ || theory_.settings.respect_function_amounts};
+          .exact = !is_function_ || theory_.settings.respect_function_amounts,
+          .unbounded = unbounded_};
 }
 
 void Definition::inhale_footprint(const Context& context, bool permissions_only, std::vector<Claim>* claims) {
@@ -177,10 +179,8 @@ void Definition::license_for_axioms() {
                    {{symbols.limited}});
 }
 
-void Definition::check_predicate(bool unbounded) {
-  Context inside = context("predicate.not.wellformed", &member_.place, true);
-  inside.unbounded = unbounded;
-  inhale_footprint(inside, false);
+void Definition::check_predicate() {
+  inhale_footprint(context("predicate.not.wellformed", &member_.place, true), false);
 }
 
 }  // namespace cairn::viper

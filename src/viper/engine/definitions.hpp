@@ -13,15 +13,15 @@ namespace cairn::viper {
 /// One function or predicate. The steps of a group of them that refer to each other go in turns, in this order.
 class Definition {
  public:
-  /// If it is not `checked`, it is taken on trust.
-  Definition(Reasoner& reasoner, const Member& member, bool checked);
+  /// If it is not `checked`, it is taken on trust. If `unbounded`, nothing rests on the upper bound of amounts, so what
+  /// is found holds for every fraction of them.
+  Definition(Reasoner& reasoner, const Member& member, bool checked, bool unbounded);
 
   void add_contract_axioms();
   void add_function_body();
   void check_termination();
   void license_for_axioms();
-  /// Without the upper bound on amounts, a body is well-defined for every fraction of the predicate.
-  void check_predicate(bool unbounded);
+  void check_predicate();
 
  private:
   Context context(std::string_view id, const Place* place, bool checked);
@@ -36,6 +36,7 @@ class Definition {
   smt::Terms& terms_;
   const Member& member_;
   bool checked_;
+  bool unbounded_;
   bool is_function_;
   Evaluator evaluator_;
   const Layout& layout_;

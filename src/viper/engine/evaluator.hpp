@@ -213,6 +213,10 @@ class Binding {
 /// Whether the assertion has a part `[a, b]`.
 bool is_two_sided(const Node& assertion);
 
+/// Whether clauses that are well-defined where they are declared need not be so where they are used. That check has the
+/// inhaled side of each `[a, b]`, and no permissions but their own.
+bool needs_check_at_use(const Nodes& clauses);
+
 [[noreturn]] void give_up_on_wand(const Node& node, std::string_view use);
 
 }  // namespace cairn::viper

@@ -10,6 +10,11 @@ namespace {
 
 constexpr size_t kMostStatesApart = 4;
 
+/// Of a `while`: its condition, invariants and measures.
+bool head_needs_check_at_use(const Node& loop) {
+  return needs_check_at_use({loop.children.begin(), loop.children.end() - 1});
+}
+
 }  // namespace
 
 Executor::Executor(Reasoner& reasoner, const Member& method)
@@ -171,9 +176,9 @@ void Executor::enter_loop(uint32_t number) {
     entry.heap = &at_entry;
     Term promised = kFalse;
     if (is_while) {
-      Context trusted = entry;
-      trusted.checked = false;
-      const Term runs = evaluator_.value(statement[0], trusted);
+      Context test = entry;
+      test.checked = head_needs_check_at_use(statement);
+      const Term runs = evaluator_.value(statement[0], test);
       reasoner_.under(runs, [&] { promised = evaluator_.termination_condition(statement[2].children, entry); });
       promised = terms_.implies(runs, promised);
     }
@@ -195,7 +200,7 @@ void Executor::close_loop(uint32_t number) {
   const Measure& before = frames_[number].measure;
   if (before.condition == kFalse) return;
   const Node& statement = *loop.statement;
-  const Context after = context("while.failed", &statement[0].place, false);
+  const Context after = context("while.failed", &statement[0].place, head_needs_check_at_use(statement));
   reasoner_.under(terms_.both(before.condition, evaluator_.value(statement[0], after)), [&] {
     const Nodes& clauses = statement[2].children;
     evaluator_.require_decrease(clauses, after, before, **std::ranges::find(clauses, "", &Node::name));

@@ -132,6 +132,7 @@ Term Evaluator::state_value(const Node& node, const Context& context) {
     case Kind::perm: {
       const Claim asked = node[0].kind == Kind::wand ? wand_claim(node[0], context)
                                                      : Claim{&resource_of(node[0]), values(node[0].children, context)};
+      if (node[0].kind == Kind::wand) check_wand(node[0], context);
       const Resource& resource = *asked.resource;
       const TermList& location = asked.location;
       const Heap& heap = context.remaining != nullptr ? *context.remaining : *context.heap;
@@ -194,12 +195,9 @@ bool needs_permissions(const Member& function) {
 Term Evaluator::function_call(const Node& node, const TermList& arguments, const Context& context) {
   const Member& function = *node.member;
   const FunctionSymbols& symbols = theory_.function(function);
-  // A function's own check took its amounts whole, and may have concluded from them that locations differ.
-  const auto concludes = [](const Member& other) {
-    return other.sort == Member::Sort::function && !other.postconditions.empty() && needs_permissions(other);
-  };
-  if (context.scaled && theory_.settings.respect_function_amounts && needs_permissions(function) &&
-      std::ranges::any_of(theory_.program.members, concludes))
+  // The check of this function, or of what it uses, may have concluded from whole amounts that locations differ.
+  const auto is_function = [](const Member* member) { return member->sort == Member::Sort::function; };
+  if (context.scaled && needs_permissions(function) && std::ranges::any_of(theory_.checked_whole, is_function))
     throw GiveUp(fmt::format(
         "a call of '{}' within a fraction of a predicate is not supported when functions need their amounts",
         function.name));

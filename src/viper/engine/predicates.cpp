@@ -35,9 +35,9 @@ Context Evaluator::body_context(const Claim& claim, const Context& context, Stor
   return {.store = &store,
           .heap = context.heap,
           .blame = context.blame,
-          .checked = context.checked && (circular || theory_.untrusted_predicates.contains(&predicate)),
+          .checked = context.checked && (circular || theory_.checked_whole.contains(&predicate)),
           .exact = context.exact,
-          .scaled = claim.wildcard || claim.size != theory_.one,
+          .scaled = context.scaled || claim.wildcard || claim.size != theory_.one,
           .unbounded = context.unbounded};
 }
 

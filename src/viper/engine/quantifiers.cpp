@@ -94,6 +94,10 @@ Term Evaluator::forperm(const Node& node, const Context& context) {
     reasoner_.generalise(learned, variables, chosen);
     return smt::quantify_with_patterns(terms_, Op::forall, variables, chosen, body.first);
   }
+  // The other arguments must be well-defined even if there is no chunk.
+  for (const Node* argument : node[1].children) {
+    if (std::ranges::count(node[0].children, argument->variable) == 0) value(*argument, context);
+  }
   TermList instances;
   for (const Chunk& chunk : holding_of(heap, resource).chunks) {
     for (size_t i = 0; i < chunk.location.size(); ++i) {
@@ -209,7 +213,8 @@ void Evaluator::transfer_region(const Node& access, Claim claim, const Context& 
         transfer.slots != nullptr ? (*transfer.slots)[transfer.layout->slot_of_map.at(claim.resource->number)] : Term();
     permissions_.gain_share(*transfer.heap, claim, map, context.exact && !context.unbounded);
   } else if (transfer.heap != nullptr) {
-    permissions_.settle_injectivity(claim, demand_for(transfer.mode, "qp.not.injective"));
+    const Mode mode = transfer.mode == Mode::assume && !assumed ? Mode::prove : transfer.mode;
+    permissions_.settle_injectivity(claim, demand_for(mode, "qp.not.injective"));
     borrow(claim, transfer.borrowers, demand_for(transfer.mode, "insufficient.permission"));
     permissions_.lose_region(*transfer.heap, claim, demand_for(transfer.mode, "insufficient.permission"));
   } else {

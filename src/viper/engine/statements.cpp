@@ -104,7 +104,8 @@ void Executor::invoke(const Node& statement) {
                  .heap = &before,
                  .old = &before,
                  .blame = {"call.precondition", &statement.place},
-                 .checked = false};
+                 .checked = needs_check_at_use(callee.preconditions) || needs_check_at_use(callee.postconditions) ||
+                            needs_check_at_use(callee.measures)};
   evaluator_.exhale(callee.preconditions, inside, {.heap = &state_.heap, .copy = &before});
   evaluator_.permissions().sweep(state_.heap);
   evaluator_.check_descent(statement, inside, descent_);

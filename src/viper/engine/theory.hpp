@@ -85,9 +85,11 @@ class Theory {
   Sort ref;
   Sort snapshot;
   Term null;
-  Term zero;                                     ///< no permission
-  Term one;                                      ///< full permission
-  std::set<const Member*> untrusted_predicates;  ///< Their bodies are checked wherever they are used.
+  Term zero;  ///< no permission
+  Term one;   ///< full permission
+  /// Members whose check rests on the upper bound of amounts, and so says nothing of a fraction of them. The body of
+  /// such a predicate is checked wherever it is used.
+  std::set<const Member*> checked_whole;
   std::map<TermList, Region> regions;
   absl::flat_hash_map<TermList, Term> merged_maps;
 

@@ -24,8 +24,9 @@ Claim Evaluator::wand_claim(const Node& wand, const Context& context) {
   inside.checked = false;
   inside.descent = nullptr;
   Claim claim{.resource = &theory_.resource(*wand.member), .size = theory_.one};
-  // The holes are taken out of their conditions, so nothing may be learned from them.
-  reasoner_.aside(kTrue, [&] { claim.location = values(wand.holes->children, inside); });
+  // The holes are taken out of their conditions, so nothing may be learned from one, not even for the next.
+  for (const Node* hole : wand.holes->children)
+    reasoner_.aside(kTrue, [&] { claim.location.push_back(value(*hole, inside)); });
   return claim;
 }
 
@@ -53,6 +54,7 @@ void Evaluator::transfer_wand(const Node& wand, const Context& context, const Tr
   claim.guard = guard;
   if (transfer.inhaling) return permissions_.gain(*transfer.heap, claim, {}, false);
   lose_wand(claim, wand, context, transfer);
+  check_wand(wand, context);
 }
 
 Term Evaluator::applied(Term snapshot, const TermList& left, std::optional<uint32_t> slot, Sort sort) {
