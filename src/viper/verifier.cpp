@@ -1,9 +1,11 @@
 #include "viper/verifier.hpp"
 
+#include <fmt/core.h>
 #include <fnmatch.h>
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "viper/check/checker.hpp"
 #include "viper/check/consistency.hpp"
@@ -16,6 +18,34 @@
 namespace cairn::viper {
 
 namespace {
+
+bool has_verdict(const Member& member) {
+  return member.sort != Member::Sort::field && member.sort < Member::Sort::domain_function;
+}
+
+/// No name has a dot, so the `.*` of a regular expression can mean `*`.
+bool is_named_by(std::string_view name, std::string pattern) {
+  for (size_t at = pattern.find(".*"); at != std::string::npos; at = pattern.find(".*", at)) pattern.erase(at, 1);
+  return fnmatch(pattern.c_str(), std::string(name).c_str(), 0) == 0;
+}
+
+/// A misspelt name would leave nothing to fail, and look like a proof.
+std::vector<Diagnostic> check_selection(const Program& program, const Settings& settings, const std::string& file) {
+  std::vector<Diagnostic> errors;
+  if (settings.included.empty()) return errors;
+  std::vector<std::string> names;
+  for (const Member& member : program.members) {
+    if (has_verdict(member)) names.emplace_back(member.name);
+  }
+  for (const std::string& pattern : settings.included) {
+    if (std::ranges::any_of(names, [&](const std::string& name) { return is_named_by(name, pattern); })) continue;
+    errors.push_back({.id = std::string(kUsageError),
+                      .message = fmt::format("there is no method, function or predicate '{}' to select{}", pattern,
+                                             suggestion(pattern, names)),
+                      .file = file});
+  }
+  return errors;
+}
 
 /// Functions and predicates go first, callees before callers. Then methods are independent.
 class Schedule {
@@ -52,8 +82,7 @@ class Schedule {
     });
     result.questions = questions + prover.questions();
     for (const Member& member : program_.members) {
-      if (member.sort == Member::Sort::field || member.sort >= Member::Sort::domain_function || !is_selected(member))
-        continue;
+      if (!has_verdict(member) || !is_selected(member)) continue;
       result.members.push_back(std::move(results_[member.number]));
       result.members.back().name = member.name;
     }
@@ -61,8 +90,7 @@ class Schedule {
 
  private:
   bool is_selected(const Member& member) const {
-    const std::string name(member.name);
-    const auto fits = [&](const std::string& pattern) { return fnmatch(pattern.c_str(), name.c_str(), 0) == 0; };
+    const auto fits = [&](const std::string& pattern) { return is_named_by(member.name, pattern); };
     return (settings_.included.empty() || std::ranges::any_of(settings_.included, fits)) &&
            std::ranges::none_of(settings_.excluded, fits);
   }
@@ -134,6 +162,21 @@ class Schedule {
     // Each of them has taken the bodies of the others on trust.
     if (std::ranges::any_of(predicates, [&](const Member* one) { return theory_.checked_whole.contains(one); }))
       theory_.checked_whole.insert(predicates.begin(), predicates.end());
+    doubt_early_trust();
+  }
+
+  /// After a group: what needs whole amounts may have passed that need on to any other member of its sort there.
+  void doubt_early_trust() {
+    for (const auto& [function, trusted] : std::exchange(theory_.trusted_early, {})) {
+      const auto concerns = [&, &used = *trusted](const Member* whole) {
+        return whole->sort == used.sort && theory_.dependencies.in_one_group(*whole, used);
+      };
+      std::string& unknown = results_[function->number].unknown;
+      if (unknown.empty() && std::ranges::any_of(theory_.checked_whole, concerns)) {
+        unknown = fmt::format("a use of '{}' in a cycle of definitions that need whole amounts is not supported",
+                              trusted->name);
+      }
+    }
   }
 
   const Program& program_;
@@ -145,6 +188,7 @@ class Schedule {
 Result verify_here(Source source, const Settings& settings, Budget& budget) {
   Result result;
   Program program;
+  const std::string file = source.name();
   try {
     load(program, std::move(source), budget);
     result.input_errors = Checker(program, budget).run();
@@ -155,6 +199,7 @@ Result verify_here(Source source, const Settings& settings, Budget& budget) {
     add_wand_shapes(program);
     const Dependencies dependencies(program);
     result.input_errors = check_consistency(program, dependencies);
+    if (result.input_errors.empty()) result.input_errors = check_selection(program, settings, file);
     if (result.input_errors.empty() && !settings.parse_only)
       Schedule(program, dependencies, settings).run(budget, result);
   }

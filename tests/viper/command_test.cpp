@@ -44,6 +44,20 @@ TEST(VerifyCommand, MembersCanBeLeftOut) {
   EXPECT_EQ(Sandbox().cairn({"verify", "--parseOnly", "-"}, kTwoFaults).status, 0);
 }
 
+TEST(VerifyCommand, EachSelectedNameMustExist) {
+  const Outcome outcome = Sandbox().cairn({"verify", "-", "--json", "--select", "good,secnod"}, kTwoFaults);
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_EQ(outcome.json("/errors/0/id"), "usage.error");
+  EXPECT_EQ(outcome.json("/errors/0/message"),
+            "there is no method, function or predicate 'secnod' to select; did you mean 'second'?");
+  EXPECT_EQ(Sandbox().cairn({"verify", "-", "--includeMethods", "f"}, kTwoFaults).status, 2);
+}
+
+TEST(VerifyCommand, DotStarStandsForAnyText) {
+  EXPECT_EQ(Sandbox().cairn({"verify", "-", "--includeMethods", ".*"}, kTwoFaults).out, "false\n");
+  EXPECT_EQ(Sandbox().cairn({"verify", "-", "--excludeMethods", ".*s.*"}, kTwoFaults).out, "true\n");
+}
+
 TEST(VerifyCommand, EachFileHasItsVerdictAndImportsMayBeCyclic) {
   const Sandbox sandbox;
   sandbox.write("a.vpr", "import \"b.vpr\"\nimport <decreases/all.vpr>\nmethod a() { b() }");

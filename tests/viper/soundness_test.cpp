@@ -136,6 +136,73 @@ predicate pair(x: Ref, y: Ref) {
 method m(x: Ref) requires acc(box(x, x), 1/2) { unfold acc(box(x, x), 1/2); assert false })");
 }
 
+TEST(ViperSoundness, TheNeedForWholeAmountsMayShowLateInACycle) {
+  const std::string start = R"(
+field f: Int
+function differ(x: Ref, y: Ref): Bool requires x != y ensures x != y { true }
+)";
+  EXPECT_EQ(findings(start + R"(
+predicate pair(x: Ref, y: Ref) { acc(x.f) && acc(y.f) && apart(x, y) }
+function early(x: Ref): Bool requires acc(pair(x, x), 1/2) ensures false { unfolding acc(pair(x, x), 1/2) in true }
+function apart(x: Ref, y: Ref): Bool requires acc(x.f) && acc(y.f) ensures result ==> x != y {
+  differ(x, y) && (true || early(x))
+})",
+                     {.respect_function_amounts = true}),
+            Findings{"early: unknown"});
+  EXPECT_EQ(findings(start + R"(
+predicate box(x: Ref) { pair(x, x) && unfolding pair(x, x) in true }
+predicate pair(x: Ref, y: Ref) { acc(x.f) && acc(y.f) && differ(x, y) && (false ==> box(x) && early(x)) }
+function early(x: Ref): Bool requires box(x) ensures false { unfolding box(x) in true })"),
+            Findings{"early: unknown"});
+}
+
+TEST(ViperSoundness, APostconditionDoesNotProveItself) {
+  expect_as_marked(R"(
+function direct(n: Int): Int ensures direct(n) > 0 { 0 } // fails: consistency.error
+function one(n: Int): Int ensures other(n) > 0 && false { 0 } // fails: consistency.error
+function other(n: Int): Int ensures one(n) > 0 && false { 0 } // fails: consistency.error
+)");
+}
+
+TEST(ViperSoundness, AUniqueConstantDoesNotDifferFromItself) {
+  expect_as_marked(R"(
+domain D[T] { unique function one(): Int unique function other(): Int axiom { one() == 1 } }
+method m(d: D[Int], e: D[Bool]) {
+  assert other() != 1
+  assert false // fails: assert.failed:assertion.false
+})");
+}
+
+TEST(ViperSoundness, OnlyFiniteValuesAreAboveTheirParts) {
+  expect_as_marked(R"(
+adt Either[A, B] { Left(left: A) Right(right: B) }
+adt Stream { More(rest: Stream) }
+adt Fork { Split(way: Either[Fork, Stream]) }
+adt Chain { Link(next: Either[Chain, Int]) }
+function drain(s: Stream): Int decreases s ensures false { drain(s.rest) } // fails: termination.failed:tuple.false
+function turns(f: Fork): Int decreases f {
+  f.way.isLeft ? turns(f.way.left) : 0 // fails: termination.failed:tuple.false
+}
+function links(c: Chain): Int decreases c { c.next.isLeft ? links(c.next.left) : 0 })");
+}
+
+TEST(ViperSoundness, AnOrderOfTheProgramReplacesTheStandardOne) {
+  expect_as_marked(R"(
+adt Nat { Zero() Next(before: Nat) }
+domain NatWellFoundedOrder { axiom { decreasing(Next(Zero()), Zero()) && bounded(Zero()) } }
+domain RationalWellFoundedOrder {}
+domain MultiSetWellFoundedOrder {}
+function swing(n: Nat): Int decreases n {
+  n.isZero ? swing(Next(n)) : swing(n.before) // fails: termination.failed:tuple.false
+}
+function amount(p: Perm): Int decreases p {
+  p > none ? amount(p - write) : 0 // fails: termination.failed:tuple.false
+}
+function bag(s: Multiset[Int]): Int decreases s {
+  |s| > 0 ? bag(Multiset[Int]()) : 0 // fails: termination.failed:tuple.false
+})");
+}
+
 TEST(ViperSoundness, AFunctionThatRestsOnNoWholeAmountServesAFraction) {
   expect_as_marked(R"(
 field f: Int

@@ -85,6 +85,18 @@ method counted(i: Int) {
 })");
 }
 
+TEST(ViperWands, AProofScriptCannotCountWhatItHasYetToBorrow) {
+  EXPECT_EQ(findings(R"(
+field f: Int
+method lacks(x: Ref) requires [true, perm(x.f) == none]
+method assumed(x: Ref) requires acc(x.f) { package true --* false { assume acc(x.f) } }
+method counted(x: Ref) requires acc(x.f) { package true --* false { assume perm(x.f) == write } }
+method listed(x: Ref) requires acc(x.f) { package true --* true { assert forperm r: Ref [r.f] :: false } }
+method called(x: Ref) requires acc(x.f) { package true --* true { lacks(x) } }
+method plain(b: Bool) { package true --* b { assume b } })"),
+            (Findings{"assumed: unknown", "counted: unknown", "listed: unknown", "called: unknown"}));
+}
+
 TEST(ViperWands, AFootprintIsNeverNegative) {
   expect_as_marked(R"(
 field f: Int

@@ -29,12 +29,14 @@ void Checker::error(const Place& place, std::string message) {
 }
 
 std::vector<Diagnostic> Checker::run() {
-  const bool ordered = program_.find_domain("WellFoundedOrder") != nullptr;
-  if (ordered) load_built_in(program_, "height", "domain Height#[T] { function height#(value: T): Int }", budget_);
+  std::set<const Domain*> ordered;
+  if (program_.find_domain("WellFoundedOrder") != nullptr) ordered = ordered_types(program_, budget_);
+  if (!ordered.empty())
+    load_built_in(program_, "height", "domain Height#[T] { function height#(value: T): Int }", budget_);
   for (size_t i = 0, written = program_.domains.size(); i < written; ++i) {
     const Domain& type = program_.domains[i];
     if (type.algebraic && !type.constructors.empty()) {
-      load_built_in(program_, std::string(type.name), algebraic_axioms(type, ordered), budget_);
+      load_built_in(program_, std::string(type.name), algebraic_axioms(type, ordered.contains(&type)), budget_);
     }
   }
   check_new_declarations();

@@ -26,6 +26,8 @@ class Consistency {
     for (const Domain& domain : program_.domains) check_domain(domain);
     for (const Member& member : program_.members) check_member(member);
     check_cycles();
+    // Viper's termination plugin reports these, and it runs only on a program that is consistent otherwise.
+    if (errors_.empty()) check_recursive_postconditions();
     return std::move(errors_);
   }
 
@@ -87,7 +89,6 @@ class Consistency {
 
   void check_measures(const Nodes& measures) {
     for (const Node* measure : measures) {
-      measured_ = true;
       const auto first = std::ranges::find(measures, measure->name, &Node::name);
       if (*first != measure) error((*first)->place, "there is more than one 'decreases' clause of this form");
       for (const Node* part : (*measure)[0].children) {
@@ -172,35 +173,40 @@ class Consistency {
     });
   }
 
-  /// A function must not be needed to state its own precondition or measure, nor, without a measure, its postcondition.
+  const Node* recursive_call(const Member& function, const Nodes& clauses) const {
+    if (function.sort != Member::Sort::function || !dependencies_.recursive(function)) return nullptr;
+    for (const Node* clause : clauses) {
+      const Node* call = find_node(*clause, [&](const Node& node) {
+        return node.kind == Kind::call && dependencies_.recursive_together(function, *node.member);
+      });
+      if (call != nullptr) return call;
+    }
+    return nullptr;
+  }
+
+  /// A function must not be needed to state its own precondition or measure.
   void check_cycles() {
     for (const Member& function : program_.members) {
-      if (function.sort != Member::Sort::function || !dependencies_.recursive(function)) continue;
-      const auto recursive_call = [&](const Nodes& clauses) -> const Node* {
-        for (const Node* clause : clauses) {
-          const Node* call = find_node(*clause, [&](const Node& node) {
-            return node.kind == Kind::call && dependencies_.recursive_together(function, *node.member);
-          });
-          if (call != nullptr) return call;
-        }
-        return nullptr;
-      };
-      if (recursive_call(function.preconditions) != nullptr) {
+      if (recursive_call(function, function.preconditions) != nullptr) {
         error(function.place, fmt::format("'{}' depends on itself through its precondition", function.name));
-      } else if (recursive_call(function.measures) != nullptr) {
+      } else if (recursive_call(function, function.measures) != nullptr) {
         error(function.place, fmt::format("'{}' depends on itself through its measure", function.name));
-      } else if (const Node* call = recursive_call(function.postconditions);
-                 call != nullptr && function.measures.empty() && measured_ &&
-                 (function.body != nullptr || call->member == &function)) {
-        error(call->place, "a recursive call in a postcondition needs a 'decreases' clause");
       }
+    }
+  }
+
+  /// Such a call would let a postcondition prove itself.
+  void check_recursive_postconditions() {
+    for (const Member& function : program_.members) {
+      const Node* call = function.measures.empty() ? recursive_call(function, function.postconditions) : nullptr;
+      if (call != nullptr && (function.body != nullptr || call->member == &function))
+        error(call->place, "a recursive call in a postcondition needs a 'decreases' clause");
     }
   }
 
   const Program& program_;
   const Dependencies& dependencies_;
   std::vector<Diagnostic> errors_;
-  bool measured_ = false;  ///< The program is concerned with termination.
   std::set<std::string_view> labels_;
   bool after_left_side_ = false;
 };

@@ -130,6 +130,8 @@ class Evaluator {
   Term state_value(const Node& node, const Context& context);
   Term old_value(const Node& node, const Context& context);
   Term call(const Node& node, const Context& context);
+  /// Whether a function is being verified, and the other member's check may come after it or rest on it.
+  bool in_own_group(const Member& other) const;
   Term function_call(const Node& node, const TermList& arguments, const Context& context);
 
   // collections.cpp
@@ -173,6 +175,8 @@ class Evaluator {
   Claim wand_claim(const Node& wand, const Context& context);
   /// Each side must frame itself.
   void check_wand(const Node& wand, Context context);
+  /// A proof script borrows permissions only as it takes them, so its heap does not tell how much there is.
+  void refuse_amounts_in_script(const Node& node) const;
   Term lose_wand(const Claim& claim, const Node& wand, const Context& context, const Transfer& transfer);
   void transfer_wand(const Node& wand, const Context& context, const Transfer& transfer, Term guard);
   /// A slot of the right side for these slots of the left side or, without a slot, the marker of an application.

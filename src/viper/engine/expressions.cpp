@@ -130,6 +130,7 @@ Term Evaluator::state_value(const Node& node, const Context& context) {
       return instance(*node[0].member, snapshot, arguments);
     }
     case Kind::perm: {
+      refuse_amounts_in_script(node);
       const Claim asked = node[0].kind == Kind::wand ? wand_claim(node[0], context)
                                                      : Claim{&resource_of(node[0]), values(node[0].children, context)};
       if (node[0].kind == Kind::wand) check_wand(node[0], context);
@@ -192,15 +193,23 @@ bool needs_permissions(const Member& function) {
 
 }  // namespace
 
+bool Evaluator::in_own_group(const Member& other) const {
+  return member_ != nullptr && member_->sort == Member::Sort::function &&
+         theory_.dependencies.in_one_group(*member_, other);
+}
+
 Term Evaluator::function_call(const Node& node, const TermList& arguments, const Context& context) {
   const Member& function = *node.member;
   const FunctionSymbols& symbols = theory_.function(function);
   // The check of this function, or of what it uses, may have concluded from whole amounts that locations differ.
   const auto is_function = [](const Member* member) { return member->sort == Member::Sort::function; };
-  if (context.scaled && needs_permissions(function) && std::ranges::any_of(theory_.checked_whole, is_function))
-    throw GiveUp(fmt::format(
-        "a call of '{}' within a fraction of a predicate is not supported when functions need their amounts",
-        function.name));
+  if (context.scaled && needs_permissions(function)) {
+    if (std::ranges::any_of(theory_.checked_whole, is_function))
+      throw GiveUp(fmt::format(
+          "a call of '{}' within a fraction of a predicate is not supported when functions need their amounts",
+          function.name));
+    if (in_own_group(function)) theory_.trusted_early.emplace_back(member_, &function);
+  }
   Store store = store_of(function, arguments);
   const Context inside{.store = &store,
                        .heap = context.heap,

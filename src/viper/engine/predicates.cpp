@@ -30,8 +30,8 @@ Context Evaluator::body_context(const Claim& claim, const Context& context, Stor
   const Member& predicate = theory_.program.members[claim.resource->number];
   store = store_of(predicate, claim.location);
   // The predicate's own check may rest on the function at hand, which therefore cannot rest on it.
-  const bool circular = member_ != nullptr && member_->sort == Member::Sort::function && unfoldings_.size() <= 1 &&
-                        theory_.dependencies.in_one_group(*member_, predicate);
+  const bool circular = in_own_group(predicate) && unfoldings_.size() <= 1;
+  if (context.checked && in_own_group(predicate) && !circular) theory_.trusted_early.emplace_back(member_, &predicate);
   return {.store = &store,
           .heap = context.heap,
           .blame = context.blame,

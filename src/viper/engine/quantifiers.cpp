@@ -73,6 +73,7 @@ Term Evaluator::quantifier(const Node& node, const Context& context, const Oblig
 }
 
 Term Evaluator::forperm(const Node& node, const Context& context) {
+  refuse_amounts_in_script(node);
   const Resource& resource = resource_of(node[1]);
   const Heap& heap = context.remaining != nullptr ? *context.remaining : *context.heap;
   const auto instance_at = [&](const TermList* location) {

@@ -70,6 +70,8 @@ void Executor::run_script(const Node& statement) {
     for (const Node* part : statement.children) run_script(*part);
   } else if (statement.kind == Kind::branch || statement.kind == Kind::havoc || statement.kind == Kind::refute) {
     give_up_on_wand(statement, "this kind of statement in the proof script of a magic wand");
+  } else if (statement.kind == Kind::assume && !statement[0].pure) {
+    give_up_on_wand(statement, "'assume' of a permission in the proof script of a magic wand");
   } else {
     execute(statement);
   }

@@ -250,8 +250,9 @@ Symbol Theory::domain_function(const Member& member, const std::vector<Sort>& ar
   for (const Node* parameter : member.parameters) info.domain.push_back(sort_of(*parameter->type, &bound));
   const Symbol symbol = terms.declare(std::move(info));
   if (member.unique && member.parameters.empty()) {
+    // Two instances of a generic domain can have the same constant at the same type, so it gets one rank in all.
     const Term rank = operation("rank", smt::kInt, {terms.apply(symbol)});
-    terms.add_axiom(terms.equal(rank, terms.number({symbol.index}, smt::kInt)), {{symbol}});
+    terms.add_axiom(terms.equal(rank, terms.number({member.number}, smt::kInt)), {{symbol}});
   }
   if (!arguments.empty()) {
     instances.domains.emplace_back(member.domain, arguments);

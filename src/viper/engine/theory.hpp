@@ -90,6 +90,8 @@ class Theory {
   /// Members whose check rests on the upper bound of amounts, and so says nothing of a fraction of them. The body of
   /// such a predicate is checked wherever it is used.
   std::set<const Member*> checked_whole;
+  /// A function, and a member of its group that it trusted for a fraction before `checked_whole` was settled for them.
+  std::vector<std::pair<const Member*, const Member*>> trusted_early;
   std::map<TermList, Region> regions;
   absl::flat_hash_map<TermList, Term> merged_maps;
 

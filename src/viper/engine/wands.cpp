@@ -41,6 +41,10 @@ void Evaluator::check_wand(const Node& wand, Context context) {
   });
 }
 
+void Evaluator::refuse_amounts_in_script(const Node& node) const {
+  if (script_heap_ != nullptr) give_up_on_wand(node, "'perm' or 'forperm' in the proof script of a magic wand");
+}
+
 Term Evaluator::lose_wand(const Claim& claim, const Node& wand, const Context& context, const Transfer& transfer) {
   const Demand needed{transfer.mode, {context.blame, "wand.not.found", &wand}};
   if (transfer.heap == nullptr) return permissions_.read(*context.heap, *claim.resource, claim.location, needed);

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "viper/syntax/library.hpp"
 
@@ -79,7 +80,70 @@ class AlgebraicText {
   std::string text_;
 };
 
+/// A least fixed point. Whether `Pair[A, B]` has a finite value depends on which of `A` and `B` have one.
+class FiniteValues {
+ public:
+  FiniteValues(const Program& program, Budget& budget) : budget_(budget) {
+    for (const Domain& type : program.domains) {
+      if (type.algebraic) types_.emplace(type.name, &type);
+    }
+  }
+
+  bool exist_in(const Domain& type) {
+    const bool& answer = finite({type.name, std::vector(type.parameters.size(), true)});
+    while (std::exchange(changed_, false)) {
+      for (auto& [instance, known] : known_) {
+        if (!known && can_construct(instance)) known = changed_ = true;
+      }
+    }
+    return answer;
+  }
+
+ private:
+  using Instance = std::pair<std::string_view, std::vector<bool>>;
+
+  const bool& finite(Instance instance) {
+    const auto [found, is_new] = known_.try_emplace(std::move(instance), false);
+    changed_ = changed_ || is_new;
+    return found->second;
+  }
+
+  bool can_construct(const Instance& instance) {
+    return std::ranges::any_of(types_.at(instance.first)->constructors, [&](const Member* constructor) {
+      return std::ranges::all_of(constructor->parameters,
+                                 [&](const Node* field) { return finite_within(instance, *field->written); });
+    });
+  }
+
+  bool finite_within(const Instance& owner, const Node& written) {
+    budget_.tick();
+    const std::vector<std::string_view>& parameters = types_.at(owner.first)->parameters;
+    const auto position = static_cast<size_t>(std::ranges::find(parameters, written.name) - parameters.begin());
+    if (position < std::min(parameters.size(), owner.second.size())) return owner.second[position];
+    if (!types_.contains(written.name)) return true;
+    Instance used{written.name, {}};
+    for (const Node* argument : written.children) used.second.push_back(finite_within(owner, *argument));
+    return finite(std::move(used));
+  }
+
+  Budget& budget_;
+  std::map<std::string_view, const Domain*> types_;
+  std::map<Instance, bool> known_;
+  bool changed_ = false;
+};
+
 }  // namespace
+
+std::set<const Domain*> ordered_types(const Program& program, Budget& budget) {
+  std::set<const Domain*> ordered;
+  FiniteValues values(program, budget);
+  for (const Domain& type : program.domains) {
+    if (type.algebraic && program.find_domain(fmt::format("{}WellFoundedOrder", type.name)) == nullptr &&
+        values.exist_in(type))
+      ordered.insert(&type);
+  }
+  return ordered;
+}
 
 std::string algebraic_axioms(const Domain& type, bool ordered) { return AlgebraicText(type).write(ordered); }
 

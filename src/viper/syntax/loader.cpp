@@ -62,7 +62,8 @@ class Loader {
       const auto file = std::ranges::find(library, request.path, &LibraryFile::path);
       if (file == library.end()) request.place.fail(fmt::format("the standard library has no '{}'", request.path));
       // A program may bring its own version of an order.
-      if (!implicit_ || program_.find_domain(file->domain) == nullptr) {
+      if (!implicit_ ||
+          (program_.find_domain(file->domain) == nullptr && program_.find_domain(file->synonym) == nullptr)) {
         parse({request.path, std::string(file->text)}, true);
       }
     }

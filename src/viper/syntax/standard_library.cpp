@@ -32,7 +32,8 @@ domain RefWellFoundedOrder {
 domain PermWellFoundedOrder {
   axiom { forall a: Perm, b: Perm :: {decreasing(a, b)} a + write <= b ==> decreasing(a, b) }
   axiom { forall a: Perm :: {bounded(a)} none <= a ==> bounded(a) }
-})"},
+})",
+     "RationalWellFoundedOrder"},
     {"decreases/rational.vpr", "", R"(import "perm.vpr")"},
     {"decreases/seq.vpr", "SeqWellFoundedOrder", R"(import "declaration.vpr"
 domain SeqWellFoundedOrder[E] {
@@ -48,7 +49,8 @@ domain SetWellFoundedOrder[E] {
 domain MuliSetWellFoundedOrder[E] {
   axiom { forall a: Multiset[E], b: Multiset[E] :: {decreasing(a, b)} decreasing(a, b) == |a| < |b| }
   axiom { forall a: Multiset[E] :: {bounded(a)} bounded(a) }
-})"},
+})",
+     "MultiSetWellFoundedOrder"},
     {"predicateinstance/pi.vpr", "PredicateInstance", "domain PredicateInstance {}"},
     {"decreases/predicate_instance_nested.vpr", "PredicateInstancesNestedRelation",
      R"(import <predicateinstance/pi.vpr>
