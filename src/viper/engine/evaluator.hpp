@@ -130,6 +130,8 @@ class Evaluator {
   Term state_value(const Node& node, const Context& context);
   Term old_value(const Node& node, const Context& context);
   Term call(const Node& node, const Context& context);
+  /// Whether a function is being verified, and the other member's check may come after it or rest on it.
+  bool in_own_group(const Member& other) const;
   Term function_call(const Node& node, const TermList& arguments, const Context& context);
 
   // collections.cpp
@@ -173,6 +175,8 @@ class Evaluator {
   Claim wand_claim(const Node& wand, const Context& context);
   /// Each side must frame itself.
   void check_wand(const Node& wand, Context context);
+  /// A proof script borrows permissions only as it takes them, so its heap does not tell how much there is.
+  void refuse_amounts_in_script(const Node& node) const;
   Term lose_wand(const Claim& claim, const Node& wand, const Context& context, const Transfer& transfer);
   void transfer_wand(const Node& wand, const Context& context, const Transfer& transfer, Term guard);
   /// A slot of the right side for these slots of the left side or, without a slot, the marker of an application.
@@ -212,6 +216,10 @@ class Binding {
 
 /// Whether the assertion has a part `[a, b]`.
 bool is_two_sided(const Node& assertion);
+
+/// Whether clauses that are well-defined where they are declared need not be so where they are used. That check has the
+/// inhaled side of each `[a, b]`, and no permissions but their own.
+bool needs_check_at_use(const Nodes& clauses);
 
 [[noreturn]] void give_up_on_wand(const Node& node, std::string_view use);
 
