@@ -1,6 +1,7 @@
 #include "analysis/descents.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace cairn::analysis {
 
@@ -10,20 +11,12 @@ namespace {
 constexpr size_t kDeepestDescent = 64;
 
 std::vector<int64_t> state_at_entry(const program::Program& program, const program::Interpreter& machine) {
-  const program::Memory& memory = machine.memory();
-  std::vector<int64_t> state{machine.place().function, memory.size()};
-  for (uint32_t reg = 0; reg < program.functions[machine.place().function].parameters; ++reg) {
-    const program::Word word = machine.register_of(machine.frames().back(), reg);
-    state.insert(state.end(), {word.block, word.number});
-  }
-  for (uint32_t number = 0; number < memory.size(); ++number) {
-    const program::Block& block = memory[number];
-    if (block.storage <= program::Storage::constant || !block.alive) continue;
-    state.insert(state.end(), {number, block.rest.block, block.rest.value, count(block.bytes)});
-    for (const program::Block::Byte& byte : block.bytes)
-      state.push_back(int64_t{byte.block} << 16U | byte.value << 8U | byte.part);
-  }
-  return state;
+  std::vector<program::Word> call{{0, machine.place().function}};
+  for (uint32_t reg = 0; reg < program.functions[machine.place().function].parameters; ++reg)
+    call.push_back(machine.register_of(machine.frames().back(), reg));
+  std::vector<uint32_t> blocks(machine.memory().size());
+  std::iota(blocks.begin(), blocks.end(), 0);
+  return machine.memory().fingerprint(call, blocks);
 }
 
 }  // namespace

@@ -231,7 +231,7 @@ Word Interpreter::accessed(Word address, int64_t offset, uint64_t length, bool w
 Word Interpreter::load(Word address, unsigned bits) {
   const Word word = memory_.read(address, bits);
   if (word.block != Word::kUndefined) return word;
-  memory_.define(address, bits, choose(lowest(bits), highest(bits), true));
+  effort_ += memory_.define(address, bits, choose(lowest(bits), highest(bits), true)) / 16;
   return memory_.read(address, bits);
 }
 
@@ -343,24 +343,10 @@ std::vector<int64_t> Interpreter::fingerprint() const {
   std::vector<uint32_t> roots;
   roots.reserve(values.size());
   for (const Word word : values) roots.push_back(word.block);
-  const std::vector<uint32_t> order = memory_.reach(roots);
-  std::vector<uint32_t> rank(memory_.size());
-  for (uint32_t i = 0; i < count(order); ++i) rank[order[i]] = i;
-  const auto renamed = [&](uint32_t block) { return block < Word::kOpaque ? rank[block] : block; };
-
-  std::vector<int64_t> print{count(frames_)};
+  std::vector<int64_t> print = memory_.fingerprint(values, memory_.reach(roots));
   for (const Frame& frame : frames_)
     print.insert(print.end(), {frame.place.function, frame.place.pc, static_cast<int64_t>(frame.first_local)});
-  for (const Word word : values) print.insert(print.end(), {renamed(word.block), word.number});
-  for (const uint32_t number : order) {
-    const Block& block = memory_[number];
-    if (block.storage == Storage::function || block.storage == Storage::constant) continue;
-    print.insert(print.end(),
-                 {static_cast<int64_t>(block.storage), block.alive ? 1 : 0, static_cast<int64_t>(block.size),
-                  block.rest.block, block.rest.value, count(block.bytes)});
-    for (const Block::Byte& byte : block.bytes)
-      print.push_back(int64_t{renamed(byte.block)} << 16U | byte.value << 8U | byte.part);
-  }
+  print.push_back(count(frames_));
   return print;
 }
 

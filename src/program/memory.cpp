@@ -1,6 +1,9 @@
 #include "program/memory.hpp"
 
 #include <algorithm>
+#include <map>
+#include <span>
+#include <utility>
 
 #include "program/arithmetic.hpp"
 
@@ -54,11 +57,20 @@ Word Memory::read(Word address, unsigned bits) {
   return {0, Word::kOpaque};
 }
 
-void Memory::define(Word address, unsigned bits, int64_t number) {
+uint64_t Memory::define(Word address, unsigned bits, int64_t number) {
   Block::Byte* bytes = blocks_[address.block].writable(address.number, bits / 8);
+  uint64_t searched = 0;
   for (unsigned i = 0; i < bits / 8; ++i) {
-    if (bytes[i].block == Word::kUndefined) bytes[i] = {Word::kInteger, static_cast<uint8_t>(number >> (8 * i))};
+    if (bytes[i].block != Word::kUndefined) continue;
+    const Block::Byte defined{Word::kInteger, static_cast<uint8_t>(number >> (8 * i))};
+    const Block::Byte old = std::exchange(bytes[i], defined);
+    if (old.twins == 0) continue;
+    for (Block& block : blocks_) {
+      std::ranges::replace(block.bytes, old, defined);
+      searched += 1 + block.bytes.size();
+    }
   }
+  return searched;
 }
 
 void Memory::cut(Word address, uint64_t length) {
@@ -92,8 +104,11 @@ void Memory::fill(Word address, Word byte, uint64_t length) {
 void Memory::move(Word to, Word from, uint64_t length) {
   cut(to, length);
   cut(from, length);
-  std::vector<Block::Byte> copy(length);
-  for (uint64_t i = 0; i < length; ++i) copy[i] = blocks_[from.block].at(from.number + i);
+  const std::span source(blocks_[from.block].writable(from.number, length), length);
+  for (Block::Byte& byte : source) {
+    while (byte.block == Word::kUndefined && byte.twins == 0) byte.twins = ++last_twins_;
+  }
+  const std::vector copy(source.begin(), source.end());
   std::ranges::copy(copy, blocks_[to.block].writable(to.number, length));
 }
 
@@ -113,6 +128,27 @@ std::vector<uint32_t> Memory::reach(const std::vector<uint32_t>& roots) const {
     for (const Block::Byte& byte : blocks_[order[next++]].bytes) visit(byte.block);
   }
   return order;
+}
+
+std::vector<int64_t> Memory::fingerprint(const std::vector<Word>& values, const std::vector<uint32_t>& blocks) const {
+  std::vector<uint32_t> rank(size());
+  for (uint32_t i = 0; i < count(blocks); ++i) rank[blocks[i]] = i;
+  const auto renamed = [&](uint32_t block) { return block < Word::kOpaque ? rank[block] : block; };
+  std::map<uint16_t, uint64_t> twins;
+  const auto code = [&](const Block::Byte& byte) {
+    const uint64_t group = byte.twins == 0 ? 0 : twins.try_emplace(byte.twins, twins.size() + 1).first->second;
+    return static_cast<int64_t>(uint64_t{renamed(byte.block)} << 32U | group << 16U | byte.value << 8U | byte.part);
+  };
+  std::vector<int64_t> print{count(values)};
+  for (const Word word : values) print.insert(print.end(), {renamed(word.block), word.number});
+  for (const uint32_t number : blocks) {
+    const Block& block = blocks_[number];
+    if (block.storage <= Storage::constant) continue;
+    print.insert(print.end(), {static_cast<int64_t>(block.storage), block.alive ? 1 : 0,
+                               static_cast<int64_t>(block.size), code(block.rest), count(block.bytes)});
+    for (const Block::Byte& byte : block.bytes) print.push_back(code(byte));
+  }
+  return print;
 }
 
 }  // namespace cairn::program

@@ -26,6 +26,9 @@ struct Block {
     uint32_t block = Word::kUndefined;
     uint8_t value = 0;
     uint8_t part = 0;  ///< which byte of a pointer this is
+    /// Undefined bytes that are copies of each other share a number other than 0, and will get the same value. The
+    /// numbers may wrap around: bytes that may hold anything may also hold the same.
+    uint16_t twins = 0;
 
     bool operator==(const Byte&) const = default;
   };
@@ -62,8 +65,8 @@ class Memory {
   Word peek(Word address, unsigned bits) const;
   /// The same, and pointers that are read in pieces escape.
   Word read(Word address, unsigned bits);
-  /// Gives the undefined bytes among these their part of `number`.
-  void define(Word address, unsigned bits, int64_t number);
+  /// Gives the undefined bytes among these, and their twins, their part of `number`. Returns how far it searched.
+  uint64_t define(Word address, unsigned bits, int64_t number);
   void write(Word address, unsigned bits, Word value);
   void fill(Word address, Word byte, uint64_t length);
   void move(Word to, Word from, uint64_t length);
@@ -71,12 +74,17 @@ class Memory {
   /// The blocks that the roots, the globals, the living locals and escaped blocks lead to, in the order of a search.
   std::vector<uint32_t> reach(const std::vector<uint32_t>& roots) const;
 
+  /// Equal exactly if the values and the contents of the blocks are. A block is known by its place in the list, which
+  /// must have each one that they point to.
+  std::vector<int64_t> fingerprint(const std::vector<Word>& values, const std::vector<uint32_t>& blocks) const;
+
  private:
   /// A pointer that an end of this range cuts through escapes.
   void cut(Word address, uint64_t length);
 
   const Program* program_;
   std::vector<Block> blocks_;
+  uint16_t last_twins_ = 0;
 };
 
 }  // namespace cairn::program

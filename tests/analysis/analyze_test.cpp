@@ -175,6 +175,23 @@ TEST(Analyze, ChecksAssertionsAndCleanUp) {
                                });
 }
 
+TEST(Analyze, RunsWithCopiesOfUninitialisedMemoryThatEqualTheirSource) {
+  expect_answers(
+      "unreach-call",
+      {
+          {"unknown", "struct node x, y, z; y = x; z = y; assert(z.data == x.data);"},
+          {"unknown", "struct { char c; short s; } x, y; x.c = x.s = 1; y = x; assert(!memcmp(&x, &y, sizeof x));"},
+          {"unknown", "int *p = malloc(4), copy; memcpy(&copy, p, 4); p = realloc(p, 8); assert(*p == copy);"},
+          {"unreach-call", "struct node x, y = x; assert(y.data != 7 || x.data != 7);"},
+          {"unreach-call", "int a[2], b[2]; memcpy(b, a, sizeof a); assert(b[0] == a[1]);"},
+      });
+  expect_answers("termination",
+                 {
+                     {"unknown", "struct node x, y; while (x.data != y.data) { struct node z; x = y = z; }"},
+                     {"termination", "struct node x, y; while (x.data != y.data) { struct node z, w; x = z, y = w; }"},
+                 });
+}
+
 TEST(Analyze, NamesWhatItCannotModel) {
   for (const auto& [body, reason] :
        std::initializer_list<std::pair<std::string, std::string>>{{"void other(void); other();", "'other'"},
