@@ -1,10 +1,12 @@
 // Translates one function. A scalar variable whose address is not taken becomes a register. LLVM's own promotion is
 // not used: it picks values for uninitialised variables, and forgets that a dead variable still holds its block.
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
 
+#include <span>
 #include <unordered_map>
 
 #include "cc/builder.hpp"
@@ -87,7 +89,12 @@ class FunctionLowering {
               out_.emit(Op::observe).text = label->getLabel()->getName().str();
           }
           for (const llvm::AllocaInst* slot : scopes.ended_before(instruction)) guarded([&] { renew(*slot); });
+          const uint32_t first = out_.next_pc();
           guarded([&] { lower(instruction); });
+          for (program::Instruction& emitted : std::span(out_.function.code).subspan(first)) {
+            if (ends_run(emitted.op)) emitted.operands = operands_under_way(instruction);
+          }
+          if (!instruction.use_empty() && !llvm::isa<llvm::AllocaInst>(instruction)) awaited_.push_back(&instruction);
         }
       }
     }
@@ -164,11 +171,31 @@ class FunctionLowering {
       out_.assign(register_of(value), Op::add, {sum.base, Operand::integer(sum.offset)}, bits_of(value));
   }
 
+  /// The values that were computed on the way to the instruction, and that it or a later one is still to use. If the
+  /// run ends there, as in `f(malloc(1), unknown())`, the program has not lost them.
+  std::vector<Operand> operands_under_way(const llvm::Instruction& here) {
+    const auto is_past = [&](const llvm::User* user) {
+      const auto* use = llvm::cast<llvm::Instruction>(user);
+      return use->getParent() == here.getParent() ? use->comesBefore(&here) : starts_.contains(use->getParent());
+    };
+    std::erase_if(awaited_, [&](const llvm::Value* value) { return llvm::all_of(value->users(), is_past); });
+    std::vector<Operand> operands;
+    for (const llvm::Value* value : awaited_) {
+      if (!dominators_) dominators_.emplace(const_cast<llvm::Function&>(source_));
+      const auto known = sums_.find(value);
+      if (known == sums_.end() || !dominators_->dominates(value, &here)) continue;
+      for (unsigned i = 0; i < parts_of(value->getType()).size(); ++i)
+        operands.push_back(i == 0 ? known->second.base : part_of(*value, i));
+    }
+    return operands;
+  }
+
   void declare() {
     if (source_.isDeclaration()) throw Unsupported{"a call of '" + out_.function.name + "' through a pointer"};
     for (const llvm::Argument& argument : source_.args()) {
       if (argument.getType()->isStructTy()) throw Unsupported{"a struct argument in registers"};
       register_of(argument);
+      awaited_.push_back(&argument);
     }
     out_.function.parameters = count(out_.function.registers);
     for (const llvm::Argument& argument : source_.args()) {
@@ -424,6 +451,8 @@ class FunctionLowering {
   std::unordered_map<const llvm::Value*, Operand> variables_;
   std::unordered_map<const llvm::BasicBlock*, uint32_t> starts_;
   std::vector<std::pair<uint32_t, const llvm::BasicBlock*>> jumps_;
+  std::vector<const llvm::Value*> awaited_;  ///< those that were lowered, and may have a use that is not yet
+  std::optional<llvm::DominatorTree> dominators_;
 };
 
 }  // namespace

@@ -54,12 +54,13 @@ program::Function start_function(Symbols& symbols, const llvm::Module& module, c
                                                            : out.compute(Op::opaque, {}, bits));
     }
     std::vector<Operand> held;
-    if (entry.getReturnType()->isPointerTy()) {
-      held = {out.add_register(out.word(), true)};
-      out.assign(held[0], Op::call, operands);
-    } else {
-      out.emit(Op::call, operands);
+    llvm::Type* const returned = entry.getReturnType();
+    for (const llvm::Type* part : returned->isStructTy() ? returned->subtypes() : llvm::ArrayRef(returned)) {
+      if (part->isSized()) held.push_back(out.add_register(symbols.bits_of(part), part->isPointerTy()));
     }
+    program::Instruction& call = out.emit(Op::call, operands);
+    call.result = held.empty() ? kNone : held[0].index;
+    call.results = count(held);
     out.emit(Op::exit, held);
   } catch (const Unsupported& unsupported) {
     out.emit(Op::unsupported).text = unsupported.construct;

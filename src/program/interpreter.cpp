@@ -285,6 +285,7 @@ void Interpreter::enter(uint32_t function, const std::vector<Word>& arguments) {
   frames_.push_back({{function, 0}, registers_.size(), locals_.size()});
   registers_.insert(registers_.end(), arguments.begin(), arguments.begin() + callee.parameters);
   registers_.resize(frames_.back().first_register + callee.registers.size(), {0, Word::kUndefined});
+  registers_.insert(registers_.end(), arguments.begin() + callee.parameters, arguments.end());
 }
 
 void Interpreter::return_from(const Instruction& instruction) {
@@ -315,6 +316,9 @@ std::vector<Word> Interpreter::held_values(bool dead_variables) const {
       const bool live = flow_->live(next, reg) && !(waiting && reg - site.result < site.results);
       if (live || (dead_variables && !function.registers[reg].name.empty())) values.push_back(register_of(frame, reg));
     }
+    const size_t end = waiting ? (&frame + 1)->first_register : registers_.size();
+    for (size_t extra = frame.first_register + function.registers.size(); dead_variables && extra < end; ++extra)
+      values.push_back(registers_[extra]);
   }
   return values;
 }

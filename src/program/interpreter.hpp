@@ -67,7 +67,7 @@ class Interpreter {
   const Memory& memory() const { return memory_; }
   Word register_of(const Frame& frame, uint32_t reg) const { return registers_[frame.first_register + reg]; }
 
-  /// What the live registers hold, and on request the dead ones that are variables.
+  /// What the live registers hold, and on request the dead ones that are variables or extra arguments.
   std::vector<Word> held_values(bool dead_variables) const;
 
   /// The heap blocks that are allocated and to which no pointer leads.
@@ -102,7 +102,7 @@ class Interpreter {
   Chooser chooser_;
   Memory memory_;
   std::vector<Frame> frames_;
-  std::vector<Word> registers_;
+  std::vector<Word> registers_;  ///< of each frame, followed by the arguments for which it has no parameters
   std::vector<uint32_t> locals_;
   Ending ending_ = Ending::running;
   std::string problem_;

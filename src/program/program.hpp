@@ -70,8 +70,9 @@ enum class Op : uint8_t {
   ret,
   jump,    ///< to `target`
   branch,  ///< to `target` if a is not 0, and to `otherwise` if it is; both lie ahead
-  cut,     ///< The run breaks an assumption, and does not count.
-  error,   ///< an assertion fails, which ends the run
+  // The last four end the run. They do not read their operands, which only keep their blocks from being lost.
+  cut,    ///< The run breaks an assumption, and does not count.
+  error,  ///< an assertion fails, which ends the run
   exit,
   unsupported,  ///< `text` names a construct that has no model
 };
@@ -204,5 +205,6 @@ inline bool is_comparison(Op op) { return op >= Op::equal && op <= Op::at_most_u
 
 /// Whether the next instruction never follows this one by default.
 inline bool ends_block(Op op) { return op >= Op::ret; }
+inline bool ends_run(Op op) { return op >= Op::cut; }
 
 }  // namespace cairn::program

@@ -37,9 +37,8 @@ Form form_of(Op op) {
     case Op::fill:
     case Op::move: return {3, 0};
     case Op::call: return {kAny, kAny};
-    case Op::ret:
-    case Op::exit: return {kAny, 0};
-    default: return {0, 0};
+    case Op::ret: return {kAny, 0};
+    default: return {ends_run(op) ? kAny : 0, 0};
   }
 }
 

@@ -192,6 +192,35 @@ TEST(Analyze, RunsWithCopiesOfUninitialisedMemoryThatEqualTheirSource) {
                  });
 }
 
+TEST(Analyze, DoesNotLoseAnOperandBecauseTheRunEnds) {
+  const char* const declarations = R"c(#include <stdarg.h>
+    void take(void *), __VERIFIER_assume(int);
+    int other(void);
+    _Noreturn int die(void) { exit(1); }
+    void drop(void *p, int ignored) { free(p); }
+    void drop_wide(void *p, long double ignored) { free(p); }
+    void drop_all(int n, ...) { va_list all; va_start(all, n); while (n--) free(va_arg(all, void *)); va_end(all); }
+    void ignore(int n, ...) {})c";
+  expect_answers("memsafety",
+                 {
+                     {"unknown", "take(push(0));", declarations},
+                     {"unknown", "void (*f)(void *) = take; f(malloc(1));", declarations},
+                     {"unknown", "drop(malloc(1), other());", declarations},
+                     {"unknown", "drop_wide(malloc(1), 0);", declarations},
+                     {"unknown", "drop_all(2, malloc(1), malloc(2));", declarations},
+                     {"true", "drop(malloc(1), any() ? 1 : die());", declarations},
+                     {"true", "drop(malloc(1), (assert(any()), __VERIFIER_assume(any()), 1));", declarations},
+                     {"valid-memtrack", "ignore(1, malloc(1)); abort();", declarations},
+                     {"valid-memtrack", "malloc(1); other();", declarations},
+                     {"valid-memtrack", "for (int i = 0;; i++) { void *p = i == 0 ? malloc(1) : (abort(), NULL); }"},
+                 });
+  const char* const makers = R"c(struct list { struct node *head; int size; };
+    struct list as_struct(void) { return (struct list){push(0), 1}; }
+    uintptr_t as_integer(void) { return (uintptr_t)push(0); })c";
+  for (const char* entry : {"as_struct", "as_integer"})
+    EXPECT_EQ(answer(analyze_text(makers, {"--entry", entry})), "true") << entry;
+}
+
 TEST(Analyze, NamesWhatItCannotModel) {
   for (const auto& [body, reason] :
        std::initializer_list<std::pair<std::string, std::string>>{{"void other(void); other();", "'other'"},
