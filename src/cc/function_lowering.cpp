@@ -88,7 +88,8 @@ class FunctionLowering {
             if (const auto* label = llvm::dyn_cast<llvm::DbgLabelRecord>(&record))
               out_.emit(Op::observe).text = label->getLabel()->getName().str();
           }
-          for (const llvm::AllocaInst* slot : scopes.ended_before(instruction)) guarded([&] { renew(*slot); });
+          for (const UnmarkedScopes::End& end : scopes.ended_before(instruction))
+            guarded([&] { renew(*end.slot, end.certain); });
           const uint32_t first = out_.next_pc();
           guarded([&] { lower(instruction); });
           for (program::Instruction& emitted : std::span(out_.function.code).subspan(first)) {
@@ -199,12 +200,18 @@ class FunctionLowering {
     }
     out_.function.parameters = count(out_.function.registers);
     for (const llvm::Argument& argument : source_.args()) {
-      if (!argument.hasByValAttr()) continue;
+      // Clang builds a variable that is returned in the caller's memory, but it ends with the call all the same.
+      const bool returned = argument.hasStructRetAttr() && variable_at(argument) != nullptr;
+      if (!argument.hasByValAttr() && !returned) continue;
       const Operand original = register_of(argument);
-      const Operand size = size_of(argument.getParamByValType());
+      const Operand size = size_of(argument.getPointeeInMemoryValueType());
       sums_.erase(&argument);
       create_local(argument, size);
-      out_.emit(Op::move, {register_of(argument), original, size});
+      if (returned) {
+        copy_on_return_ = {original, register_of(argument), size};
+      } else {
+        out_.emit(Op::move, {register_of(argument), original, size});
+      }
     }
     for (const llvm::Instruction& instruction : llvm::instructions(source_)) {
       const auto* slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
@@ -272,6 +279,7 @@ class FunctionLowering {
         std::vector<Operand> results;
         for (unsigned i = 0; i < parts_of(source_.getReturnType()).size(); ++i)
           results.push_back(part_of(*instruction.getOperand(0), i));
+        if (!copy_on_return_.empty()) out_.emit(Op::move, copy_on_return_);
         out_.emit(Op::ret, results);
         break;
       }
@@ -294,12 +302,12 @@ class FunctionLowering {
   }
 
   /// Pointers to the slot dangle from here on, and it is ready for the next time that its scope is entered.
-  void renew(const llvm::AllocaInst& slot) {
+  void renew(const llvm::AllocaInst& slot, bool certain) {
     if (const Operand* reg = variable(&slot)) {
       out_.assign(*reg, Op::undefine, {});
       return;
     }
-    out_.emit(Op::release, {register_of(slot)});
+    out_.emit(Op::release, {register_of(slot)}).text = certain ? "" : program::kPerhaps;
     create_local(slot, size_of(slot.getAllocatedType()));
   }
 
@@ -453,6 +461,7 @@ class FunctionLowering {
   std::vector<std::pair<uint32_t, const llvm::BasicBlock*>> jumps_;
   std::vector<const llvm::Value*> awaited_;  ///< those that were lowered, and may have a use that is not yet
   std::optional<llvm::DominatorTree> dominators_;
+  std::vector<Operand> copy_on_return_;  ///< the operands of a move, or none
 };
 
 }  // namespace

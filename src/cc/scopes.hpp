@@ -1,7 +1,9 @@
-// Clang marks no scope for a compound literal, nor for a variable that a jump or a label may bypass. Where such a slot
-// belongs to an inner block, the debug positions tell where control has left that block.
+// Clang marks no scope for a compound literal, for a variable that a jump or a label may bypass, nor for most structs
+// that an expression computes. Where such a slot belongs to an inner block, the debug positions tell where control has
+// left that block. A computed struct ends with its last use.
 #pragma once
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Instructions.h>
 
@@ -9,13 +11,19 @@ namespace cairn::cc {
 
 class UnmarkedScopes {
  public:
+  struct End {
+    const llvm::AllocaInst* slot;
+    bool certain;  ///< If not, the program may still have a right to the slot.
+  };
+
   explicit UnmarkedScopes(const llvm::Function& function);
 
   /// The slots that are out of scope at the instruction, and may have been in scope just before it.
-  std::vector<const llvm::AllocaInst*> ended_before(const llvm::Instruction& instruction) const;
+  std::vector<End> ended_before(const llvm::Instruction& instruction) const;
 
  private:
-  std::vector<std::pair<const llvm::AllocaInst*, const llvm::DIScope*>> slots_;
+  std::vector<std::pair<End, const llvm::DIScope*>> in_blocks_;
+  llvm::DenseMap<const llvm::Instruction*, std::vector<End>> computed_;  ///< by the instruction after the last use
 };
 
 }  // namespace cairn::cc

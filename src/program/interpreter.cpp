@@ -79,6 +79,9 @@ void Interpreter::execute(const Instruction& instruction) {
       const auto found = std::find(own, locals_.end(), address.block);
       if (found == locals_.end()) stop(Ending::inconclusive, "a scope ends that has not begun");
       locals_.erase(found);
+      if (instruction.text == kPerhaps) {
+        for (const Block::Byte& byte : memory_[address.block].bytes) obscured({0, byte.block}, {});
+      }
       end_block(address.block);
       break;
     }
@@ -212,6 +215,8 @@ Word Interpreter::accessed(Word address, int64_t offset, uint64_t length, bool w
   }
   address.number = wrapped(static_cast<uint64_t>(address.number) + offset, program_->pointer_bits);
   const Block& block = memory_[address.block];
+  if (!block.alive && instruction_at(*program_, block.ended).text == kPerhaps)
+    stop(Ending::inconclusive, "an object is used that may have ended with its expression or block");
   if (!block.alive)
     fail(block.storage == Storage::heap ? "in a block that was freed" : "in a local that is out of scope");
   const auto start = static_cast<uint64_t>(address.number);

@@ -88,6 +88,9 @@ inline constexpr const char* kIndex = "index";
 /// The text of a branch that the source spells out.
 inline constexpr const char* kCondition = "condition";
 
+/// The text of a release that may come too early. A run that goes on to use the block proves nothing.
+inline constexpr const char* kPerhaps = "perhaps";
+
 /// The text of an input that chooses the heap on which a program starts, or the cell that is marked.
 inline constexpr const char* kInputChoice = "<heap>";
 /// The text of the `observe` after which a temporal formula begins to look.

@@ -221,6 +221,31 @@ TEST(Analyze, DoesNotLoseAnOperandBecauseTheRunEnds) {
     EXPECT_EQ(answer(analyze_text(makers, {"--entry", entry})), "true") << entry;
 }
 
+TEST(Analyze, EndsAStructWithItsExpressionOrItsCall) {
+  const char* const declarations = R"c(
+    struct small { char text[4]; };
+    struct large { char text[32], *end; };
+    struct small small(void) { return (struct small){"a"}; }
+    struct large large(void) { struct large l = {"a"}; l.end = l.text + 1; return l; }
+    struct node owner(void) { return (struct node){push(0)}; }
+    void clear(int **p) { **p = 0; })c";
+  expect_answers(
+      "memsafety",
+      {
+          {"true", "while (any()) puts(any() ? small().text : strchr(large().text, 'a'));", declarations},
+          {"true", "struct large *l = &(struct large){\"a\"}; puts(l->text); free(owner().next);", declarations},
+          {"unknown", "char *p = small().text; return *p;", declarations},
+          {"unknown", "char *p = strchr(large().text, 'a'); return *p;", declarations},
+          {"unknown", "void **p = (struct { void *a[1]; }){{malloc(1)}}.a; exit(0);"},
+          {"unknown", "{ __attribute__((cleanup(clear))) int *p = &(int){1}; }", declarations},
+          {"valid-deref", "struct large l = large(); return *l.end;", declarations},
+          {"valid-memtrack", "exit(owner().data);", declarations},
+          {"true",
+           "switch (any()) { struct node n; default: for (n.data = 0; n.data < 3; n.data++) { if (n.data < 0) push(0); "
+           "} }"},
+      });
+}
+
 TEST(Analyze, NamesWhatItCannotModel) {
   for (const auto& [body, reason] :
        std::initializer_list<std::pair<std::string, std::string>>{{"void other(void); other();", "'other'"},
