@@ -64,8 +64,8 @@ Stop Executor::calculate(const program::Instruction& instruction) {
   const Op op = instruction.op;
   const Value a = operand(0);
   const Value b = operand(1);
-  const bool divides = op >= Op::divide && op <= Op::remainder_unsigned;
-  if (divides && b.is_integer() && state_->range_of(b).contains(0)) raise(Alarm::Kind::doubt, "a divisor may be 0");
+  if (is_division(op) && b.is_integer() && state_->range_of(b).contains(0))
+    raise(Alarm::Kind::doubt, "a divisor may be 0");
   if (!a.is_integer() || !b.is_integer()) {
     const Value& offset = a.is_integer() ? a : b;
     if (offset.is_symbol() && state_->range_of(offset).span() < kMaxCases && !number(offset, "an offset"))
@@ -106,8 +106,7 @@ Stop Executor::convert(const program::Instruction& instruction) {
   const bool truncates = instruction.op == Op::truncate;
   const Range range = a.is_integer() ? state_->range_of(a) : Range::all(truncates ? 64 : instruction.bits);
   if (range.single()) {
-    finish(*state_, Value::of(truncates ? program::wrapped(range.low, instruction.bits)
-                                        : static_cast<int64_t>(program::as_unsigned(range.low, instruction.bits))));
+    finish(*state_, Value::of(converted(instruction, range.low)));
   } else {
     const bool unchanged = a.is_integer() && (truncates ? Range::all(instruction.bits).covers(range) : range.low >= 0);
     finish(*state_, unchanged ? a : state_->integer(result_of(instruction, range, range)));
@@ -117,11 +116,7 @@ Stop Executor::convert(const program::Instruction& instruction) {
 
 /// Nothing if the outcome depends on where blocks lie.
 std::optional<bool> Executor::compare_addresses(Op op, const Value& a, const Value& b) const {
-  if (a.kind == b.kind && a.id == b.id)
-    return program::compare(op == Op::less_unsigned      ? Op::less
-                            : op == Op::at_most_unsigned ? Op::at_most
-                                                         : op,
-                            a.number, b.number);
+  if (a.kind == b.kind && a.id == b.id) return compare_offsets(op, a.number, b.number);
   const auto unsure = [&](const Value& value, const Value& other) {
     if (value.is_integer())
       return !Range{1 - program::kNullPage, program::kNullPage - 1}.covers(state_->range_of(value));

@@ -10,8 +10,6 @@ using program::Op;
 
 namespace {
 
-bool acts(Op op) { return op != Op::jump && op != Op::undefine && op != Op::release && op != Op::local; }
-
 /// The first instruction after those that copy the parameters into their variables.
 uint32_t end_of_binding(const program::Function& function) {
   std::vector<bool> holds_argument(function.registers.size());

@@ -69,7 +69,8 @@ class Player {
       const std::tuple here{position.file, position.line, machine_.frames().size()};
       if (position.file != kNone && position.line > 0) {
         last = position;
-        if (does_something(instruction.op) && std::exchange(line, here) != here) open_still(position);
+        if (acts(instruction.op) && instruction.op != program::Op::observe && std::exchange(line, here) != here)
+          open_still(position);
       }
       advance();
     }
@@ -93,11 +94,6 @@ class Player {
       advance();
     }
     if (ends) open_still({});
-  }
-
-  static bool does_something(program::Op op) {
-    using program::Op;
-    return op != Op::jump && op != Op::undefine && op != Op::release && op != Op::local && op != Op::observe;
   }
 
   std::vector<uint32_t> faulty_blocks() const {

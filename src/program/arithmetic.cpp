@@ -13,9 +13,8 @@ std::optional<int64_t> calculate(const Instruction& instruction, int64_t a, int6
     if (instruction.no_overflow && (overflowed || result != exact)) return std::nullopt;
     return result;
   };
-  const bool divides = instruction.op >= Op::divide && instruction.op <= Op::remainder_unsigned;
   const bool shifts = instruction.op >= Op::shift_left && instruction.op <= Op::shift_right_unsigned;
-  if ((divides && b == 0) || (shifts && ub >= bits)) return std::nullopt;
+  if ((is_division(instruction.op) && b == 0) || (shifts && ub >= bits)) return std::nullopt;
   if ((instruction.op == Op::divide || instruction.op == Op::remainder) && a == lowest(bits) && b == -1)
     return std::nullopt;
   int64_t exact = 0;
@@ -37,6 +36,11 @@ std::optional<int64_t> calculate(const Instruction& instruction, int64_t a, int6
   }
 }
 
+int64_t converted(const Instruction& instruction, int64_t a) {
+  return instruction.op == Op::truncate ? wrapped(a, instruction.bits)
+                                        : static_cast<int64_t>(as_unsigned(a, instruction.bits));
+}
+
 bool compare(Op op, int64_t a, int64_t b) {
   // Sign extension keeps the unsigned order too.
   switch (op) {
@@ -47,6 +51,11 @@ bool compare(Op op, int64_t a, int64_t b) {
     case Op::less_unsigned: return static_cast<uint64_t>(a) < static_cast<uint64_t>(b);
     default: return static_cast<uint64_t>(a) <= static_cast<uint64_t>(b);
   }
+}
+
+bool compare_offsets(Op op, int64_t a, int64_t b) {
+  // Blocks lie far from both ends of the address space.
+  return compare(op == Op::less_unsigned ? Op::less : op == Op::at_most_unsigned ? Op::at_most : op, a, b);
 }
 
 std::optional<int64_t> displaced(const Instruction& instruction, int64_t offset, int64_t number, unsigned alignment) {

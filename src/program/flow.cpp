@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "support/graph.hpp"
-
 namespace cairn::program {
 
 namespace {
@@ -24,12 +22,13 @@ Graph successors_in(const Function& function) {
 Flow::Flow(const Program& program) : program_(&program), functions_(program.functions.size()) {
   find_calls();
   for (uint32_t function = 0; function < count(functions_); ++function) {
-    find_live(function);
-    find_loops(function);
+    Graph successors = successors_in(program.functions[function]);
+    find_live(function, successors);
+    find_loops(function, std::move(successors));
   }
 }
 
-void Flow::find_live(uint32_t function) {
+void Flow::find_live(uint32_t function, const Graph& successors) {
   const Function& source = program_->functions[function];
   const size_t words = source.registers.size() / 64 + 1;
   std::vector<uint64_t> live(words * (source.code.size() + 1));
@@ -39,9 +38,8 @@ void Flow::find_live(uint32_t function) {
     for (uint32_t pc = count(source.code); pc-- > 0;) {
       const Instruction& instruction = source.code[pc];
       std::ranges::fill(now, 0);
-      for (const uint32_t next :
-           {ends_block(instruction.op) ? kNone : pc + 1, instruction.target, instruction.otherwise}) {
-        for (size_t word = 0; next != kNone && word < words; ++word) now[word] |= live[next * words + word];
+      for (const uint32_t next : successors[pc]) {
+        for (size_t word = 0; word < words; ++word) now[word] |= live[next * words + word];
       }
       for (uint32_t reg = instruction.result; reg - instruction.result < instruction.results; ++reg)
         now[reg / 64] &= ~(uint64_t{1} << (reg % 64));
@@ -62,10 +60,9 @@ void Flow::find_live(uint32_t function) {
 
 // The loops of a part of the graph are its strongly connected components, each headed by its first instruction; the
 // inner ones remain when the heads are taken out. This also covers jumps into the middle of a loop.
-void Flow::find_loops(uint32_t function) {
+void Flow::find_loops(uint32_t function, Graph graph) {
   const Function& source = program_->functions[function];
   PerFunction& found = functions_[function];
-  Graph graph = successors_in(source);
   std::vector<uint32_t> incoming(graph.size());
   for (const auto& targets : graph) {
     for (const uint32_t target : targets) ++incoming[target];

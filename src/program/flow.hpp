@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "program/program.hpp"
+#include "support/graph.hpp"
 
 namespace cairn::program {
 
@@ -51,14 +52,14 @@ class Flow {
     uint32_t recursion = 0;
   };
 
-  void find_live(uint32_t function);
-  void find_loops(uint32_t function);
+  void find_live(uint32_t function, const Graph& successors);
+  void find_loops(uint32_t function, Graph graph);
   void find_calls();
 
   const Program* program_;
   std::vector<PerFunction> functions_;
   std::vector<Loop> loops_;
-  std::vector<std::vector<uint32_t>> calls_;
+  Graph calls_;
 };
 
 }  // namespace cairn::program

@@ -9,6 +9,12 @@
 
 namespace cairn::program {
 
+namespace {
+
+constexpr const char* kOpaqueAddress = "an address comes from a value that is not modelled";
+
+}  // namespace
+
 Interpreter::Interpreter(const Program& program, const Flow& flow, Chooser chooser)
     : program_(&program), flow_(&flow), chooser_(std::move(chooser)), memory_(program) {
   enter(program.start, {});
@@ -43,9 +49,7 @@ void Interpreter::execute(const Instruction& instruction) {
     case Op::truncate:
     case Op::zero_extend: {
       const Word a = operand(0);
-      const auto number = op == Op::truncate ? wrapped(a.number, instruction.bits)
-                                             : static_cast<int64_t>(as_unsigned(a.number, instruction.bits));
-      result = a.is_integer() ? Word{number} : obscured(a, {});
+      result = a.is_integer() ? Word{converted(instruction, a.number)} : obscured(a, {});
       break;
     }
     case Op::input: result = {choose(instruction.operands[0].number, instruction.operands[1].number, false)}; break;
@@ -190,14 +194,8 @@ Word Interpreter::arithmetic(const Instruction& instruction, Word a, Word b) {
 
 Word Interpreter::comparison(Op op, Word a, Word b) {
   if (a.block == Word::kOpaque || b.block == Word::kOpaque) return {0, Word::kOpaque};
-  if (a.block == b.block) {
-    // Blocks lie far from both ends of the address space.
-    const Op on_offsets = op == Op::less_unsigned ? Op::less : op == Op::at_most_unsigned ? Op::at_most : op;
-    return {compare(a.is_pointer() ? on_offsets : op, a.number, b.number) ? 1 : 0};
-  }
-  const auto far = [](Word word) {
-    return word.is_integer() && (word.number >= kNullPage || word.number <= -kNullPage);
-  };
+  if (a.block == b.block) return {(a.is_pointer() ? compare_offsets : compare)(op, a.number, b.number) ? 1 : 0};
+  const auto far = [](Word word) { return word.is_integer() && !is_near_null(word.number); };
   if ((op != Op::equal && op != Op::unequal) || far(a) || far(b)) return {0, Word::kOpaque};
   if (a.is_pointer() && b.is_pointer() && !memory_[std::min(a.block, b.block)].alive) met_stale_address_ = true;
   return {op == Op::unequal ? 1 : 0};
@@ -208,11 +206,9 @@ Word Interpreter::accessed(Word address, int64_t offset, uint64_t length, bool w
     stop(Ending::invalid_deref, fmt::format("{} {}", writing ? "a write" : "a read", what),
          address.is_pointer() ? address.block : kNone);
   };
-  if (address.block == Word::kOpaque) stop(Ending::inconclusive, "an address comes from a value that is not modelled");
-  if (address.is_integer()) {
-    const bool null = address.number < kNullPage && address.number > -kNullPage;
-    fail(null ? "through a null pointer" : "through an uninitialised or wild pointer");
-  }
+  if (address.block == Word::kOpaque) stop(Ending::inconclusive, kOpaqueAddress);
+  if (address.is_integer())
+    fail(is_near_null(address.number) ? "through a null pointer" : "through an uninitialised or wild pointer");
   address.number = wrapped(static_cast<uint64_t>(address.number) + offset, program_->pointer_bits);
   const Block& block = memory_[address.block];
   if (!block.alive && instruction_at(*program_, block.ended).text == kPerhaps)
@@ -254,7 +250,7 @@ Word Interpreter::inspect(const Instruction& instruction, Word address) {
 }
 
 uint32_t Interpreter::heap_block(Word address) {
-  if (address.block == Word::kOpaque) stop(Ending::inconclusive, "an address comes from a value that is not modelled");
+  if (address.block == Word::kOpaque) stop(Ending::inconclusive, kOpaqueAddress);
   if (address.is_integer()) stop(Ending::invalid_free, "an uninitialised or wild pointer is freed");
   const Block& block = memory_[address.block];
   if (block.storage != Storage::heap)

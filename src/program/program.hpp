@@ -63,10 +63,9 @@ enum class Op : uint8_t {
   read_string,  ///< at a, up to its zero byte
   observe,      ///< does nothing: a moment that temporal formulas see. `text` is the label here, if there is one
   member,       ///< pointer field number `offset` of the record that a points into; 0 if there is none
-  heap_block,   ///< the start of the living heap block with some bytes that a points into, and with the `record` if one
-                ///< is
-                ///< given; 0 if there is none
-  call,         ///< a, with the other operands; `results` registers from `result` on take what it returns
+  heap_block,  ///< the start of the living heap block that a points into, if it has some bytes and any `record` that is
+               ///< given; 0 if there is none
+  call,        ///< a, with the other operands; `results` registers from `result` on take what it returns
   ret,
   jump,    ///< to `target`
   branch,  ///< to `target` if a is not 0, and to `otherwise` if it is; both lie ahead
@@ -204,7 +203,11 @@ inline const Instruction& instruction_at(const Program& program, Place place) {
 }
 
 inline bool is_arithmetic(Op op) { return op >= Op::add && op <= Op::bit_xor; }
+inline bool is_division(Op op) { return op >= Op::divide && op <= Op::remainder_unsigned; }
 inline bool is_comparison(Op op) { return op >= Op::equal && op <= Op::at_most_unsigned; }
+
+/// Whether it does more than to join statements, or to begin or end a scope.
+inline bool acts(Op op) { return op != Op::jump && op != Op::undefine && op != Op::release && op != Op::local; }
 
 /// Whether the next instruction never follows this one by default.
 inline bool ends_block(Op op) { return op >= Op::ret; }
