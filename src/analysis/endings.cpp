@@ -53,7 +53,7 @@ std::optional<std::vector<Measure>> Endings::ranking(program::Place place, const
   Explorer explorer(subject_, Property::termination, &domain, precision, {loop, recursion, visits}, budget_);
   bool finished = false;
   try {
-    budget_.attempt(2 * kMeasureSteps, [&] {
+    budget_.venture(2 * kMeasureSteps, [&] {
       for (State state : loop != nullptr ? heads_ : entries_) {
         if (loop != nullptr ? state.place() != place : subject_.flow.recursion_of(state.place().function) != recursion)
           continue;
@@ -65,10 +65,6 @@ std::optional<std::vector<Measure>> Endings::ranking(program::Place place, const
       finished = explorer.run(kMeasureSteps);
     });
   } catch (const Alarm&) {
-    return std::nullopt;
-  } catch (const BudgetExhausted&) {
-    throw;
-  } catch (const GiveUp&) {
     return std::nullopt;
   }
   return finished ? find_ranking(explorer.steps()) : std::nullopt;

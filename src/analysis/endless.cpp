@@ -77,16 +77,12 @@ bool EndlessRuns::is_trapped(const Arrival& arrival, const program::Loop* loop, 
     explorer.start(state);
     try {
       bool finished = false;
-      budget_.attempt(2 * kTrapSteps, [&] { finished = explorer.run(kTrapSteps); });
+      budget_.venture(2 * kTrapSteps, [&] { finished = explorer.run(kTrapSteps); });
       return finished;
     } catch (const Relearned&) {
       continue;
     } catch (const Alarm&) {
       ++level;
-    } catch (const BudgetExhausted&) {
-      throw;
-    } catch (const GiveUp&) {
-      break;
     }
   }
   return false;

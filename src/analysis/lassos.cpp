@@ -2,7 +2,6 @@
 
 #include "analysis/descents.hpp"
 #include "analysis/snapshot.hpp"
-#include "program/text.hpp"
 
 namespace cairn::analysis {
 
@@ -15,13 +14,9 @@ constexpr size_t kLongestPrefix = 40;
 
 }  // namespace
 
-std::optional<Failure> Lassos::run(const program::Chooser& chooser, uint64_t max_steps, size_t& taken) {
-  Failure failure{"ltl", "a run breaks the formula"};
-  program::Interpreter machine(subject_.program, subject_.flow, [&](const program::Request& request) {
-    failure.inputs.push_back({request, std::clamp(chooser(request), request.lowest, request.highest)});
-    taken = failure.inputs.size();
-    return failure.inputs.back().value;
-  });
+bool Lassos::breaks_formula(const program::Chooser& chooser, uint64_t max_steps, Failure& failure) {
+  failure = {"ltl", "a run breaks the formula"};
+  program::Interpreter machine(subject_.program, subject_.flow, recording(chooser, failure.inputs));
   std::vector<ltl::Valuation> word;
   // For each state at the head of a loop, the moments and the inputs before it.
   std::map<std::vector<int64_t>, std::pair<size_t, size_t>> seen;
@@ -34,7 +29,6 @@ std::optional<Failure> Lassos::run(const program::Chooser& chooser, uint64_t max
   bool begun = false;
   std::optional<size_t> cycle;
   Descents descents;
-  uint64_t steps = 0;
   size_t depth = 0;
   for (const uint64_t end = budget_.steps() + max_steps; !cycle; budget_.tick(machine.take_effort())) {
     const program::Instruction& instruction = instruction_at(subject_.program, machine.place());
@@ -50,9 +44,8 @@ std::optional<Failure> Lassos::run(const program::Chooser& chooser, uint64_t max
     }
     const bool entered = std::exchange(depth, machine.frames().size()) < machine.frames().size();
     descents.keep(depth);
-    ++steps;
     if (entered && !word.empty() && subject_.flow.recursive(machine.place().function)) {
-      const Descents::Mark now{steps, word.size(), failure.inputs.size()};
+      const Descents::Mark now{failure.steps, word.size(), failure.inputs.size()};
       if (const auto round = descents.enter(subject_.program, machine, now, failure.inputs, budget_)) {
         cycle = std::min(round->moments, word.size() - 1);
         failure.cycle = round->inputs;
@@ -67,14 +60,14 @@ std::optional<Failure> Lassos::run(const program::Chooser& chooser, uint64_t max
     }
     ++failure.steps;
     if (machine.step() && budget_.steps() < end) continue;
-    const bool is_faulty = machine.ending() == Ending::invalid_deref || machine.ending() == Ending::invalid_free;
+    const bool is_faulty = is_memory_fault(machine.ending());
     if (machine.ending() > Ending::error && !misbehaves_ &&
         (begun || is_faulty || scene_.staging.input.cases.empty())) {
       misbehaves_ = is_faulty;
-      obstacle_ = to_text(subject_.program, instruction.position) + ": " + machine.problem();
+      obstacle_ = obstacle_of(subject_, machine);
     }
-    if (!begun || machine.ending() == Ending::cut) return std::nullopt;
-    if (machine.ending() == Ending::exited || machine.ending() == Ending::error) {
+    if (!begun || machine.ending() == Ending::cut) return false;
+    if (is_finished(machine.ending())) {
       note(true);
     } else {
       word.push_back({0, UINT32_MAX});
@@ -84,32 +77,32 @@ std::optional<Failure> Lassos::run(const program::Chooser& chooser, uint64_t max
   }
   budget_.tick(word.size() * formula_.nodes.size() / 8);
   if (words_.size() < kWordsKept) words_.emplace(word, *cycle);
-  if (!fails_on_lasso(formula_, word, *cycle)) return std::nullopt;
   failure.first_repeated = *cycle;
-  return failure;
+  return fails_on_lasso(formula_, word, *cycle);
 }
 
 std::optional<Failure> Lassos::search(uint64_t steps) {
   const uint64_t end = budget_.steps() + steps;
   for (unsigned round = 0; budget_.steps() < end; ++round) {
-    size_t taken = 0;
+    Failure run;
     if (prefixes_.empty() || (round % 2 == 1 && budget_.steps() + steps / 2 > end)) {
-      if (std::optional<Failure> failure = run(random_.next(), std::max(kShortRun, steps / 8), taken)) return failure;
-      if (taken == 0) break;
+      if (breaks_formula(random_.next(), std::max(kShortRun, steps / 8), run)) return run;
+      if (run.inputs.empty()) break;
       continue;
     }
     std::vector<int64_t> prefix = std::move(prefixes_.front());
     prefixes_.pop_front();
-    if (std::optional<Failure> failure = run(scripted(prefix), kShortRun, taken)) return failure;
-    for (; prefix.size() < std::min(taken, kLongestPrefix); prefix.push_back(0))
+    if (breaks_formula(scripted(prefix), kShortRun, run)) return run;
+    for (; prefix.size() < std::min(run.inputs.size(), kLongestPrefix); prefix.push_back(0))
       prefixes_.emplace_back(prefix).push_back(1);
   }
   return std::nullopt;
 }
 
 std::optional<Failure> Lassos::replay(std::vector<int64_t> inputs) {
-  size_t taken = 0;
-  return run(scripted(std::move(inputs)), 10 * kShortRun, taken);
+  Failure run;
+  if (!breaks_formula(scripted(std::move(inputs)), 10 * kShortRun, run)) return std::nullopt;
+  return run;
 }
 
 bool Lassos::refutes(const ltl::Formula& other) const {

@@ -28,8 +28,8 @@ class Lassos {
  private:
   static constexpr size_t kWordsKept = 200;
 
-  /// Also tells how many inputs the run took.
-  std::optional<Failure> run(const program::Chooser& chooser, uint64_t max_steps, size_t& taken);
+  /// Makes a run, and describes it in `failure` whether it fails or not.
+  bool breaks_formula(const program::Chooser& chooser, uint64_t max_steps, Failure& failure);
 
   const Scene& scene_;
   const Subject& subject_;

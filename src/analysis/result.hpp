@@ -75,6 +75,13 @@ struct Result {
   size_t boxes = 0;
   unsigned refinements = 0;
   Invariants invariants;  ///< on request
+
+  /// Takes the run, if there is one, as the proof that the property does not hold.
+  void refute(std::optional<Failure> run) {
+    if (!run) return;
+    holds = false;
+    failure = std::move(run);
+  }
 };
 
 }  // namespace cairn::analysis

@@ -62,13 +62,14 @@ Interpreter machine_after(const Subject& subject, const std::vector<Input>& inpu
   return machine;
 }
 
+std::string obstacle_of(const Subject& subject, const Interpreter& machine) {
+  return to_text(subject.program, instruction_at(subject.program, machine.place()).position) + ": " + machine.problem();
+}
+
 Failure retrace(const Subject& subject, const std::vector<Input>& inputs, uint64_t steps) {
   Failure failure{.steps = steps};
-  Interpreter machine(subject.program, subject.flow, [&](const program::Request& request) {
-    failure.inputs.push_back(
-        {request, failure.inputs.size() < inputs.size() ? inputs[failure.inputs.size()].value : 0});
-    return failure.inputs.back().value;
-  });
+  const program::Chooser script = scripted(values_of(inputs));
+  Interpreter machine(subject.program, subject.flow, recording(script, failure.inputs));
   for (uint64_t step = 0; step < steps; ++step) {
     failure.place = machine.place();
     if (step + 1 == steps) {
@@ -95,7 +96,7 @@ Runs::Outcome Runs::run(const program::Chooser& chooser, uint64_t max_steps) {
     running = machine.step();
   }
   const Ending ending = machine.ending();
-  const bool ended = ending == Ending::exited || ending == Ending::error;
+  const bool ended = is_finished(ending);
   meets_error_ = meets_error_ || ending == Ending::error;
   if (property_ == Property::memsafety) {
     if (ending == Ending::invalid_deref) outcome.violation = "valid-deref";
@@ -107,9 +108,8 @@ Runs::Outcome Runs::run(const program::Chooser& chooser, uint64_t max_steps) {
   if (property_ == Property::unreach_call && ending == Ending::error) outcome.violation = "unreach-call";
   if (!outcome.violation.empty()) return outcome;
   if (ending > Ending::error && !misbehaves_) {
-    misbehaves_ = ending == Ending::invalid_deref || ending == Ending::invalid_free;
-    const program::Position position = instruction_at(subject_.program, machine.place()).position;
-    if (misbehaves_ || obstacle_.empty()) obstacle_ = to_text(subject_.program, position) + ": " + machine.problem();
+    misbehaves_ = is_memory_fault(ending);
+    if (misbehaves_ || obstacle_.empty()) obstacle_ = obstacle_of(subject_, machine);
   }
   // A block whose address is hidden may be lost without the run's showing it.
   bool hidden = false;

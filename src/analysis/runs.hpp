@@ -31,6 +31,9 @@ program::Chooser recording(const program::Chooser& chooser, std::vector<Input>& 
 
 program::Interpreter machine_after(const Subject& subject, const std::vector<Input>& inputs, uint64_t steps);
 
+/// What has stopped the machine, with its position.
+std::string obstacle_of(const Subject& subject, const program::Interpreter& machine);
+
 /// Repeats so many steps of a run, and notes where it stands and how it came there.
 Failure retrace(const Subject& subject, const std::vector<Input>& inputs, uint64_t steps);
 

@@ -13,8 +13,6 @@ constexpr uint64_t kFirstTurn = 4000;
 constexpr uint64_t kProofShare = 16;
 /// When no proof is left to try, the search for a faulty run goes on until its turns are this long.
 constexpr uint64_t kLastSearchTurn = uint64_t{1} << 22U;
-/// With no time limit, the analysis gives up after so many steps: about a minute.
-constexpr uint64_t kPatience = uint64_t{1} << 30U;
 /// More explorations than this would only take time from each other.
 constexpr size_t kMaxAtOnce = 4;
 
@@ -39,7 +37,7 @@ class Prover {
       search(turn);
       if (runs_.misbehaves()) attempts_.clear();
       if (!decided()) prove(turn * kProofShare);
-      const bool weary = budget_.limits().seconds == 0 && budget_.steps() - start > kPatience;
+      const bool weary = is_out_of_patience(budget_, start);
       if (enumerated_ && !decided() && (attempts_.empty() || turn >= kLastSearchTurn)) result().holds = true;
       if (weary || (attempts_.empty() && (turn >= kLastSearchTurn || property_ == Property::termination))) break;
       if (progress) progress(fmt::format("{} refinements, {} states", result().refinements, states()));
@@ -73,12 +71,6 @@ class Prover {
     return total;
   }
 
-  void refute(std::optional<Failure> failure) {
-    if (!failure) return;
-    result().holds = false;
-    result().failure = std::move(failure);
-  }
-
   void search(uint64_t steps) {
     if (enumerated_) return;
     for (const uint64_t end = budget_.steps() + steps; exact_ && budget_.steps() < end && !decided();) {
@@ -90,12 +82,12 @@ class Prover {
       } catch (const Alarm& alarm) {
         exact_is_clean_ = false;
         if (alarm.kind == Alarm::Kind::unsupported) give_up(alarm);
-        refute(runs_.replay(exact_->traces().inputs(alarm.trace)));
+        result().refute(runs_.replay(exact_->traces().inputs(alarm.trace)));
       }
     }
     // Beyond this it finds little that random runs do not, and its states fill the memory.
     if (steps >= kLastSearchTurn) exact_.reset();
-    if (!decided() && (!enumerated_ || property_ == Property::termination)) refute(runs_.test(steps));
+    if (!decided() && (!enumerated_ || property_ == Property::termination)) result().refute(runs_.test(steps));
     enumerated_ = enumerated_ || runs_.exhausted();
     if (enumerated_ && !need_invariants_) result().holds = true;
   }
@@ -126,7 +118,7 @@ class Prover {
       } catch (const Relearned&) {
         attempt.exploration.reset();
       } catch (const Alarm& alarm) {
-        refute(runs_.replay(attempt.exploration->explorer.traces().inputs(alarm.trace)));
+        result().refute(runs_.replay(attempt.exploration->explorer.traces().inputs(alarm.trace)));
         refine(index, alarm);
       } catch (const BudgetExhausted&) {
         throw;

@@ -10,8 +10,6 @@ namespace {
 
 constexpr uint64_t kFirstSearch = 20000;
 constexpr uint64_t kLastSearch = 5000000;
-/// With no time limit, the analysis gives up after so many steps: about a minute.
-constexpr uint64_t kStepsOfPatience = uint64_t{1} << 30U;
 constexpr uint64_t kProofSteps = 500;  // for each step of search
 constexpr uint64_t kLessonSteps = 5000;
 constexpr uint64_t kVacuitySteps = 300000;
@@ -55,7 +53,7 @@ class TemporalProver {
     }
     const uint64_t start = budget_.steps();
     for (uint64_t steps = kFirstSearch; !result_.holds && (!ladder.empty() || steps <= kLastSearch); steps *= 2) {
-      refute(lassos_.search(steps));
+      result_.refute(lassos_.search(steps));
       if (lassos_.misbehaves()) ladder.clear();
       // The coarsest abstraction that is left gets the most steps, as in the proof of safety.
       for (size_t level = 0; level < std::min<size_t>(ladder.size(), 2) && !result_.holds;) {
@@ -67,10 +65,10 @@ class TemporalProver {
         }
         ladder.erase(ladder.begin() + static_cast<ptrdiff_t>(level));
         ++result_.refinements;
-        if (!result_.holds) refute(lassos_.search(kFirstSearch));
+        if (!result_.holds) result_.refute(lassos_.search(kFirstSearch));
       }
       if (progress) progress(std::to_string(result_.refinements) + " refinements");
-      if (budget_.limits().seconds == 0 && budget_.steps() - start > kStepsOfPatience) break;
+      if (is_out_of_patience(budget_, start)) break;
     }
     if (!result_.holds) result_.reason = !lassos_.obstacle().empty() ? lassos_.obstacle() : doubt_;
     return std::move(result_);
@@ -104,12 +102,6 @@ class TemporalProver {
     uint8_t visits = 0;
     std::unique_ptr<Product> unfinished;
   };
-
-  void refute(std::optional<Failure> failure) {
-    if (!failure) return;
-    result_.holds = false;
-    result_.failure = std::move(failure);
-  }
 
   void accept(const Precision& precision) {
     result_.holds = true;
@@ -168,7 +160,7 @@ class TemporalProver {
   /// Tells whether the same precision is worth another try.
   bool adapt(Attempt& attempt, const Product& product, const Alarm& alarm) {
     if (alarm.kind == Alarm::Kind::foreign && !std::exchange(attempt.precision.whole_heap, true)) return true;
-    if (!result_.holds) refute(lassos_.replay(product.explorer.traces().inputs(alarm.trace)));
+    if (!result_.holds) result_.refute(lassos_.replay(product.explorer.traces().inputs(alarm.trace)));
     if (result_.failure) return false;
     const AtomJudge& judge = product.labeller.judge();
     if (judge.skipped() && std::exchange(attempt.hasty, false)) return true;

@@ -22,6 +22,9 @@ enum class Ending : uint8_t {
   inconclusive  ///< The run depends on something that is not modelled.
 };
 
+inline bool is_finished(Ending ending) { return ending == Ending::exited || ending == Ending::error; }
+inline bool is_memory_fault(Ending ending) { return ending == Ending::invalid_deref || ending == Ending::invalid_free; }
+
 /// What the environment has to choose: the value of an `input` instruction, or what uninitialised memory holds.
 struct Request {
   Place place;
