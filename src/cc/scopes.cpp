@@ -16,6 +16,10 @@ namespace {
 
 /// Null if the instruction has no position.
 const llvm::DIScope* scope_of(const llvm::Instruction& instruction) {
+  // The branch of an `if` has a position outside the statement that it belongs to.
+  const auto* branch = llvm::dyn_cast<llvm::BranchInst>(&instruction);
+  if (branch != nullptr && branch->isConditional() && branch->getPrevNode() != nullptr)
+    return scope_of(*branch->getPrevNode());
   const llvm::DebugLoc& place = instruction.getDebugLoc();
   return place && place.getLine() != 0 ? place->getScope() : nullptr;
 }

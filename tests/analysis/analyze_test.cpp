@@ -120,6 +120,7 @@ TEST(Analyze, FollowsTheRulesForMemorySafety) {
           {"valid-deref", "return *f();", "int *f(void) { int *p = __builtin_alloca(4); *p = 1; return p; }"},
           {"valid-deref", "struct node *x; return x->data;"},
           {"valid-deref", "int *p = 0; if (!p) { p = &(int){1}; } return *p;"},
+          {"true", "int *p; if ((p = &(int){1}) && any()) *p = 2; else *p = 3;"},
           {"valid-deref",
            "int *p = 0; switch (any()) { case 1:; int i = 1; p = &i; break; default: return 0; } return *p;"},
           {"true",
