@@ -339,6 +339,10 @@ class FunctionLowering {
   void lower_store(const llvm::StoreInst& store) {
     if (const Operand* reg = variable(store.getPointerOperand())) {
       out_.assign(*reg, Op::copy, {operand(*store.getValueOperand())});
+      // Nothing tells when it lets go of its block, so no run may count that block as lost.
+      if (store.getValueOperand()->getType()->isPointerTy() &&
+          is_nameless_variable(*llvm::cast<llvm::AllocaInst>(store.getPointerOperand())))
+        out_.compute(Op::opaque, {*reg}, out_.word());
       return;
     }
     const Sum address = sum_of(*store.getPointerOperand());

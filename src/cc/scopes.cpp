@@ -74,8 +74,13 @@ const llvm::Instruction* last_use(const llvm::Instruction& address, const Order&
 
 UnmarkedScopes::UnmarkedScopes(const llvm::Function& function) {
   Order order;
-  for (const llvm::Instruction& instruction : llvm::instructions(function))
+  bool may_skip_declarations = false;
+  for (const llvm::Instruction& instruction : llvm::instructions(function)) {
     order.try_emplace(&instruction, order.size());
+    const auto is_label = [](const llvm::DbgRecord& record) { return llvm::isa<llvm::DbgLabelRecord>(record); };
+    if (llvm::isa<llvm::SwitchInst>(instruction) || llvm::any_of(instruction.getDbgRecordRange(), is_label))
+      may_skip_declarations = true;
+  }
   // A variable's cleanup function runs within its block, but has a position outside.
   llvm::SmallPtrSet<const llvm::DIScope*, 4> with_cleanup;
   for (const llvm::Instruction& instruction : function.getEntryBlock()) {
@@ -101,10 +106,11 @@ UnmarkedScopes::UnmarkedScopes(const llvm::Function& function) {
     if (!llvm::all_of(uses, [&](const llvm::Instruction* use) { return is_mark(use) || may_lie_in(*use, block); })) {
       if (variable != nullptr) with_cleanup.insert(block);
     } else if (llvm::none_of(uses, is_mark)) {
-      in_blocks_.push_back({{slot, true}, block});
+      in_blocks_.push_back(
+          {{slot, variable != nullptr || exposure == Exposure::none || !may_skip_declarations}, block});
     }
   }
-  for (auto& [end, block] : in_blocks_) end.certain = !with_cleanup.contains(block);
+  for (auto& [end, block] : in_blocks_) end.certain = end.certain && !with_cleanup.contains(block);
 }
 
 std::vector<UnmarkedScopes::End> UnmarkedScopes::ended_before(const llvm::Instruction& instruction) const {
@@ -118,6 +124,15 @@ std::vector<UnmarkedScopes::End> UnmarkedScopes::ended_before(const llvm::Instru
       ended.push_back(end);
   }
   return ended;
+}
+
+bool is_nameless_variable(const llvm::AllocaInst& slot) {
+  if (variable_at(slot) != nullptr || slot.getFunction()->getSubprogram() == nullptr) return false;
+  // The compiler's own are read once, to be returned or to leave the block of a statement expression.
+  const auto loads = llvm::to_vector(llvm::make_filter_range(uses_of(slot), llvm::IsaPred<llvm::LoadInst>));
+  return loads.size() != 1 || llvm::any_of(uses_of(*loads[0]), [&](const llvm::Instruction* use) {
+           return !llvm::isa<llvm::ReturnInst>(use) && scope_of(*use) == scope_of(*loads[0]);
+         });
 }
 
 }  // namespace cairn::cc

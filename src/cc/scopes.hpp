@@ -26,4 +26,8 @@ class UnmarkedScopes {
   llvm::DenseMap<const llvm::Instruction*, std::vector<End>> computed_;  ///< by the instruction after the last use
 };
 
+/// Whether a slot that is only read and written may be a variable whose declaration is never reached, as before the
+/// first `case` of a `switch`. Clang does not describe it, so its scope is not known.
+bool is_nameless_variable(const llvm::AllocaInst& slot);
+
 }  // namespace cairn::cc

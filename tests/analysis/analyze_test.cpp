@@ -247,6 +247,17 @@ TEST(Analyze, EndsAStructWithItsExpressionOrItsCall) {
       });
 }
 
+TEST(Analyze, DoesNotGuessTheScopeOfADeclarationThatIsSkipped) {
+  expect_answers("memsafety",
+                 {
+                     {"unknown", "switch (any()) { void *p; default: p = malloc(1); exit(0); }"},
+                     {"valid-memtrack", "struct node *x = ({ struct node *n = push(0); n; }); x = 0; exit(0);"},
+                     {"unknown", "int *p; goto on; int i; on: { p = &i; } *p = 1;"},
+                     {"valid-memtrack", "({ pick(); })->data = 1; exit(0);",
+                      "struct node *pick(void) { if (any()) return push(0); return push(0); }"},
+                 });
+}
+
 TEST(Analyze, NamesWhatItCannotModel) {
   for (const auto& [body, reason] :
        std::initializer_list<std::pair<std::string, std::string>>{{"void other(void); other();", "'other'"},
