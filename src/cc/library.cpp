@@ -75,8 +75,10 @@ class LibraryCall {
   }
 
   std::optional<Operand> intrinsic() {
-    if (llvm::isa<llvm::MemSetInst>(call_)) return transfer(Op::fill);
-    if (llvm::isa<llvm::MemTransferInst>(call_)) return transfer(Op::move);
+    if (llvm::isa<llvm::MemIntrinsic>(call_)) {
+      require_no_own_version(name_.split('.').second.split('.').first);
+      return transfer(llvm::isa<llvm::MemSetInst>(call_) ? Op::fill : Op::move);
+    }
     switch (call_.getIntrinsicID()) {
       case llvm::Intrinsic::trap: return end(Op::exit);
       case llvm::Intrinsic::threadlocal_address:
@@ -96,6 +98,15 @@ class LibraryCall {
     const auto is_number = [](const llvm::Use& use) { return !use->getType()->isPointerTy(); };
     if (call_.getType()->isFloatingPointTy() && llvm::all_of(call_.args(), is_number)) return std::nullopt;
     throw Unsupported{"the built-in function '" + name_.str() + "'"};
+  }
+
+  /// Clang turns a call of `memcpy` into its built-in version even if the program has its own.
+  void require_no_own_version(llvm::StringRef name) const {
+    const llvm::Function* own = call_.getModule()->getFunction(name);
+    const llvm::Function& caller = *call_.getFunction();
+    if (own != nullptr && !own->isDeclarationForLinker() && !own->hasLocalLinkage() &&
+        !caller.hasFnAttribute("no-builtins") && !caller.hasFnAttribute("no-builtin-" + name.str()))
+      throw Unsupported{"a program's own '" + name.str() + "' without the compiler's flag -fno-builtin"};
   }
 
   Operand transfer(Op op) {
@@ -128,6 +139,12 @@ class LibraryCall {
     const auto known = [](Operand factor) { return factor.kind == Operand::Kind::integer && factor.number >= 0; };
     std::optional<int64_t> constant;
     if (known(a) && known(b)) constant = program::calculate(product, a.number, b.number);
+    // The product has a sign, so its overflow does not show if both factors seem negative.
+    if (!known(a) && !known(b)) {
+      out_.when(
+          out_.compute(Op::less, {out_.compute(Op::bit_and, {a, b}, out_.word()), Operand::integer(0)}, out_.word()),
+          [&] { out_.emit(Op::unsupported).text = "a call of 'calloc' whose size overflows"; });
+    }
     const Operand size = constant ? Operand::integer(*constant) : out_.compute(Op::multiply, {a, b}, out_.word());
     if (!constant) out_.function.code.back().no_overflow = true;
     return allocate(size, [&](Operand block) { out_.emit(Op::fill, {block, Operand::integer(0), size}); });

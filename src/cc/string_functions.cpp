@@ -12,17 +12,16 @@ bool is_string_function(std::string_view name) {
 }
 
 // The loops move pointers and count nothing, because the analysis keeps offsets exact and widens counters.
+// No model calls another, which the program may replace.
 std::string_view string_functions() {
   return R"c(
 typedef __SIZE_TYPE__ size_t;
 void *malloc(size_t);
 #define MODEL __attribute__((weak))
+#define LENGTH(s) ({ const char *end = (s); while (*end) end++; (size_t)(end - (s)); })
+#define COPY(to, from) __builtin_memcpy(to, from, LENGTH(from) + 1)
 
-MODEL size_t strlen(const char *s) {
-  const char *end = s;
-  while (*end) end++;
-  return end - s;
-}
+MODEL size_t strlen(const char *s) { return LENGTH(s); }
 MODEL int strcmp(const char *a, const char *b) {
   while (*a && *a == *b) a++, b++;
   return (unsigned char)*a - (unsigned char)*b;
@@ -40,7 +39,7 @@ MODEL int memcmp(const void *first, const void *second, size_t n) {
   return 0;
 }
 MODEL char *strcpy(char *to, const char *from) {
-  return __builtin_memcpy(to, from, strlen(from) + 1);
+  return COPY(to, from);
 }
 MODEL char *strncpy(char *to, const char *from, size_t n) {
   const char *end = from;
@@ -49,7 +48,7 @@ MODEL char *strncpy(char *to, const char *from, size_t n) {
   return __builtin_memcpy(to, from, end - from);
 }
 MODEL char *strcat(char *to, const char *from) {
-  strcpy(to + strlen(to), from);
+  COPY(to + LENGTH(to), from);
   return to;
 }
 MODEL char *strchr(const char *s, int c) {
@@ -58,8 +57,8 @@ MODEL char *strchr(const char *s, int c) {
   return (char *)s;
 }
 MODEL char *strdup(const char *s) {
-  char *copy = malloc(strlen(s) + 1);
-  return copy ? strcpy(copy, s) : 0;
+  char *copy = malloc(LENGTH(s) + 1);
+  return copy ? COPY(copy, s) : 0;
 }
 MODEL int abs(int n) { return n < 0 ? -n : n; }
 )c";

@@ -258,12 +258,23 @@ TEST(Analyze, DoesNotGuessTheScopeOfADeclarationThatIsSkipped) {
                  });
 }
 
+TEST(Analyze, KeepsTheLibraryApartFromTheProgramsOwnVersions) {
+  const std::string overrun = R"c(
+    void *memset(void *to, int c, size_t n) { for (size_t i = 0; i <= n; i++) ((char *)to)[i] = c; return to; }
+    int main(void) { char text[4]; memset(text, 0, 4); })c";
+  EXPECT_THAT(analyze_text(overrun).json("/reason"), HasSubstr("-fno-builtin"));
+  EXPECT_EQ(answer(analyze_text(overrun, {"--", "-fno-builtin"})), "valid-deref");
+  expect_answers("memsafety", {{"true", "char *s = strdup(\"text\"); s[4] = 0; free(s);",
+                                "size_t strlen(const char *s) { return 0; }"}});
+}
+
 TEST(Analyze, NamesWhatItCannotModel) {
   for (const auto& [body, reason] :
        std::initializer_list<std::pair<std::string, std::string>>{{"void other(void); other();", "'other'"},
                                                                   {"__asm__(\"nop\");", "inline assembly"},
                                                                   {"int n = 2, a[n]; a[0] = 0;", "variable length"},
-                                                                  {"int n; printf(\"%n\", &n);", "%n"}}) {
+                                                                  {"int n; printf(\"%n\", &n);", "%n"},
+                                                                  {"size_t n = -1; free(calloc(n, n));", "'calloc'"}}) {
     const Outcome outcome = analyze_text("int main(void) { " + body + " }");
     EXPECT_EQ(outcome.status, 3) << body;
     EXPECT_THAT(outcome.json("/reason"), testing::AllOf(HasSubstr("p.c:10"), HasSubstr(reason)));
