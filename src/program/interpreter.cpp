@@ -232,7 +232,7 @@ Word Interpreter::accessed(Word address, int64_t offset, uint64_t length, bool w
 Word Interpreter::load(Word address, unsigned bits) {
   const Word word = memory_.read(address, bits);
   if (word.block != Word::kUndefined) return word;
-  effort_ += memory_.define(address, bits, choose(lowest(bits), highest(bits), true)) / 16;
+  memory_.define(address, bits, choose(lowest(bits), highest(bits), true));
   return memory_.read(address, bits);
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 #include <span>
-#include <utility>
 
 #include "program/arithmetic.hpp"
 
@@ -33,11 +32,11 @@ uint32_t Memory::add(Block block) {
 
 Word Memory::peek(Word address, unsigned bits) const {
   const Block& block = blocks_[address.block];
-  const uint32_t first = block.at(address.number).block;
+  const uint32_t first = settled(block.at(address.number)).block;
   bool uniform = true;
   uint64_t number = 0;
   for (unsigned i = 0; i < bits / 8; ++i) {
-    const Block::Byte byte = block.at(address.number + i);
+    const Block::Byte byte = settled(block.at(address.number + i));
     if (byte.block == Word::kUndefined) return {0, Word::kUndefined};
     const bool in_place = byte.block >= Word::kOpaque || (byte.part == i && bits == program_->pointer_bits);
     uniform = uniform && byte.block == first && in_place;
@@ -57,20 +56,23 @@ Word Memory::read(Word address, unsigned bits) {
   return {0, Word::kOpaque};
 }
 
-uint64_t Memory::define(Word address, unsigned bits, int64_t number) {
+Block::Byte Memory::settled(Block::Byte byte) const {
+  if (byte.twins >= twin_values_.size()) return byte;
+  const std::optional<uint8_t>& value = twin_values_[byte.twins];
+  return value ? Block::Byte{Word::kInteger, *value} : byte;
+}
+
+void Memory::define(Word address, unsigned bits, int64_t number) {
   Block::Byte* bytes = blocks_[address.block].writable(address.number, bits / 8);
-  uint64_t searched = 0;
   for (unsigned i = 0; i < bits / 8; ++i) {
-    if (bytes[i].block != Word::kUndefined) continue;
-    const Block::Byte defined{Word::kInteger, static_cast<uint8_t>(number >> (8 * i))};
-    const Block::Byte old = std::exchange(bytes[i], defined);
-    if (old.twins == 0) continue;
-    for (Block& block : blocks_) {
-      std::ranges::replace(block.bytes, old, defined);
-      searched += 1 + block.bytes.size();
+    if (settled(bytes[i]).block != Word::kUndefined) continue;
+    const auto value = static_cast<uint8_t>(number >> (8 * i));
+    if (const size_t twins = bytes[i].twins; twins != 0) {
+      twin_values_.resize(std::max(twin_values_.size(), twins + 1));
+      twin_values_[twins] = value;
     }
+    bytes[i] = {Word::kInteger, value};
   }
-  return searched;
 }
 
 void Memory::cut(Word address, uint64_t length) {
@@ -146,7 +148,7 @@ std::vector<int64_t> Memory::fingerprint(const std::vector<Word>& values, const 
     if (block.storage <= Storage::constant) continue;
     print.insert(print.end(), {static_cast<int64_t>(block.storage), block.alive ? 1 : 0,
                                static_cast<int64_t>(block.size), code(block.rest), count(block.bytes)});
-    for (const Block::Byte& byte : block.bytes) print.push_back(code(byte));
+    for (const Block::Byte& byte : block.bytes) print.push_back(code(settled(byte)));
   }
   return print;
 }

@@ -1,6 +1,7 @@
 // The memory of a concrete run. Each byte remembers the block of the pointer that it is a part of.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "program/program.hpp"
@@ -65,8 +66,8 @@ class Memory {
   Word peek(Word address, unsigned bits) const;
   /// The same, and pointers that are read in pieces escape.
   Word read(Word address, unsigned bits);
-  /// Gives the undefined bytes among these, and their twins, their part of `number`. Returns how far it searched.
-  uint64_t define(Word address, unsigned bits, int64_t number);
+  /// Gives the undefined bytes among these, and their twins, their part of `number`.
+  void define(Word address, unsigned bits, int64_t number);
   void write(Word address, unsigned bits, Word value);
   void fill(Word address, Word byte, uint64_t length);
   void move(Word to, Word from, uint64_t length);
@@ -79,12 +80,15 @@ class Memory {
   std::vector<int64_t> fingerprint(const std::vector<Word>& values, const std::vector<uint32_t>& blocks) const;
 
  private:
+  /// With the value that one of its twins was given, if any was.
+  Block::Byte settled(Block::Byte byte) const;
   /// A pointer that an end of this range cuts through escapes.
   void cut(Word address, uint64_t length);
 
   const Program* program_;
   std::vector<Block> blocks_;
   uint16_t last_twins_ = 0;
+  std::vector<std::optional<uint8_t>> twin_values_;
 };
 
 }  // namespace cairn::program
