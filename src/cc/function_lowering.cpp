@@ -201,7 +201,7 @@ class FunctionLowering {
     out_.function.parameters = count(out_.function.registers);
     for (const llvm::Argument& argument : source_.args()) {
       // Clang builds a variable that is returned in the caller's memory, but it ends with the call all the same.
-      const bool returned = argument.hasStructRetAttr() && variable_at(argument) != nullptr;
+      const bool returned = argument.hasStructRetAttr() && is_named(argument);
       if (!argument.hasByValAttr() && !returned) continue;
       const Operand original = register_of(argument);
       const Operand size = size_of(argument.getPointeeInMemoryValueType());
@@ -226,6 +226,13 @@ class FunctionLowering {
   static std::string name_of(const llvm::Value& address) {
     const llvm::DIVariable* variable = variable_at(address);
     return variable != nullptr ? variable->getName().str() : "";
+  }
+  /// On some machines the description is on a slot that holds the address.
+  static bool is_named(const llvm::Argument& address) {
+    return variable_at(address) != nullptr || llvm::any_of(address.users(), [](const llvm::User* user) {
+             const auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
+             return store != nullptr && variable_at(*store->getPointerOperand()) != nullptr;
+           });
   }
   Operand size_of(llvm::Type* type) const {
     return Operand::integer(static_cast<int64_t>(symbols_.layout.getTypeAllocSize(type).getFixedValue()));
@@ -338,9 +345,10 @@ class FunctionLowering {
 
   void lower_store(const llvm::StoreInst& store) {
     if (const Operand* reg = variable(store.getPointerOperand())) {
-      out_.assign(*reg, Op::copy, {operand(*store.getValueOperand())});
+      const llvm::Value& value = *store.getValueOperand();
+      out_.assign(*reg, Op::copy, {operand(value)});
       // Nothing tells when it lets go of its block, so no run may count that block as lost.
-      if (store.getValueOperand()->getType()->isPointerTy() &&
+      if (value.getType()->isPointerTy() && !llvm::isa<llvm::Argument>(value) &&
           is_nameless_variable(*llvm::cast<llvm::AllocaInst>(store.getPointerOperand())))
         out_.compute(Op::opaque, {*reg}, out_.word());
       return;

@@ -245,6 +245,11 @@ TEST(Analyze, EndsAStructWithItsExpressionOrItsCall) {
            "switch (any()) { struct node n; default: for (n.data = 0; n.data < 3; n.data++) { if (n.data < 0) push(0); "
            "} }"},
       });
+  const Sandbox sandbox;
+  sandbox.write("p.c",
+                "struct s { char c, *p; }; struct s make(void) { struct s s = {0, &s.c}; return s; }\n"
+                "int main(void) { struct s s = make(); return *s.p; }\n");
+  EXPECT_EQ(answer(sandbox.cairn({"analyze", "--json", "p.c", "--", "-m32"})), "valid-deref");
 }
 
 TEST(Analyze, DoesNotGuessTheScopeOfADeclarationThatIsSkipped) {
