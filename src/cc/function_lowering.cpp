@@ -1,10 +1,12 @@
 // Translates one function. A scalar variable whose address is not taken becomes a register. LLVM's own promotion is
 // not used: it picks values for uninitialised variables, and forgets that a dead variable still holds its block.
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
 
+#include <span>
 #include <unordered_map>
 
 #include "cc/builder.hpp"
@@ -86,8 +88,14 @@ class FunctionLowering {
             if (const auto* label = llvm::dyn_cast<llvm::DbgLabelRecord>(&record))
               out_.emit(Op::observe).text = label->getLabel()->getName().str();
           }
-          for (const llvm::AllocaInst* slot : scopes.ended_before(instruction)) guarded([&] { renew(*slot); });
+          for (const UnmarkedScopes::End& end : scopes.ended_before(instruction))
+            guarded([&] { renew(*end.slot, end.certain); });
+          const uint32_t first = out_.next_pc();
           guarded([&] { lower(instruction); });
+          for (program::Instruction& emitted : std::span(out_.function.code).subspan(first)) {
+            if (ends_run(emitted.op)) emitted.operands = operands_under_way(instruction);
+          }
+          if (!instruction.use_empty() && !llvm::isa<llvm::AllocaInst>(instruction)) awaited_.push_back(&instruction);
         }
       }
     }
@@ -164,20 +172,46 @@ class FunctionLowering {
       out_.assign(register_of(value), Op::add, {sum.base, Operand::integer(sum.offset)}, bits_of(value));
   }
 
+  /// The values that were computed on the way to the instruction, and that it or a later one is still to use. If the
+  /// run ends there, as in `f(malloc(1), unknown())`, the program has not lost them.
+  std::vector<Operand> operands_under_way(const llvm::Instruction& here) {
+    const auto is_past = [&](const llvm::User* user) {
+      const auto* use = llvm::cast<llvm::Instruction>(user);
+      return use->getParent() == here.getParent() ? use->comesBefore(&here) : starts_.contains(use->getParent());
+    };
+    std::erase_if(awaited_, [&](const llvm::Value* value) { return llvm::all_of(value->users(), is_past); });
+    std::vector<Operand> operands;
+    for (const llvm::Value* value : awaited_) {
+      if (!dominators_) dominators_.emplace(const_cast<llvm::Function&>(source_));
+      const auto known = sums_.find(value);
+      if (known == sums_.end() || !dominators_->dominates(value, &here)) continue;
+      for (unsigned i = 0; i < parts_of(value->getType()).size(); ++i)
+        operands.push_back(i == 0 ? known->second.base : part_of(*value, i));
+    }
+    return operands;
+  }
+
   void declare() {
     if (source_.isDeclaration()) throw Unsupported{"a call of '" + out_.function.name + "' through a pointer"};
     for (const llvm::Argument& argument : source_.args()) {
       if (argument.getType()->isStructTy()) throw Unsupported{"a struct argument in registers"};
       register_of(argument);
+      awaited_.push_back(&argument);
     }
     out_.function.parameters = count(out_.function.registers);
     for (const llvm::Argument& argument : source_.args()) {
-      if (!argument.hasByValAttr()) continue;
+      // Clang builds a variable that is returned in the caller's memory, but it ends with the call all the same.
+      const bool returned = argument.hasStructRetAttr() && is_named(argument);
+      if (!argument.hasByValAttr() && !returned) continue;
       const Operand original = register_of(argument);
-      const Operand size = size_of(argument.getParamByValType());
+      const Operand size = size_of(argument.getPointeeInMemoryValueType());
       sums_.erase(&argument);
       create_local(argument, size);
-      out_.emit(Op::move, {register_of(argument), original, size});
+      if (returned) {
+        copy_on_return_ = {original, register_of(argument), size};
+      } else {
+        out_.emit(Op::move, {register_of(argument), original, size});
+      }
     }
     for (const llvm::Instruction& instruction : llvm::instructions(source_)) {
       const auto* slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
@@ -192,6 +226,13 @@ class FunctionLowering {
   static std::string name_of(const llvm::Value& address) {
     const llvm::DIVariable* variable = variable_at(address);
     return variable != nullptr ? variable->getName().str() : "";
+  }
+  /// On some machines the description is on a slot that holds the address.
+  static bool is_named(const llvm::Argument& address) {
+    return variable_at(address) != nullptr || llvm::any_of(address.users(), [](const llvm::User* user) {
+             const auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
+             return store != nullptr && variable_at(*store->getPointerOperand()) != nullptr;
+           });
   }
   Operand size_of(llvm::Type* type) const {
     return Operand::integer(static_cast<int64_t>(symbols_.layout.getTypeAllocSize(type).getFixedValue()));
@@ -245,6 +286,7 @@ class FunctionLowering {
         std::vector<Operand> results;
         for (unsigned i = 0; i < parts_of(source_.getReturnType()).size(); ++i)
           results.push_back(part_of(*instruction.getOperand(0), i));
+        if (!copy_on_return_.empty()) out_.emit(Op::move, copy_on_return_);
         out_.emit(Op::ret, results);
         break;
       }
@@ -267,12 +309,12 @@ class FunctionLowering {
   }
 
   /// Pointers to the slot dangle from here on, and it is ready for the next time that its scope is entered.
-  void renew(const llvm::AllocaInst& slot) {
+  void renew(const llvm::AllocaInst& slot, bool certain) {
     if (const Operand* reg = variable(&slot)) {
       out_.assign(*reg, Op::undefine, {});
       return;
     }
-    out_.emit(Op::release, {register_of(slot)});
+    out_.emit(Op::release, {register_of(slot)}).text = certain ? "" : program::kPerhaps;
     create_local(slot, size_of(slot.getAllocatedType()));
   }
 
@@ -303,7 +345,12 @@ class FunctionLowering {
 
   void lower_store(const llvm::StoreInst& store) {
     if (const Operand* reg = variable(store.getPointerOperand())) {
-      out_.assign(*reg, Op::copy, {operand(*store.getValueOperand())});
+      const llvm::Value& value = *store.getValueOperand();
+      out_.assign(*reg, Op::copy, {operand(value)});
+      // Nothing tells when it lets go of its block, so no run may count that block as lost.
+      if (value.getType()->isPointerTy() && !llvm::isa<llvm::Argument>(value) &&
+          is_nameless_variable(*llvm::cast<llvm::AllocaInst>(store.getPointerOperand())))
+        out_.compute(Op::opaque, {*reg}, out_.word());
       return;
     }
     const Sum address = sum_of(*store.getPointerOperand());
@@ -424,6 +471,9 @@ class FunctionLowering {
   std::unordered_map<const llvm::Value*, Operand> variables_;
   std::unordered_map<const llvm::BasicBlock*, uint32_t> starts_;
   std::vector<std::pair<uint32_t, const llvm::BasicBlock*>> jumps_;
+  std::vector<const llvm::Value*> awaited_;  ///< those that were lowered, and may have a use that is not yet
+  std::optional<llvm::DominatorTree> dominators_;
+  std::vector<Operand> copy_on_return_;  ///< the operands of a move, or none
 };
 
 }  // namespace

@@ -9,6 +9,12 @@
 
 namespace cairn::program {
 
+namespace {
+
+constexpr const char* kOpaqueAddress = "an address comes from a value that is not modelled";
+
+}  // namespace
+
 Interpreter::Interpreter(const Program& program, const Flow& flow, Chooser chooser)
     : program_(&program), flow_(&flow), chooser_(std::move(chooser)), memory_(program) {
   enter(program.start, {});
@@ -43,9 +49,7 @@ void Interpreter::execute(const Instruction& instruction) {
     case Op::truncate:
     case Op::zero_extend: {
       const Word a = operand(0);
-      const auto number = op == Op::truncate ? wrapped(a.number, instruction.bits)
-                                             : static_cast<int64_t>(as_unsigned(a.number, instruction.bits));
-      result = a.is_integer() ? Word{number} : obscured(a, {});
+      result = a.is_integer() ? Word{converted(instruction, a.number)} : obscured(a, {});
       break;
     }
     case Op::input: result = {choose(instruction.operands[0].number, instruction.operands[1].number, false)}; break;
@@ -79,6 +83,9 @@ void Interpreter::execute(const Instruction& instruction) {
       const auto found = std::find(own, locals_.end(), address.block);
       if (found == locals_.end()) stop(Ending::inconclusive, "a scope ends that has not begun");
       locals_.erase(found);
+      if (instruction.text == kPerhaps) {
+        for (const Block::Byte& byte : memory_[address.block].bytes) obscured({0, byte.block}, {});
+      }
       end_block(address.block);
       break;
     }
@@ -187,14 +194,8 @@ Word Interpreter::arithmetic(const Instruction& instruction, Word a, Word b) {
 
 Word Interpreter::comparison(Op op, Word a, Word b) {
   if (a.block == Word::kOpaque || b.block == Word::kOpaque) return {0, Word::kOpaque};
-  if (a.block == b.block) {
-    // Blocks lie far from both ends of the address space.
-    const Op on_offsets = op == Op::less_unsigned ? Op::less : op == Op::at_most_unsigned ? Op::at_most : op;
-    return {compare(a.is_pointer() ? on_offsets : op, a.number, b.number) ? 1 : 0};
-  }
-  const auto far = [](Word word) {
-    return word.is_integer() && (word.number >= kNullPage || word.number <= -kNullPage);
-  };
+  if (a.block == b.block) return {(a.is_pointer() ? compare_offsets : compare)(op, a.number, b.number) ? 1 : 0};
+  const auto far = [](Word word) { return word.is_integer() && !is_near_null(word.number); };
   if ((op != Op::equal && op != Op::unequal) || far(a) || far(b)) return {0, Word::kOpaque};
   if (a.is_pointer() && b.is_pointer() && !memory_[std::min(a.block, b.block)].alive) met_stale_address_ = true;
   return {op == Op::unequal ? 1 : 0};
@@ -205,13 +206,13 @@ Word Interpreter::accessed(Word address, int64_t offset, uint64_t length, bool w
     stop(Ending::invalid_deref, fmt::format("{} {}", writing ? "a write" : "a read", what),
          address.is_pointer() ? address.block : kNone);
   };
-  if (address.block == Word::kOpaque) stop(Ending::inconclusive, "an address comes from a value that is not modelled");
-  if (address.is_integer()) {
-    const bool null = address.number < kNullPage && address.number > -kNullPage;
-    fail(null ? "through a null pointer" : "through an uninitialised or wild pointer");
-  }
+  if (address.block == Word::kOpaque) stop(Ending::inconclusive, kOpaqueAddress);
+  if (address.is_integer())
+    fail(is_near_null(address.number) ? "through a null pointer" : "through an uninitialised or wild pointer");
   address.number = wrapped(static_cast<uint64_t>(address.number) + offset, program_->pointer_bits);
   const Block& block = memory_[address.block];
+  if (!block.alive && instruction_at(*program_, block.ended).text == kPerhaps)
+    stop(Ending::inconclusive, "an object is used that may have ended with its expression or block");
   if (!block.alive)
     fail(block.storage == Storage::heap ? "in a block that was freed" : "in a local that is out of scope");
   const auto start = static_cast<uint64_t>(address.number);
@@ -249,7 +250,7 @@ Word Interpreter::inspect(const Instruction& instruction, Word address) {
 }
 
 uint32_t Interpreter::heap_block(Word address) {
-  if (address.block == Word::kOpaque) stop(Ending::inconclusive, "an address comes from a value that is not modelled");
+  if (address.block == Word::kOpaque) stop(Ending::inconclusive, kOpaqueAddress);
   if (address.is_integer()) stop(Ending::invalid_free, "an uninitialised or wild pointer is freed");
   const Block& block = memory_[address.block];
   if (block.storage != Storage::heap)
@@ -285,6 +286,7 @@ void Interpreter::enter(uint32_t function, const std::vector<Word>& arguments) {
   frames_.push_back({{function, 0}, registers_.size(), locals_.size()});
   registers_.insert(registers_.end(), arguments.begin(), arguments.begin() + callee.parameters);
   registers_.resize(frames_.back().first_register + callee.registers.size(), {0, Word::kUndefined});
+  registers_.insert(registers_.end(), arguments.begin() + callee.parameters, arguments.end());
 }
 
 void Interpreter::return_from(const Instruction& instruction) {
@@ -315,6 +317,9 @@ std::vector<Word> Interpreter::held_values(bool dead_variables) const {
       const bool live = flow_->live(next, reg) && !(waiting && reg - site.result < site.results);
       if (live || (dead_variables && !function.registers[reg].name.empty())) values.push_back(register_of(frame, reg));
     }
+    const size_t end = waiting ? (&frame + 1)->first_register : registers_.size();
+    for (size_t extra = frame.first_register + function.registers.size(); dead_variables && extra < end; ++extra)
+      values.push_back(registers_[extra]);
   }
   return values;
 }
@@ -343,24 +348,10 @@ std::vector<int64_t> Interpreter::fingerprint() const {
   std::vector<uint32_t> roots;
   roots.reserve(values.size());
   for (const Word word : values) roots.push_back(word.block);
-  const std::vector<uint32_t> order = memory_.reach(roots);
-  std::vector<uint32_t> rank(memory_.size());
-  for (uint32_t i = 0; i < count(order); ++i) rank[order[i]] = i;
-  const auto renamed = [&](uint32_t block) { return block < Word::kOpaque ? rank[block] : block; };
-
-  std::vector<int64_t> print{count(frames_)};
+  std::vector<int64_t> print = memory_.fingerprint(values, memory_.reach(roots));
   for (const Frame& frame : frames_)
     print.insert(print.end(), {frame.place.function, frame.place.pc, static_cast<int64_t>(frame.first_local)});
-  for (const Word word : values) print.insert(print.end(), {renamed(word.block), word.number});
-  for (const uint32_t number : order) {
-    const Block& block = memory_[number];
-    if (block.storage == Storage::function || block.storage == Storage::constant) continue;
-    print.insert(print.end(),
-                 {static_cast<int64_t>(block.storage), block.alive ? 1 : 0, static_cast<int64_t>(block.size),
-                  block.rest.block, block.rest.value, count(block.bytes)});
-    for (const Block::Byte& byte : block.bytes)
-      print.push_back(int64_t{renamed(byte.block)} << 16U | byte.value << 8U | byte.part);
-  }
+  print.push_back(count(frames_));
   return print;
 }
 

@@ -120,6 +120,7 @@ TEST(Analyze, FollowsTheRulesForMemorySafety) {
           {"valid-deref", "return *f();", "int *f(void) { int *p = __builtin_alloca(4); *p = 1; return p; }"},
           {"valid-deref", "struct node *x; return x->data;"},
           {"valid-deref", "int *p = 0; if (!p) { p = &(int){1}; } return *p;"},
+          {"true", "int *p; if ((p = &(int){1}) && any()) *p = 2; else *p = 3;"},
           {"valid-deref",
            "int *p = 0; switch (any()) { case 1:; int i = 1; p = &i; break; default: return 0; } return *p;"},
           {"true",
@@ -175,12 +176,110 @@ TEST(Analyze, ChecksAssertionsAndCleanUp) {
                                });
 }
 
+TEST(Analyze, RunsWithCopiesOfUninitialisedMemoryThatEqualTheirSource) {
+  expect_answers(
+      "unreach-call",
+      {
+          {"unknown", "struct node x, y, z; y = x; z = y; assert(z.data == x.data);"},
+          {"unknown", "struct { char c; short s; } x, y; x.c = x.s = 1; y = x; assert(!memcmp(&x, &y, sizeof x));"},
+          {"unknown", "int *p = malloc(4), copy; memcpy(&copy, p, 4); p = realloc(p, 8); assert(*p == copy);"},
+          {"unreach-call", "struct node x, y = x; assert(y.data != 7 || x.data != 7);"},
+          {"unreach-call", "int a[2], b[2]; memcpy(b, a, sizeof a); assert(b[0] == a[1]);"},
+      });
+  expect_answers("termination",
+                 {
+                     {"unknown", "struct node x, y; while (x.data != y.data) { struct node z; x = y = z; }"},
+                     {"termination", "struct node x, y; while (x.data != y.data) { struct node z, w; x = z, y = w; }"},
+                 });
+}
+
+TEST(Analyze, DoesNotLoseAnOperandBecauseTheRunEnds) {
+  const char* const declarations = R"c(#include <stdarg.h>
+    void take(void *), __VERIFIER_assume(int);
+    int other(void);
+    _Noreturn int die(void) { exit(1); }
+    void drop(void *p, int ignored) { free(p); }
+    void drop_wide(void *p, long double ignored) { free(p); }
+    void drop_all(int n, ...) { va_list all; va_start(all, n); while (n--) free(va_arg(all, void *)); va_end(all); }
+    void ignore(int n, ...) {})c";
+  expect_answers("memsafety",
+                 {
+                     {"unknown", "take(push(0));", declarations},
+                     {"unknown", "void (*f)(void *) = take; f(malloc(1));", declarations},
+                     {"unknown", "drop(malloc(1), other());", declarations},
+                     {"unknown", "drop_wide(malloc(1), 0);", declarations},
+                     {"unknown", "drop_all(2, malloc(1), malloc(2));", declarations},
+                     {"true", "drop(malloc(1), any() ? 1 : die());", declarations},
+                     {"true", "drop(malloc(1), (assert(any()), __VERIFIER_assume(any()), 1));", declarations},
+                     {"valid-memtrack", "ignore(1, malloc(1)); abort();", declarations},
+                     {"valid-memtrack", "malloc(1); other();", declarations},
+                     {"valid-memtrack", "for (int i = 0;; i++) { void *p = i == 0 ? malloc(1) : (abort(), NULL); }"},
+                 });
+  const char* const makers = R"c(struct list { struct node *head; int size; };
+    struct list as_struct(void) { return (struct list){push(0), 1}; }
+    uintptr_t as_integer(void) { return (uintptr_t)push(0); })c";
+  for (const char* entry : {"as_struct", "as_integer"})
+    EXPECT_EQ(answer(analyze_text(makers, {"--entry", entry})), "true") << entry;
+}
+
+TEST(Analyze, EndsAStructWithItsExpressionOrItsCall) {
+  const char* const declarations = R"c(
+    struct small { char text[4]; };
+    struct large { char text[32], *end; };
+    struct small small(void) { return (struct small){"a"}; }
+    struct large large(void) { struct large l = {"a"}; l.end = l.text + 1; return l; }
+    struct node owner(void) { return (struct node){push(0)}; }
+    void clear(int **p) { **p = 0; })c";
+  expect_answers(
+      "memsafety",
+      {
+          {"true", "while (any()) puts(any() ? small().text : strchr(large().text, 'a'));", declarations},
+          {"true", "struct large *l = &(struct large){\"a\"}; puts(l->text); free(owner().next);", declarations},
+          {"unknown", "char *p = small().text; return *p;", declarations},
+          {"unknown", "char *p = strchr(large().text, 'a'); return *p;", declarations},
+          {"unknown", "void **p = (struct { void *a[1]; }){{malloc(1)}}.a; exit(0);"},
+          {"unknown", "{ __attribute__((cleanup(clear))) int *p = &(int){1}; }", declarations},
+          {"valid-deref", "struct large l = large(); return *l.end;", declarations},
+          {"valid-memtrack", "exit(owner().data);", declarations},
+          {"true",
+           "switch (any()) { struct node n; default: for (n.data = 0; n.data < 3; n.data++) { if (n.data < 0) push(0); "
+           "} }"},
+      });
+  const Sandbox sandbox;
+  sandbox.write("p.c",
+                "struct s { char c, *p; }; struct s make(void) { struct s s = {0, &s.c}; return s; }\n"
+                "int main(void) { struct s s = make(); return *s.p; }\n");
+  EXPECT_EQ(answer(sandbox.cairn({"analyze", "--json", "p.c", "--", "-m32"})), "valid-deref");
+}
+
+TEST(Analyze, DoesNotGuessTheScopeOfADeclarationThatIsSkipped) {
+  expect_answers("memsafety",
+                 {
+                     {"unknown", "switch (any()) { void *p; default: p = malloc(1); exit(0); }"},
+                     {"valid-memtrack", "struct node *x = ({ struct node *n = push(0); n; }); x = 0; exit(0);"},
+                     {"unknown", "int *p; goto on; int i; on: { p = &i; } *p = 1;"},
+                     {"valid-memtrack", "({ pick(); })->data = 1; exit(0);",
+                      "struct node *pick(void) { if (any()) return push(0); return push(0); }"},
+                 });
+}
+
+TEST(Analyze, KeepsTheLibraryApartFromTheProgramsOwnVersions) {
+  const std::string overrun = R"c(
+    void *memset(void *to, int c, size_t n) { for (size_t i = 0; i <= n; i++) ((char *)to)[i] = c; return to; }
+    int main(void) { char text[4]; memset(text, 0, 4); })c";
+  EXPECT_THAT(analyze_text(overrun).json("/reason"), HasSubstr("-fno-builtin"));
+  EXPECT_EQ(answer(analyze_text(overrun, {"--", "-fno-builtin"})), "valid-deref");
+  expect_answers("memsafety", {{"true", "char *s = strdup(\"text\"); s[4] = 0; free(s);",
+                                "size_t strlen(const char *s) { return 0; }"}});
+}
+
 TEST(Analyze, NamesWhatItCannotModel) {
   for (const auto& [body, reason] :
        std::initializer_list<std::pair<std::string, std::string>>{{"void other(void); other();", "'other'"},
                                                                   {"__asm__(\"nop\");", "inline assembly"},
                                                                   {"int n = 2, a[n]; a[0] = 0;", "variable length"},
-                                                                  {"int n; printf(\"%n\", &n);", "%n"}}) {
+                                                                  {"int n; printf(\"%n\", &n);", "%n"},
+                                                                  {"size_t n = -1; free(calloc(n, n));", "'calloc'"}}) {
     const Outcome outcome = analyze_text("int main(void) { " + body + " }");
     EXPECT_EQ(outcome.status, 3) << body;
     EXPECT_THAT(outcome.json("/reason"), testing::AllOf(HasSubstr("p.c:10"), HasSubstr(reason)));
