@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <map>
 
-#include "support/source.hpp"
+#include "support/text.hpp"
 
 namespace cairn::analysis {
 
@@ -30,8 +30,7 @@ Specification read_property_file(const Source& source) {
   std::optional<Specification> result;
   std::map<std::string_view, Property> seen;
   for (std::string_view rest = source.text(); !rest.empty();) {
-    const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
-    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    const std::string_view line = take_line(rest);
     std::string tight(line);
     std::erase_if(tight, [](char c) { return c == ' ' || c == '\t'; });
     if (tight.empty()) continue;
@@ -54,7 +53,7 @@ Specification read_property_file(const Source& source) {
   return *result;
 }
 
-Specification read_specification(const std::string& name_or_file) {
+Specification read_specification(const std::string& name_or_file, Budget& budget) {
   const auto* named = std::ranges::find(kPropertyNames, name_or_file);
   if (named != kPropertyNames.end()) return {static_cast<Property>(named - kPropertyNames.begin())};
   std::error_code absent;
@@ -65,7 +64,7 @@ Specification read_specification(const std::string& name_or_file) {
         "there is no property '" + name_or_file + "'" +
             (hint.empty() ? "; use memsafety, memcleanup, unreach-call, termination or a .prp file" : hint));
   }
-  return read_property_file(Source::read(name_or_file));
+  return read_property_file(Source::read(name_or_file, budget));
 }
 
 std::string_view name_of(Property property) { return kPropertyNames[static_cast<size_t>(property)]; }

@@ -14,7 +14,7 @@ struct Specification {
 };
 
 /// Throws InputError.
-Specification read_specification(const std::string& name_or_file);
+Specification read_specification(const std::string& name_or_file, Budget& budget);
 Specification read_property_file(const Source& source);
 
 std::string_view name_of(Property property);

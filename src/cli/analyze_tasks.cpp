@@ -11,9 +11,9 @@ namespace cairn::cli {
 namespace {
 
 /// Nothing for a file that states another property than those of Cairn. Throws InputError if it cannot be read.
-std::optional<analysis::Property> property_in(const std::string& file) {
+std::optional<analysis::Property> property_in(const std::string& file, Budget& budget) {
   try {
-    return analysis::read_specification(file).property;
+    return analysis::read_specification(file, budget).property;
   } catch (const InputError& error) {
     if (error.diagnostic().id == kIoError) throw;
     return std::nullopt;
@@ -21,17 +21,19 @@ std::optional<analysis::Property> property_in(const std::string& file) {
 }
 
 /// The task's own file for the property, which may name an entry function; or else the property as it was given.
-std::string chosen_property(const frontend::TaskDefinition& task, const std::string& wanted) {
-  const analysis::Specification specification = analysis::read_specification(wanted);
+std::string chosen_property(const frontend::TaskDefinition& task, const std::string& wanted, Budget& budget) {
+  const analysis::Specification specification = analysis::read_specification(wanted, budget);
   if (!specification.entry.empty()) return wanted;
-  const auto own = std::ranges::find(task.property_files, specification.property, property_in);
+  const auto own = std::ranges::find(task.property_files, specification.property,
+                                     [&](const std::string& file) { return property_in(file, budget); });
   return own == task.property_files.end() ? wanted : *own;
 }
 
 void analyze_listed_property(Results& results, const Options& options, const std::string& label) {
-  report::Report refusal = results.ask([&](Budget& /*budget*/) {
-    return property_in(options.property) ? report::Report()
-                                         : report::unknown("Cairn does not check the property of " + options.property);
+  report::Report refusal = results.ask([&](Budget& budget) {
+    return property_in(options.property, budget)
+               ? report::Report()
+               : report::unknown("Cairn does not check the property of " + options.property);
   });
   if (refusal.verdict.empty()) return analyze_program(results, options, label);
   refusal.label = label;
@@ -49,7 +51,7 @@ void analyze_task_definition(Results& results) {
   const bool several = options.inputs.size() > 1 || (!chosen && task.property_files.size() > 1);
   if (several && !(options.harness.empty() && options.invariants.empty()))
     throw InputError(kUsageError, "--harness and --invariants take one task, and one --property of it");
-  if (!options.property.empty()) options.property = chosen_property(task, options.property);
+  if (!options.property.empty()) options.property = chosen_property(task, options.property, reading);
   if (chosen) return analyze_program(results, options, "");
   if (task.property_files.empty())
     throw InputError(kUsageError, "the task lists no property; name one with --property");

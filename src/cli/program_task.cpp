@@ -36,7 +36,7 @@ void load_precondition(const Options& options, analysis::Precondition& input, Bu
 
 ProgramTask load_program_task(const Options& options, Budget& budget) {
   const analysis::Specification specification =
-      analysis::read_specification(options.property.empty() ? "memsafety" : options.property);
+      analysis::read_specification(options.property.empty() ? "memsafety" : options.property, budget);
   ProgramTask task{.entry = options.entry, .property = specification.property, .formulas = options.ltl};
   if (task.entry.empty()) task.entry = specification.entry.empty() ? "main" : specification.entry;
   const std::string extension = extension_of(options.sources[0]);

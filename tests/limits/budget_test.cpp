@@ -50,6 +50,10 @@ TEST(Budgets, APipeThatNobodyWritesIsNotWaitedForForever) {
     expect_unknown(box.cairn({command, "pipe.sl", "--timeout", "0.1", "--json"}), "time limit");
   ASSERT_EQ(mkfifo(box.path("Pipe.java").c_str(), 0600), 0);
   expect_unknown(box.cairn({"analyze", "Pipe.java", "--timeout", "0.1", "--json"}), "time limit");
+  ASSERT_EQ(mkfifo(box.path("pipe.prp").c_str(), 0600), 0);
+  box.write("empty.c", "int main(void) { return 0; }");
+  expect_unknown(box.cairn({"analyze", "empty.c", "--property", "pipe.prp", "--timeout", "0.1", "--json"}),
+                 "time limit");
 }
 
 TEST(Budgets, AScriptGoesOnAfterAQuestionThatIsTooLargeToTranslate) {
