@@ -5,6 +5,8 @@
 #include <mutex>
 #include <utility>
 
+#include "support/thread.hpp"
+
 namespace cairn::smt {
 
 namespace {
@@ -83,28 +85,12 @@ Watchdog::~Watchdog() {
   pthread_join(*thread_, nullptr);
 }
 
-void Watchdog::start() {
-  const auto serve = [](void* argument) -> void* {
-    const std::unique_ptr<std::shared_ptr<Post>> post(static_cast<std::shared_ptr<Post>*>(argument));
-    (*post)->serve();
-    return nullptr;
-  };
-  auto* share = new std::shared_ptr<Post>(post_);
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, stack_bytes_);
-  if (pthread_t thread{}; pthread_create(&thread, &attributes, serve, share) == 0) thread_ = thread;
-  pthread_attr_destroy(&attributes);
-  if (thread_) return;
-  delete share;
-  throw GiveUp("the system refused to start a thread");
-}
-
 void Watchdog::run(Budget& budget, Z3_context context, const std::function<void()>& work,
                    const std::function<Orphan()>& take_owner) {
   const Limits& limits = budget.limits();
   if (limits.seconds == 0 && limits.megabytes == 0 && limits.cancelled == nullptr) return work();
-  if (!thread_) start();
+  if (!thread_) thread_ = start_thread(stack_bytes_, [post = post_] { post->serve(); });
+  if (!thread_) throw GiveUp("the system refused to start a thread");
   const std::shared_ptr<Post> post = post_;
   post->announce([&] {
     post->work = &work;

@@ -39,7 +39,6 @@ class Watchdog {
 
   void run(Budget& budget, Z3_context context, const std::function<void()>& work,
            const std::function<Orphan()>& take_owner);
-  void start();
 
   size_t stack_bytes_;
   std::shared_ptr<Post> post_;

@@ -1,4 +1,4 @@
-// Threads with room for deep recursion, which std::thread cannot give.
+// Threads with room for the recursion that the largest programs need.
 #pragma once
 
 #include <functional>

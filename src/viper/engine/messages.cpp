@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "support/text.hpp"
+
 namespace cairn::viper {
 
 namespace {
@@ -66,9 +68,8 @@ std::string quotation(std::string_view text) {
   constexpr size_t kLongest = 120;
   std::string line;
   for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (line.size() >= kLongest && (byte & 0xC0U) != 0x80U) return line + "...";
-    if (std::isspace(byte) == 0) {
+    if (line.size() >= kLongest && !continues_character(c)) return line + "...";
+    if (std::isspace(static_cast<unsigned char>(c)) == 0) {
       line += c;
     } else if (!line.ends_with(' ')) {
       line += ' ';
