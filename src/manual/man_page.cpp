@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "manual/manual.hpp"
 #include "support/text.hpp"
 
