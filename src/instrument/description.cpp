@@ -34,7 +34,7 @@ void write_slots(std::ostream& out, const std::vector<Slot>& slots) {
   out << ' ' << slots.size();
   for (const Slot& slot : slots)
     out << ' ' << std::quoted(slot.name) << ' ' << static_cast<char>(slot.kind) << ' ' << slot.target << ' '
-        << slot.first_bit << ' ' << slot.bits;
+        << slot.first_bit << ' ' << slot.bits << ' ' << slot.in_union;
   out << '\n';
 }
 
@@ -53,14 +53,14 @@ const llvm::DIType* element_of(const llvm::DIType* type) {
                                                  : type;
 }
 
-Description::Description(const llvm::Module& module) {
+Description::Description(const llvm::Module& module) : layout_(module.getDataLayout()) {
   llvm::DebugInfoFinder finder;
   finder.processModule(module);
   for (const llvm::DIType* type : finder.types()) {
     if (has_tag(type, dwarf::DW_TAG_typedef)) typedef_names_.emplace(base_of(type), type->getName().str());
   }
   for (const llvm::DIType* type : finder.types()) {
-    if (is_own_struct(type)) cell_type(type);
+    if (is_own_struct(type) && cell_type(type) != kNoType) structs_.emplace(name_of(type), type);
   }
 }
 
@@ -83,17 +83,30 @@ int Description::cell_type(const llvm::DIType* type) {
   const auto* last = is_holder || members.empty() ? nullptr : llvm::dyn_cast<llvm::DIType>(members[members.size() - 1]);
   const bool has_flexible_end =
       has_tag(stripped(last), dwarf::DW_TAG_array_type) && stripped(last)->getSizeInBits() == 0;
+  const int end_type = has_flexible_end ? cell_type(element_of(last)) : kNoType;
   std::ostringstream out;
   out << "type " << std::quoted(name_of(record) + (is_holder ? "_ptr" : "")) << ' ' << type->getSizeInBits() / 8 << ' '
-      << has_flexible_end;
+      << has_flexible_end << ' ' << end_type << ' ' << (has_flexible_end ? last->getOffsetInBits() / 8 : 0);
   write_slots(out, fields);
   types_[known->second] = out.str();
   return known->second;
 }
 
+int Description::cell_type(llvm::Type* type) {
+  while (type->isArrayTy()) type = type->getArrayElementType();
+  llvm::StringRef name =
+      type->isStructTy() && !llvm::cast<llvm::StructType>(type)->isLiteral() ? type->getStructName() : "";
+  if (!name.consume_front("struct.")) return kNoType;
+  std::vector<const llvm::DIType*> found;
+  for (const auto& entry : llvm::make_range(structs_.equal_range(name.split('.').first.str()))) {
+    if (entry.second->getSizeInBits() == layout_.getTypeAllocSizeInBits(type)) found.push_back(entry.second);
+  }
+  return found.size() == 1 ? cell_type(found[0]) : kNoType;
+}
+
 Slot Description::scalar(std::string name, const llvm::DIType* type) {
   type = stripped(type);
-  Slot slot{std::move(name), Slot::unsigned_integer, kNoType, 0, std::min<uint64_t>(type->getSizeInBits(), 64)};
+  Slot slot{std::move(name), Slot::unsigned_integer, kNoType, 0, type->getSizeInBits()};
   if (has_tag(type, dwarf::DW_TAG_pointer_type) || has_tag(type, dwarf::DW_TAG_reference_type)) {
     slot.target = cell_type(base_of(type));
     const bool leads_to_cell = slot.target != kNoType || base_of(type) == nullptr || is_own_struct(base_of(type));
@@ -103,8 +116,10 @@ Slot Description::scalar(std::string name, const llvm::DIType* type) {
   if (has_tag(type, dwarf::DW_TAG_enumeration_type))
     type = stripped(llvm::cast<llvm::DICompositeType>(type)->getBaseType());
   const auto* basic = llvm::dyn_cast_or_null<llvm::DIBasicType>(type);
-  if (basic != nullptr && basic->getSignedness() == llvm::DIBasicType::Signedness::Signed)
-    slot.kind = Slot::signed_integer;
+  if (basic == nullptr) return slot;
+  // The bits of a double are signed, so that they fit into a heap.
+  const bool is_double = basic->getEncoding() == dwarf::DW_ATE_float && slot.bits == 64;
+  if (is_double || basic->getSignedness() == llvm::DIBasicType::Signedness::Signed) slot.kind = Slot::signed_integer;
   return slot;
 }
 
@@ -141,11 +156,12 @@ void Description::flatten_members(const std::string& name, const llvm::DIComposi
     std::vector<Slot> inner;
     flatten(name + (name.empty() || own.empty() ? "" : ".") += own, member->getBaseType(),
             first_bit + member->getOffsetInBits(), inner);
-    if (member->isBitField() && !inner.empty()) inner[0].bits = std::min<uint64_t>(member->getSizeInBits(), 64);
+    if (member->isBitField() && !inner.empty()) inner[0].bits = member->getSizeInBits();
     if (!has_tag(&type, dwarf::DW_TAG_union_type)) {
       chosen.insert(chosen.end(), inner.begin(), inner.end());
     } else if (chosen.empty() || link_count(inner) > link_count(chosen)) {
       chosen = inner;
+      for (Slot& slot : chosen) slot.in_union = true;
     }
   }
   fields.insert(fields.end(), chosen.begin(), chosen.end());

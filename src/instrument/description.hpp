@@ -26,6 +26,7 @@ struct Slot {
   int target = kNoType;
   uint64_t first_bit = 0;
   uint64_t bits = 0;
+  bool in_union = false;
 };
 
 /// Without typedefs and qualifiers.
@@ -39,6 +40,9 @@ class Description {
 
   /// The number of a struct, or of a pointer to one, as the type of a cell. Otherwise kNoType.
   int cell_type(const llvm::DIType* type);
+  /// For memory without debug information: the struct of that name and size, or of the array's elements, if it is
+  /// clear.
+  int cell_type(llvm::Type* type);
   /// For a type that is no struct or array. A floating-point number counts as the integer with its bits.
   Slot scalar(std::string name, const llvm::DIType* type);
 
@@ -52,6 +56,8 @@ class Description {
                        std::vector<Slot>& fields);
   std::string name_of(const llvm::DIType* type) const;
 
+  const llvm::DataLayout& layout_;
+  std::multimap<std::string, const llvm::DIType*> structs_;
   std::map<const llvm::DIType*, std::string> typedef_names_;
   /// By the struct, and whether a pointer to it is meant.
   std::map<std::pair<const llvm::DIType*, bool>, int> numbers_;

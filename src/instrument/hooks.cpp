@@ -1,86 +1,27 @@
 #include "instrument/hooks.hpp"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Analysis/CaptureTracking.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/Dominators.h>
-#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
+#include <array>
 #include <set>
 
-#include "instrument/description.hpp"
+#include "instrument/cell_hooks.hpp"
 
 namespace cairn::instrument {
 
 namespace {
 
-// The monitor has the same three numbers, and the plugin cannot include its headers.
-constexpr uint8_t kUninitialisedByte = 0xA5;
-constexpr uint64_t kMostBytesFilled = 4096;
-constexpr uint64_t kCellAlignment = 8;
-
-struct SourceVariable {
-  const llvm::DIVariable* info;
-  llvm::Value* address;
-};
+constexpr std::array kAllocationFunctions{"malloc",        "calloc",   "realloc",        "reallocarray",
+                                          "aligned_alloc", "memalign", "posix_memalign", "free"};
 
 /// A variable as the monitor gets it.
 struct Argument {
   Slot slot;
   llvm::Value* word;
-};
-
-/// What the functions of a module share.
-struct ModuleHooks {
-  explicit ModuleHooks(llvm::Module& owner) : module(owner), description(owner) {
-    llvm::PointerType* pointer = llvm::PointerType::getUnqual(module.getContext());
-    for (llvm::GlobalVariable& global : module.globals()) {
-      llvm::SmallVector<llvm::DIGlobalVariableExpression*> infos;
-      global.getDebugInfo(infos);
-      if (!infos.empty() && !infos[0]->getVariable()->getName().empty() && !global.isThreadLocal())
-        globals.push_back({infos[0]->getVariable(), &global});
-      record_calls |= global.getName().ends_with("cairn_record_calls");
-      record_steps |= global.getName().ends_with("cairn_record_steps");
-    }
-    handle = llvm::cast<llvm::GlobalVariable>(module.getOrInsertGlobal("cairn.module", pointer));
-    handle->setLinkage(llvm::GlobalValue::PrivateLinkage);
-    handle->setInitializer(llvm::ConstantPointerNull::get(pointer));
-  }
-
-  llvm::Value* call(llvm::IRBuilder<>& builder, const char* name, llvm::Type* result,
-                    const std::vector<llvm::Value*>& arguments) {
-    std::vector<llvm::Type*> types;
-    types.reserve(arguments.size());
-    for (const llvm::Value* argument : arguments) types.push_back(argument->getType());
-    return builder.CreateCall(module.getOrInsertFunction(name, llvm::FunctionType::get(result, types, false)),
-                              arguments);
-  }
-  llvm::Value* load_handle(llvm::IRBuilder<>& builder) const { return builder.CreateLoad(builder.getPtrTy(), handle); }
-
-  /// Tells whether the variable's type is one of cells.
-  bool add_cells(llvm::IRBuilder<>& builder, const SourceVariable& variable) {
-    const int type = description.cell_type(element_of(variable.info->getType()));
-    if (type != kNoType) {
-      call(builder, "cairn_add_cells", builder.getVoidTy(),
-           {load_handle(builder), builder.getInt32(type), variable.address, size_of(builder, variable)});
-    }
-    return type != kNoType;
-  }
-  static llvm::Value* size_of(llvm::IRBuilder<>& builder, const SourceVariable& variable) {
-    return builder.getInt64(variable.info->getSizeInBits().value_or(0) / 8);
-  }
-
-  llvm::Module& module;
-  Description description;
-  llvm::GlobalVariable* handle = nullptr;
-  std::vector<SourceVariable> globals;
-  bool record_calls = false;
-  bool record_steps = false;
 };
 
 bool calls(const llvm::Instruction& instruction, llvm::StringRef name) {
@@ -96,35 +37,27 @@ std::set<std::string> words_of(llvm::StringRef text) {
   return words;
 }
 
-const llvm::DIType* result_type(const llvm::Function& function) {
-  const llvm::DISubprogram* info = function.getSubprogram();
-  return info == nullptr || info->getType()->getTypeArray().size() == 0 ? nullptr : info->getType()->getTypeArray()[0];
+bool is_allocator(const llvm::Function& function) {
+  return !function.hasLocalLinkage() && llvm::is_contained(kAllocationFunctions, function.getName());
 }
 
 class FunctionHooks {
  public:
   FunctionHooks(ModuleHooks& hooks, llvm::Function& function)
-      : hooks_(hooks), function_(function), builder_(function.getContext()) {
-    const auto declare = [&](llvm::Value& address) {
-      for (const llvm::DbgVariableRecord* record : llvm::findDVRDeclares(&address)) {
-        if (record->getExpression()->getNumElements() == 0) locals_.push_back({record->getVariable(), &address});
-      }
-    };
-    for (llvm::Argument& argument : function.args()) declare(argument);
+      : hooks_(hooks), function_(function), scopes_(function, hooks.globals), builder_(function.getContext()) {
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
       original_.push_back(&instruction);
-      const auto* local = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
-      if (local != nullptr && local->isStaticAlloca()) declare(instruction);
       for (const llvm::Value* operand : instruction.operands()) {
         if (operand->getType()->isPointerTy()) mentioned_.insert(llvm::getUnderlyingObject(operand));
       }
-      if (llvm::isa<llvm::ReturnInst, llvm::ResumeInst>(instruction) &&
-          instruction.getParent()->getTerminatingMustTailCall() == nullptr)
+      if (llvm::isa<llvm::ReturnInst>(instruction) && instruction.getParent()->getTerminatingMustTailCall() == nullptr)
         exits_.push_back(&instruction);
     }
   }
 
   void run() {
+    CellHooks cells(hooks_, function_, scopes_);
+    cells.note_types_of_blocks();
     if (hooks_.record_calls) record_entry_and_exits();
     if (hooks_.record_calls && function_.getName() == "main") record_after_loops();
     for (llvm::Instruction* instruction : original_) {
@@ -133,48 +66,23 @@ class FunctionHooks {
         replace_macro(llvm::cast<llvm::CallInst>(*instruction));
         continue;
       }
-      if (auto* call = llvm::dyn_cast<llvm::CallInst>(instruction)) note_type_of_result(*call);
       const auto* store = llvm::dyn_cast<llvm::StoreInst>(instruction);
       const bool is_step =
           (store != nullptr && store->getValueOperand()->getType()->isPointerTy()) || calls(*instruction, "cairn_free");
       if (is_step && hooks_.record_steps) {
         const llvm::DILocation& location = *instruction->getDebugLoc();
         builder_.SetInsertPoint(instruction->getNextNode());
-        record(place("line_" + std::to_string(location.getLine())), location, for_snapshot(in_scope(location)));
+        record(place("line_" + std::to_string(location.getLine())), location,
+               for_snapshot(scopes_.visible(location, *instruction)));
       }
     }
-    for (const SourceVariable& local : locals_) prepare_local(local);
+    cells.register_locals(observed_);
+    if (is_allocator(function_)) cells.suspend_monitor();
   }
 
  private:
   std::string place(const std::string& suffix) const {
     return function_.getSubprogram()->getName().str() + "_" + suffix;
-  }
-
-  /// Parameters first, and globals last.
-  std::vector<SourceVariable> in_scope(const llvm::DILocation& location) const {
-    std::vector<SourceVariable> found;
-    std::set<llvm::StringRef> names;
-    const auto is_hidden = [&](const SourceVariable& variable) {
-      return !names.insert(variable.info->getName()).second;
-    };
-    for (const llvm::DIScope* scope = location.getScope(); llvm::isa_and_nonnull<llvm::DILocalScope>(scope);
-         scope = scope->getScope()) {
-      std::vector<SourceVariable> here;
-      for (const auto* variables : {&locals_, &std::as_const(hooks_.globals)}) {
-        for (const SourceVariable& variable : *variables) {
-          if (variable.info->getScope() == scope && variable.info->getLine() <= location.getLine() &&
-              !is_hidden(variable))
-            here.push_back(variable);
-        }
-      }
-      found.insert(found.begin(), here.begin(), here.end());
-    }
-    for (const SourceVariable& global : hooks_.globals) {
-      if (!llvm::isa_and_nonnull<llvm::DILocalScope>(global.info->getScope()) && !is_hidden(global))
-        found.push_back(global);
-    }
-    return found;
   }
 
   Argument as_argument(Slot slot, llvm::Value* value) {
@@ -189,17 +97,22 @@ class FunctionHooks {
   void read(const SourceVariable& variable, std::vector<Argument>& arguments) {
     const llvm::DIType* type = stripped(variable.info->getType());
     const std::string name = variable.info->getName().str();
-    if (type == nullptr || type->getSizeInBits() == 0 || name.empty()) return;
+    if (type == nullptr || name.empty()) return;
     observed_.insert(variable.address);
+    const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(variable.address);
+    const bool is_thread_local = global != nullptr && global->isThreadLocal();
     if (llvm::isa<llvm::DICompositeType>(type) && type->getTag() != llvm::dwarf::DW_TAG_enumeration_type) {
+      if (is_thread_local) return;  // It is no cell.
       const int target = hooks_.description.cell_type(element_of(type));
       return arguments.push_back(
           as_argument({name, target == kNoType ? Slot::opaque : Slot::pointer, target}, variable.address));
     }
+    if (type->getSizeInBits() == 0) return;
+    llvm::Value* address = is_thread_local ? builder_.CreateThreadLocalAddress(variable.address) : variable.address;
     const Slot slot = hooks_.description.scalar(name, type);
     const bool is_pointer = slot.kind == Slot::pointer || slot.kind == Slot::opaque;
     llvm::Type* stored = is_pointer ? static_cast<llvm::Type*>(builder_.getPtrTy()) : builder_.getIntNTy(slot.bits);
-    arguments.push_back(as_argument(slot, builder_.CreateAlignedLoad(stored, variable.address, llvm::Align(1))));
+    arguments.push_back(as_argument(slot, builder_.CreateAlignedLoad(stored, address, llvm::Align(1))));
   }
 
   /// The pointers that can lead to cells; of the globals, those that the function mentions.
@@ -237,17 +150,17 @@ class FunctionHooks {
 
   /// At an exit, the parameters have the values that they had at the entry.
   void record_entry_and_exits() {
-    const auto first =
-        llvm::find_if(function_.getEntryBlock(), [](const llvm::Instruction& any) { return bool{any.getDebugLoc()}; });
-    if (first == function_.getEntryBlock().end()) return;
+    const auto found = llvm::find_if(original_, [](const llvm::Instruction* any) { return bool{any->getDebugLoc()}; });
+    if (found == original_.end() || !(*found)->getParent()->isEntryBlock()) return;
+    llvm::Instruction* first = *found;
     const llvm::DILocation& location = *first->getDebugLoc();
     std::vector<SourceVariable> parameters;
     std::vector<SourceVariable> globals;
-    for (const SourceVariable& variable : in_scope(location)) {
+    for (const SourceVariable& variable : scopes_.visible(location, *first)) {
       const auto* local = llvm::dyn_cast<llvm::DILocalVariable>(variable.info);
       if (local == nullptr || local->isParameter()) (local == nullptr ? globals : parameters).push_back(variable);
     }
-    builder_.SetInsertPoint(&*first);
+    builder_.SetInsertPoint(first);
     const std::vector<Argument> given = for_snapshot(parameters);
     const auto with_globals = [&](std::vector<Argument> arguments) {
       llvm::append_range(arguments, for_snapshot(globals));
@@ -255,7 +168,6 @@ class FunctionHooks {
     };
     record(place("entry"), location, with_globals(given));
     for (llvm::Instruction* exit : exits_) {
-      if (!llvm::isa<llvm::ReturnInst>(exit)) continue;
       builder_.SetInsertPoint(exit);
       std::vector<Argument> arguments = with_globals(given);
       const llvm::DIType* type = stripped(result_type(function_));
@@ -271,15 +183,15 @@ class FunctionHooks {
 
   /// The entry and the exit of `main` show nothing of what it builds.
   void record_after_loops() {
-    const llvm::DominatorTree dominators(function_);
-    const llvm::LoopInfo loops(dominators);
+    const llvm::LoopInfo loops(scopes_.dominators());
     for (const llvm::Loop* loop : loops) {
       const llvm::DebugLoc location = loop->getStartLoc();
       llvm::SmallVector<llvm::BasicBlock*> exits;
       if (location) loop->getUniqueExitBlocks(exits);
       for (llvm::BasicBlock* exit : exits) {
         builder_.SetInsertPoint(exit->getFirstInsertionPt());
-        record(place("after_loop_" + std::to_string(location.getLine())), *location, for_snapshot(in_scope(*location)));
+        record(place("after_loop_" + std::to_string(location.getLine())), *location,
+               for_snapshot(scopes_.visible(*location, *loop->getHeader()->getTerminator())));
       }
     }
   }
@@ -290,11 +202,11 @@ class FunctionHooks {
     llvm::StringRef text;
     const bool is_constant = llvm::getConstantStringInfo(call.getArgOperand(0), text);
     if (calls(call, "cairn_plugin_snapshot")) {
-      record(text.str(), location, for_snapshot(in_scope(location)));
+      record(text.str(), location, for_snapshot(scopes_.visible(location, call)));
     } else {
       std::set<std::string> words = words_of(text);
       std::vector<Argument> arguments;
-      for (const SourceVariable& variable : in_scope(location)) {
+      for (const SourceVariable& variable : scopes_.visible(location, call)) {
         if (words.erase(variable.info->getName().str()) > 0 || !is_constant) read(variable, arguments);
       }
       for (const std::string& word : words) read_external(word, arguments);
@@ -314,68 +226,19 @@ class FunctionHooks {
     if (type->isPointerTy()) arguments.push_back(as_argument({name}, builder_.CreateLoad(type, global)));
   }
 
-  /// A block gets the type of the variable that the result of its allocation, or of a wrapper of that, is put in.
-  void note_type_of_result(llvm::CallInst& call) {
-    if (!call.getType()->isPointerTy() || call.isMustTailCall()) return;
-    const auto target_of = [&](const llvm::DIType* type) {
-      return stripped(type) == nullptr ? kNoType : hooks_.description.scalar("", type).target;
-    };
-    int type = kNoType;
-    for (const llvm::User* user : call.users()) {
-      if (llvm::isa<llvm::ReturnInst>(user)) type = target_of(result_type(function_));
-      const auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
-      for (const auto* variables : {&locals_, &hooks_.globals}) {
-        for (const SourceVariable& variable : *variables) {
-          if (store != nullptr && store->getPointerOperand() == variable.address)
-            type = target_of(variable.info->getType());
-        }
-      }
-    }
-    const llvm::Function* callee = call.getCalledFunction();
-    if (type == kNoType || (callee != nullptr && target_of(result_type(*callee)) == type)) return;
-    builder_.SetInsertPoint(call.getNextNode());
-    hooks_.call(builder_, "cairn_use_as", builder_.getVoidTy(),
-                {hooks_.load_handle(builder_), builder_.getInt32(type), &call});
-  }
-
-  /// A local whose address is taken is a cell until the function returns. What the monitor may read starts out marked
-  /// as uninitialised, and shares its memory with no other local.
-  void prepare_local(const SourceVariable& variable) {
-    auto* local = llvm::dyn_cast<llvm::AllocaInst>(variable.address);
-    const auto* parameter = llvm::dyn_cast<llvm::Argument>(variable.address);
-    if (parameter != nullptr && !parameter->hasByValAttr()) return;
-    builder_.SetInsertPoint(function_.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-    const bool is_cell =
-        llvm::PointerMayBeCaptured(variable.address, true, true) && hooks_.add_cells(builder_, variable);
-    if (local != nullptr && (is_cell || observed_.contains(local))) {
-      local->setAlignment(std::max(local->getAlign(), llvm::Align(kCellAlignment)));
-      const uint64_t size = variable.info->getSizeInBits().value_or(0) / 8;
-      if (size <= kMostBytesFilled)
-        builder_.CreateMemSet(local, builder_.getInt8(kUninitialisedByte), size, llvm::Align(1));
-      for (llvm::User* user : llvm::make_early_inc_range(local->users())) {
-        if (llvm::isa<llvm::LifetimeIntrinsic>(user)) llvm::cast<llvm::Instruction>(user)->eraseFromParent();
-      }
-    }
-    for (llvm::Instruction* exit : is_cell ? exits_ : std::vector<llvm::Instruction*>()) {
-      builder_.SetInsertPoint(exit);
-      hooks_.call(builder_, "cairn_remove_cells", builder_.getVoidTy(),
-                  {variable.address, ModuleHooks::size_of(builder_, variable)});
-    }
-  }
-
   ModuleHooks& hooks_;
   llvm::Function& function_;
+  Scopes scopes_;
   llvm::IRBuilder<> builder_;
   std::vector<llvm::Instruction*> original_;
   std::vector<llvm::Instruction*> exits_;
-  std::vector<SourceVariable> locals_;
   std::set<const llvm::Value*> mentioned_;
   std::set<const llvm::Value*> observed_;
   llvm::AllocaInst* words_ = nullptr;
 };
 
 void redirect_allocation(llvm::Module& module) {
-  for (const char* name : {"malloc", "calloc", "realloc", "reallocarray", "aligned_alloc", "posix_memalign", "free"}) {
+  for (const char* name : kAllocationFunctions) {
     llvm::Function* function = module.getFunction(name);
     if (function == nullptr || !function->isDeclaration()) continue;
     function->replaceAllUsesWith(
@@ -389,10 +252,18 @@ void add_constructor(ModuleHooks& hooks) {
   auto* constructor = llvm::Function::Create(llvm::FunctionType::get(builder.getVoidTy(), false),
                                              llvm::GlobalValue::InternalLinkage, "cairn.start", hooks.module);
   builder.SetInsertPoint(llvm::BasicBlock::Create(builder.getContext(), "", constructor));
-  for (const SourceVariable& variable : hooks.globals) {
-    auto* global = llvm::cast<llvm::GlobalVariable>(variable.address);
-    if (hooks.add_cells(builder, variable) && !global->hasSection())
-      global->setAlignment(std::max(global->getAlign().valueOrOne(), llvm::Align(kCellAlignment)));
+  const auto add_cells = [&](llvm::GlobalVariable& global, int type) {
+    if (type == kNoType || global.isThreadLocal()) return;
+    const uint64_t size = hooks.module.getDataLayout().getTypeAllocSize(global.getValueType());
+    hooks.add_cells(builder, type, &global, builder.getInt64(size));
+    if (!global.hasSection())
+      global.setAlignment(std::max(global.getAlign().valueOrOne(), llvm::Align(kCellAlignment)));
+  };
+  for (const auto& [info, address] : hooks.globals)
+    add_cells(*llvm::cast<llvm::GlobalVariable>(address), hooks.description.cell_type(element_of(info->getType())));
+  for (llvm::GlobalVariable& global : hooks.module.globals()) {
+    if (global.getName().starts_with(".compoundliteral"))
+      add_cells(global, hooks.description.cell_type(global.getValueType()));
   }
   builder.CreateRetVoid();
   builder.SetInsertPoint(constructor->getEntryBlock().begin());

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "formats/sl.hpp"
 #include "formats/writers.hpp"
@@ -11,42 +10,18 @@
 
 namespace cairn::monitor {
 
-namespace {
-
-/// Nothing unless the type has each of the record's fields.
-std::optional<TypeView> view_as(const Type& type, const Definitions& definitions, RecordId id) {
-  const Record& record = definitions.records[id];
-  TypeView view{{record.name}, {}, id};
-  for (const Variable& field : record.fields) {
-    const auto found = std::ranges::find(type.fields, field.name, &Slot::name);
-    if (found == type.fields.end() || found->sort() != field.sort) return std::nullopt;
-    view.type.fields.push_back(field.name);
-    view.fields.push_back(&*found);
-  }
-  return view;
-}
-
-std::set<RecordId> records_in_reach(const Definitions& definitions, const Formula& formula) {
-  std::set<RecordId> records;
-  for (const PointsTo& cell : formula.cells) records.insert(cell.record);
-  for (const PredicateId id : definitions.reachable_from(formula)) {
-    for (const Formula& rule : definitions.predicates[id].rules) {
-      for (const PointsTo& cell : rule.cells) records.insert(cell.record);
-    }
-  }
-  return records;
-}
-
-}  // namespace
-
 Assertion::Assertion(const Catalogue& catalogue, const std::vector<Source>& definitions, const Site& site,
                      const std::string& text)
-    : document_(read_sl(definitions, catalogue.records())),
+    : type_names_(catalogue.names_at(site)),
+      document_(read_sl(definitions, catalogue.records(type_names_))),
       formula_(read_sl_formula(Source("the formula", text), document_)) {
   document_.require_defined(formula_);
+  typing_ = bind_types(catalogue, type_names_, document_.definitions, formula_);
   bind_variables(site);
-  bind_types(catalogue);
-  walker_.emplace(document_.definitions, formula_, views_);
+  for (const Slot* slot : typing_.examined) {
+    if (slot->bits > 64) throw InputError(kTypeError, fmt::format("'{}' is wider than 64 bits", slot->name));
+  }
+  walker_.emplace(document_.definitions, formula_, typing_.views);
 }
 
 void Assertion::bind_variables(const Site& site) {
@@ -61,45 +36,19 @@ void Assertion::bind_variables(const Site& site) {
                                    is_integer ? "an integer" : "a pointer", is_integer ? "a pointer" : "an integer"));
     }
     variables_.push_back({&*found, 0});
+    typing_.examined.insert(&*found);
     positions_.push_back(found - site.variables.begin());
-  }
-}
-
-void Assertion::bind_types(const Catalogue& catalogue) {
-  const Definitions& definitions = document_.definitions;
-  const std::deque<Type>& types = catalogue.types();
-  views_ = plain_views(catalogue);
-  for (const RecordId id : records_in_reach(definitions, formula_)) {
-    const Record& record = definitions.records[id];
-    if (record.is_tuple())
-      throw InputError(kTypeError, "the cells of a program have types, so write 'x |-> STRUCT{...}'");
-    const bool has_namesake = std::ranges::count(types, record.name, &Type::name) > 0;
-    bool fits = false;
-    for (size_t type = 0; type < types.size(); ++type) {
-      if (has_namesake && types[type].name != record.name) continue;
-      const std::optional<TypeView> view = view_as(types[type], definitions, id);
-      if (!view) continue;
-      fits = true;
-      const TypeView& other = views_[type];
-      const bool is_better = other.type.name != types[type].name && view->fields.size() > other.fields.size();
-      if (has_namesake || !other.record.valid() || is_better) views_[type] = *view;
-    }
-    if (fits) continue;
-    std::vector<std::string> fields;
-    fields.reserve(record.fields.size());
-    for (const Variable& field : record.fields) fields.push_back(declaration(definitions, field, field.name));
-    const std::string subject =
-        has_namesake ? "the program's struct of that name does not have" : "no struct of the program has";
-    throw InputError(kTypeError,
-                     fmt::format("the definitions describe a struct '{}' with the fields {}, and {} them all",
-                                 record.name, join(fields, ", "), subject));
   }
 }
 
 std::optional<Violation> Assertion::check(Registry& registry, const uint64_t* values) {
   for (size_t i = 0; i < variables_.size(); ++i) variables_[i].value = values[positions_[i]];
   if (walker_->confirms(registry, variables_)) return std::nullopt;
-  Heap heap = capture(registry, views_, variables_, CellNames::by_address);
+  auto [heap, inexact] = capture(registry, typing_.views, variables_, Purpose::assertion);
+  for (const Slot* slot : inexact) {
+    if (typing_.examined.contains(slot))
+      throw GiveUp(fmt::format("a value of '{}' is 2^63 or more in magnitude, which is too large", slot->name));
+  }
   Budget budget;
   if (!matcher_) matcher_.emplace(document_.definitions, formula_, budget);
   const match::Result result = matcher_->match(heap, match::Extent::partial, budget);

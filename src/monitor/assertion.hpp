@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "match/matcher.hpp"
+#include "monitor/typing.hpp"
 #include "monitor/walker.hpp"
 #include "support/source.hpp"
 
@@ -30,13 +31,13 @@ class Assertion {
 
  private:
   void bind_variables(const Site& site);
-  void bind_types(const Catalogue& catalogue);
 
+  std::vector<std::string> type_names_;
   Document document_;
   Formula formula_;
   std::vector<BoundVariable> variables_;
   Vars positions_;  ///< of the variables among the site's
-  std::vector<TypeView> views_;
+  Typing typing_;
   std::optional<Walker> walker_;
   std::optional<match::Matcher> matcher_;
 };

@@ -1,6 +1,7 @@
 // Copies the cells that some variables reach into a Heap.
 #pragma once
 
+#include <set>
 #include <span>
 
 #include "logic/heap.hpp"
@@ -23,12 +24,17 @@ struct BoundVariable {
   uint64_t value;
 };
 
-enum class CellNames {
-  by_address,
-  by_order,  ///< Heaps of the same shape and data then have the same text.
+enum class Purpose {
+  assertion,  ///< Cells are named by their addresses.
+  snapshot,   ///< Cells are numbered, so heaps of the same shape and data have the same text.
 };
 
-Heap capture(Registry& registry, const std::vector<TypeView>& views, std::span<const BoundVariable> variables,
-             CellNames names);
+struct Captured {
+  Heap heap;
+  std::set<const Slot*> inexact;  ///< the fields and variables that held an integer for which a heap has no room
+};
+
+Captured capture(Registry& registry, const std::vector<TypeView>& views, std::span<const BoundVariable> variables,
+                 Purpose purpose);
 
 }  // namespace cairn::monitor

@@ -16,6 +16,9 @@ namespace cairn::monitor {
 inline constexpr uint8_t kUninitialisedByte = 0xA5;
 inline constexpr uintptr_t kUninitialisedPointer = 0xA5A5'A5A5'A5A5'A5A5;
 
+/// It holds every pointer, and every signed or unsigned integer of up to 64 bits.
+__extension__ using Number = __int128;
+
 /// A field or a variable. instrument/description.hpp explains the kinds.
 struct Slot {
   enum class Kind : char { pointer = 'p', opaque = 'o', signed_integer = 's', unsigned_integer = 'u' };
@@ -24,13 +27,17 @@ struct Slot {
   uint32_t target = kNone;  ///< the type that it is declared to point to
   uint64_t first_bit = 0;
   uint32_t bits = 0;
+  bool in_union = false;
 
   Sort sort() const { return kind == Kind::pointer || kind == Kind::opaque ? Sort::pointer : Sort::integer; }
-  /// The field's value in the cell at that address.
-  uint64_t read(uintptr_t cell) const {
+  Number number_in(uint64_t word) const {
+    return kind == Kind::signed_integer ? Number{static_cast<int64_t>(word)} : Number{word};
+  }
+  /// The field's value in the cell at that address. Of a wider one, it is the lowest 64 bits.
+  Number read(uintptr_t cell) const {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): addresses are numbers until the registry has vouched for them
     const auto* bytes = reinterpret_cast<const unsigned char*>(cell + first_bit / 8);
-    if (sort() == Sort::integer) return read_integer(bytes);
+    if (sort() == Sort::integer) return number_in(read_integer(bytes));
     uint64_t word = 0;
     std::memcpy(&word, bytes, sizeof word);
     return word;
@@ -44,10 +51,17 @@ struct Type {
   std::string name;
   size_t size = 0;
   bool has_flexible_end = false;  ///< A longer block is then one cell, and no array.
+  uint32_t end_type = kNone;      ///< of the elements of that end, if they are cells
+  size_t end_offset = 0;
   std::vector<Slot> fields;
+  uint32_t layout = 0;          ///< It is the same for types that differ at most in what they point to.
+  uint32_t first_namesake = 0;  ///< Files may give one name to different structs, of which the first keeps it.
 };
 
+struct Module;
+
 struct Site {
+  const Module* module = nullptr;
   std::string place;
   std::string file;
   uint32_t line = 0;
@@ -63,16 +77,21 @@ struct Module {
 
 class Catalogue {
  public:
-  /// Reads what the plugin wrote. Structs of the same name and fields are one type in all modules.
+  /// Reads what the plugin wrote. Structs of the same name, fields and targets are one type in all modules.
   const Module& add_module(const std::string& description);
 
   const std::deque<Type>& types() const { return types_; }
+  /// A name for each type. Among namesakes, the one that the program means at the site gets the plain name.
+  std::vector<std::string> names_at(const Site& site) const;
   /// One for each type, in order.
-  std::vector<Record> records() const;
+  std::vector<Record> records(const std::vector<std::string>& names) const;
 
  private:
+  uint32_t number_of(const Type& type, const std::vector<Type>& neighbours, uint32_t known);
+
   std::deque<Type> types_;
-  std::map<std::string, uint32_t> numbers_;
+  std::map<std::string, uint32_t> layouts_;
+  std::multimap<std::string, uint32_t> namesakes_;
   NamePool names_{reserved_words()};
   std::deque<Module> modules_;
 };

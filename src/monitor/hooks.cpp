@@ -1,4 +1,5 @@
 // The functions that an instrumented program calls (instrument/hooks.cpp). One lock guards the monitor.
+#include <malloc.h>
 #include <pthread.h>
 
 #include <cerrno>
@@ -7,6 +8,7 @@
 #include <mutex>
 
 #include "monitor/monitor.hpp"
+#include "monitor/thread_stack.hpp"
 
 namespace cairn::monitor {
 
@@ -29,21 +31,46 @@ Process& process() {
   return *only;
 }
 
-/// Holds the lock, and leaves `errno` as the program had it.
-class Access {
- public:
-  Access() = default;
-  Access(const Access&) = delete;
-  ~Access() { errno = saved_errno_; }
-  Monitor* operator->() const { return &process().monitor; }
+/// Above 0 while the thread is in the monitor, or in a `malloc` of the program's own, which the monitor calls too.
+thread_local volatile unsigned busy = 0;
 
- private:
-  int saved_errno_ = errno;
-  std::lock_guard<std::mutex> lock_{process().mutex};
-};
+/// Acts under the lock, and leaves `errno` as the program had it. It does nothing, and says so, if the thread is busy,
+/// as it may be in a signal handler.
+template <class Action>
+bool with_monitor(const Action& action) {
+  if (busy > 0) return false;
+  busy = 1;
+  const int saved_errno = errno;
+  {
+    const std::lock_guard<std::mutex> lock(process().mutex);
+    action(process().monitor);
+  }
+  errno = saved_errno;
+  busy = 0;
+  return true;
+}
+
+template <class Action>
+bool with_registry(const Action& action) {
+  return with_monitor([&](Monitor& monitor) { action(monitor.registry()); });
+}
+
+/// Its cells end with the thread. A `thread_local` destructor would also run in `exit`, when they are still alive.
+ThreadStack& own_stack() {
+  static const pthread_key_t key = [] {
+    pthread_key_t created{};
+    pthread_key_create(&created, [](void* stack) {
+      with_registry([&](Registry& registry) { static_cast<ThreadStack*>(stack)->remove_all_cells(registry); });
+    });
+    return created;
+  }();
+  thread_local ThreadStack stack;
+  if (pthread_getspecific(key) == nullptr) pthread_setspecific(key, &stack);
+  return stack;
+}
 
 void* registered(void* block, size_t size) {
-  if (block != nullptr) Access()->registry().add_block(block, size);
+  if (block != nullptr) with_registry([&](Registry& registry) { registry.add_block(block, size); });
   return block;
 }
 
@@ -53,8 +80,8 @@ void* registered_as_uninitialised(void* block, size_t size) {
 }
 
 /// The C library would end the program too, but has not been told of the first call.
-void refuse_if_freed(const Access& access, void* block) {
-  if (!access->registry().is_freed_block(block)) return;
+void refuse_if_freed(const Registry& registry, void* block) {
+  if (!registry.is_freed_block(address_of(block))) return;
   std::fprintf(stderr, "cairn: error: the block at %p is freed twice\n", block);
   std::abort();
 }
@@ -64,29 +91,56 @@ void refuse_if_freed(const Access& access, void* block) {
 #pragma GCC visibility push(default)
 extern "C" {
 
-const Module* cairn_add_module(const char* description) { return &Access()->add_module(description); }
+const Module* cairn_add_module(const char* description) {
+  const Module* module = nullptr;
+  with_monitor([&](Monitor& monitor) { module = &monitor.add_module(description); });
+  return module;
+}
 
-void cairn_define(const char* text, const char* file, unsigned line) { Access()->define(text, file, line); }
+void cairn_define(const char* text, const char* file, unsigned line) {
+  with_monitor([&](Monitor& monitor) { monitor.define(text, file, line); });
+}
 
 int cairn_check(const Module* module, unsigned site, const uint64_t* values, const char* formula, int fatal) {
-  return Access()->check(module->sites[site], values, formula, fatal != 0) ? 1 : 0;
+  bool holds = false;
+  if (!with_monitor([&](Monitor& monitor) { holds = monitor.check(module->sites[site], values, formula, fatal != 0); }))
+    end_as_busy(formula);
+  return holds ? 1 : 0;
 }
 
 void cairn_record(const Module* module, unsigned site, const uint64_t* values) {
-  Access()->record(module->sites[site], values);
+  with_monitor([&](Monitor& monitor) { monitor.record(module->sites[site], values); });
 }
 
 void cairn_add_cells(const Module* module, unsigned type, void* start, uint64_t size) {
-  Access()->registry().add_cells(reinterpret_cast<uintptr_t>(start), size, module->types[type]);
+  with_registry([&](Registry& registry) {
+    own_stack().note_cell(address_of(start));
+    registry.add_cells(address_of(start), size, module->types[type]);
+  });
 }
 
 void cairn_remove_cells(void* start, uint64_t size) {
-  Access()->registry().remove_cells(reinterpret_cast<uintptr_t>(start), size);
+  with_registry([&](Registry& registry) { registry.remove_cells(address_of(start), size); });
+}
+
+void cairn_after_setjmp(int has_jumped, void* stack_pointer) {
+  if (has_jumped != 0)
+    with_registry([&](Registry& registry) { own_stack().remove_cells_below(registry, address_of(stack_pointer)); });
 }
 
 void cairn_use_as(const Module* module, unsigned type, void* block) {
-  Access()->registry().use_as(reinterpret_cast<uintptr_t>(block), module->types[type]);
+  if (block != nullptr)
+    with_registry([&](Registry& registry) { registry.use_as(address_of(block), module->types[type]); });
 }
+
+void cairn_use_as_target_of(void* place, void* block) {
+  if (block != nullptr)
+    with_registry([&](Registry& registry) { registry.use_as_target_of(address_of(block), address_of(place)); });
+}
+
+void cairn_enter_allocator() { busy = busy + 1; }
+
+void cairn_leave_allocator() { busy = busy - 1; }
 
 void* cairn_malloc(size_t size) { return registered_as_uninitialised(std::malloc(size), size); }
 
@@ -96,20 +150,24 @@ void* cairn_aligned_alloc(size_t alignment, size_t size) {
   return registered_as_uninitialised(std::aligned_alloc(alignment, size), size);
 }
 
+void* cairn_memalign(size_t alignment, size_t size) {
+  return registered_as_uninitialised(memalign(alignment, size), size);
+}
+
 int cairn_posix_memalign(void** block, size_t alignment, size_t size) {
   const int error = posix_memalign(block, alignment, size);
-  if (error == 0) registered_as_uninitialised(*block, size);
+  if (error == 0) cairn_use_as_target_of(static_cast<void*>(block), registered_as_uninitialised(*block, size));
   return error;
 }
 
 void* cairn_realloc(void* block, size_t size) {
   if (block == nullptr) return cairn_malloc(size);
   void* resized = nullptr;
-  {
-    const Access access;
-    refuse_if_freed(access, block);
-    resized = access->registry().resize_block(block, size);
-  }
+  const bool is_done = with_registry([&](Registry& registry) {
+    refuse_if_freed(registry, block);
+    resized = registry.resize_block(block, size);
+  });
+  if (!is_done) return std::realloc(block, size);
   if (resized == nullptr && size > 0) errno = ENOMEM;
   return resized;
 }
@@ -120,9 +178,11 @@ void* cairn_reallocarray(void* block, size_t number, size_t size) {
 
 void cairn_free(void* block) {
   if (block == nullptr) return;
-  const Access access;
-  refuse_if_freed(access, block);
-  access->registry().free_block(block);
+  const bool is_done = with_registry([&](Registry& registry) {
+    refuse_if_freed(registry, block);
+    registry.free_block(block);
+  });
+  if (!is_done) std::free(block);
 }
 }
 #pragma GCC visibility pop

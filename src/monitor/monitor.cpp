@@ -47,6 +47,14 @@ Source whole_library() {
 
 }  // namespace
 
+void end_as_busy(const char* formula) {
+  std::fprintf(stderr,
+               "cairn: unknown: %s is not decided: a signal has interrupted the monitor, or the assertion is in the "
+               "program's own malloc\n",
+               formula);
+  end_program(undecided);
+}
+
 Monitor::Monitor()
     : definitions_path_(path_setting("CAIRN_DEFS")), failure_stem_(path_setting("CAIRN_FAILURE", "cairn-failure")) {
   const char* cap = std::getenv("CAIRN_MAX_SNAPSHOTS");

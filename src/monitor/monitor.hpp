@@ -33,4 +33,7 @@ class Monitor {
   std::optional<Recorder> recorder_;
 };
 
+/// For an assertion that comes while its thread cannot enter the monitor.
+[[noreturn]] void end_as_busy(const char* formula);
+
 }  // namespace cairn::monitor

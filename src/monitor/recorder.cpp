@@ -57,7 +57,7 @@ void Recorder::record(Registry& registry, const std::vector<TypeView>& views, co
   for (size_t i = 0; i < site.variables.size(); ++i) {
     if (values[i] != kUninitialisedPointer) variables.push_back({&site.variables[i], values[i]});
   }
-  const Heap heap = capture(registry, views, variables, CellNames::by_order);
+  const Heap heap = capture(registry, views, variables, Purpose::snapshot).heap;
   place.cells += heap.cell_count();
   const std::string line = write_json_heap(heap);
   if (place.hashes.insert(std::hash<std::string>()(line)).second) append_line(place.file, line + "\n");

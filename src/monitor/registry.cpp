@@ -10,11 +10,7 @@ namespace {
 constexpr size_t kMostBytesHeldBack = size_t{64} << 20U;
 constexpr size_t kBytesPerHeldBlock = 64;
 
-uintptr_t address_of(void* block) { return reinterpret_cast<uintptr_t>(block); }
-
-bool forms_arrays(const Type& type, size_t size) {
-  return !type.has_flexible_end && type.size % Registry::kWordBytes == 0 && size % type.size == 0;
-}
+bool forms_arrays(const Type& type) { return !type.has_flexible_end && type.size % Registry::kWordBytes == 0; }
 
 }  // namespace
 
@@ -28,16 +24,19 @@ void Registry::fill(uintptr_t address, size_t size, Shadow::State state) {
   for (size_t offset = 0; offset < size; offset += kWordBytes) at(address + offset) = {state};
 }
 
-void Registry::add_cells(uintptr_t address, size_t size, uint32_t type) {
+void Registry::add_cells(uintptr_t address, size_t size, uint32_t type, size_t known_size) {
   const Type& layout = catalogue_.types()[type];
   if (address % kWordBytes != 0 || size < layout.size || type > Shadow::kLargestValue) return;
-  const uintptr_t end = address + (forms_arrays(layout, size) ? size : layout.size);
-  for (uintptr_t cell = address; cell < end; cell += layout.size) {
+  const size_t cells = forms_arrays(layout) ? size / layout.size : 1;
+  for (size_t index = known_size / layout.size; index < cells; ++index) {
+    const uintptr_t cell = address + index * layout.size;
     at(cell) = {Shadow::start, static_cast<uint16_t>(type)};
     for (size_t word = 1; word * kWordBytes < layout.size; ++word)
       at(cell + word * kWordBytes) = {Shadow::inside,
                                       static_cast<uint16_t>(std::min<size_t>(word, Shadow::kLargestValue))};
   }
+  if (const size_t offset = layout.end_offset; layout.end_type != kNone && offset <= size)
+    add_cells(address + offset, size - offset, layout.end_type, known_size - std::min(known_size, offset));
 }
 
 void Registry::remove_cells(uintptr_t address, size_t size) {
@@ -47,7 +46,7 @@ void Registry::remove_cells(uintptr_t address, size_t size) {
 size_t Registry::typed_size(const Block& block) const {
   if (block.type == kNone) return 0;
   const Type& type = catalogue_.types()[block.type];
-  return forms_arrays(type, block.size) ? block.size : type.size;
+  return forms_arrays(type) || type.end_type != kNone ? block.size : type.size;
 }
 
 void Registry::add_block(void* block, size_t size) {
@@ -67,16 +66,30 @@ void Registry::use_as(uintptr_t address, uint32_t type) {
   add_cells(address, block.size, type);
 }
 
+void Registry::use_as_target_of(uintptr_t address, uintptr_t place) {
+  const uintptr_t cell = blocks_.contains(address) ? cell_around(place) : 0;
+  if (cell == 0) return;
+  const std::vector<Slot>& fields = catalogue_.types()[find(cell)->value].fields;
+  const auto field = std::ranges::find(fields, (place - cell) * 8, &Slot::first_bit);
+  if (field != fields.end() && field->target != kNone && !field->in_union) use_as(address, field->target);
+}
+
+void Registry::forget_type(uintptr_t block) {
+  const auto found = blocks_.find(block);
+  if (found == blocks_.end()) return;
+  fill(block, typed_size(found->second), Shadow::unknown);
+  found->second.type = kNone;
+}
+
 void* Registry::resize_block(void* block, size_t size) {
   const uintptr_t old_address = address_of(block);
   const Block old = blocks_.contains(old_address) ? blocks_.at(old_address) : Block();
   void* resized = std::realloc(block, size);
   if (resized == nullptr && size > 0) return nullptr;
   // An array that grows in place keeps its shadow words, so that growing by one element takes constant time.
-  if (address_of(resized) == old_address && old.type != kNone && size >= old.size && typed_size(old) == old.size &&
-      typed_size({size, old.type}) == size) {
+  if (address_of(resized) == old_address && old.type != kNone && size >= old.size) {
     blocks_.at(old_address).size = size;
-    add_cells(old_address + old.size, size - old.size, old.type);
+    add_cells(old_address, size, old.type, old.size);
     return resized;
   }
   fill(old_address, typed_size(old), Shadow::freed);
@@ -87,8 +100,8 @@ void* Registry::resize_block(void* block, size_t size) {
   return resized;
 }
 
-bool Registry::is_freed_block(void* block) const {
-  const auto found = blocks_.find(address_of(block));
+bool Registry::is_freed_block(uintptr_t address) const {
+  const auto found = blocks_.find(address);
   return found != blocks_.end() && found->second.freed;
 }
 

@@ -14,6 +14,8 @@
 
 namespace cairn::monitor {
 
+inline uintptr_t address_of(const void* block) { return reinterpret_cast<uintptr_t>(block); }
+
 struct Shadow {
   enum State : uint16_t { unknown, start, inside, freed };
   static constexpr uint32_t kLargestValue = (1U << 14U) - 1;
@@ -29,18 +31,22 @@ class Registry {
 
   explicit Registry(const Catalogue& catalogue) : catalogue_(catalogue) {}
 
-  /// For a variable: as many cells of the type as fit.
-  void add_cells(uintptr_t address, size_t size, uint32_t type);
+  /// As many cells of the type as fit, or one and the cells of its flexible end. Those that lie within the first
+  /// `known_size` bytes are there already.
+  void add_cells(uintptr_t address, size_t size, uint32_t type, size_t known_size = 0);
   void remove_cells(uintptr_t address, size_t size);
 
   void add_block(void* block, size_t size);
   /// If a block starts there that has no type yet, or a smaller one, it gets this type.
   void use_as(uintptr_t address, uint32_t type);
+  /// The same, with the type that the field at `place` is declared to point to.
+  void use_as_target_of(uintptr_t address, uintptr_t place);
+  void forget_type(uintptr_t block);
   /// These stand in for `realloc` and `free`. Blocks of other origin are passed on.
   void* resize_block(void* block, size_t size);
   void free_block(void* block);
   /// Whether the block is freed and still held back.
-  bool is_freed_block(void* block) const;
+  bool is_freed_block(uintptr_t address) const;
 
   /// Null where nothing was ever registered nearby.
   Shadow* find(uintptr_t address) {

@@ -56,14 +56,14 @@ std::vector<Walker::Rule> Walker::compile(std::span<const Formula> bodies) {
 }
 
 bool Walker::satisfies(const Constraint& constraint, Var computed) {
-  int64_t sum = constraint.term.constant;
+  Number sum = constraint.term.constant;
   for (const auto& [variable, coefficient] : constraint.term.monomials) {
-    if (variable != computed)
-      sum = checked_add(sum, checked_multiply(coefficient, static_cast<int64_t>(values_[variable])));
+    if (variable != computed && __builtin_add_overflow(sum, coefficient * values_[variable], &sum)) return false;
   }
-  if (computed == kNone) return constraint.holds_at(sum);
+  if (computed == kNone) return constraint.holds_at(static_cast<int>(sum > 0) - static_cast<int>(sum < 0));
   const int64_t divisor = -constraint.term.coefficient(computed);
-  if (sum == INT64_MIN || sum % divisor != 0) return false;
+  // Values stay within 64 bits and a sign, so no product overflows.
+  if (sum > UINT64_MAX || sum < -Number{UINT64_MAX} || sum % divisor != 0) return false;
   values_[computed] = sum / divisor;
   return true;
 }
@@ -72,11 +72,11 @@ inline bool Walker::fits(const Rule& rule, Registry& registry) {
   cells_.clear();
   uintptr_t cell = 0;
   const TypeView* view = nullptr;
-  uint64_t* const values = values_.data();
+  Number* const values = values_.data();
   for (const auto [kind, variable, operand] : rule.steps) {
     switch (kind) {
       case Step::Kind::cell: {
-        cell = values[variable];
+        cell = static_cast<uintptr_t>(values[variable]);
         Shadow* shadow = cell % Registry::kWordBytes == 0 ? registry.find(cell) : nullptr;
         if (shadow == nullptr || shadow->state != Shadow::start) return false;
         view = &views_[shadow->value];
@@ -106,7 +106,7 @@ inline bool Walker::fits(const Rule& rule, Registry& registry) {
 bool Walker::confirms(Registry& registry, std::span<const BoundVariable> variables) {
   const uint16_t visit = registry.start_visit();
   pending_.clear();
-  for (size_t i = 0; i < variables.size(); ++i) values_[i + 1] = variables[i].value;
+  for (size_t i = 0; i < variables.size(); ++i) values_[i + 1] = variables[i].slot->number_in(variables[i].value);
   size_t predicate = rules_.size() - 1;
   for (uint32_t idle_rules = 0; idle_rules < kMostIdleRules;) {
     const Rule* rule = rules_[predicate].data();
@@ -123,7 +123,7 @@ bool Walker::confirms(Registry& registry, std::span<const BoundVariable> variabl
       pending_.push_back(calls[call].arguments.size() << 32U | calls[call].predicate.index);
     }
     if (!calls.empty()) {
-      uint64_t* parameter = next_values_.data();
+      Number* parameter = next_values_.data();
       for (const Var argument : calls[0].arguments) *++parameter = values_[argument];
       values_.swap(next_values_);
       predicate = calls[0].predicate.index;
@@ -131,7 +131,7 @@ bool Walker::confirms(Registry& registry, std::span<const BoundVariable> variabl
     }
     if (pending_.empty()) return true;
     predicate = static_cast<uint32_t>(pending_.back());
-    size_t parameter = pending_.back() >> 32U;
+    auto parameter = static_cast<size_t>(pending_.back() >> 32U);
     for (pending_.pop_back(); parameter > 0; pending_.pop_back()) values_[parameter--] = pending_.back();
   }
   return false;

@@ -33,11 +33,11 @@ class Walker {
   bool satisfies(const Constraint& constraint, Var computed);
 
   const std::vector<TypeView>& views_;
-  std::vector<uint64_t> values_;
-  std::vector<uint64_t> next_values_;     ///< for the first call of a rule, which does not wait
+  std::vector<Number> values_;
+  std::vector<Number> next_values_;       ///< for the first call of a rule, which does not wait
   std::vector<std::vector<Rule>> rules_;  ///< of each predicate, and last of the formula
   std::vector<Shadow*> cells_;            ///< of the rule being tried
-  std::vector<uint64_t> pending_;  ///< for each call: its arguments, then their number and the predicate in one word
+  std::vector<Number> pending_;  ///< for each call: its arguments, then their number and the predicate in one word
 };
 
 }  // namespace cairn::monitor

@@ -50,6 +50,32 @@ TEST(Monitor, ChecksLiveMemoryInAnOptimisedBuild) {
   EXPECT_EQ(run("no-predicate").status, 2);
 }
 
+void expect_cells_and_variables(const char* optimisation) {
+  const Sandbox sandbox;
+  const Outcome compiled =
+      sandbox.run({"clang-19", printed_flags(sandbox, "compile"), optimisation, "-fverify-intermediate-code", "-c",
+                   source_path("tests/monitor/memory.c"), source_path("tests/monitor/other_file.c")});
+  ASSERT_EQ(compiled.status, 0) << compiled.err;
+  const Outcome linked =
+      sandbox.run({"clang-19", "memory.o", "other_file.o", printed_flags(sandbox, "link"), "-o", "program"});
+  ASSERT_EQ(linked.status, 0) << linked.err;
+  for (const auto& [scenario, answers, status] :
+       {std::tuple("several-structs", "100110", 1), std::tuple("namesakes", "101", 0),
+        std::tuple("receivers", "1111111", 0), std::tuple("arrays", "10010", 0), std::tuple("unnamed", "1101", 0),
+        std::tuple("early-ends", "101100", 0), std::tuple("scopes", "100100", 0), std::tuple("integers", "11110", 3),
+        std::tuple("wide", "", 2), std::tuple("first-field", "", 2)}) {
+    const Outcome outcome = sandbox.run({"./program", scenario});
+    EXPECT_EQ(outcome.out, answers) << scenario << "\n" << outcome.err;
+    EXPECT_EQ(outcome.status, status) << scenario << "\n" << outcome.err;
+  }
+  const Outcome again = sandbox.cairn({"match", "cairn-failure.sl", "cairn-failure.json", "--partial", "--explain"});
+  EXPECT_CONTAINS(again.out, "needs least <= d, but least is 2 and d is 1");
+}
+
+TEST(Monitor, FindsTheCellsAndVariablesThatTheProgramMeans) { expect_cells_and_variables("-O0"); }
+
+TEST(Monitor, FindsThemInAnOptimisedBuild) { expect_cells_and_variables("-O2"); }
+
 TEST(Monitor, TheMacrosAreNothingOutsideCairn) {
   const Sandbox sandbox;
   const Outcome compiled = sandbox.run({"gcc", "-std=c99", "-pedantic-errors", "-I", source_path("include"),
@@ -97,6 +123,76 @@ TEST(Run, RecordsEachSnapshotOnceUpToTheCapAndBeforeACrash) {
   EXPECT_EQ(std::ranges::count(sandbox.read("heaps/___built.json"), '\n'), 1);
   ASSERT_EQ(sandbox.cairn({"infer", "heaps", "-o", "learned.sl"}).status, 0);
   EXPECT_EQ(sandbox.cairn({"match", "learned.sl", "heaps/main_line_6.json", "--pred", "main_line_6"}).status, 0);
+}
+
+TEST(Run, ASnapshotShowsTextAsData) {
+  const Sandbox sandbox;
+  sandbox.write("words.c", R"(#include <stdlib.h>
+    struct word { char *text, *buffer; long count, *counter; };
+    int main(void) {
+      struct word *word = calloc(2, sizeof *word), *gone = malloc(sizeof *word);
+      word->text = (char *)(word + 1);
+      word->counter = &word->count;
+      char *fence = malloc(100);
+      gone = realloc(gone, 1000);
+      word->buffer = malloc(sizeof *word);
+      gone = NULL;
+      CAIRN_SNAPSHOT("built");
+    })");
+  ASSERT_EQ(sandbox.cairn({"run", "words.c", "--record", "heaps", "--at", "marks"}).status, 0);
+  const std::string heap = sandbox.read("heaps/built.json");
+  EXPECT_CONTAINS(heap, R"("text":"data2","buffer":"data3","count":0,"counter":{"cell":"c1","field":"count"})");
+}
+
+TEST(Run, RecordingChangesNoVerdict) {
+  const Sandbox sandbox;
+  sandbox.write("union.c", R"c(#include <stdlib.h>
+    struct node { struct node *next; };
+    struct term { union { struct term *inner; struct node *list; }; };
+    int main(void) {
+      struct term *term = malloc(sizeof *term);
+      term->list = calloc(1, sizeof *term->list);
+      struct node *list = term->list;
+      CAIRN_ASSERT("sll(list)");
+    })c");
+  const Outcome outcome = sandbox.cairn({"run", "union.c", "--record", "heaps", "--at", "steps"});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+}
+
+TEST(Run, AProgramMayHaveItsOwnMalloc) {
+  const Sandbox sandbox;
+  const std::string link_flags = sandbox.run({"cat", printed_flags(sandbox, "link").substr(sizeof "--config")}).out;
+  if (link_flags.find("-fsanitize") != std::string::npos) GTEST_SKIP() << "the sanitizer has its own malloc";
+  sandbox.write("own.c", R"c(#include <stdio.h>
+    struct header { size_t size, padding; };
+    void *__libc_malloc(size_t);
+    static struct header *last;
+    void *malloc(size_t size) { return last = __libc_malloc(size); }
+    int main(void) {
+      struct node { struct node *next; } cell = {NULL};
+      printf("%d", CAIRN_HOLDS("sll(cell)"));
+    })c");
+  const Outcome outcome = sandbox.cairn({"run", "own.c", "--timeout", "60"});
+  EXPECT_EQ(outcome.out, "1") << outcome.err;
+}
+
+TEST(Run, ASignalHandlerMayInterruptTheMonitor) {
+  const Sandbox sandbox;
+  sandbox.write("alarm.c", R"(#include <signal.h>
+    #include <stdlib.h>
+    #include <sys/time.h>
+    struct event { volatile int number; };
+    static volatile int ticks;
+    static void count(struct event *event) { ticks += event->number; }
+    static void tick(int signal) { count(&(struct event){1}); struct event none = {0}; count(&none); }
+    int main(void) {
+      tick(0);
+      signal(SIGALRM, tick);
+      setitimer(ITIMER_REAL, &(struct itimerval){{0, 1000}, {0, 1000}}, NULL);
+      while (ticks < 50) free(malloc(8));
+    })");
+  const Outcome outcome = sandbox.cairn({"run", "alarm.c", "--timeout", "60"});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
 }
 
 TEST(Run, AnInferredPredicateIsTheLibrarysAndCatchesABug) {
