@@ -109,6 +109,7 @@ const Module& Catalogue::add_module(const std::string& description) {
 
 std::vector<std::string> Catalogue::names_at(const Site& site) const {
   std::vector<std::string> names;
+  names.reserve(types_.size());
   for (const Type& type : types_) names.push_back(type.name);
   std::set<uint32_t> settled;
   const auto prefer = [&](uint32_t type) {

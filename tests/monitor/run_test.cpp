@@ -183,13 +183,12 @@ TEST(Run, ASignalHandlerMayInterruptTheMonitor) {
     #include <sys/time.h>
     struct event { volatile int number; };
     static volatile int ticks;
-    static void count(struct event *event) { ticks += event->number; }
-    static void tick(int signal) { count(&(struct event){1}); struct event none = {0}; count(&none); }
+    static void count(struct event *event) { if (event->number == SIGALRM) ++ticks; }
+    static void handle(int number) { struct event event = {number}; count(&event); }
     int main(void) {
-      tick(0);
-      signal(SIGALRM, tick);
+      signal(SIGALRM, handle);
       setitimer(ITIMER_REAL, &(struct itimerval){{0, 1000}, {0, 1000}}, NULL);
-      while (ticks < 50) free(malloc(8));
+      while (ticks < 50) handle(0);
     })");
   const Outcome outcome = sandbox.cairn({"run", "alarm.c", "--timeout", "60"});
   EXPECT_EQ(outcome.status, 0) << outcome.err;
