@@ -66,12 +66,12 @@ void Explorer::advance(State state) {
   Stop stop = Stop::join;
   while (stop == Stop::join) {
     stop = executor_.run(state, active_);
-    if (stop == Stop::join && !is_new_at_join(state)) return;
+    if (stop == Stop::join && !is_new_at_join(state, stop)) return;
   }
   if (watch_.input && (stop == Stop::left || stop == Stop::ended))
     raise_at(state, Alarm::Kind::doubt, "the run may end");
   if (stop == Stop::observe) {
-    if (is_new_at_join(state)) watch_.observer->observe(std::move(state), active_);
+    if (is_new_at_join(state, stop)) watch_.observer->observe(std::move(state), active_);
   } else if (stop == Stop::ended && watch_.observer != nullptr) {
     watch_.observer->finish(std::move(state), active_);
   } else if (stop == Stop::ended) {
@@ -108,11 +108,12 @@ void Explorer::end_run(State& state) {
   if (leaks(state)) raise_at(state, Alarm::Kind::leak, "a block may have been lost");
 }
 
-bool Explorer::is_new_at_join(State& state) {
+// Where paths meet at a moment, a state stops twice, and must not be taken for a copy of itself.
+bool Explorer::is_new_at_join(State& state, Stop stop) {
   if (++joins_[state.place()] <= kFreeJoins && state.symbols.size() <= kMostUntidySymbols) return true;
   tidy(state);
   renumber(state);
-  key_ = {state.origin, state.accepted};
+  key_ = {state.origin, state.accepted, static_cast<uint32_t>(stop)};
   append_skeleton(state, subject_, domain_, nullptr, key_);
   if (!joined_) joined_.emplace();
   const uint32_t known = joined_->size();

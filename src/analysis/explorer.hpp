@@ -67,7 +67,7 @@ class Explorer {
 
   void advance(State state);
   void end_run(State& state);
-  bool is_new_at_join(State& state);
+  bool is_new_at_join(State& state, Stop stop);
   bool tracks_blocks() const;
   bool leaks(const State& state) const;
   void tidy(State& state) const;
