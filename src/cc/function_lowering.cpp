@@ -76,6 +76,9 @@ class FunctionLowering {
     if (const llvm::DISubprogram* description = source_.getSubprogram()) {
       out_.function.name = description->getName().str();
       out_.function.position = out_.position = symbols_.position(description, description->getLine(), 0);
+      if (const llvm::DISubroutineType* type = description->getType();
+          type != nullptr && type->getTypeArray().size() > 0)
+        out_.function.result = integer_type(type->getTypeArray()[0]);
     }
     if (guarded([&] { declare(); })) {
       const UnmarkedScopes scopes(source_);
@@ -84,12 +87,12 @@ class FunctionLowering {
         for (const llvm::Instruction& instruction : block) {
           if (const llvm::DebugLoc& place = instruction.getDebugLoc(); place && place.getLine() != 0)
             out_.position = symbols_.position(place->getScope(), place.getLine(), place.getCol());
+          for (const UnmarkedScopes::End& end : scopes.ended_before(instruction))
+            guarded([&] { renew(*end.slot, end.certain); });
           for (const llvm::DbgRecord& record : instruction.getDbgRecordRange()) {
             if (const auto* label = llvm::dyn_cast<llvm::DbgLabelRecord>(&record))
               out_.emit(Op::observe).text = label->getLabel()->getName().str();
           }
-          for (const UnmarkedScopes::End& end : scopes.ended_before(instruction))
-            guarded([&] { renew(*end.slot, end.certain); });
           const uint32_t first = out_.next_pc();
           guarded([&] { lower(instruction); });
           for (program::Instruction& emitted : std::span(out_.function.code).subspan(first)) {

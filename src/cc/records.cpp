@@ -31,6 +31,7 @@ struct Member {
   uint64_t offset;
   const llvm::DIType* type;
   std::string last;
+  bool is_bit_field = false;
 };
 
 void flatten(const Member& whole, std::vector<Member>& members) {
@@ -49,7 +50,7 @@ void flatten(const Member& whole, std::vector<Member>& members) {
     for (const llvm::DINode* element : composite->getElements()) {
       if (const auto* member = llvm::dyn_cast<llvm::DIDerivedType>(element))
         flatten({inner(member->getName().str()), whole.offset + member->getOffsetInBits() / 8, member->getBaseType(),
-                 member->getName().str()},
+                 member->getName().str(), member->isBitField()},
                 members);
     }
   }
@@ -58,10 +59,15 @@ void flatten(const Member& whole, std::vector<Member>& members) {
 }  // namespace
 
 program::IntegerType integer_type(const llvm::DIType* type) {
-  if (const auto* enumeration = llvm::dyn_cast_or_null<llvm::DICompositeType>(plain(type)))
-    type = enumeration->getBaseType();
+  if (const auto* composite = llvm::dyn_cast_or_null<llvm::DICompositeType>(plain(type))) {
+    if (composite->getTag() != llvm::dwarf::DW_TAG_enumeration_type) return {.is_other = true};
+    type = composite->getBaseType();
+  }
   const auto* basic = llvm::dyn_cast_or_null<llvm::DIBasicType>(plain(type));
-  if (basic == nullptr || basic->getSizeInBits() == 0 || basic->getSizeInBits() > 64) return {};
+  if (basic == nullptr || basic->getSizeInBits() == 0) return {};
+  if (basic->getSizeInBits() > 64 || basic->getEncoding() == llvm::dwarf::DW_ATE_float ||
+      basic->getEncoding() == llvm::dwarf::DW_ATE_complex_float)
+    return {.is_other = true};
   if (basic->getEncoding() == llvm::dwarf::DW_ATE_boolean) return {1, true};
   return {static_cast<uint8_t>(basic->getSizeInBits()),
           basic->getSignedness() == llvm::DIBasicType::Signedness::Unsigned};
@@ -104,6 +110,7 @@ uint32_t Records::of_type(const llvm::DIType* type) {
     record.fields.push_back({member.name, static_cast<uint32_t>(member.offset),
                              static_cast<uint32_t>(size_of(member.type)), pointer, integer_type(member.type),
                              member.last});
+    if (member.is_bit_field) record.fields.back().type.is_other = true;
   }
   records_->push_back(std::move(record));
   return numbers_[{name, size_of(type)}] = count(*records_) - 1;

@@ -22,16 +22,18 @@ void transfer(Coder& coder, Type& value) {
   } else if constexpr (kIs<Type, Instruction>) {
     each(value.op, value.bits, value.no_overflow, value.result, value.results, value.operands, value.offset,
          value.target, value.otherwise, value.record, value.text, value.position);
+  } else if constexpr (kIs<Type, IntegerType>) {
+    each(value.bits, value.is_unsigned, value.is_other);
   } else if constexpr (kIs<Type, Register>) {
-    each(value.name, value.bits, value.pointer, value.type.bits, value.type.is_unsigned);
+    each(value.name, value.bits, value.pointer, value.type);
   } else if constexpr (kIs<Type, Function>) {
-    each(value.name, value.position, value.parameters, value.registers, value.code);
+    each(value.name, value.position, value.parameters, value.registers, value.code, value.result);
   } else if constexpr (kIs<Type, Initializer>) {
     each(value.offset, value.bits, value.value);
   } else if constexpr (kIs<Type, Global>) {
     each(value.name, value.size, value.constant, value.external, value.record, value.content);
   } else if constexpr (kIs<Type, Record::Field>) {
-    each(value.name, value.offset, value.size, value.pointer, value.type.bits, value.type.is_unsigned, value.member);
+    each(value.name, value.offset, value.size, value.pointer, value.type, value.member);
   } else if constexpr (kIs<Type, Record>) {
     each(value.name, value.size, value.packed, value.fields);
   } else if constexpr (kIs<Type, Program>) {

@@ -114,6 +114,7 @@ struct Instruction {
 struct IntegerType {
   uint8_t bits = 64;
   bool is_unsigned = false;
+  bool is_other = false;  ///< Its bytes are no integer or pointer: it is a floating-point number, bit-field or struct.
 
   int64_t lowest() const { return is_unsigned ? 0 : -highest() - 1; }
   /// No more than the greatest signed number.
@@ -136,6 +137,7 @@ struct Function {
   uint32_t parameters = 0;  ///< the first registers
   std::vector<Register> registers;
   std::vector<Instruction> code;
+  IntegerType result;
 };
 
 struct Initializer {
