@@ -98,6 +98,7 @@ Truth AtomJudge::path(const State& state, uint32_t number) {
   if (atom.kind == AtomKind::reaches &&
       (from.value == to.value || (from.value.is_pointer() && to.value.is_pointer() && from.value.id == to.value.id)))
     return Truth::yes;
+  if (to.value.kind == Value::Kind::fixed) return Truth::maybe;
   if (!from.value.is_pointer() || !(to.value.is_pointer() || to.value == Value::of(0))) return Truth::no;
   return leads(state, number, from.value.id, to.value.is_pointer() ? to.value.id : kNone);
 }

@@ -115,8 +115,9 @@ void Describer::add_heap(Draft& draft, const State& state) {
     if (object.form == Form::cell && object.size > 0) {
       PointsTo cell{draft.objects[number], draft.records[number]};
       for (const program::Record::Field& field : layouts_[cell.record.index]) {
-        const Value value =
-            field.size <= 8 ? value_at(object.fields, field.offset, field.size).value_or(Value()) : Value();
+        const Value value = field.size <= 8 && !field.type.is_other
+                                ? value_at(object.fields, field.offset, field.size).value_or(Value())
+                                : Value();
         // The logic's integers have no width, so a negative one cannot stand for a large one.
         const bool wraps = field.type.is_unsigned && value.is_integer() && state.range_of(value).low < 0;
         cell.values.push_back(variable_for(draft, state, wraps ? Value() : value,

@@ -307,6 +307,8 @@ void build_input(program::Program& program, const Precondition& precondition, pr
 }
 
 Operand fitted(program::Writer& out, Operand value, program::IntegerType type, uint8_t bits) {
+  if (type.is_other)
+    throw GiveUp("a precondition on a bit-field, a floating-point number or a struct's value is not supported");
   out.when(out.compute(Op::less, {value, Operand::integer(type.lowest())}, 64), [&] { out.emit(Op::cut); });
   out.when(out.compute(Op::less, {Operand::integer(type.highest()), value}, 64), [&] { out.emit(Op::cut); });
   return bits < 64 ? out.compute(Op::truncate, {value}, bits) : value;

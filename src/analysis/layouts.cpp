@@ -1,8 +1,25 @@
 #include "analysis/layouts.hpp"
 
 #include <algorithm>
+#include <map>
+#include <optional>
 
 namespace cairn::analysis {
+
+namespace {
+
+/// The offset of the struct in which the field has this name, if it has.
+std::optional<uint32_t> home_of(const program::Record& record, const program::Record::Field& field,
+                                std::string_view name) {
+  if (field.name == name) return 0;
+  if (field.member != name) return std::nullopt;
+  const std::string_view path = std::string_view(field.name).substr(0, field.name.size() - name.size());
+  const program::Record::Field* first = &field;
+  while (first != record.fields.data() && std::prev(first)->name.starts_with(path)) --first;
+  return first->offset;
+}
+
+}  // namespace
 
 std::vector<Layout> layouts_of(const Definitions& definitions, const program::Program& program) {
   std::vector<Layout> layouts;
@@ -29,10 +46,18 @@ std::vector<Layout> layouts_of(const Definitions& definitions, const program::Pr
 const program::Record::Field* field_named(const program::Record& record, int64_t offset, std::string_view name) {
   const program::Record::Field* embedded = nullptr;
   for (const program::Record::Field& field : record.fields) {
-    if (offset == 0 && field.name == name) return &field;
+    if (home_of(record, field, name) == offset) return &field;
     if (embedded == nullptr && field.offset >= offset && field.member == name) embedded = &field;
   }
   return embedded;
+}
+
+bool is_ambiguous(const program::Record& record, std::string_view name) {
+  std::map<uint32_t, uint32_t> offsets;
+  return std::ranges::any_of(record.fields, [&](const program::Record::Field& field) {
+    const std::optional<uint32_t> home = home_of(record, field, name);
+    return home && offsets.try_emplace(*home, field.offset).first->second != field.offset;
+  });
 }
 
 bool is_among(const program::Record::Field& field, const std::vector<std::string>& names) {

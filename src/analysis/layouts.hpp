@@ -18,6 +18,9 @@ std::vector<Layout> layouts_of(const Definitions& definitions, const program::Pr
 /// The field that `name` means, after a pointer to this offset of the record; or null.
 const program::Record::Field* field_named(const program::Record& record, int64_t offset, std::string_view name);
 
+/// Whether a pointer to one place of the record could mean two fields by the name.
+bool is_ambiguous(const program::Record& record, std::string_view name);
+
 /// Whether one of the names means the field; no names mean all fields.
 bool is_among(const program::Record::Field& field, const std::vector<std::string>& names);
 

@@ -6,15 +6,14 @@
 namespace cairn::analysis {
 
 void Paths::add_cell(const Object& cell, Certainty certainty, std::vector<uint32_t>& edges, uint32_t null) const {
-  if (cell.record == kNone || fields_.empty()) {
+  const bool is_typed = cell.record != kNone && cell.size <= program_.records[cell.record].size;
+  if (!is_typed || fields_.empty()) {
     for (const Field& field : cell.fields) {
       if (field.value.is_pointer() && (fields_.empty() || certainty == may)) edges.push_back(field.value.id);
     }
   }
-  if (cell.record == kNone) {
-    if (certainty == may && cell.size > 0) edges.push_back(null);
-    return;
-  }
+  if (!is_typed && certainty == may && cell.size > 0) edges.push_back(null);
+  if (cell.record == kNone) return;
   for (const program::Record::Field& field : program_.records[cell.record].fields) {
     if (!field.pointer || !is_among(field, fields_)) continue;
     const Value value = value_at(cell.fields, field.offset, field.size).value_or(Value());

@@ -104,6 +104,12 @@ void Scene::resolve(const ltl::Atom& atom) {
   for (const ltl::Term& term : atom.terms) {
     if (!origins_.contains({term.function, term.name})) origins_[{term.function, term.name}] = find_variable(term);
     fields.insert(fields.end(), term.fields.begin(), term.fields.end());
+    for (const std::string& field : term.fields) {
+      for (const program::Record* record : records_in_use()) {
+        if (is_ambiguous(*record, field))
+          throw InputError(kUsageError, "'" + record->name + "' has several fields called '" + field + "'");
+      }
+    }
   }
   for (const std::string& field : fields) {
     if (std::ranges::none_of(program.records,

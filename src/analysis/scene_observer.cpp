@@ -93,6 +93,9 @@ void Scene::write_observer(const ltl::Formula& formula) {
   operands.insert(operands.end(), arguments.begin(), arguments.begin() + function.parameters);
   const Operand result = out.add_register(64, true, "return");
   out.function.registers[result.index].watched = true;
+  out.function.registers[result.index].type = function.result;
+  if (function.result.is_other && uses_term(formula, "return"))
+    throw GiveUp("a formula about a result that is no integer or pointer is not supported");
   out.assign(result, Op::call, operands);
   for (size_t ghost = function.parameters; ghost < arguments.size(); ++ghost) {
     out.function.registers[ghost].watched = true;

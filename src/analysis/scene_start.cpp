@@ -27,7 +27,8 @@ program::Register variable_of_parameter(const program::Program& program, const p
     for (const program::Instruction& local : function.code) {
       if (instruction.op != Op::store || local.op != Op::local || local.result != instruction.operands[0].index)
         continue;
-      if (local.record == kNone || !is_scalar(program.records[local.record])) return {local.text};
+      if (local.record == kNone || !is_scalar(program.records[local.record]))
+        return {.name = local.text, .type = {.is_other = true}};
       const program::Record::Field& content = program.records[local.record].fields[0];
       return {.name = local.text, .pointer = content.pointer, .type = content.type};
     }

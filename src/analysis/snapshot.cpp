@@ -24,6 +24,10 @@ Word declared_word(Word word, program::IntegerType type) {
 
 }  // namespace
 
+bool Snapshot::is_typed(const program::Block& block) const {
+  return block.record != kNone && block.size <= scene_.program.records[block.record].size;
+}
+
 Snapshot::Reading Snapshot::field_of(
     Reading base, const std::function<const program::Record::Field*(const program::Record&)>& pick) const {
   if (!base || !base->is_pointer() || !memory_[base->block].alive || memory_[base->block].size == 0)
@@ -31,10 +35,11 @@ Snapshot::Reading Snapshot::field_of(
   const program::Block& block = memory_[base->block];
   if (block.record == kNone) throw Unclear();
   const program::Record::Field* field = pick(scene_.program.records[block.record]);
+  if (field == nullptr && !is_typed(block)) throw Unclear();
   if (field == nullptr) return std::nullopt;
   const Word word =
       field->size <= 8 ? memory_.peek({field->offset, base->block}, 8 * field->size) : Word{0, Word::kOpaque};
-  if (!word.is_pointer() && !word.is_integer()) throw Unclear();
+  if (field->type.is_other || (!word.is_pointer() && !word.is_integer())) throw Unclear();
   return declared_word(word, field->type);
 }
 
@@ -89,7 +94,7 @@ Graph Snapshot::edges(const std::vector<std::string>& fields) const {
     if (!block.alive || block.storage <= program::Storage::constant) continue;
     for (const program::Block::Byte& byte : block.bytes) {
       if (byte.block < Word::kOpaque && byte.part == 0 && fields.empty()) graph[number].push_back(byte.block);
-      if (byte.block < Word::kOpaque && block.record == kNone && !fields.empty()) throw Unclear();
+      if (byte.block < Word::kOpaque && !is_typed(block) && !fields.empty()) throw Unclear();
     }
     if (block.record == kNone) continue;
     for (const program::Record::Field& field : scene_.program.records[block.record].fields) {
@@ -197,7 +202,15 @@ bool Snapshot::holds(const ltl::Atom& atom, bool terminated) const {
         return true;
       if (!terms[0]->is_pointer() || (terms[1]->is_integer() && terms[1]->number != 0)) return false;
       const Graph graph = edges(atom.fields);
-      return reachable(graph, graph[terms[0]->block])[std::min(terms[1]->block, memory_.size())];
+      const std::vector<bool> reached = reachable(graph, graph[terms[0]->block]);
+      if (reached[std::min(terms[1]->block, memory_.size())]) return true;
+      for (uint32_t number = 0; terms[1]->is_integer() && number < memory_.size(); ++number) {
+        const program::Block& block = memory_[number];
+        const bool may_hide_null =
+            block.alive && block.storage > program::Storage::constant && block.size > 0 && !is_typed(block);
+        if (may_hide_null && (reached[number] || number == terms[0]->block)) throw Unclear();
+      }
+      return false;
     }
     case AtomKind::visited:
       return std::ranges::any_of(pointer_variables(),

@@ -24,6 +24,8 @@ class Snapshot {
   /// Nothing for a term that has no value.
   using Reading = std::optional<program::Word>;
 
+  /// Whether a record describes all of it.
+  bool is_typed(const program::Block& block) const;
   Reading field_of(Reading base,
                    const std::function<const program::Record::Field*(const program::Record&)>& pick) const;
   Reading read(const Origin& origin) const;

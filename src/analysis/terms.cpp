@@ -17,6 +17,7 @@ Reading recalled(const Value& value) {
 
 /// An integer is held with its sign extended, whatever its type.
 Reading declared_value(const State& state, const Value& value, program::IntegerType type) {
+  if (type.is_other) return {Truth::maybe};
   if (!type.is_unsigned || !value.is_integer() || state.range_of(value).low >= 0) return recalled(value);
   if (value.is_symbol()) return {Truth::maybe};
   return {Truth::yes, Value::of(static_cast<int64_t>(program::as_unsigned(value.number, type.bits)))};
@@ -33,8 +34,9 @@ Reading Terms::field_of(const Reading& base,
   if (cell.form == Form::foreign) return {Truth::maybe};
   if (cell.form != Form::cell || cell.size == 0) return {Truth::no};
   if (cell.record == kNone) return {Truth::maybe};
-  const program::Record::Field* field = pick(scene_.program.records[cell.record]);
-  if (field == nullptr) return {Truth::no};
+  const program::Record& record = scene_.program.records[cell.record];
+  const program::Record::Field* field = pick(record);
+  if (field == nullptr) return {cell.size > record.size ? Truth::maybe : Truth::no};
   const std::optional<Value> value =
       field->size <= 8 ? value_at(cell.fields, field->offset, field->size) : std::nullopt;
   return value ? declared_value(state_, *value, field->type) : Reading{Truth::maybe};
