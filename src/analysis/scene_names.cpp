@@ -50,12 +50,19 @@ Origin Scene::find_variable(const ltl::Term& term) {
   const std::string& name = term.name;
   if (name == "@node") return marked;
   if (name == "@old") return {Origin::Kind::old};
-  if (name == "null" || name.find_first_of("-0123456789") == 0)
-    return {.number = name == "null" ? 0 : std::stoll(name)};
+  if (name.find_first_of("-0123456789") == 0) return {.number = std::stoll(name)};
+  if (term.function.empty() &&
+      (name == "null" || name == "NULL" || name == "nil" || name == "true" || name == "false")) {
+    if (variable_in(entry, name) || std::ranges::count(program.globals, name, &program::Global::name) > 0)
+      throw InputError(kUsageError, "'" + name + "' is a constant, and a variable of the program; write '" +
+                                        program.functions[entry].name + "::" + name + "' for the variable");
+    return {.number = name == "true" ? 1 : 0};
+  }
   if (std::ranges::count(std::span(program.functions).first(entry), term.function, &program::Function::name) > 1)
     throw InputError(kUsageError, "the program has several functions called '" + term.function + "'");
   const uint32_t home = term.function.empty() ? entry : function_named(term.function);
   for (const uint32_t function : {home, observer}) {
+    if (function == observer && home != entry) break;
     std::optional<Origin> origin = variable_in(function, name);
     if (origin && function == entry && !term.function.empty() && !staging.calls_are_steps)
       origin->twin = variable_in(staging.function, name).value_or(Origin()).function;

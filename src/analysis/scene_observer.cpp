@@ -55,6 +55,9 @@ void Scene::require_direct_first_call(const program::Flow& flow) const {
 }
 
 void Scene::write_observer(const ltl::Formula& formula) {
+  const std::string name = program.functions[staging.function].name;
+  if (staging.function != program.entry && std::ranges::count(program.functions, name, &program::Function::name) > 1)
+    throw InputError(kUsageError, "the program has several functions called '" + name + "'");
   // Calls from outside reach the observer, and those from within the function reach the original.
   entry = count(program.functions);
   observer = entry + 1;

@@ -50,7 +50,10 @@ void Scene::name_parameters() {
         if (name != (i < first ? "@this:" : "@parameter" + std::to_string(i - first) + ":")) continue;
         name = parameters[i] = parameters[i].empty() ? name : parameters[i];
       }
-      if (std::ranges::count(parameters, name) == 0 && global_named(name) == kNone) parameters.push_back(name);
+      if (std::ranges::count(parameters, name) > 0 || global_named(name) != kNone) continue;
+      if (std::ranges::count(program.globals, name, &program::Global::name) > 0)
+        throw GiveUp("a precondition on the global '" + name + "', which is constant or external, is not supported");
+      parameters.push_back(name);
     }
   }
   if (staging.input.graphs || parameters.size() == function.parameters) return;

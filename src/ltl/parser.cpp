@@ -110,7 +110,6 @@ class FormulaParser {
     }
     result.name += name("a variable");
     if (lexer_.accept("::")) result.function = std::exchange(result.name, name("a variable"));
-    if (result.name == "NULL" || result.name == "nil") result.name = "null";
     if (result.name == "@old" && !lexer_.at(".")) lexer_.fail_expected("'.' and a field");
     while (lexer_.accept(".")) result.fields.push_back(name("a field"));
     return result;
@@ -121,6 +120,7 @@ class FormulaParser {
     lexer_.list_until(")", [&] {
       if (result.terms.size() == 2 && (result.kind == Kind::reaches || result.kind == Kind::leads_to)) {
         lexer_.expect("[");
+        if (lexer_.at("]")) lexer_.fail_expected("a field");
         lexer_.list_until("]", [&] { result.fields.push_back(name("a field")); });
       } else {
         result.terms.push_back(term());
