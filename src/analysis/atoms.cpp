@@ -20,7 +20,7 @@ Truth AtomJudge::inherited(const State& state, uint32_t atom, size_t position) c
 
 Truth AtomJudge::is_in(const State& state, uint32_t number) const {
   if (scene_.is_at(formula_.atoms[number], state.frames)) return Truth::yes;
-  return state.inherited.empty() ? Truth::no : inherited(state, number);
+  return state.summary == kNone ? Truth::no : inherited(state, number);
 }
 
 Truth AtomJudge::is_visited(const State& state, uint32_t number, const Reading& node) const {

@@ -2,6 +2,7 @@
 // called by an *observer*, whose registers hold the marked cell, its original successors, and the result.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 
@@ -65,10 +66,8 @@ class Scene {
   template <class Frames>
   bool is_at(const ltl::Atom& atom, const Frames& frames) const {
     if (atom.kind == ltl::Atom::Kind::at) return instruction_at(program, frames.back().place).text == atom.name;
-    for (size_t depth = frames.size(); depth-- > 0 && frames[depth].place.function != observer;) {
-      if (program.functions[frames[depth].place.function].name == atom.name) return true;
-    }
-    return false;
+    return std::ranges::any_of(
+        frames, [&](const auto& frame) { return program.functions[frame.place.function].name == atom.name; });
   }
 
   /// For the record of a local or global block.

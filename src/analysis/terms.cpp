@@ -55,7 +55,9 @@ Reading Terms::locate(const Origin& origin) const {
     return reading;
   }
   if (!state_.outer.empty()) return recalled(state_.outer[2 * origin.slot]);
-  return {origin.kind == Origin::Kind::global ? Truth::maybe : Truth::no};
+  // A recursion of the driver began before the formula did, and knows nothing of its callers.
+  const bool may_be_outside = state_.summary != kNone && !origin.is_of(scene_.entry) && origin.function != kNone;
+  return {origin.kind == Origin::Kind::global || may_be_outside ? Truth::maybe : Truth::no};
 }
 
 Reading Terms::read(const Origin& origin) const {
