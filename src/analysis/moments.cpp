@@ -32,16 +32,21 @@ uint32_t end_of_binding(const program::Function& function) {
 void add_moments(program::Function& function) {
   const std::vector<bool> heads = program::loop_heads(function);
   const uint32_t bound = end_of_binding(function);
-  // Where a loop comes first, the moment at its head is the first.
-  const program::Instruction& opening = function.code[bound];
-  const uint32_t first = opening.op == Op::jump && heads[opening.target] ? kNone : bound;
-  uint32_t line = 0;
+  // The line of the last moment on all paths to an instruction, or kNone. Only the head of a loop is reached backwards.
+  std::vector<std::optional<uint32_t>> lines(function.code.size() + 1);
+  bool begins_round = false;
   insert_instructions(function, [&](uint32_t pc) -> std::optional<program::Instruction> {
     const program::Instruction& next = function.code[pc];
     if (pc < bound) return std::nullopt;
-    const bool new_line = acts(next.op) && std::exchange(line, next.position.line) != next.position.line;
-    if (next.op == Op::jump) line = 0;
-    if (next.op == Op::observe || !(pc == first || heads[pc] || new_line)) return std::nullopt;
+    begins_round = begins_round || heads[pc];
+    const bool is_due =
+        begins_round ? acts(next.op) || next.op == Op::jump : acts(next.op) && lines[pc] != next.position.line;
+    begins_round = begins_round && !is_due;
+    const uint32_t line = is_due ? next.position.line : lines[pc].value_or(kNone);
+    for (const uint32_t successor : {ends_block(next.op) ? kNone : pc + 1, next.target, next.otherwise}) {
+      if (successor != kNone) lines[successor] = lines[successor].value_or(line) == line ? line : kNone;
+    }
+    if (!is_due || next.op == Op::observe) return std::nullopt;
     return program::Instruction{.op = Op::observe, .position = next.position};
   });
 }

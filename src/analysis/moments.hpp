@@ -1,5 +1,5 @@
-// The moments of a C function: one once its parameters are bound, one before each further line, and one at the head of
-// each loop.
+// The moments of a C function, once its parameters are bound: one where a run comes to a line from another, and one at
+// the head of each loop.
 #pragma once
 
 #include "program/program.hpp"

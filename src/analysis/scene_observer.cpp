@@ -65,7 +65,9 @@ void Scene::write_observer(const ltl::Formula& formula) {
   require_direct_first_call(flow);
   const std::vector<bool> inner = flow.callees(staging.function);
   for (uint32_t number = 0; number < entry; ++number) {
-    if (!program.garbage_collected && number != program.start) add_moments(program.functions[number]);
+    // The start and the models of the library have no lines.
+    const bool has_lines = program.functions[number].position.file != kNone || number == staging.function;
+    if (!program.garbage_collected && has_lines) add_moments(program.functions[number]);
     for (program::Instruction& instruction : program.functions[number].code) {
       Operand* callee = instruction.op == Op::call ? instruction.operands.data() : nullptr;
       if (!inner[number] && callee != nullptr && callee->kind == Operand::Kind::function &&

@@ -94,6 +94,7 @@ class SettingsReader {
     task_.inputs = define_graphs(graphs_, task_.definitions, budget_);
     task_.java.changing_lengths = true;
     task_.java.scopes_end = false;
+    task_.java.binds_in_steps = true;
     return std::move(task_);
   }
 

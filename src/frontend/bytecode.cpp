@@ -45,7 +45,7 @@ class MethodLowering {
       if (method_.catches) throw NoModel{"a method that catches exceptions"};
       if (kinds.find_first_of("JDF") != std::string::npos) throw NoModel{"a long or floating-point number"};
       for (uint32_t i = 0; i < out_.function.parameters; ++i) {
-        out_.emit(Op::observe);
+        if (linker_.settings.binds_in_steps) out_.emit(Op::observe);
         store_variable(i, Operand::reg(i), kinds[i] == 'L');
         out_.function.registers[i].type = integer_type(kinds[i]);
       }

@@ -16,6 +16,8 @@ struct JavaSources {
   bool changing_lengths = false;
   /// Otherwise a variable keeps its value until its method returns.
   bool scopes_end = true;
+  /// Whether a temporal formula sees a moment before each parameter gets its value.
+  bool binds_in_steps = false;
 };
 
 /// The sources of the class that a `.java` or `.class` file holds.
