@@ -24,6 +24,17 @@ bool uses_atom(const ltl::Formula& formula, AtomKind kind) {
   return std::ranges::count(formula.atoms, kind, &ltl::Atom::kind) > 0;
 }
 
+bool lacks_variable_names(std::span<const program::Function> methods) {
+  bool has_nameless = false;
+  for (const program::Function& method : methods) {
+    for (const program::Register& reg : std::span(method.registers).subspan(method.parameters)) {
+      if (!reg.name.empty() && reg.name != "this") return false;
+      has_nameless = has_nameless || (reg.pointer && reg.name.empty());
+    }
+  }
+  return has_nameless;
+}
+
 }  // namespace
 
 // Only a call that names the function, in one that the function itself never calls, can be led to the observer.
@@ -121,6 +132,8 @@ void Scene::write_observer(const ltl::Formula& formula) {
 }
 
 void Scene::watch_all_variables() {
+  if (program.garbage_collected && lacks_variable_names(std::span(program.functions).first(entry)))
+    throw GiveUp("the formula speaks of all variables, which the class files do not name; compile with javac -g");
   for (uint32_t number = staging.calls_are_steps ? entry : 0; number <= observer; ++number) {
     std::vector<program::Register>& registers = program.functions[number].registers;
     for (uint32_t reg = 0; reg < count(registers); ++reg) {

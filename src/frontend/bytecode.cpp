@@ -145,6 +145,7 @@ class MethodLowering {
     for (const ClassFile::Variable& variable : method_.variables) {
       if (variable.slot == slot) names.insert(variable.name);
     }
+    if (slot == 0 && !method_.is_static && names.empty()) names.insert("this");
     return named(slot, std::string(names.size() == 1 ? *names.begin() : ""));
   }
   void store_variable(uint32_t slot, Operand value, bool pointer) {
