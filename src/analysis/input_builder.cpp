@@ -338,6 +338,21 @@ std::vector<program::Record::Field> open_pointers(const program::Program& progra
   return fields;
 }
 
+std::set<std::pair<uint32_t, uint32_t>> constrained_fields(const Definitions& definitions, const Formula& formula) {
+  std::set<std::pair<uint32_t, uint32_t>> fields;
+  for (const PredicateId predicate : definitions.reachable_from(formula)) {
+    for (const Formula& rule : definitions.predicates[predicate].rules) {
+      const std::vector<bool> open = open_variables(rule);
+      for (const PointsTo& cell : rule.cells) {
+        for (uint32_t i = 0; i < count(cell.values); ++i) {
+          if (!open[cell.values[i]]) fields.emplace(cell.record.index, cell.field_of(i));
+        }
+      }
+    }
+  }
+  return fields;
+}
+
 std::vector<bool> owned_parameters(const Definitions& definitions, PredicateId predicate) {
   std::vector<std::vector<bool>> owned;
   for (const Predicate& each : definitions.predicates) owned.emplace_back(each.parameters.size());

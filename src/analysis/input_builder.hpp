@@ -6,6 +6,8 @@
 // its variables are nil, which are the same, and which need a new cell.
 #pragma once
 
+#include <set>
+
 #include "analysis/layouts.hpp"
 #include "program/writer.hpp"
 #include "support/budget.hpp"
@@ -31,6 +33,9 @@ program::Operand fitted(program::Writer& out, program::Operand value, program::I
 
 /// The pointer fields of the precondition's cells of which it says nothing.
 std::vector<program::Record::Field> open_pointers(const program::Program& program, const Precondition& precondition);
+
+/// The fields, by record and number, whose values matter to some rule that the formula leads to.
+std::set<std::pair<uint32_t, uint32_t>> constrained_fields(const Definitions& definitions, const Formula& formula);
 
 /// For each parameter of the predicate, whether some unfolding owns a field of it.
 std::vector<bool> owned_parameters(const Definitions& definitions, PredicateId predicate);

@@ -12,17 +12,44 @@ namespace {
 constexpr uint64_t kShortRun = 20000;
 constexpr size_t kLongestPrefix = 40;
 
+/// Garbage never changes, but the cells that it points to do.
+void append_garbage(const program::Interpreter& machine, std::vector<int64_t>& print) {
+  const program::Memory& memory = machine.memory();
+  const std::vector<program::Word> values = machine.held_values(false);
+  std::vector<uint32_t> roots;
+  roots.reserve(values.size());
+  for (const program::Word word : values) roots.push_back(word.block);
+  std::vector<bool> is_held(memory.size());
+  for (const uint32_t block : memory.reach(roots)) is_held[block] = true;
+  std::ranges::copy_if(machine.allocated_blocks(), std::back_inserter(roots),
+                       [&](uint32_t block) { return !is_held[block]; });
+  if (roots.size() > values.size())
+    std::ranges::copy(memory.fingerprint(values, memory.reach(roots)), std::back_inserter(print));
+}
+
 }  // namespace
+
+bool Lassos::has_assumptions() const {
+  const std::vector<bool> watched = subject_.flow.callees(scene_.entry);
+  for (size_t number = 0; number < watched.size(); ++number) {
+    const std::vector<program::Instruction>& code = subject_.program.functions[number].code;
+    if (watched[number] && std::ranges::count(code, program::Op::cut, &program::Instruction::op) > 0) return true;
+  }
+  return false;
+}
 
 bool Lassos::breaks_formula(const program::Chooser& chooser, uint64_t max_steps, Failure& failure) {
   failure = {"ltl", "a run breaks the formula"};
   program::Interpreter machine(subject_.program, subject_.flow, recording(chooser, failure.inputs));
   std::vector<ltl::Valuation> word;
+  std::vector<ltl::Letter> guessed;
   // For each state at the head of a loop, the moments and the inputs before it.
   std::map<std::vector<int64_t>, std::pair<size_t, size_t>> seen;
   const auto note = [&](bool terminated) {
     budget_.tick(machine.frames().size() / 8);
-    word.push_back(Snapshot(scene_, machine, budget_).valuation(formula_, terminated));
+    const Snapshot::Judgement judgement = Snapshot(scene_, machine, budget_).judge(formula_, terminated);
+    word.push_back(judgement.valuation);
+    guessed.push_back(judgement.guessed);
     failure.moments.push_back({terminated ? program::Place() : machine.place(), word.back().holding});
   };
   budget_.tick(50);
@@ -34,7 +61,7 @@ bool Lassos::breaks_formula(const program::Chooser& chooser, uint64_t max_steps,
     const program::Instruction& instruction = instruction_at(subject_.program, machine.place());
     if (begun && subject_.flow.loop_at(machine.place()) != kNone) {
       std::vector<int64_t> print = machine.fingerprint();
-      if (scene_.staging.keeps_garbage) print.push_back(std::ssize(machine.allocated_blocks()));
+      if (scene_.staging.keeps_garbage) append_garbage(machine, print);
       budget_.tick(print.size() / 8);
       const auto [earlier, added] = seen.try_emplace(std::move(print), word.size(), failure.inputs.size());
       // A cycle within a hidden call leaves the last moment standing for ever.
@@ -66,7 +93,8 @@ bool Lassos::breaks_formula(const program::Chooser& chooser, uint64_t max_steps,
       misbehaves_ = is_faulty;
       obstacle_ = obstacle_of(subject_, machine);
     }
-    if (!begun || machine.ending() == Ending::cut) return false;
+    const bool may_go_on = machine.ending() == Ending::running || machine.ending() == Ending::inconclusive;
+    if (!begun || machine.ending() == Ending::cut || (may_go_on && has_assumptions())) return false;
     if (is_finished(machine.ending())) {
       note(true);
     } else {
@@ -74,6 +102,12 @@ bool Lassos::breaks_formula(const program::Chooser& chooser, uint64_t max_steps,
     }
     cycle = word.size() - 1;
     failure.cycle = failure.inputs.size();
+  }
+  const auto belies_guesses = [](const Input& input) { return input.request.uninitialised && input.value != 0; };
+  if (std::ranges::none_of(failure.inputs, belies_guesses)) guessed.clear();
+  for (size_t i = 0; i < guessed.size(); ++i) {
+    word[i].unclear |= guessed[i];
+    failure.moments[i].atoms &= ~guessed[i];
   }
   budget_.tick(word.size() * formula_.nodes.size() / 8);
   if (words_.size() < kWordsKept) words_.emplace(word, *cycle);

@@ -28,6 +28,8 @@ class Lassos {
  private:
   static constexpr size_t kWordsKept = 200;
 
+  /// Whether the watched call may break an assumption, so that a run counts only if it is followed to its end.
+  bool has_assumptions() const;
   /// Makes a run, and describes it in `failure` whether it fails or not.
   bool breaks_formula(const program::Chooser& chooser, uint64_t max_steps, Failure& failure);
 

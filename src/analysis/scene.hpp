@@ -49,7 +49,8 @@ struct Origin {
 /// For a shape atom: formulas whose free variables are its terms.
 struct ShapeQuestion {
   Formula sufficient;
-  std::optional<Formula> necessary;  ///< if it is weaker
+  std::optional<Formula> necessary;                     ///< if it is weaker
+  std::set<std::pair<uint32_t, uint32_t>> constrained;  ///< as constrained_fields() gives them
 };
 
 class Scene {

@@ -92,11 +92,11 @@ ShapeQuestion Scene::shape_of(const ltl::Atom& atom) const {
   if (atom.kind != AtomKind::heap_somehow) {
     if (call.free_count != atom.terms.size())
       throw InputError(kUsageError, "'" + atom.name + "' takes " + counted(call.free_count, "argument"));
-    return {call};
+    return {.sufficient = call, .constrained = constrained_fields(definitions, call)};
   }
   // An argument that is only pointed to could lie anywhere in this logic, and must lie outside in a graph grammar.
   call.free_count = 0;
-  ShapeQuestion question{call, call};
+  ShapeQuestion question{call, call, constrained_fields(definitions, call)};
   const std::vector<bool> owned = owned_parameters(definitions, predicate);
   for (size_t i = 0; i < owned.size(); ++i) {
     if (!owned[i] && call.is_pointer(i + 1)) question.sufficient.calls[0].arguments[i] = kNil;

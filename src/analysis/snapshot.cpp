@@ -141,35 +141,41 @@ cairn::Value Snapshot::value_of(Word word, bool pointer, const std::vector<Layou
 }
 
 /// The types are those of the layouts, and one more for any other cell. Location n is block n.
-Heap Snapshot::heap_of(const std::vector<bool>& cells, const std::vector<Layout>& layouts) const {
+Heap Snapshot::heap_of(const std::vector<bool>& cells, const ShapeQuestion& question, bool& guesses) const {
+  const std::vector<Layout>& layouts = scene_.layouts;
   Heap heap;
   heap.types = cell_types(scene_.staging.input.definitions);
   heap.types.push_back({"?", {"?"}});
   for (uint32_t block = 0; block < memory_.size(); ++block) heap.add_location("");
   for (uint32_t block = 0; block < memory_.size(); ++block) {
     if (!cells[block] || !memory_[block].alive || memory_[block].size == 0) continue;
-    if (memory_[block].record == kNone) throw Unclear();
+    if (memory_[block].record == kNone || memory_[block].storage == program::Storage::constant) throw Unclear();
     const auto type =
         static_cast<uint32_t>(std::ranges::find(layouts, memory_[block].record, &Layout::record) - layouts.begin());
     heap.allocate(block, type);
     for (size_t i = 0; type < layouts.size() && i < layouts[type].fields.size(); ++i) {
       const program::Record::Field& field = layouts[type].fields[i];
       Word word = memory_.peek({field.offset, block}, 8 * std::min(field.size, 8U));
-      if (word.block == Word::kUndefined && !field.pointer) word = {};
+      if (!field.pointer && (word.block == Word::kUndefined || field.type.is_other)) {
+        const bool matters = question.constrained.contains({type, static_cast<uint32_t>(i)});
+        if (matters && field.type.is_other) throw Unclear();
+        guesses = guesses || matters;
+        word = {};
+      }
       heap.fields(block)[i] = value_of(declared_word(word, field.type), field.pointer, layouts);
     }
   }
   return heap;
 }
 
-bool Snapshot::has_shape(const ltl::Atom& atom, const ShapeQuestion& question) const {
+bool Snapshot::has_shape(const ltl::Atom& atom, const ShapeQuestion& question, bool& guesses) const {
   std::vector<Reading> readings;
   std::vector<cairn::Value> arguments;
   for (const ltl::Term& term : atom.terms) {
     if (!readings.emplace_back(read(term))) return false;
     arguments.push_back(value_of(*readings.back(), question.sufficient.is_pointer(count(readings)), scene_.layouts));
   }
-  Heap heap = heap_of(atom.kind == AtomKind::shape ? reached_from(readings) : present_cells(), scene_.layouts);
+  Heap heap = heap_of(atom.kind == AtomKind::shape ? reached_from(readings) : present_cells(), question, guesses);
   const auto matches = [&](Formula formula) {
     for (size_t i = 0; i < arguments.size(); ++i) {
       formula.variables[i + 1].name = std::to_string(i);
@@ -243,15 +249,17 @@ bool Snapshot::holds(const ltl::Atom& atom, bool terminated) const {
   return true;
 }
 
-ltl::Valuation Snapshot::valuation(const ltl::Formula& formula, bool terminated) const {
-  ltl::Valuation result;
+Snapshot::Judgement Snapshot::judge(const ltl::Formula& formula, bool terminated) const {
+  Judgement result;
   for (size_t number = 0; number < formula.atoms.size(); ++number) {
     const ltl::Atom& atom = formula.atoms[number];
     try {
-      if (atom.is_shape() ? has_shape(atom, scene_.shapes[number]) : holds(atom, terminated))
-        result.holding |= 1U << number;
+      bool guesses = false;
+      if (atom.is_shape() ? has_shape(atom, scene_.shapes[number], guesses) : holds(atom, terminated))
+        result.valuation.holding |= 1U << number;
+      if (guesses) result.guessed |= 1U << number;
     } catch (const Unclear&) {
-      result.unclear |= 1U << number;
+      result.valuation.unclear |= 1U << number;
     }
   }
   return result;

@@ -13,8 +13,13 @@ class Snapshot {
   Snapshot(const Scene& scene, const program::Interpreter& machine, Budget& budget)
       : scene_(scene), machine_(machine), memory_(machine.memory()), budget_(budget) {}
 
+  struct Judgement {
+    ltl::Valuation valuation;
+    ltl::Letter guessed = 0;  ///< the atoms for which uninitialised memory was taken to hold 0
+  };
+
   /// An atom that depends on what is not modelled is unclear.
-  ltl::Valuation valuation(const ltl::Formula& formula, bool terminated) const;
+  Judgement judge(const ltl::Formula& formula, bool terminated) const;
 
   /// At the beginning: the cells that the observer's arguments reach, in the program's own types.
   Heap input() const;
@@ -35,9 +40,9 @@ class Snapshot {
   Graph edges(const std::vector<std::string>& fields) const;
   std::vector<bool> reached_from(const std::vector<Reading>& roots) const;
   std::vector<bool> present_cells() const;
-  Heap heap_of(const std::vector<bool>& cells, const std::vector<Layout>& layouts) const;
+  Heap heap_of(const std::vector<bool>& cells, const ShapeQuestion& question, bool& guesses) const;
   cairn::Value value_of(program::Word word, bool pointer, const std::vector<Layout>& layouts) const;
-  bool has_shape(const ltl::Atom& atom, const ShapeQuestion& question) const;
+  bool has_shape(const ltl::Atom& atom, const ShapeQuestion& question, bool& guesses) const;
   bool holds(const ltl::Atom& atom, bool terminated) const;
 
   const Scene& scene_;
