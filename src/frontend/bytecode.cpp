@@ -33,8 +33,12 @@ bool takes_objects(std::string_view descriptor) {
 /// The bytecodes are translated in the order in which control reaches them, which gives the depth of the stack at each.
 class MethodLowering {
  public:
-  MethodLowering(Linker& linker, const ClassFile& owner, const ClassFile::Member& method)
-      : linker_(linker), owner_(owner), method_(method), out_(method.name == "<init>" ? owner.name : method.name) {}
+  MethodLowering(Linker& linker, const ClassFile& owner, const ClassFile::Member& method, std::set<uint32_t>& borrowed)
+      : linker_(linker),
+        owner_(owner),
+        method_(method),
+        borrowed_(borrowed),
+        out_(method.name == "<init>" ? owner.name : method.name) {}
 
   program::Function run() {
     const std::string kinds = (method_.is_static ? "" : "L") + kinds_in(method_.descriptor);
@@ -146,16 +150,19 @@ class MethodLowering {
       if (variable.slot == slot) names.insert(variable.name);
     }
     if (slot == 0 && !method_.is_static && names.empty()) names.insert("this");
-    return named(slot, std::string(names.size() == 1 ? *names.begin() : ""));
+    return named(slot, std::string(names.size() == 1 && !borrowed_.contains(slot) ? *names.begin() : ""));
   }
   void store_variable(uint32_t slot, Operand value, bool pointer) {
     std::vector<Operand> targets{slot_register(slot)};
+    bool is_listed = method_.variables.empty();
     for (const ClassFile::Variable& variable : method_.variables) {
       const bool covers = variable.slot == slot && variable.start <= next_ && next_ <= variable.end;
+      is_listed = is_listed || covers;
       if (covers && named(slot, variable.name).index != targets[0].index) targets.push_back(named(slot, variable.name));
     }
+    if (!is_listed && linker_.settings.scopes_end) borrowed_.insert(slot);
     for (const Operand& target : targets) {
-      out_.function.registers[target.index].pointer = pointer;
+      if (pointer) out_.function.registers[target.index].pointer = true;
       if (target.index != value.index) out_.assign(target, Op::copy, {value});
     }
   }
@@ -408,6 +415,7 @@ class MethodLowering {
   Linker& linker_;
   const ClassFile& owner_;
   const ClassFile::Member& method_;
+  std::set<uint32_t>& borrowed_;  ///< the slots that also hold a variable which the class file does not list
   uint32_t file_ = linker_.file(owner_);
   program::Writer out_;
   std::map<uint32_t, uint32_t> depths_;
@@ -423,7 +431,11 @@ class MethodLowering {
 }  // namespace
 
 program::Function lower_method(Linker& linker, const ClassFile& owner, const ClassFile::Member& method) {
-  return MethodLowering(linker, owner, method).run();
+  std::set<uint32_t> borrowed;
+  program::Function function = MethodLowering(linker, owner, method, borrowed).run();
+  // Which slots need a register apart from their variable's is known only at the end.
+  if (!borrowed.empty()) function = MethodLowering(linker, owner, method, borrowed).run();
+  return function;
 }
 
 }  // namespace cairn::frontend

@@ -63,8 +63,9 @@ Formula formula_of(const HeapGraph& graph, const Definitions& definitions, Budge
   for (size_t i = 0; !graph.head.empty() && i < graph.externals.size(); ++i) bind("x", graph.externals[i]);
   for (const auto& [name, node] : graph.variables) {
     if (!graph.head.empty()) continue;
-    if (is_constant(graph.types[node]) && name.starts_with('@'))
-      throw GiveUp("integer arguments in Attestor's heaps are not supported");
+    const bool is_literal = name == "true" || name == "false" || name.find_first_of("-0123456789") == 0;
+    if (is_constant(graph.types[node]) && !is_literal)
+      throw GiveUp("integer arguments and variables in Attestor's heaps are not supported");
     if (name != "null" && !is_constant(graph.types[node])) bind(name, node);
   }
   const auto variable = [&](uint32_t node) {
