@@ -94,7 +94,7 @@ class Scene {
   std::vector<Origin> originals;  ///< of the marked cell, one for each pointer field
   /// For each function, the registers that are pointer variables, if an atom speaks of all variables.
   std::vector<std::vector<uint32_t>> variables;
-  std::vector<std::string> unfollowed;     ///< pointer fields that atoms would follow, were they not left open
+  std::vector<std::string> unfollowed;     ///< fields and parameters that atoms would follow, were they not left open
   std::vector<Origin> slots;               ///< all variables that the formula reads
   std::vector<std::string> unknown_names;  ///< which Attestor takes for variables that never have a value
   std::vector<ShapeQuestion> shapes;       ///< by atom
@@ -103,6 +103,8 @@ class Scene {
  private:
   std::vector<const program::Record*> records_in_use() const;
   void name_parameters();
+  /// The function's pointers that a case of the precondition does not name.
+  std::vector<std::string> open_parameters() const;
   uint32_t global_named(const std::string& name) const;
   void build_start(Budget& budget);
   void set_global(program::Writer& out, const Variable& variable, program::Operand value) const;

@@ -125,10 +125,13 @@ void Scene::resolve(const ltl::Atom& atom) {
   }
   const bool follows_pointers = atom.kind == AtomKind::reaches || atom.kind == AtomKind::leads_to ||
                                 atom.kind == AtomKind::acyclic || atom.kind == AtomKind::garbage_free;
+  const auto note_unfollowed = [&](const std::string& what) {
+    if (follows_pointers && std::ranges::count(unfollowed, what) == 0) unfollowed.push_back(what);
+  };
   for (const program::Record::Field& field : open_pointers(program, staging.input)) {
-    if (follows_pointers && is_among(field, atom.fields) && std::ranges::count(unfollowed, field.name) == 0)
-      unfollowed.push_back(field.name);
+    if (is_among(field, atom.fields)) note_unfollowed("the field '" + field.name + "'");
   }
+  for (const std::string& name : open_parameters()) note_unfollowed("the parameter '" + name + "'");
   if (atom.kind == AtomKind::in) function_named(atom.name);
   bool labelled = atom.kind != AtomKind::at;
   for (const program::Function& function : program.functions) {

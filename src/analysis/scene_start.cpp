@@ -67,6 +67,17 @@ void Scene::name_parameters() {
   }
 }
 
+std::vector<std::string> Scene::open_parameters() const {
+  const program::Function& function = program.functions[staging.function];
+  std::vector<std::string> names;
+  for (uint32_t reg = 0; !staging.input.graphs && reg < function.parameters; ++reg) {
+    const auto omits = [&](const Formula& input) { return input.find_free(parameters[reg]) == kNone; };
+    if (function.registers[reg].pointer && !parameters[reg].empty() && std::ranges::any_of(staging.input.cases, omits))
+      names.push_back(parameters[reg]);
+  }
+  return names;
+}
+
 void Scene::set_global(program::Writer& out, const Variable& variable, Operand value) const {
   const uint32_t global = global_named(variable.name);
   const uint32_t record = program.globals[global].record;

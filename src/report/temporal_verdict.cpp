@@ -52,9 +52,8 @@ Report temporal_verdict(const analysis::Scene& scene, const ltl::Formula& formul
   };
   for (const std::string& name : scene.unknown_names)
     warn("ltl.variable", "the method has no variable '" + name + "', so the atoms that name it never hold");
-  for (const std::string& field : scene.unfollowed)
-    warn("ltl.field",
-         "the precondition leaves the field '" + field + "' open, so no atom follows what it holds at the start");
+  for (const std::string& pointer : scene.unfollowed)
+    warn("ltl.field", "the precondition leaves " + pointer + " open, so no atom follows what it holds at the start");
   for (const std::string& atom : result.vacuous)
     warn("ltl.vacuous", "the formula holds vacuously: an occurrence of '" + atom + "' makes no difference");
   if (!result.failure) return report;

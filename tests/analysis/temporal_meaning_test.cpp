@@ -84,6 +84,34 @@ TEST_F(TemporalMeaning, JavasParametersAreBoundAtTheFirstMoment) {
             "true");
 }
 
+TEST_F(TemporalMeaning, JavasVariablesStayApartInOneSlot) {
+  EXPECT_EQ(ask("class P { P next; static void f() { P y = new P(); { P a = null; y.next = a; } { P b = y; } } }",
+                {"G !(a == y)", "F a == null"})
+                .verdicts(),
+            "true true");
+  EXPECT_EQ(ask("class P { P next; static void f() { { P a = new P(); a.next = a; } { int a = 3; a++; } } }",
+                {"G garbage_free"})
+                .verdicts(),
+            "true");
+}
+
+TEST_F(TemporalMeaning, AParameterThatNoAtomFollowsGetsAWarning) {
+  const std::string item = "struct item { struct item *next; };\n";
+  const std::string source = item + "void f(struct item *x, struct item *y) { x->next = y; }";
+  EXPECT_THAT(ask(source, {"G acyclic"}, given(item, "x |-> item{nil}")).out,
+              HasSubstr("leaves the parameter 'y' open"));
+  EXPECT_EQ(ask(source, {"G acyclic"}, given(item, "x |-> item{nil} * x == y")).verdicts(), "false");
+}
+
+TEST_F(TemporalMeaning, AnIntegerVariableOfAttestorsHeapIsNotIgnored) {
+  sandbox_.write("P.java", "class P { static int flag; static void f() { while (flag == 1) {} } }");
+  sandbox_.write("input.json", R"({"nodes": [{"type": "int_1", "number": 1}], "externals": [], "selectors": [],
+    "variables": [{"name": "1", "target": 0}, {"name": "flag", "target": 0}], "hyperedges": []})");
+  sandbox_.write("p.attestor", "-cp . -c P -m f -i input.json");
+  EXPECT_EQ(sandbox_.cairn({"analyze", "--json", "p.attestor", "--root", ".", "--ltl", "F terminated"}).verdicts(),
+            "unknown");
+}
+
 TEST_F(TemporalMeaning, AResultHasItsDeclaredType) {
   EXPECT_EQ(ask("unsigned char f(void) { return 200; }", {"F return == 200", "F return == -56"}).verdicts(),
             "true false");
