@@ -20,7 +20,7 @@ Truth AtomJudge::inherited(const State& state, uint32_t atom, size_t position) c
 
 Truth AtomJudge::is_in(const State& state, uint32_t number) const {
   if (scene_.is_at(formula_.atoms[number], state.frames)) return Truth::yes;
-  return state.inherited.empty() ? Truth::no : inherited(state, number);
+  return state.summary == kNone ? Truth::no : inherited(state, number);
 }
 
 Truth AtomJudge::is_visited(const State& state, uint32_t number, const Reading& node) const {
@@ -98,6 +98,7 @@ Truth AtomJudge::path(const State& state, uint32_t number) {
   if (atom.kind == AtomKind::reaches &&
       (from.value == to.value || (from.value.is_pointer() && to.value.is_pointer() && from.value.id == to.value.id)))
     return Truth::yes;
+  if (to.value.kind == Value::Kind::fixed) return Truth::maybe;
   if (!from.value.is_pointer() || !(to.value.is_pointer() || to.value == Value::of(0))) return Truth::no;
   return leads(state, number, from.value.id, to.value.is_pointer() ? to.value.id : kNone);
 }

@@ -307,6 +307,8 @@ void build_input(program::Program& program, const Precondition& precondition, pr
 }
 
 Operand fitted(program::Writer& out, Operand value, program::IntegerType type, uint8_t bits) {
+  if (type.is_other)
+    throw GiveUp("a precondition on a bit-field, a floating-point number or a struct's value is not supported");
   out.when(out.compute(Op::less, {value, Operand::integer(type.lowest())}, 64), [&] { out.emit(Op::cut); });
   out.when(out.compute(Op::less, {Operand::integer(type.highest()), value}, 64), [&] { out.emit(Op::cut); });
   return bits < 64 ? out.compute(Op::truncate, {value}, bits) : value;
@@ -332,6 +334,21 @@ std::vector<program::Record::Field> open_pointers(const program::Program& progra
     look_at(precondition.cases[i]);
     for (const PredicateId predicate : precondition.definitions.reachable_from(precondition.cases[i]))
       std::ranges::for_each(precondition.definitions.predicates[predicate].rules, look_at);
+  }
+  return fields;
+}
+
+std::set<std::pair<uint32_t, uint32_t>> constrained_fields(const Definitions& definitions, const Formula& formula) {
+  std::set<std::pair<uint32_t, uint32_t>> fields;
+  for (const PredicateId predicate : definitions.reachable_from(formula)) {
+    for (const Formula& rule : definitions.predicates[predicate].rules) {
+      const std::vector<bool> open = open_variables(rule);
+      for (const PointsTo& cell : rule.cells) {
+        for (uint32_t i = 0; i < count(cell.values); ++i) {
+          if (!open[cell.values[i]]) fields.emplace(cell.record.index, cell.field_of(i));
+        }
+      }
+    }
   }
   return fields;
 }

@@ -2,6 +2,7 @@
 // called by an *observer*, whose registers hold the marked cell, its original successors, and the result.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 
@@ -48,7 +49,8 @@ struct Origin {
 /// For a shape atom: formulas whose free variables are its terms.
 struct ShapeQuestion {
   Formula sufficient;
-  std::optional<Formula> necessary;  ///< if it is weaker
+  std::optional<Formula> necessary;                     ///< if it is weaker
+  std::set<std::pair<uint32_t, uint32_t>> constrained;  ///< as constrained_fields() gives them
 };
 
 class Scene {
@@ -65,10 +67,8 @@ class Scene {
   template <class Frames>
   bool is_at(const ltl::Atom& atom, const Frames& frames) const {
     if (atom.kind == ltl::Atom::Kind::at) return instruction_at(program, frames.back().place).text == atom.name;
-    for (size_t depth = frames.size(); depth-- > 0 && frames[depth].place.function != observer;) {
-      if (program.functions[frames[depth].place.function].name == atom.name) return true;
-    }
-    return false;
+    return std::ranges::any_of(
+        frames, [&](const auto& frame) { return program.functions[frame.place.function].name == atom.name; });
   }
 
   /// For the record of a local or global block.
@@ -94,7 +94,7 @@ class Scene {
   std::vector<Origin> originals;  ///< of the marked cell, one for each pointer field
   /// For each function, the registers that are pointer variables, if an atom speaks of all variables.
   std::vector<std::vector<uint32_t>> variables;
-  std::vector<std::string> unfollowed;     ///< pointer fields that atoms would follow, were they not left open
+  std::vector<std::string> unfollowed;     ///< fields and parameters that atoms would follow, were they not left open
   std::vector<Origin> slots;               ///< all variables that the formula reads
   std::vector<std::string> unknown_names;  ///< which Attestor takes for variables that never have a value
   std::vector<ShapeQuestion> shapes;       ///< by atom
@@ -103,6 +103,8 @@ class Scene {
  private:
   std::vector<const program::Record*> records_in_use() const;
   void name_parameters();
+  /// The function's pointers that a case of the precondition does not name.
+  std::vector<std::string> open_parameters() const;
   uint32_t global_named(const std::string& name) const;
   void build_start(Budget& budget);
   void set_global(program::Writer& out, const Variable& variable, program::Operand value) const;

@@ -50,12 +50,19 @@ Origin Scene::find_variable(const ltl::Term& term) {
   const std::string& name = term.name;
   if (name == "@node") return marked;
   if (name == "@old") return {Origin::Kind::old};
-  if (name == "null" || name.find_first_of("-0123456789") == 0)
-    return {.number = name == "null" ? 0 : std::stoll(name)};
+  if (name.find_first_of("-0123456789") == 0) return {.number = std::stoll(name)};
+  if (term.function.empty() &&
+      (name == "null" || name == "NULL" || name == "nil" || name == "true" || name == "false")) {
+    if (variable_in(entry, name) || std::ranges::count(program.globals, name, &program::Global::name) > 0)
+      throw InputError(kUsageError, "'" + name + "' is a constant, and a variable of the program; write '" +
+                                        program.functions[entry].name + "::" + name + "' for the variable");
+    return {.number = name == "true" ? 1 : 0};
+  }
   if (std::ranges::count(std::span(program.functions).first(entry), term.function, &program::Function::name) > 1)
     throw InputError(kUsageError, "the program has several functions called '" + term.function + "'");
   const uint32_t home = term.function.empty() ? entry : function_named(term.function);
   for (const uint32_t function : {home, observer}) {
+    if (function == observer && home != entry) break;
     std::optional<Origin> origin = variable_in(function, name);
     if (origin && function == entry && !term.function.empty() && !staging.calls_are_steps)
       origin->twin = variable_in(staging.function, name).value_or(Origin()).function;
@@ -85,11 +92,11 @@ ShapeQuestion Scene::shape_of(const ltl::Atom& atom) const {
   if (atom.kind != AtomKind::heap_somehow) {
     if (call.free_count != atom.terms.size())
       throw InputError(kUsageError, "'" + atom.name + "' takes " + counted(call.free_count, "argument"));
-    return {call};
+    return {.sufficient = call, .constrained = constrained_fields(definitions, call)};
   }
   // An argument that is only pointed to could lie anywhere in this logic, and must lie outside in a graph grammar.
   call.free_count = 0;
-  ShapeQuestion question{call, call};
+  ShapeQuestion question{call, call, constrained_fields(definitions, call)};
   const std::vector<bool> owned = owned_parameters(definitions, predicate);
   for (size_t i = 0; i < owned.size(); ++i) {
     if (!owned[i] && call.is_pointer(i + 1)) question.sufficient.calls[0].arguments[i] = kNil;
@@ -104,6 +111,12 @@ void Scene::resolve(const ltl::Atom& atom) {
   for (const ltl::Term& term : atom.terms) {
     if (!origins_.contains({term.function, term.name})) origins_[{term.function, term.name}] = find_variable(term);
     fields.insert(fields.end(), term.fields.begin(), term.fields.end());
+    for (const std::string& field : term.fields) {
+      for (const program::Record* record : records_in_use()) {
+        if (is_ambiguous(*record, field))
+          throw InputError(kUsageError, "'" + record->name + "' has several fields called '" + field + "'");
+      }
+    }
   }
   for (const std::string& field : fields) {
     if (std::ranges::none_of(program.records,
@@ -112,10 +125,13 @@ void Scene::resolve(const ltl::Atom& atom) {
   }
   const bool follows_pointers = atom.kind == AtomKind::reaches || atom.kind == AtomKind::leads_to ||
                                 atom.kind == AtomKind::acyclic || atom.kind == AtomKind::garbage_free;
+  const auto note_unfollowed = [&](const std::string& what) {
+    if (follows_pointers && std::ranges::count(unfollowed, what) == 0) unfollowed.push_back(what);
+  };
   for (const program::Record::Field& field : open_pointers(program, staging.input)) {
-    if (follows_pointers && is_among(field, atom.fields) && std::ranges::count(unfollowed, field.name) == 0)
-      unfollowed.push_back(field.name);
+    if (is_among(field, atom.fields)) note_unfollowed("the field '" + field.name + "'");
   }
+  for (const std::string& name : open_parameters()) note_unfollowed("the parameter '" + name + "'");
   if (atom.kind == AtomKind::in) function_named(atom.name);
   bool labelled = atom.kind != AtomKind::at;
   for (const program::Function& function : program.functions) {

@@ -24,6 +24,17 @@ bool uses_atom(const ltl::Formula& formula, AtomKind kind) {
   return std::ranges::count(formula.atoms, kind, &ltl::Atom::kind) > 0;
 }
 
+bool lacks_variable_names(std::span<const program::Function> methods) {
+  bool has_nameless = false;
+  for (const program::Function& method : methods) {
+    for (const program::Register& reg : std::span(method.registers).subspan(method.parameters)) {
+      if (!reg.name.empty() && reg.name != "this") return false;
+      has_nameless = has_nameless || (reg.pointer && reg.name.empty());
+    }
+  }
+  return has_nameless;
+}
+
 }  // namespace
 
 // Only a call that names the function, in one that the function itself never calls, can be led to the observer.
@@ -55,6 +66,9 @@ void Scene::require_direct_first_call(const program::Flow& flow) const {
 }
 
 void Scene::write_observer(const ltl::Formula& formula) {
+  const std::string name = program.functions[staging.function].name;
+  if (staging.function != program.entry && std::ranges::count(program.functions, name, &program::Function::name) > 1)
+    throw InputError(kUsageError, "the program has several functions called '" + name + "'");
   // Calls from outside reach the observer, and those from within the function reach the original.
   entry = count(program.functions);
   observer = entry + 1;
@@ -62,7 +76,9 @@ void Scene::write_observer(const ltl::Formula& formula) {
   require_direct_first_call(flow);
   const std::vector<bool> inner = flow.callees(staging.function);
   for (uint32_t number = 0; number < entry; ++number) {
-    if (!program.garbage_collected && number != program.start) add_moments(program.functions[number]);
+    // The start and the models of the library have no lines.
+    const bool has_lines = program.functions[number].position.file != kNone || number == staging.function;
+    if (!program.garbage_collected && has_lines) add_moments(program.functions[number]);
     for (program::Instruction& instruction : program.functions[number].code) {
       Operand* callee = instruction.op == Op::call ? instruction.operands.data() : nullptr;
       if (!inner[number] && callee != nullptr && callee->kind == Operand::Kind::function &&
@@ -93,6 +109,9 @@ void Scene::write_observer(const ltl::Formula& formula) {
   operands.insert(operands.end(), arguments.begin(), arguments.begin() + function.parameters);
   const Operand result = out.add_register(64, true, "return");
   out.function.registers[result.index].watched = true;
+  out.function.registers[result.index].type = function.result;
+  if (function.result.is_other && uses_term(formula, "return"))
+    throw GiveUp("a formula about a result that is no integer or pointer is not supported");
   out.assign(result, Op::call, operands);
   for (size_t ghost = function.parameters; ghost < arguments.size(); ++ghost) {
     out.function.registers[ghost].watched = true;
@@ -113,6 +132,8 @@ void Scene::write_observer(const ltl::Formula& formula) {
 }
 
 void Scene::watch_all_variables() {
+  if (program.garbage_collected && lacks_variable_names(std::span(program.functions).first(entry)))
+    throw GiveUp("the formula speaks of all variables, which the class files do not name; compile with javac -g");
   for (uint32_t number = staging.calls_are_steps ? entry : 0; number <= observer; ++number) {
     std::vector<program::Register>& registers = program.functions[number].registers;
     for (uint32_t reg = 0; reg < count(registers); ++reg) {

@@ -27,7 +27,8 @@ program::Register variable_of_parameter(const program::Program& program, const p
     for (const program::Instruction& local : function.code) {
       if (instruction.op != Op::store || local.op != Op::local || local.result != instruction.operands[0].index)
         continue;
-      if (local.record == kNone || !is_scalar(program.records[local.record])) return {local.text};
+      if (local.record == kNone || !is_scalar(program.records[local.record]))
+        return {.name = local.text, .type = {.is_other = true}};
       const program::Record::Field& content = program.records[local.record].fields[0];
       return {.name = local.text, .pointer = content.pointer, .type = content.type};
     }
@@ -49,7 +50,10 @@ void Scene::name_parameters() {
         if (name != (i < first ? "@this:" : "@parameter" + std::to_string(i - first) + ":")) continue;
         name = parameters[i] = parameters[i].empty() ? name : parameters[i];
       }
-      if (std::ranges::count(parameters, name) == 0 && global_named(name) == kNone) parameters.push_back(name);
+      if (std::ranges::count(parameters, name) > 0 || global_named(name) != kNone) continue;
+      if (std::ranges::count(program.globals, name, &program::Global::name) > 0)
+        throw GiveUp("a precondition on the global '" + name + "', which is constant or external, is not supported");
+      parameters.push_back(name);
     }
   }
   if (staging.input.graphs || parameters.size() == function.parameters) return;
@@ -61,6 +65,17 @@ void Scene::name_parameters() {
                                         "', which is no parameter of '" + function.name +
                                         "', and says nothing of its parameter '" + reg.name + "'");
   }
+}
+
+std::vector<std::string> Scene::open_parameters() const {
+  const program::Function& function = program.functions[staging.function];
+  std::vector<std::string> names;
+  for (uint32_t reg = 0; !staging.input.graphs && reg < function.parameters; ++reg) {
+    const auto omits = [&](const Formula& input) { return input.find_free(parameters[reg]) == kNone; };
+    if (function.registers[reg].pointer && !parameters[reg].empty() && std::ranges::any_of(staging.input.cases, omits))
+      names.push_back(parameters[reg]);
+  }
+  return names;
 }
 
 void Scene::set_global(program::Writer& out, const Variable& variable, Operand value) const {
