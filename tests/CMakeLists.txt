@@ -35,4 +35,4 @@ target_compile_definitions(cairn_api_tests PRIVATE CAIRN_LIBRARY="$<TARGET_FILE:
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM test_sources ${harness_sources} ${api_sources})
 cairn_test_program(cairn_tests ${test_sources})
-target_link_libraries(cairn_tests PRIVATE cairn_fuzz_targets)
+target_link_libraries(cairn_tests PRIVATE cairn_fuzz_targets cairn_monitor)

@@ -19,6 +19,17 @@ inline constexpr uintptr_t kUninitialisedPointer = 0xA5A5'A5A5'A5A5'A5A5;
 /// It holds every pointer, and every signed or unsigned integer of up to 64 bits.
 __extension__ using Number = __int128;
 
+inline const unsigned char* bytes_at(uintptr_t address) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): addresses are numbers until the registry has vouched for them
+  return reinterpret_cast<const unsigned char*>(address);
+}
+
+inline uintptr_t pointer_at(uintptr_t address) {
+  uintptr_t word = 0;
+  std::memcpy(&word, bytes_at(address), sizeof word);
+  return word;
+}
+
 /// A field or a variable. instrument/description.hpp explains the kinds.
 struct Slot {
   enum class Kind : char { pointer = 'p', opaque = 'o', signed_integer = 's', unsigned_integer = 'u' };
@@ -35,12 +46,8 @@ struct Slot {
   }
   /// The field's value in the cell at that address. Of a wider one, it is the lowest 64 bits.
   Number read(uintptr_t cell) const {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): addresses are numbers until the registry has vouched for them
-    const auto* bytes = reinterpret_cast<const unsigned char*>(cell + first_bit / 8);
-    if (sort() == Sort::integer) return number_in(read_integer(bytes));
-    uint64_t word = 0;
-    std::memcpy(&word, bytes, sizeof word);
-    return word;
+    const uintptr_t address = cell + first_bit / 8;
+    return sort() == Sort::integer ? number_in(read_integer(bytes_at(address))) : pointer_at(address);
   }
 
  private:

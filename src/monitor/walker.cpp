@@ -1,140 +1,130 @@
 #include "monitor/walker.hpp"
 
-#include <algorithm>
-
-#include "match/fragment.hpp"
-
 namespace cairn::monitor {
 
 namespace {
 
+using StepKind = WalkStep::Kind;
+
 /// Rules with calls and no cell, in a row. More of them may be a recursion without end.
 constexpr uint32_t kMostIdleRules = 256;
+
+template <class Value>
+Value pop(std::vector<Value>& stack) {
+  const Value top = stack.back();
+  stack.pop_back();
+  return top;
+}
 
 }  // namespace
 
 Walker::Walker(const Definitions& definitions, const Formula& formula, const std::vector<TypeView>& views)
-    : views_(views) {
-  for (const Predicate& predicate : definitions.predicates) {
-    values_.resize(std::max(values_.size(), predicate.parameters.size() + 1));
-    rules_.push_back(compile(predicate.rules));
-  }
-  rules_.push_back(compile({&formula, 1}));
-  next_values_ = values_;
-}
+    : views_(views), code_(walk_code(definitions, formula)), pointers_(code_.registers), integers_(code_.registers) {}
 
-/// Leaves out the rules that need a search, single fields or their addresses.
-std::vector<Walker::Rule> Walker::compile(std::span<const Formula> bodies) {
-  using Kind = Step::Kind;
-  std::vector<Rule> rules;
-  for (const Formula& body : bodies) {
-    values_.resize(std::max(values_.size(), body.variables.size()));
-    const match::Schedule schedule = match::schedule(body);
-    if (schedule.unknown != kNone || !body.addresses.empty() || !std::ranges::all_of(body.cells, &PointsTo::whole))
-      continue;
-    const std::vector<uint32_t> uses = body.use_counts();
-    std::vector<Step>& steps = rules.emplace_back(Rule{&body}).steps;
-    for (const auto& [is_cell, atom, computed, sets] : schedule.actions) {
-      if (is_cell) {
-        const PointsTo& cell = body.cells[atom.index];
-        steps.push_back({Kind::cell, cell.source, cell.record.index});
-        for (uint32_t field = 0; field < cell.values.size(); ++field) {
-          if (!sets[field] || uses[cell.values[field]] > 1)
-            steps.push_back({sets[field] ? Kind::load : Kind::compare, cell.values[field], field});
-        }
-      } else if (atom.kind == match::Condition::Kind::arithmetic) {
-        steps.push_back({Kind::arithmetic, computed, atom.index});
-      } else if (const Vars sides = match::variables_of(body, atom); computed != kNone) {
-        steps.push_back({Kind::copy, computed, sides[sides[0] == computed ? 1 : 0]});
-      } else {
-        steps.push_back(
-            {atom.kind == match::Condition::Kind::equal ? Kind::equal : Kind::distinct, sides[0], sides[1]});
-      }
-    }
+bool Walker::adapt(WalkStep* step, uint32_t type) const {
+  if (views_[type].record.index != step->operand) return false;
+  step->type = type;
+  for (++step; step->kind == StepKind::load || step->kind == StepKind::compare ||
+               step->kind == StepKind::load_integer || step->kind == StepKind::compare_integer;
+       ++step) {
+    step->field = views_[type].fields[step->operand];
+    step->offset = step->field->first_bit / 8;
   }
-  return rules;
+  return true;
 }
 
 bool Walker::satisfies(const Constraint& constraint, Var computed) {
   Number sum = constraint.term.constant;
   for (const auto& [variable, coefficient] : constraint.term.monomials) {
-    if (variable != computed && __builtin_add_overflow(sum, coefficient * values_[variable], &sum)) return false;
+    if (variable != computed && __builtin_add_overflow(sum, coefficient * integers_[variable], &sum)) return false;
   }
   if (computed == kNone) return constraint.holds_at(static_cast<int>(sum > 0) - static_cast<int>(sum < 0));
   const int64_t divisor = -constraint.term.coefficient(computed);
   // Values stay within 64 bits and a sign, so no product overflows.
   if (sum > UINT64_MAX || sum < -Number{UINT64_MAX} || sum % divisor != 0) return false;
-  values_[computed] = sum / divisor;
+  integers_[computed] = sum / divisor;
   return true;
 }
 
-inline bool Walker::fits(const Rule& rule, Registry& registry) {
-  cells_.clear();
-  uintptr_t cell = 0;
-  const TypeView* view = nullptr;
-  Number* const values = values_.data();
-  for (const auto [kind, variable, operand] : rule.steps) {
-    switch (kind) {
-      case Step::Kind::cell: {
-        cell = static_cast<uintptr_t>(values[variable]);
-        Shadow* shadow = cell % Registry::kWordBytes == 0 ? registry.find(cell) : nullptr;
-        if (shadow == nullptr || shadow->state != Shadow::start) return false;
-        view = &views_[shadow->value];
-        if (view->record.index != operand) return false;
-        cells_.push_back(shadow);
-        break;
-      }
-      case Step::Kind::load: values[variable] = view->fields[operand]->read(cell); break;
-      case Step::Kind::copy: values[variable] = values[operand]; break;
-      case Step::Kind::compare:
-        if (values[variable] != view->fields[operand]->read(cell)) return false;
-        break;
-      case Step::Kind::equal:
-        if (values[variable] != values[operand]) return false;
-        break;
-      case Step::Kind::distinct:
-        if (values[variable] == values[operand]) return false;
-        break;
-      case Step::Kind::arithmetic:
-        if (!satisfies(rule.body->arithmetic[operand], variable)) return false;
-        break;
-    }
+bool Walker::compute(const WalkStep& step, uintptr_t cell) {
+  if (step.kind == StepKind::arithmetic) return satisfies(*code_.constraints[step.operand], step.variable);
+  Number& value = integers_[step.variable];
+  switch (step.kind) {
+    case StepKind::compare_integer: return value == step.field->read(cell);
+    case StepKind::equal_integers: return value == integers_[step.operand];
+    case StepKind::distinct_integers: return value != integers_[step.operand];
+    case StepKind::load_integer: value = step.field->read(cell); break;
+    case StepKind::copy_integer: value = integers_[step.operand]; break;
+    case StepKind::push_integer: integer_stack_.push_back(value); break;
+    default: value = pop(integer_stack_);
   }
   return true;
 }
 
 bool Walker::confirms(Registry& registry, std::span<const BoundVariable> variables) {
-  const uint16_t visit = registry.start_visit();
-  pending_.clear();
-  for (size_t i = 0; i < variables.size(); ++i) values_[i + 1] = variables[i].slot->number_in(variables[i].value);
-  size_t predicate = rules_.size() - 1;
-  for (uint32_t idle_rules = 0; idle_rules < kMostIdleRules;) {
-    const Rule* rule = rules_[predicate].data();
-    const Rule* const end = rule + rules_[predicate].size();
-    while (rule != end && !fits(*rule, registry)) ++rule;
-    if (rule == end) return false;
-    for (Shadow* shadow : cells_) {
-      if (std::exchange(shadow->visit, visit) == visit) return false;
-    }
-    const std::vector<Call>& calls = rule->body->calls;
-    idle_rules = cells_.empty() ? idle_rules + (calls.empty() ? 0 : 1) : 0;
-    for (size_t call = calls.size(); call-- > 1;) {
-      for (const Var argument : calls[call].arguments) pending_.push_back(values_[argument]);
-      pending_.push_back(calls[call].arguments.size() << 32U | calls[call].predicate.index);
-    }
-    if (!calls.empty()) {
-      Number* parameter = next_values_.data();
-      for (const Var argument : calls[0].arguments) *++parameter = values_[argument];
-      values_.swap(next_values_);
-      predicate = calls[0].predicate.index;
-      continue;
-    }
-    if (pending_.empty()) return true;
-    predicate = static_cast<uint32_t>(pending_.back());
-    auto parameter = static_cast<size_t>(pending_.back() >> 32U);
-    for (pending_.pop_back(); parameter > 0; pending_.pop_back()) values_[parameter--] = pending_.back();
+  for (size_t i = 0; i < variables.size(); ++i) {
+    pointers_[i + 1] = variables[i].value;
+    integers_[i + 1] = variables[i].slot->number_in(variables[i].value);
   }
-  return false;
+  pointer_stack_.clear();
+  integer_stack_.clear();
+  postponed_.clear();
+  const uint16_t visit = registry.start_visit();
+  uintptr_t* const pointers = pointers_.data();
+  uintptr_t cell = 0;
+  uint32_t idle_rules = 0;
+  const auto takes = [&](Shadow* shadow) {
+    idle_rules = 0;
+    return std::exchange(shadow->visit, visit) != visit;
+  };
+  // A step that passes continues with the next, and one that breaks out of the switch goes to its target.
+  for (WalkStep* next = code_.steps.data();;) {
+    WalkStep& step = *next++;
+    switch (step.kind) {
+      case StepKind::cell:
+      case StepKind::final_cell: {
+        cell = pointers[step.variable];
+        Shadow* shadow = cell % Registry::kWordBytes == 0 ? registry.find(cell) : nullptr;
+        if (shadow == nullptr || shadow->state != Shadow::start) break;
+        if (shadow->value != step.type && !adapt(&step, shadow->value)) break;
+        if (step.kind == StepKind::final_cell && !takes(shadow)) return false;
+        continue;
+      }
+      case StepKind::take:
+        if (!takes(registry.find(pointers[step.variable]))) return false;
+        continue;
+      case StepKind::load: pointers[step.variable] = pointer_at(cell + step.offset); continue;
+      case StepKind::copy:
+        // The switch costs more than a step does, so the arguments of a call and its jump go in one round.
+        for (next = &step; next->kind == StepKind::copy; ++next) pointers[next->variable] = pointers[next->operand];
+        if (next->kind == StepKind::jump) next = next->target;
+        continue;
+      case StepKind::push: pointer_stack_.push_back(pointers[step.variable]); continue;
+      case StepKind::pop: pointers[step.variable] = pop(pointer_stack_); continue;
+      case StepKind::compare:
+        if (pointers[step.variable] == pointer_at(cell + step.offset)) continue;
+        break;
+      case StepKind::equal:
+        if (pointers[step.variable] == pointers[step.operand]) continue;
+        break;
+      case StepKind::distinct:
+        if (pointers[step.variable] != pointers[step.operand]) continue;
+        break;
+      case StepKind::idle:
+        if (++idle_rules == kMostIdleRules) return false;
+        continue;
+      case StepKind::postpone: postponed_.push_back(step.target); continue;
+      case StepKind::jump: break;
+      case StepKind::finish:
+        if (postponed_.empty()) return true;
+        next = pop(postponed_);
+        continue;
+      case StepKind::give_up: return false;
+      default:
+        if (compute(step, cell)) continue;
+    }
+    next = step.target;
+  }
 }
 
 }  // namespace cairn::monitor

@@ -1,11 +1,12 @@
 // Confirms a formula on live memory, without a copy of the heap.
 //
-// It follows the schedules of the linear matcher (match/fragment.hpp) on raw addresses, takes the first rule that fits,
-// and never goes back. Reaching the end is a derivation, so the formula holds. Getting stuck proves nothing, and leaves
-// the verdict and its explanation to `match`.
+// It runs the steps of walk_code.hpp on raw addresses, takes the first rule that fits, and never goes back. Reaching
+// the end is a derivation, so the formula holds. Getting stuck proves nothing, and leaves the verdict and its
+// explanation to `match`.
 #pragma once
 
 #include "monitor/capture.hpp"
+#include "monitor/walk_code.hpp"
 
 namespace cairn::monitor {
 
@@ -17,27 +18,19 @@ class Walker {
   bool confirms(Registry& registry, std::span<const BoundVariable> variables);
 
  private:
-  struct Step {
-    enum class Kind : uint8_t { cell, load, compare, copy, equal, distinct, arithmetic };
-    Kind kind;
-    Var variable = kNil;
-    uint32_t operand = 0;  ///< a record, a field, another variable, or the index of a constraint
-  };
-  struct Rule {
-    const Formula* body;
-    std::vector<Step> steps;
-  };
-
-  std::vector<Rule> compile(std::span<const Formula> bodies);
-  bool fits(const Rule& rule, Registry& registry);
+  /// Sets a cell's step, and those on its fields, to the type's layout. Fails if the record does not describe the type.
+  bool adapt(WalkStep* step, uint32_t type) const;
   bool satisfies(const Constraint& constraint, Var computed);
+  /// Whether the step, which is one on integers, passes.
+  bool compute(const WalkStep& step, uintptr_t cell);
 
   const std::vector<TypeView>& views_;
-  std::vector<Number> values_;
-  std::vector<Number> next_values_;       ///< for the first call of a rule, which does not wait
-  std::vector<std::vector<Rule>> rules_;  ///< of each predicate, and last of the formula
-  std::vector<Shadow*> cells_;            ///< of the rule being tried
-  std::vector<Number> pending_;  ///< for each call: its arguments, then their number and the predicate in one word
+  WalkCode code_;
+  std::vector<uintptr_t> pointers_;
+  std::vector<Number> integers_;
+  std::vector<uintptr_t> pointer_stack_;
+  std::vector<Number> integer_stack_;
+  std::vector<WalkStep*> postponed_;
 };
 
 }  // namespace cairn::monitor

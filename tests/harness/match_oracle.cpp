@@ -2,9 +2,26 @@
 
 #include <algorithm>
 
-#include "harness/generator.hpp"
+#include "harness/naive_unfolding.hpp"
 
 namespace cairn::harness {
+
+Heap interesting_heap(Generator& random, const Definitions& definitions, const Formula& formula) {
+  constexpr uint32_t kMostCells = 4;
+  std::vector<NaiveUnfolding> unfoldings = all_unfoldings(definitions, formula, 5);
+  std::erase_if(unfoldings, [](const NaiveUnfolding& unfolding) {
+    return unfolding.formula.cells.size() > kMostCells || !Facts(unfolding.formula).satisfiable();
+  });
+  if (unfoldings.empty() || random.chance(25)) {
+    Heap heap = random.heap(definitions, kMostCells - 1);
+    for (const Variable& free : formula.free_variables())
+      heap.stack.push_back({free.name, random.value(heap, free.sort)});
+    return heap;
+  }
+  Heap heap = Facts(unfoldings[random.below(unfoldings.size())].formula).model(definitions);
+  while (random.chance(40)) random.mutate(definitions, heap);
+  return heap;
+}
 
 namespace {
 

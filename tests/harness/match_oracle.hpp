@@ -10,9 +10,12 @@
 #include <span>
 #include <vector>
 
-#include "logic/heap.hpp"
+#include "harness/generator.hpp"
 
 namespace cairn::harness {
+
+/// A model of the formula, maybe with one field changed, or else any heap.
+Heap interesting_heap(Generator& random, const Definitions& definitions, const Formula& formula);
 
 class MatchOracle {
  public:

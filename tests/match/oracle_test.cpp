@@ -4,7 +4,6 @@
 #include "formats/heap_file.hpp"
 #include "harness/generator.hpp"
 #include "harness/match_oracle.hpp"
-#include "harness/naive_unfolding.hpp"
 #include "harness/text.hpp"
 #include "match/matcher.hpp"
 #include "report/matching.hpp"
@@ -15,25 +14,7 @@ namespace {
 using match::Algorithm;
 using match::Extent;
 
-constexpr uint32_t kMostCells = 4;
 constexpr int kStacksPerHeap = 4;
-
-/// A model of the formula, maybe with one field changed, or else any heap.
-Heap interesting_heap(Generator& random, const Definitions& definitions, const Formula& formula) {
-  std::vector<NaiveUnfolding> unfoldings = all_unfoldings(definitions, formula, 5);
-  std::erase_if(unfoldings, [](const NaiveUnfolding& unfolding) {
-    return unfolding.formula.cells.size() > kMostCells || !Facts(unfolding.formula).satisfiable();
-  });
-  if (unfoldings.empty() || random.chance(25)) {
-    Heap heap = random.heap(definitions, kMostCells - 1);
-    for (const Variable& free : formula.free_variables())
-      heap.stack.push_back({free.name, random.value(heap, free.sort)});
-    return heap;
-  }
-  Heap heap = Facts(unfoldings[random.below(unfoldings.size())].formula).model(definitions);
-  while (random.chance(40)) random.mutate(definitions, heap);
-  return heap;
-}
 
 struct Tally {
   uint32_t holds = 0;
