@@ -60,6 +60,7 @@ target_compile_definitions(cairn_cli PRIVATE CAIRN_VERSION="${PROJECT_VERSION}")
 
 add_executable(cairn cli/main.cpp)
 target_link_libraries(cairn PRIVATE cairn_cli)
+include(${PROJECT_SOURCE_DIR}/cmake/StaticRuntime.cmake)
 add_dependencies(cairn cairn-cc)
 set_target_properties(cairn PROPERTIES EXPORT_NAME program)
 add_executable(Cairn::program ALIAS cairn)
