@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 
 #include "cc/compiler.hpp"
 #include "cc/lowering.hpp"
@@ -30,7 +31,7 @@ std::string encoded(const cairn::Diagnostic& error) {
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   const auto flags = std::find(arguments.begin(), arguments.end(), "--");
   if (flags == arguments.end() || flags - arguments.begin() < 3) {
@@ -49,4 +50,7 @@ int main(int argc, char** argv) {
   } catch (const cairn::InputError& error) {
     reply(encoded(error.diagnostic()), 2);
   }
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  std::abort();  // `cairn` then reports that the compiler stopped.
 }
