@@ -40,7 +40,7 @@ sanitize:
 	@scripts/install-dependencies build test lint
 	cmake --preset sanitize
 	cmake --build build-sanitize --target cairn cairn_tests cairn_api_tests
-	ctest --test-dir build-sanitize --exclude-regex ^Large/ --output-on-failure --no-tests=error -j $(JOBS)
+	ctest --test-dir build-sanitize --exclude-regex ^Large --output-on-failure --no-tests=error -j $(JOBS)
 
 threads:
 	@scripts/install-dependencies build test lint

@@ -176,7 +176,7 @@ TEST(Analyze, ChecksAssertionsAndCleanUp) {
                                });
 }
 
-TEST(Analyze, RunsWithCopiesOfUninitialisedMemoryThatEqualTheirSource) {
+TEST(LargeAnalyze, RunsWithCopiesOfUninitialisedMemoryThatEqualTheirSource) {
   expect_answers(
       "unreach-call",
       {

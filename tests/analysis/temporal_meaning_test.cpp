@@ -41,6 +41,7 @@ class TemporalMeaning : public testing::Test {
 
   Sandbox sandbox_;
 };
+using LargeTemporalMeaning = TemporalMeaning;
 
 TEST_F(TemporalMeaning, NoRunIsLostWhereManyPathsMeet) {
   std::string source = "int sum;\nvoid f(void) {\n  int a = 0;\n";
@@ -202,7 +203,7 @@ TEST_F(TemporalMeaning, AShapeSeesTheDataThatTheRunReads) {
   EXPECT_EQ(ask(source, {"F return == 1 -> positive(x)", "positive(x)"}, input).verdicts(), "unknown false");
 }
 
-TEST_F(TemporalMeaning, ALongRunMayStillBreakAnAssumption) {
+TEST_F(LargeTemporalMeaning, ALongRunMayStillBreakAnAssumption) {
   const std::string source = "void f(int n) {\n  for (int i = 0; i < 9000000; ++i) {}\n  __VERIFIER_assume(n == 1);\n}";
   EXPECT_NE(ask(source, {"n != 0"}).verdicts(), "false");
 }
