@@ -11,12 +11,12 @@
 namespace cairn::monitor {
 
 Assertion::Assertion(const Catalogue& catalogue, const std::vector<Source>& definitions, const Site& site,
-                     const std::string& text)
-    : type_names_(catalogue.names_at(site)),
-      document_(read_sl(definitions, catalogue.records(type_names_))),
-      formula_(read_sl_formula(Source("the formula", text), document_)) {
+                     const std::string& text) {
+  const std::vector<std::string> type_names = catalogue.names_at(site);
+  document_ = read_sl(definitions, catalogue.records(type_names));
+  formula_ = read_sl_formula(Source("the formula", text), document_);
   document_.require_defined(formula_);
-  typing_ = bind_types(catalogue, type_names_, document_.definitions, formula_);
+  typing_ = bind_types(catalogue, type_names, document_.definitions, formula_);
   bind_variables(site);
   for (const Slot* slot : typing_.examined) {
     if (slot->bits > 64) throw InputError(kTypeError, fmt::format("'{}' is wider than 64 bits", slot->name));

@@ -32,7 +32,6 @@ class Assertion {
  private:
   void bind_variables(const Site& site);
 
-  std::vector<std::string> type_names_;
   Document document_;
   Formula formula_;
   std::vector<BoundVariable> variables_;

@@ -18,7 +18,7 @@ ThreadStack::ThreadStack() {
   size_t size = 0;
   pthread_attr_getstack(&attributes, &bottom, &size);
   pthread_attr_destroy(&attributes);
-  lowest_cell_ = top_ = reinterpret_cast<uintptr_t>(bottom) + size;
+  lowest_cell_ = top_ = address_of(bottom) + size;
   bottom_ = top_ - std::min(size, kLargestStack);
 }
 

@@ -33,6 +33,13 @@ class WalkCompiler {
     return code_.steps.size() - 1;
   }
 
+  void push(const Formula& rule, Var argument) {
+    emit(rule.is_pointer(argument) ? Kind::push : Kind::push_integer, argument);
+  }
+  void pop(const Formula& rule, const Vars& arguments, Var parameter) {
+    emit(rule.is_pointer(arguments[parameter - 1]) ? Kind::pop : Kind::pop_integer, parameter);
+  }
+
   void add_rules(std::span<const Formula> rules) {
     for (const Formula& rule : rules) {
       code_.registers = std::max(code_.registers, rule.variables.size());
@@ -88,16 +95,15 @@ class WalkCompiler {
     if (rule.cells.empty()) emit(Kind::idle);
     std::vector<size_t> postponements(rule.calls.size());
     for (size_t call = rule.calls.size(); call-- > 1;) {
-      for (const Var argument : rule.calls[call].arguments)
-        emit(rule.is_pointer(argument) ? Kind::push : Kind::push_integer, argument);
+      for (const Var argument : rule.calls[call].arguments) push(rule, argument);
       postponements[call] = emit(Kind::postpone);
     }
     pass_arguments(rule, rule.calls[0].arguments);
-    for (size_t call = 0; call < rule.calls.size(); ++call) {
+    calls_.emplace_back(emit(Kind::jump), rule.calls[0].predicate.index);
+    for (size_t call = 1; call < rule.calls.size(); ++call) {
       const Vars& arguments = rule.calls[call].arguments;
-      if (call > 0) links_.emplace_back(postponements[call], code_.steps.size());
-      for (Var parameter = count(arguments); call > 0 && parameter > 0; --parameter)
-        emit(rule.is_pointer(arguments[parameter - 1]) ? Kind::pop : Kind::pop_integer, parameter);
+      links_.emplace_back(postponements[call], code_.steps.size());
+      for (Var parameter = count(arguments); parameter > 0; --parameter) pop(rule, arguments, parameter);
       calls_.emplace_back(emit(Kind::jump), rule.calls[call].predicate.index);
     }
   }
@@ -112,10 +118,8 @@ class WalkCompiler {
     const auto is_free = [&](Var parameter) { return std::ranges::find(open, parameter, source) == open.end(); };
     for (auto next = open.begin(); (next = std::ranges::find_if(open, is_free)) != open.end(); open.erase(next))
       emit(rule.is_pointer(source(*next)) ? Kind::copy : Kind::copy_integer, *next, source(*next));
-    for (const Var parameter : open)
-      emit(rule.is_pointer(source(parameter)) ? Kind::push : Kind::push_integer, source(parameter));
-    for (size_t i = open.size(); i-- > 0;)
-      emit(rule.is_pointer(source(open[i])) ? Kind::pop : Kind::pop_integer, open[i]);
+    for (const Var parameter : open) push(rule, source(parameter));
+    for (size_t i = open.size(); i-- > 0;) pop(rule, arguments, open[i]);
   }
 
   WalkCode code_;
