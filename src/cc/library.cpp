@@ -123,7 +123,7 @@ class LibraryCall {
           known ? out_.symbols.records.of_allocation(call_, size.number) : out_.symbols.records.of_result(call_);
       then(block);
     };
-    if (out_.symbols.settings.malloc_may_fail) {
+    if (out_.symbols.settings.semantics.allocation_may_fail) {
       out_.assign(block, Op::copy, {Operand::integer(0)});
       out_.when(out_.input(1, 0, 1, name_.str()), succeed);
     } else {

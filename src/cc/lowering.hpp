@@ -13,7 +13,7 @@ namespace cairn::cc {
 
 struct Settings {
   std::string entry;
-  bool malloc_may_fail = false;
+  program::Semantics semantics;
 };
 
 /// Only what the entry function can reach is translated. Throws InputError if there is no such function.

@@ -1,4 +1,4 @@
-// cairn-cc ENTRY MALLOC-MAY-FAIL FILE... -- FLAG...
+// cairn-cc ENTRY SEMANTICS FILE... -- FLAG...
 //
 // The only program that holds Clang and LLVM; `cairn` starts it. It prints an encoded program and exits with 0, or
 // prints the id, file, line, column and message of an error, each ended by a zero byte, and exits with 2.
@@ -46,7 +46,9 @@ int main(int argc, char** argv) try {
   llvm::LLVMContext context;
   try {
     const auto module = cairn::cc::compile(context, {arguments.begin() + 2, flags}, {flags + 1, arguments.end()});
-    reply(cairn::program::encode(cairn::cc::lower(*module, {arguments[0], arguments[1] == "1"})), 0);
+    reply(
+        cairn::program::encode(cairn::cc::lower(*module, {arguments[0], cairn::program::semantics_from(arguments[1])})),
+        0);
   } catch (const cairn::InputError& error) {
     reply(encoded(error.diagnostic()), 2);
   }

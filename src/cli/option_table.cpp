@@ -241,7 +241,13 @@ class Declarations {
         ->option_text("forest|grammar");
     command_->add_option("--root", options_.root, "The directory that the paths in Attestor's settings are relative to")
         ->option_text("DIR");
-    command_->add_flag("--malloc-may-fail", options_.malloc_may_fail, "Let every allocation return NULL too");
+    command_->add_option("--rules", options_.rules, "Whose rules of C hold (default: c; sv-comp for its own files)")
+        ->check(CLI::IsMember({"c", "sv-comp"}))
+        ->option_text("c|sv-comp");
+    CLI::Option* may_fail =
+        command_->add_flag("--malloc-may-fail", options_.malloc_may_fail, "Let every allocation return NULL too");
+    command_->add_flag("--malloc-never-fails", options_.malloc_never_fails, "Assume that there is always enough memory")
+        ->excludes(may_fail);
     command_->add_option("--harness", options_.harness, "Write a C file with which a faulty run happens natively")
         ->option_text("OUT");
     command_->add_option("--invariants", options_.invariants, "Write the loop invariants of a proof as a .sl file")

@@ -50,7 +50,9 @@ struct Options {
   std::vector<std::string> ltl;
   std::string harness;
   std::string invariants;
+  std::string rules;
   bool malloc_may_fail = false;
+  bool malloc_never_fails = false;
   bool print_ir = false;
 
   viper::Settings viper;

@@ -32,6 +32,11 @@ void load_precondition(const Options& options, analysis::Precondition& input, Bu
   input.definitions = file.document().definitions;
 }
 
+program::Semantics semantics_of(const Options& options) {
+  return {.rules = options.rules == "sv-comp" ? program::Rules::sv_comp : program::Rules::c,
+          .allocation_may_fail = options.malloc_may_fail};
+}
+
 }  // namespace
 
 ProgramTask load_program_task(const Options& options, Budget& budget) {
@@ -60,7 +65,7 @@ ProgramTask load_program_task(const Options& options, Budget& budget) {
     } else {
       task.program =
           frontend::compile_c(frontend::default_compiler(),
-                              {options.sources, options.compiler_flags, start, options.malloc_may_fail}, budget);
+                              {options.sources, options.compiler_flags, start, semantics_of(options)}, budget);
     }
     const auto& functions = task.program.functions;
     task.staging.function =

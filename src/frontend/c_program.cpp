@@ -38,7 +38,7 @@ Diagnostic decoded_error(const std::string& bytes) {
 std::string default_compiler() { return installed_file("cairn-cc"); }
 
 program::Program compile_c(const std::string& compiler, const CSources& sources, Budget& budget) {
-  std::vector<std::string> arguments{compiler, sources.entry, sources.malloc_may_fail ? "1" : "0"};
+  std::vector<std::string> arguments{compiler, sources.entry, to_argument(sources.semantics)};
   arguments.insert(arguments.end(), sources.files.begin(), sources.files.end());
   arguments.emplace_back("--");
   arguments.insert(arguments.end(), sources.flags.begin(), sources.flags.end());

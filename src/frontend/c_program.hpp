@@ -14,7 +14,7 @@ struct CSources {
   std::vector<std::string> files;  ///< C files, or compilation databases; `-` is standard input
   std::vector<std::string> flags;
   std::string entry = "main";
-  bool malloc_may_fail = false;
+  program::Semantics semantics;
 };
 
 /// Runs `compiler`, the program cairn-cc. Throws InputError with the compiler's first error.

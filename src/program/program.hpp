@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "program/semantics.hpp"
 #include "support/ids.hpp"
 
 namespace cairn::program {

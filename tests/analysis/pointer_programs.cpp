@@ -177,8 +177,9 @@ program::Program compile_text(const std::string& text, const std::string& entry)
   const Sandbox sandbox;
   sandbox.write("program.c", text);
   Budget budget;
-  return frontend::compile_c(std::filesystem::path(program_path()).replace_filename("../lib/cairn/cairn-cc"),
-                             {.files = {sandbox.path("program.c")}, .entry = entry}, budget);
+  return frontend::compile_c(
+      std::filesystem::path(program_path()).replace_filename("../lib/cairn/cairn-cc"),
+      {.files = {sandbox.path("program.c")}, .entry = entry, .semantics = {.allocation_may_fail = false}}, budget);
 }
 
 void for_all_runs(const program::Program& program, size_t bound,
