@@ -10,8 +10,8 @@
 #include "viper/check/checker.hpp"
 #include "viper/check/consistency.hpp"
 #include "viper/check/wand_shapes.hpp"
-#include "viper/engine/definitions.hpp"
-#include "viper/engine/executor.hpp"
+#include "viper/members/definitions.hpp"
+#include "viper/members/executor.hpp"
 #include "viper/syntax/loader.hpp"
 #include "viper/threads.hpp"
 

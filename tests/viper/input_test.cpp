@@ -46,6 +46,12 @@ TEST(ViperInput, SyntaxErrorsHaveTheirLine) {
   }
 }
 
+TEST(ViperInput, AFileWithoutDeclarationsIsNoProof) {
+  for (const char* text : {"", " \r\n\n", "\xEF\xBB\xBF", "// method m() { assert false }\n"})
+    EXPECT_EQ(findings(text), Findings{"1: parser.error"});
+  EXPECT_EQ(findings("field f: Int"), Findings());
+}
+
 TEST(ViperInput, TypeErrorsComeTogether) {
   expect_as_marked(R"(
 field f: Integer // fails: typechecker.error

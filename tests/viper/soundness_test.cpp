@@ -67,7 +67,7 @@ TEST(ViperSoundness, WhatIsTakenOnTrustWasChecked) {
   expect_as_marked(R"(
 field f: Int
 function apart(x: Ref, y: Ref): Bool requires x != y ensures x != y { true }
-method exhaled_side(x: Ref) requires [acc(x.f), true] requires x.f == 1
+method exhaled_side(x: Ref) requires [acc(x.f), true] requires x.f == 1 // fails: not.wellformed:insufficient.permission
 method other_location(x: Ref, y: Ref) requires acc(y.f) && y.f == 1 {
   exhaled_side(x) // fails: call.precondition:insufficient.permission
 }

@@ -19,6 +19,7 @@ Checker::Checker(Program& program, Budget& budget)
       ref_(program.named_type("Ref")) {}
 
 Checker::Scope::~Scope() {
+  checker_.scope_start_ = outer_start_;
   for (; checker_.declared_.size() > size_; checker_.declared_.pop_back()) {
     checker_.locals_.erase(checker_.declared_.back());
   }
@@ -234,7 +235,16 @@ void Checker::declare(Node& variable, bool assignable) {
                        !program_.is_built_in(members_.at(variable.name)->place);
   const bool is_new = locals_.emplace(variable.name, Local{&variable, assignable}).second;
   if (is_new) declared_.push_back(variable.name);
-  if (!is_new || shadows) error(variable.place, fmt::format("'{}' is declared already", variable.name));
+  const auto [last, is_first] = last_declared_.try_emplace(variable.name);
+  if (!is_new || shadows) {
+    error(variable.place, fmt::format("'{}' is declared already", variable.name));
+  } else if (!is_first && last->second >= scope_start_) {
+    error(variable.place,
+          fmt::format(
+              "'{}' is declared already in an earlier part of this block, and a variable's scope is its whole block",
+              variable.name));
+  }
+  last->second = variable.number;
 }
 
 const Member* Checker::find(const Node& use, std::string_view what, Member::Sort sort) {

@@ -31,13 +31,17 @@ class Checker {
   /// The variables that are declared while it lives go out of scope with it.
   class Scope {
    public:
-    explicit Scope(Checker& checker) : checker_(checker), size_(checker.declared_.size()) {}
+    explicit Scope(Checker& checker)
+        : checker_(checker),
+          size_(checker.declared_.size()),
+          outer_start_(std::exchange(checker.scope_start_, checker.variables_)) {}
     Scope(const Scope&) = delete;
     ~Scope();
 
    private:
     Checker& checker_;
     size_t size_;
+    uint32_t outer_start_;
   };
 
   // check_declarations.cpp
@@ -102,6 +106,9 @@ class Checker {
   absl::flat_hash_map<std::string_view, std::vector<const Domain*>> selectors_;  ///< destructors and discriminators
   absl::flat_hash_map<std::string_view, Local> locals_;
   std::vector<std::string_view> declared_;
+  /// For each name, the number of the last variable that had it. Those of a scope follow the number at its start.
+  absl::flat_hash_map<std::string_view, uint32_t> last_declared_;
+  uint32_t scope_start_ = 0;
   std::set<std::string_view> collections_;  ///< those that are used
   size_t checked_members_ = 0;
   size_t checked_domains_ = 0;

@@ -22,7 +22,10 @@ class Loader {
 
   void run(Source source) {
     seen_.insert(identity(source.name()));
-    parse(std::move(source), false);
+    const Source& main = parse(std::move(source), false);
+    // A file that a front end or a full disk has left empty must not look like a proof.
+    if (program_.members.empty() && program_.domains.empty() && program_.macros.empty() && requests_.empty())
+      main.fail(main.text().substr(0, 0), kSyntaxError, "the file declares nothing, so there is nothing to verify");
     follow_imports();
     expand_macros(program_, budget_);
     import_orders();
@@ -42,12 +45,13 @@ class Loader {
     return error ? path : resolved.string();
   }
 
-  void parse(Source source, bool standard) {
+  const Source& parse(Source source, bool standard) {
     const Source& kept = program_.keep(std::move(source), standard);
     for (const Import& import : Parser(program_, kept, standard, budget_).file()) {
       const fs::path base = import.standard ? fs::path() : fs::path(kept.name()).parent_path();
       requests_.push_back({import.place, (base / import.path).lexically_normal(), standard || import.standard});
     }
+    return kept;
   }
 
   void follow_imports() {

@@ -1,0 +1,166 @@
+// The statements that do not change the flow of control.
+#include <algorithm>
+
+#include "viper/members/executor.hpp"
+
+namespace cairn::viper {
+
+void Executor::execute(const Node& statement) {
+  const Nodes& operands = statement.children;
+  const auto at_operand = [&](std::string_view id) { return context(id, &statement[0].place); };
+  switch (statement.kind) {
+    case Kind::declare:
+      for (const Node* variable : operands) state_.store[variable->number] = fresh(*variable);
+      return;
+    case Kind::assign: {
+      const Context here = context("assignment.failed", &statement.place);
+      const Term receiver = receivers(statement, here)[0];
+      return assign(statement[0][0], receiver, evaluator_.value(statement[1], here), statement);
+    }
+    case Kind::invoke: return invoke(statement);
+    case Kind::allocate: return allocate(statement);
+    case Kind::inhale: return evaluator_.inhale(operands, at_operand("inhale.failed"), {.heap = &state_.heap});
+    case Kind::exhale:
+      evaluator_.exhale(operands, at_operand("exhale.failed"), {.heap = &state_.heap});
+      return evaluator_.permissions().sweep(state_.heap);
+    case Kind::assertion:
+    case Kind::assume: {
+      const bool assumed = statement.kind == Kind::assume;
+      Heap scratch = state_.heap;
+      return evaluator_.exhale(operands, at_operand(assumed ? "inhale.failed" : "assert.failed"),
+                               {.heap = &scratch,
+                                .mode = assumed ? Demand::Mode::assume : Demand::Mode::prove,
+                                .copy = assumed ? nullptr : &state_.heap});
+    }
+    case Kind::refute: return refute(statement);
+    case Kind::fold: return evaluator_.fold(statement[0], context("fold.failed", &statement.place), state_.heap);
+    case Kind::unfold:
+      evaluator_.unfold(statement[0], context("unfold.failed", &statement.place), state_.heap);
+      return evaluator_.permissions().sweep(state_.heap);
+    case Kind::havoc:
+      return evaluator_.havoc(
+          statement,
+          context(statement[0].children.empty() ? "quasihavoc.failed" : "quasihavocall.failed", &statement[2].place),
+          state_.heap);
+    case Kind::label:
+      if (used_labels_.contains(statement.name))
+        state_.labels[statement.name] = {std::make_shared<const Heap>(state_.heap), kTrue};
+      return;
+    case Kind::apply:
+      evaluator_.apply(statement[0], context("apply.failed", &statement.place), state_.heap);
+      return evaluator_.permissions().sweep(state_.heap);
+    default: return package(statement);
+  }
+}
+
+void Executor::package(const Node& statement) {
+  const Store store = state_.store;
+  const Labels labels = state_.labels;
+  evaluator_.package(statement[0], context("package.failed", &statement.place), state_.heap, [&](const Heap& left) {
+    const Heap* outer = std::exchange(left_, &left);
+    run_script(statement[1]);
+    left_ = outer;
+    state_.store = store;
+    state_.labels = labels;
+  });
+}
+
+void Executor::run_script(const Node& statement) {
+  if (statement.kind == Kind::block) {
+    for (const Node* part : statement.children) run_script(*part);
+  } else if (statement.kind == Kind::branch || statement.kind == Kind::havoc || statement.kind == Kind::refute) {
+    give_up_at(statement, "this kind of statement in the proof script of a magic wand");
+  } else if (statement.kind == Kind::assume && !statement[0].pure) {
+    give_up_at(statement, "'assume' of a permission in the proof script of a magic wand");
+  } else {
+    execute(statement);
+  }
+}
+
+TermList Executor::receivers(const Node& statement, const Context& context) {
+  TermList all;
+  for (const Node* target : statement[0].children)
+    all.push_back(target->kind == Kind::field ? evaluator_.value((*target)[0], context) : Term());
+  return all;
+}
+
+void Executor::assign(const Node& target, Term receiver, Term value, const Node& statement) {
+  reasoner_.mention(value);
+  if (target.kind == Kind::name) {
+    state_.store[target.variable->number] = value;
+    return;
+  }
+  evaluator_.permissions().write(
+      state_.heap, evaluator_.resource_of(target), {receiver}, value,
+      {Demand::Mode::prove, {{"assignment.failed", &statement.place}, "insufficient.permission", &target}});
+}
+
+/// Silicon gives a call of such a name the meaning of `quasihavocall`, and Voila's output relies on that.
+const Member* Executor::havocked_by(const Member& callee) const {
+  constexpr std::string_view kPrefix = "___silicon_hack407_havoc_all_";
+  if (!callee.name.starts_with(kPrefix)) return nullptr;
+  const Member* named = theory_.program.find_member(callee.name.substr(kPrefix.size()));
+  return named != nullptr && (named->sort == Member::Sort::field || named->sort == Member::Sort::predicate) ? named
+                                                                                                            : nullptr;
+}
+
+void Executor::invoke(const Node& statement) {
+  const Member& callee = *statement.member;
+  const TermList targets = receivers(statement, context("assignment.failed", &statement.place));
+  const TermList arguments = evaluator_.values(statement[1].children, context("call.failed", &statement.place));
+  for (const Term argument : arguments) reasoner_.mention(argument);
+  Store store = Evaluator::store_of(callee, arguments);
+  Heap before = state_.heap;
+  Context inside{.store = &store,
+                 .heap = &before,
+                 .old = &before,
+                 .blame = {"call.precondition", &statement.place},
+                 .checked = needs_check_at_use(callee.preconditions) || needs_check_at_use(callee.postconditions) ||
+                            needs_check_at_use(callee.measures)};
+  evaluator_.exhale(callee.preconditions, inside, {.heap = &state_.heap, .copy = &before});
+  evaluator_.permissions().sweep(state_.heap);
+  evaluator_.check_descent(statement, inside, descent_);
+  if (const Member* resource = havocked_by(callee))
+    evaluator_.permissions().havoc_all(state_.heap, theory_.resource(*resource));
+  for (const Node* result : callee.results) store[result->number] = fresh(*result);
+  inside.blame.id = "call.failed";
+  evaluator_.inhale(callee.postconditions, inside, {.heap = &state_.heap, .checks_injectivity = true});
+  for (size_t i = 0; i < targets.size(); ++i)
+    assign(statement[0][i], targets[i], store.at(callee.results[i]->number), statement);
+}
+
+void Executor::allocate(const Node& statement) {
+  const Term receiver = receivers(statement, context("assignment.failed", &statement.place))[0];
+  const Term object = reasoner_.fresh("new", theory_.ref);
+  allocations_.assume_new(object, state_);
+  std::set<const Member*> done;
+  for (const Node* field : statement[1].children) {
+    if (done.insert(field->member).second)
+      evaluator_.permissions().gain_new(state_.heap, theory_.resource(*field->member), object);
+  }
+  assign(statement[0][0], receiver, object, statement);
+}
+
+/// The assertion must fail on some path. That is no proof that it can be false, only that it cannot be proved.
+void Executor::refute(const Node& statement) {
+  Refutation& refutation = *std::ranges::find(refutations_, &statement, &Refutation::statement);
+  const smt::Path::Point start = reasoner_.path.here();
+  const size_t failures = reasoner_.failures.size();
+  const unsigned most = std::exchange(reasoner_.most_failures, failures + 1);
+  reasoner_.path.add(kTrue, Reasoner::Role::condition);
+  State scratch = state_;
+  Context inside = context("assert.failed", &statement[0].place);
+  inside.store = &scratch.store;
+  try {
+    // An evaluator of its own, since the failure leaves it in the middle of its work.
+    Evaluator(evaluator_).exhale(statement.children, inside, {.heap = &scratch.heap});
+  } catch (const EnoughErrors&) {
+    (reasoner_.failures.back().at_limit ? refutation.at_limit : refutation.refuted) = true;
+    reasoner_.failures.pop_back();
+    reasoner_.bound.clear();
+  }
+  reasoner_.most_failures = most;
+  reasoner_.path.go_to(start);
+}
+
+}  // namespace cairn::viper
