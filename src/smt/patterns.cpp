@@ -48,7 +48,11 @@ class Inference {
     for (const Term candidate : candidates_)
       (covered(candidate) == variables_.size() ? singles : partial).push_back(candidate);
     for (const Term single : singles) add({single});
-    if (patterns_.empty()) combine(partial, {});
+    // As in Viper, they count beside the single ones. Without those that are part of one, they would add no match.
+    const auto is_apart = [&](Term part) {
+      return std::ranges::none_of(singles, [&](Term one) { return contains(one, part); });
+    };
+    if (patterns_.empty() || std::ranges::any_of(partial, is_apart)) combine(partial, {});
     return std::move(patterns_);
   }
 
@@ -90,6 +94,12 @@ class Inference {
     TermList arguments;
     for (const Term argument : node.arguments) arguments.push_back(*loosened(argument, added));
     return terms_.rebuild(term, arguments);
+  }
+
+  bool contains(Term whole, Term part) const {
+    return whole == part ||
+           (terms_.mentions(whole, variables_) &&
+            std::ranges::any_of(terms_[whole].arguments, [&](Term inner) { return contains(inner, part); }));
   }
 
   size_t covered(Term term) const {

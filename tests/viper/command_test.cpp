@@ -62,11 +62,11 @@ TEST(VerifyCommand, EachFileHasItsVerdictAndImportsMayBeCyclic) {
   const Sandbox sandbox;
   sandbox.write("a.vpr", "import \"b.vpr\"\nimport <decreases/all.vpr>\nmethod a() { b() }");
   sandbox.write("b.vpr", "import \"./a.vpr\"\nmethod b() { assert decreasing(1, 2) }");
-  sandbox.write("wand.vpr", "method m() { inhale forall i: Int :: i > 0 --* true }");
+  sandbox.write("jump.vpr", "method m(b: Bool) { if (b) { goto in_loop } while (b) { label in_loop } }");
   sandbox.write("bad.vpr", "method m() { x := y }");
-  const Outcome outcome = sandbox.cairn({"verify", "--json", "a.vpr", "wand.vpr", "bad.vpr", "missing.vpr"});
+  const Outcome outcome = sandbox.cairn({"verify", "--json", "a.vpr", "jump.vpr", "bad.vpr", "missing.vpr"});
   EXPECT_EQ(outcome.verdicts(), "true unknown error error");
-  EXPECT_EQ(outcome.json("/reason", 1), "m: line 1 needs a quantified magic wand, which is not supported");
+  EXPECT_EQ(outcome.json("/reason", 1), "m: a 'goto' enters a loop in another place than its head");
   EXPECT_EQ(outcome.json("/errors/1/id", 2), "typechecker.error");
   EXPECT_EQ(outcome.status, 2);
 }

@@ -44,6 +44,9 @@ method missing(x: Ref) { package acc(x.f, 1/2) --* acc(x.f) } // fails: package.
 method unframed(x: Ref) requires acc(x.f) {
   package true --* x.f == x.f // fails: package.failed:insufficient.permission
 }
+method framed_by_the_left_side(x: Ref) {
+  package acc(x.f) --* x.f == x.f // fails: wand.not.wellformed:insufficient.permission
+}
 method promised(x: Ref) ensures acc(x.f) --* false {} // fails: postcondition.violated:wand.not.found
 )");
 }
@@ -85,18 +88,6 @@ method counted(i: Int) {
 })");
 }
 
-TEST(ViperWands, AProofScriptCannotCountWhatItHasYetToBorrow) {
-  EXPECT_EQ(findings(R"(
-field f: Int
-method lacks(x: Ref) requires [true, perm(x.f) == none]
-method assumed(x: Ref) requires acc(x.f) { package true --* false { assume acc(x.f) } }
-method counted(x: Ref) requires acc(x.f) { package true --* false { assume perm(x.f) == write } }
-method listed(x: Ref) requires acc(x.f) { package true --* true { assert forperm r: Ref [r.f] :: false } }
-method called(x: Ref) requires acc(x.f) { package true --* true { lacks(x) } }
-method plain(b: Bool) { package true --* b { assume b } })"),
-            (Findings{"assumed: unknown", "counted: unknown", "listed: unknown", "called: unknown"}));
-}
-
 TEST(ViperWands, AFootprintIsNeverNegative) {
   expect_as_marked(R"(
 field f: Int
@@ -109,26 +100,6 @@ method quantified(s: Set[Ref], x: Ref, p: Perm) requires all(s, 1/2) && p <= 1/2
   package p > none --* all(s, p)
   if (p == -1/2) { x.f := 1 } // fails: assignment.failed:insufficient.permission
 })");
-}
-
-TEST(ViperWands, WhatCannotBeCheckedIsUnknown) {
-  EXPECT_EQ(findings(R"(
-field f: Int
-field b: Bool
-method picks(x: Ref, y: Ref) requires acc(x.f) && acc(y.f) {
-  package acc(x.b) --* acc(x.b) && (x.b ? acc(x.f) : acc(y.f))
-}
-method picks_by_a_wand(x: Ref) requires acc(x.f) {
-  package (true --* acc(x.b)) --* acc(x.b) && (x.b ==> acc(x.f)) { apply true --* acc(x.b) }
-}
-method aliases(x: Ref, y: Ref) requires acc(x.f) { package x == y --* acc(y.f) }
-method counts(x: Ref) { package true --* perm(x.f) == none }
-method other_left(x: Ref) {
-  package acc(x.f) && x.f == 0 --* acc(x.f) { package old[lhs](x.f) == 1 --* false }
-}
-)"),
-            (Findings{"picks: unknown", "picks_by_a_wand: unknown", "aliases: unknown", "counts: unknown",
-                      "other_left: unknown"}));
 }
 
 }  // namespace

@@ -45,7 +45,7 @@ void Evaluator::exhale(const Nodes& clauses, Context context, Transfer transfer)
   if (!context.checked && transfer.mode == Demand::Mode::prove) context.checked = needs_check_at_use(clauses);
   // Expressions read the heap as it was at the start.
   Heap before = changes ? *transfer.heap : Heap();
-  if (changes && script_heap_ != nullptr && (transfer.heap == script_heap_ || transfer.copy == script_heap_)) {
+  if (changes && (footprints_.may_borrow(transfer.heap) || footprints_.may_borrow(transfer.copy))) {
     transfer.borrowers = {transfer.heap, &before};
     if (transfer.copy != nullptr) transfer.borrowers.push_back(transfer.copy);
   }
@@ -108,8 +108,7 @@ void Evaluator::transfer_part(const Node& node, const Context& context, const Tr
       return under(terms_.negation(condition), node[2]);
     }
     case Kind::let: {
-      const Binding binding(*context.store, node[0], value(node[1], context));
-      reasoner_.mention(context.store->at(node[0].number));
+      const Binding binding(*context.store, node[0], let_value(node, context));
       return transfer_part(node[2], context, transfer, guard);
     }
     case Kind::inhale_exhale: return transfer_part(node[context.exhaling ? 1 : 0], context, transfer, guard);
@@ -124,7 +123,11 @@ void Evaluator::transfer_part(const Node& node, const Context& context, const Tr
       unfold(node[0], context, opened);
       return exhale({node.children[1]}, context, {.heap = &opened, .mode = transfer.mode});
     }
-    case Kind::wand: return transfer_wand(node, context, transfer, guard);
+    case Kind::wand:
+      if (transfer.inhaling) check_wand(node, context);
+      transfer_access(node, context, transfer, guard);
+      if (!transfer.inhaling) check_wand(node, context);
+      return;
     default: break;
   }
   if (node.pure) return transfer_fact(node, context, transfer, guard);
@@ -138,6 +141,7 @@ void Evaluator::transfer_fact(const Node& node, const Context& context, const Tr
   const Term fact = node.kind == Kind::forall ? quantifier(node, context, &obligation) : value(node, context);
   if (node.kind != Kind::forall && !reasoner_.evident(terms_.implies(guard, fact))) reasoner_.require(fact, obligation);
   reasoner_.path.add(fact, transfer.keep_facts ? Reasoner::Role::knowledge : Reasoner::Role::lemma);
+  if (!transfer.keep_facts) reasoner_.mention(fact);
 }
 
 Term Evaluator::amount_value(const Node& node, const Context& context, bool& wildcard) {
@@ -155,8 +159,10 @@ Term Evaluator::amount_value(const Node& node, const Context& context, bool& wil
 }
 
 void Evaluator::evaluate_access(const Node& access, const Context& context, const Transfer& transfer, Claim& claim) {
-  claim.resource = &resource_of(access[0]);
-  claim.location = values(access[0].children, context);
+  claim.resource = &resource_of(location_in(access));
+  claim.location = location_of(location_in(access), context);
+  claim.size = theory_.one;
+  if (access.kind == Kind::wand) return;
   claim.size = amount_value(access[1], context, claim.wildcard);
   check(amounts_.at_least(claim.size, theory_.zero), context, "negative.permission", access[1]);
   claim.wildcard = claim.wildcard || transfer.wildcard;
@@ -196,8 +202,8 @@ void Evaluator::transfer_access(const Node& node, const Context& context, const 
       }
       return;
     }
-    const Demand needed{transfer.mode, {context.blame, "insufficient.permission", &node[0]}};
-    borrow(claim, transfer.borrowers, needed);
+    const Demand needed{transfer.mode, {context.blame, lack_of(node), &location_in(node)}};
+    footprints_.borrow(claim, transfer.borrowers);
     const Term found = transfer.heap != nullptr ? permissions_.lose(*transfer.heap, claim, needed)
                        : context.in_trigger     ? permissions_.peek(*context.heap, *claim.resource, claim.location)
                                             : permissions_.read(*context.heap, *claim.resource, claim.location, needed);

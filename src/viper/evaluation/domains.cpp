@@ -124,13 +124,15 @@ class Instantiation {
     }
   }
 
-  /// That an element is in its sequence matters only where something else asks what is in one.
+  /// That an element is in its sequence, or a value in its map's range, matters only where something else asks what is
+  /// in one.
   std::vector<std::vector<Symbol>> keys_with_membership(Term quantifier) const {
     const smt::Terms& terms = theory_.terms;
     std::vector<Symbol> membership = terms.symbols_in(quantifier);
     std::erase_if(membership, [&](Symbol symbol) {
-      return terms[symbol].name != "in" || terms[symbol].domain.size() != 2 ||
-             terms[terms[symbol].domain[1]].name != "Seq";
+      const smt::SymbolInfo& info = terms[symbol];
+      return info.name != "values" &&
+             (info.name != "in" || info.domain.size() != 2 || terms[info.domain[1]].name != "Seq");
     });
     std::vector<std::vector<Symbol>> keys;
     for (const Term pattern : terms.patterns_of(quantifier)) {

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "viper/heap/permissions.hpp"
+#include "viper/heap/footprints.hpp"
 
 namespace cairn::viper {
 
@@ -45,6 +45,9 @@ struct Context {
   bool unbounded = false;  ///< Amounts may be scaled later, so nothing may rest on their upper bound.
   bool exhaling = false;   ///< which side of `[a, b]` counts
   bool in_trigger = false;
+  bool amounts_unknown = false;  ///< `perm` and `forperm` may have any value, as in the inhaled side of a wand
+  bool frames_wand =
+      false;  ///< The heap is what a side of a wand has named, and a read outside it is the wand's fault.
 
   Demand::Mode mode() const { return checked ? Demand::Mode::prove : Demand::Mode::trust; }
 };
@@ -56,7 +59,7 @@ struct Transfer {
   Demand::Mode mode = Demand::Mode::prove;  ///< of an exhale
   bool permissions_only = false;
   bool exhaled_side = false;        ///< An inhale takes `b` for `[a, b]`.
-  bool keep_facts = true;           ///< whether the prover is told what an exhale has proved
+  bool keep_facts = true;           ///< whether the prover is told what an exhale has proved, or only its terms
   bool checks_injectivity = false;  ///< of an inhale, even in a context that is not checked
   Term scale;                       ///< of all amounts; none for 1
   bool wildcard = false;            ///< the scale is a wildcard
@@ -74,7 +77,7 @@ class Evaluator {
   Evaluator(Reasoner& reasoner, std::set<uint32_t> mapped, const Member* member = nullptr);
 
   Permissions& permissions() { return permissions_; }
-  Amounts& amounts() { return amounts_; }
+  Footprints& footprints() { return footprints_; }
 
   // expressions.cpp
   Term value(const Node& node, const Context& context);
@@ -99,7 +102,7 @@ class Evaluator {
   // wands.cpp
   void apply(const Node& wand, Context context, Heap& heap);
   /// `script` runs on `heap`, which for that time is the wand's own, and gets the heap of the left side.
-  void package(const Node& wand, Context context, Heap& heap, const std::function<void(const Heap&)>& script);
+  void package(const Node& wand, const Context& context, Heap& heap, const std::function<void(const Heap&)>& script);
 
   // termination.cpp
   Measure measure(const Nodes& clauses, const Context& context);
@@ -124,17 +127,13 @@ class Evaluator {
     std::vector<Claim> claims;
   };
 
-  /// The heap around a `package`, and what was taken from it.
-  struct Lender {
-    Heap heap;
-    std::vector<std::pair<Claim, Demand>> loans;
-  };
-
   // expressions.cpp
   void check(Term goal, const Context& context, std::string_view reason, const Node& subject);
   Demand demand(const Context& context, const Node& location) const;
   Sort sort_of(const Type* type, const Context& context) { return theory_.sort_of(*type, context.sorts); }
   Term guarded_value(Term condition, const Node& node, const Context& context);
+  Term let_value(const Node& let, const Context& context);
+  Term compute(const Node& node, const Context& context);
   Term operator_value(const Node& node, const Context& context);
   Term state_value(const Node& node, const Context& context);
   Term old_value(const Node& node, const Context& context);
@@ -155,6 +154,8 @@ class Evaluator {
   TermList bind(const Node& variables, const Context& context);
   void unbind(const Node& variables, const Context& context);
   std::vector<TermList> triggers(const Node& quantifier, Context context);
+  /// Evaluates the body, and adds a version of each trigger that the body repeats under an `unfolding`.
+  Term body_value(const Node& quantifier, const Context& context, std::vector<TermList>& triggers);
   TermList patterns(const std::vector<TermList>& triggers, const TermList& variables);
   /// With `to_prove`, the body is proved for arbitrary values, which then stay related to what is known of them.
   Term quantifier(const Node& node, const Context& context, const Obligation* to_prove = nullptr);
@@ -183,31 +184,28 @@ class Evaluator {
   Term instance(const Member& predicate, Term snapshot, TermSpan arguments);
 
   // wands.cpp
-  Claim wand_claim(const Node& wand, const Context& context);
-  /// Each side must frame itself.
+  /// The receiver of a field, the arguments of a predicate, or the holes of a wand.
+  TermList location_of(const Node& location, const Context& context);
+  Term function_hole(const Node& hole, Context context);
+  /// A value that spells out how the term depends on the variables from `first_variable` on.
+  Term quoted(Term term, uint32_t first_variable, absl::flat_hash_map<Term, Term>& done);
+  /// If the location is a wand, each side must frame itself.
   void check_wand(const Node& wand, Context context);
-  /// A proof script borrows permissions only as it takes them, so its heap does not tell how much there is.
-  void refuse_amounts_in_script(const Node& node) const;
-  Term lose_wand(const Claim& claim, const Node& wand, const Context& context, const Transfer& transfer);
-  void transfer_wand(const Node& wand, const Context& context, const Transfer& transfer, Term guard);
   /// A slot of the right side for these slots of the left side or, without a slot, the marker of an application.
   Term applied(Term snapshot, const TermList& left, std::optional<uint32_t> slot, Sort sort);
   std::vector<Heap*> borrowers_of(Heap& heap) const;
-  /// Returns the value or, for a quantified claim, the map.
-  Term take(Heap& heap, const Claim& claim, const Demand& needed);
-  std::optional<Claim> shortfall(const Heap& heap, Claim claim);
-  /// Gives the borrowers what the first of them lacks for the claim.
-  void borrow(const Claim& claim, const std::vector<Heap*>& borrowers, const Demand& needed, size_t lenders_passed = 0);
 
   Reasoner& reasoner_;
   Theory& theory_;
   smt::Terms& terms_;
   Amounts amounts_;
   Permissions permissions_;
+  Footprints footprints_;
   const Member* member_;                   ///< that is being verified
   std::vector<const Member*> unfoldings_;  ///< whose bodies are being inhaled
-  std::vector<Lender> lenders_;
-  Heap* script_heap_ = nullptr;
+  std::map<const Node*, Term> stand_ins_;  ///< for each `old[lhs]` that is an input of the hole at hand
+  /// The terms of triggers that their quantifier's body repeats in another heap, with their values there.
+  std::map<const Node*, Term> trigger_twins_;
   const Node* trigger_ = nullptr;  ///< the whole of the trigger term at hand
 };
 
@@ -224,6 +222,11 @@ class Binding {
   Store& store_;
   uint32_t number_;
 };
+
+/// The second half of the error's id, if the `acc` or the wand is not held.
+inline std::string_view lack_of(const Node& access) {
+  return access.kind == Kind::wand ? "wand.not.found" : "insufficient.permission";
+}
 
 /// Whether it has `perm` or `forperm`.
 bool asks_for_amounts(const Node& expression);

@@ -8,12 +8,17 @@ namespace cairn::viper {
 
 using smt::Op;
 
+void give_up_at(const Node& node, std::string_view use) {
+  throw GiveUp(fmt::format("line {} needs {}, which is not supported", node.place.diagnose("", "").line, use));
+}
+
 Evaluator::Evaluator(Reasoner& reasoner, std::set<uint32_t> mapped, const Member* member)
     : reasoner_(reasoner),
       theory_(reasoner.theory),
       terms_(reasoner.terms),
       amounts_(reasoner),
       permissions_(reasoner, std::move(mapped)),
+      footprints_(reasoner, permissions_),
       member_(member) {}
 
 Store Evaluator::store_of(const Member& member, TermSpan arguments) {
@@ -27,13 +32,11 @@ void Evaluator::check(Term goal, const Context& context, std::string_view reason
 }
 
 Demand Evaluator::demand(const Context& context, const Node& location) const {
-  return {context.mode(), {context.blame, "insufficient.permission", &location}};
+  const Blame blame{context.frames_wand ? "wand.not.wellformed" : context.blame.id, context.blame.place};
+  return {context.mode(), {blame, "insufficient.permission", &location}};
 }
 
-const Resource& Evaluator::resource_of(const Node& location) {
-  if (location.kind == Kind::wand) give_up_at(location, "a magic wand in 'forperm' or 'quasihavoc'");
-  return theory_.resource(*location.member);
-}
+const Resource& Evaluator::resource_of(const Node& location) { return theory_.resource(*location.member); }
 
 TermList Evaluator::values(const Nodes& nodes, const Context& context) {
   TermList results;
@@ -47,8 +50,22 @@ Term Evaluator::guarded_value(Term condition, const Node& node, const Context& c
   return result;
 }
 
+/// A call that is bound and not used is there for its postcondition, as a lemma.
+Term Evaluator::let_value(const Node& let, const Context& context) {
+  const Term bound = value(let[1], context);
+  const auto is_use = [&](const Node& node) { return node.variable == &let[0]; };
+  reasoner_.mention(bound, reasoner_.bound.size() > reasoner_.fixed && find_node(let[2], is_use) == nullptr);
+  return bound;
+}
+
 Term Evaluator::value(const Node& node, const Context& context) {
   reasoner_.budget.tick();
+  const Term result = compute(node, context);
+  if (const auto found = trigger_twins_.find(&node); found != trigger_twins_.end()) found->second = result;
+  return result;
+}
+
+Term Evaluator::compute(const Node& node, const Context& context) {
   switch (node.kind) {
     case Kind::integer: return terms_.integer(node.name);
     case Kind::boolean: return node.name == "true" ? kTrue : kFalse;
@@ -77,8 +94,7 @@ Term Evaluator::value(const Node& node, const Context& context) {
       return terms_.choice(condition, then, otherwise);
     }
     case Kind::let: {
-      const Binding binding(*context.store, node[0], value(node[1], context));
-      reasoner_.mention(context.store->at(node[0].number));
+      const Binding binding(*context.store, node[0], let_value(node, context));
       return value(node[2], context);
     }
     case Kind::forall:
@@ -119,8 +135,9 @@ Term Evaluator::operator_value(const Node& node, const Context& context) {
 Term Evaluator::state_value(const Node& node, const Context& context) {
   switch (node.kind) {
     case Kind::field:
-    case Kind::predicate: {
-      const TermList location = values(node.children, context);
+    case Kind::predicate:
+    case Kind::wand: {
+      const TermList location = location_of(node, context);
       if (context.in_trigger) return permissions_.peek(*context.heap, resource_of(node), location);
       return permissions_.read(*context.heap, resource_of(node), location, demand(context, node));
     }
@@ -130,12 +147,14 @@ Term Evaluator::state_value(const Node& node, const Context& context) {
       return instance(*node[0].member, snapshot, arguments);
     }
     case Kind::perm: {
-      refuse_amounts_in_script(node);
-      const Claim asked = node[0].kind == Kind::wand ? wand_claim(node[0], context)
-                                                     : Claim{&resource_of(node[0]), values(node[0].children, context)};
-      if (node[0].kind == Kind::wand) check_wand(node[0], context);
-      const Resource& resource = *asked.resource;
-      const TermList& location = asked.location;
+      const Resource& resource = resource_of(node[0]);
+      const TermList location = location_of(node[0], context);
+      check_wand(node[0], context);
+      if (context.amounts_unknown) {
+        const Term unknown = reasoner_.fresh("amount", smt::kReal);
+        reasoner_.assume(terms_.at_most(theory_.zero, unknown));
+        return unknown;
+      }
       const Heap& heap = context.remaining != nullptr ? *context.remaining : *context.heap;
       if (permissions_.is_mapped(resource)) reasoner_.mention(permissions_.peek(heap, resource, location));
       return permissions_.amount(heap, resource, location);
@@ -161,13 +180,15 @@ Term Evaluator::state_value(const Node& node, const Context& context) {
       apply(node[0], inside, heap);
       return value(node[1], inside);
     }
-    case Kind::wand: give_up_at(node, "a magic wand in a trigger");
+
     default: throw GiveUp(fmt::format("the expression on line {} has no value", node.place.diagnose("", "").line));
   }
 }
 
 Term Evaluator::old_value(const Node& node, const Context& context) {
+  if (const auto found = stand_ins_.find(&node); found != stand_ins_.end()) return found->second;
   Context earlier = context;
+  if (node.name != "lhs") earlier.amounts_unknown = earlier.frames_wand = false;
   earlier.remaining = nullptr;
   earlier.heap = node.name == "lhs" ? context.left : context.old;
   if (!node.name.empty() && node.name != "lhs") {

@@ -69,7 +69,7 @@ void Evaluator::unfold(const Node& access, const Context& context, Heap& heap, b
   const Claim claim = predicate_claim(access, context);
   const Demand needed = demand(context, access[0]);
   permissions_.tidy(heap);
-  borrow(claim, borrowers_of(heap), needed);
+  footprints_.borrow(claim, borrowers_of(heap));
   const Term snapshot = context.exact ? permissions_.lose(heap, claim, needed)
                                       : permissions_.read(heap, *claim.resource, claim.location, needed);
   const bool folded_here = terms_.is_application_of(snapshot, symbols.snapshot);

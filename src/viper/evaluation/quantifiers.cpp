@@ -3,11 +3,31 @@
 #include <algorithm>
 
 #include "smt/patterns.hpp"
+#include "viper/check/wand_shapes.hpp"
 #include "viper/evaluation/evaluator.hpp"
 
 namespace cairn::viper {
 
 using smt::Op;
+
+namespace {
+
+bool are_alike(const Node& a, const Node& b) {
+  return a.kind == b.kind && a.name == b.name && a.variable == b.variable && a.type == b.type &&
+         std::ranges::equal(a.children, b.children, [](const Node* x, const Node* y) { return are_alike(*x, *y); });
+}
+
+const Node* twin_under_unfolding(const Node& term, const Node& body) {
+  const Node* twin = nullptr;
+  walk(body, [&](const Node& node) {
+    const bool opens = node.kind == Kind::unfolding || node.kind == Kind::applying;
+    if (opens && twin == nullptr) twin = find_node(node[1], [&](const Node& part) { return are_alike(part, term); });
+    return !opens && twin == nullptr;
+  });
+  return twin;
+}
+
+}  // namespace
 
 TermList Evaluator::bind(const Node& variables, const Context& context) {
   TermList bound;
@@ -50,6 +70,27 @@ TermList Evaluator::patterns(const std::vector<TermList>& triggers, const TermLi
   return usable;
 }
 
+Term Evaluator::body_value(const Node& quantifier, const Context& context, std::vector<TermList>& triggers) {
+  std::vector<std::vector<const Node*>> twins;
+  for (const Node* trigger : quantifier[1].children) {
+    twins.emplace_back();
+    for (const Node* term : trigger->children) {
+      const Node* twin = twins.back().emplace_back(twin_under_unfolding(*term, quantifier[2]));
+      if (twin != nullptr) trigger_twins_[twin] = Term();
+    }
+  }
+  const Term body = value(quantifier[2], context);
+  for (size_t i = 0; i < twins.size(); ++i) {
+    TermList parts = triggers[i];
+    for (size_t j = 0; j < parts.size(); ++j) {
+      const auto found = trigger_twins_.find(twins[i][j]);
+      if (found != trigger_twins_.end() && found->second.valid()) parts[j] = found->second;
+    }
+    if (parts != triggers[i]) triggers.push_back(std::move(parts));
+  }
+  return body;
+}
+
 Term Evaluator::quantifier(const Node& node, const Context& context, const Obligation* to_prove) {
   if (reasoner_.bound.empty()) permissions_.mention_writes(*context.heap);
   // Quantifiers in a row that have no triggers get their patterns together.
@@ -58,10 +99,12 @@ Term Evaluator::quantifier(const Node& node, const Context& context, const Oblig
   while (untriggered(*row.back()) && untriggered((*row.back())[2])) row.push_back(&(*row.back())[2]);
   TermList variables;
   for (const Node* one : row) variables = joined(variables, bind((*one)[0], context));
-  TermList chosen = patterns(triggers(node, context), variables);
+  std::vector<TermList> given = triggers(node, context);
+  TermList chosen;
   Term closed;
   const Reasoner::Learned learned = reasoner_.aside(kTrue, [&] {
-    const Term body = value((*row.back())[2], context);
+    const Term body = body_value(*row.back(), context, given);
+    chosen = patterns(given, variables);
     const Op op = node.kind == Kind::forall ? Op::forall : Op::exists;
     closed = smt::quantify_with_patterns(terms_, op, variables, chosen, body, std::max(node.number, 1U));
     if (chosen.empty()) chosen = smt::infer_patterns(terms_, variables, std::array{body});
@@ -73,17 +116,21 @@ Term Evaluator::quantifier(const Node& node, const Context& context, const Oblig
 }
 
 Term Evaluator::forperm(const Node& node, Context context) {
-  refuse_amounts_in_script(node);
+  if (context.amounts_unknown) return reasoner_.fresh("forperm", smt::kBool);
   const Resource& resource = resource_of(node[1]);
   // In an exhale, the whole of it is about what is left.
   if (context.remaining != nullptr) context.heap = context.remaining;
   const Heap& heap = *context.heap;
+
   const auto instance_at = [&](const TermList* location) {
-    const TermList arguments = values(node[1].children, context);
+    const TermList arguments = location_of(node[1], context);
     TermList conditions{amounts_.positive(permissions_.amount(heap, resource, arguments))};
     for (size_t i = 0; location != nullptr && i < arguments.size(); ++i)
       conditions.push_back(theory_.equal(arguments[i], (*location)[i]));
     const Term held = terms_.all(conditions);
+
+    if (location == nullptr) reasoner_.assume(theory_.mentioned(permissions_.peek(heap, resource, arguments)));
+    if (node[1].kind == Kind::wand) reasoner_.under(held, [&] { check_wand(node[1], context); });
     const Term body = guarded_value(held, node[2], context);
     return std::pair(body.valid() ? terms_.implies(held, body) : kTrue, arguments);
   };
@@ -98,13 +145,15 @@ Term Evaluator::forperm(const Node& node, Context context) {
     return smt::quantify_with_patterns(terms_, Op::forall, variables, chosen, body.first);
   }
   // The other arguments must be well-defined even if there is no chunk.
-  for (const Node* argument : node[1].children) {
+  const Nodes& arguments = arguments_of(node[1]);
+
+  for (const Node* argument : node[1].kind == Kind::wand ? Nodes() : arguments) {
     if (std::ranges::count(node[0].children, argument->variable) == 0) value(*argument, context);
   }
   TermList instances;
   for (const Chunk& chunk : holding_of(heap, resource).chunks) {
     for (size_t i = 0; i < chunk.location.size(); ++i) {
-      const Node* variable = node[1][i].variable;
+      const Node* variable = arguments[i]->variable;
       if (std::ranges::count(node[0].children, variable) > 0) (*context.store)[variable->number] = chunk.location[i];
     }
     instances.push_back(instance_at(&chunk.location).first);
@@ -121,7 +170,7 @@ Claim Evaluator::under_steps(std::span<const Step> steps, const Context& context
     if (rest.empty()) return leaf(claim);
     const Node& node = *rest[0].node;
     if (node.kind == Kind::let) {
-      const Binding binding(*context.store, node[0], value(node[1], context));
+      const Binding binding(*context.store, node[0], let_value(node, context));
       self(self, rest.subspan(1));
     } else if (node.kind == Kind::forall || node.kind == Kind::havoc) {
       claim.variables = joined(claim.variables, bind(node[0], context));
@@ -188,12 +237,13 @@ void Evaluator::split_quantified(const Node& node, std::vector<Step>& steps, con
     case Kind::forall:
     case Kind::let: return inside(node[2]);
     case Kind::unfolding: throw GiveUp("permissions under both 'forall' and 'unfolding' cannot be assumed");
-    case Kind::wand: give_up_at(node, "a quantified magic wand");
+
     default: break;
   }
   if (transfer.inhaling && transfer.slots == nullptr)
-    permissions_.expect_unknown_values(*transfer.heap, resource_of(node[0]));
+    permissions_.expect_unknown_values(*transfer.heap, resource_of(location_in(node)));
   Claim claim = under_steps(steps, context, [&](Claim& inner) {
+    check_wand(node, context);
     evaluate_access(node, context, transfer, inner);
     inner.condition = reasoner_.narrowed(inner.condition, amounts_.positive(inner.size));
   });
@@ -205,7 +255,7 @@ void Evaluator::split_quantified(const Node& node, std::vector<Step>& steps, con
 void Evaluator::transfer_region(const Node& access, Claim claim, const Context& context, const Transfer& transfer) {
   using Mode = Demand::Mode;
   const auto demand_for = [&](Mode mode, std::string_view reason) {
-    return Demand{mode, {context.blame, reason, &access[0]}};
+    return Demand{mode, {context.blame, reason, &location_in(access)}};
   };
   const bool assumed = theory_.settings.assume_injectivity_on_inhale;
   if (transfer.inhaling) {
@@ -218,12 +268,12 @@ void Evaluator::transfer_region(const Node& access, Claim claim, const Context& 
   } else if (transfer.heap != nullptr) {
     const Mode mode = transfer.mode == Mode::assume && !assumed ? Mode::prove : transfer.mode;
     permissions_.settle_injectivity(claim, demand_for(mode, "qp.not.injective"));
-    borrow(claim, transfer.borrowers, demand_for(transfer.mode, "insufficient.permission"));
-    permissions_.lose_region(*transfer.heap, claim, demand_for(transfer.mode, "insufficient.permission"));
+    footprints_.borrow(claim, transfer.borrowers);
+    permissions_.lose_region(*transfer.heap, claim, demand_for(transfer.mode, lack_of(access)));
   } else {
     if (transfer.mode == Mode::prove && (assumed || context.checked))
       permissions_.settle_injectivity(claim, demand_for(Mode::prove, "qp.not.injective"));
-    permissions_.require_region(*context.heap, claim, demand_for(transfer.mode, "insufficient.permission"));
+    permissions_.require_region(*context.heap, claim, demand_for(transfer.mode, lack_of(access)));
   }
   if (transfer.claims != nullptr) transfer.claims->push_back(std::move(claim));
 }
@@ -233,13 +283,15 @@ void Evaluator::havoc(const Node& statement, const Context& context, Heap& heap)
   if (statement[0].children.empty()) {
     const Term guard = value(statement[1], context);
     return reasoner_.under(guard, [&] {
-      permissions_.havoc(heap, {&resource, values(statement[2].children, context), theory_.one, guard});
+      check_wand(statement[2], context);
+      permissions_.havoc(heap, {&resource, location_of(statement[2], context), theory_.one, guard});
     });
   }
   const Node condition{.kind = Kind::implication, .children = {statement.children[1]}};
   const Claim claim = under_steps(std::array{Step{&statement}, Step{&condition}}, context, [&](Claim& inner) {
     inner.resource = &resource;
-    inner.location = values(statement[2].children, context);
+    check_wand(statement[2], context);
+    inner.location = location_of(statement[2], context);
     inner.size = theory_.one;
   });
   if (claim.resource == nullptr) return;

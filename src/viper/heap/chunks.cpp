@@ -67,23 +67,8 @@ Term Permissions::value_among(const std::vector<Chunk>& chunks, const std::vecto
   return amounts_.refined(value);
 }
 
-Term Permissions::forget_values(std::vector<Chunk>& chunks, const Claim& claim) {
-  const Term unknown = reasoner_.fresh("value", claim.resource->value);
-  for (Chunk& chunk : chunks) {
-    chunk.value =
-        terms_.choice(terms_.both(claim.guard, same_location(chunk.location, claim.location)), unknown, chunk.value);
-  }
-  return unknown;
-}
-
 void Permissions::gain_chunk(std::vector<Chunk>& chunks, const Claim& claim, Term value, bool bounded) {
   const Term size = claim.wildcard ? reasoner_.fresh_amount() : claim.size;
-  if (claim.resource->is_wand) {
-    TermList others;
-    for (const Chunk& chunk : chunks)
-      others.push_back(terms_.both(same_location(chunk.location, claim.location), amounts_.positive(chunk.amount)));
-    value = terms_.choice(terms_.any(others), forget_values(chunks, claim), value);
-  }
   auto own = std::ranges::find_if(
       chunks, [&](const Chunk& chunk) { return reasoner_.evident(same_location(chunk.location, claim.location)); });
   if (own == chunks.end()) {
@@ -161,7 +146,7 @@ Term Permissions::lose_chunk(std::vector<Chunk>& chunks, const Claim& claim, con
     chunk.doubtful = !terms_.value_of(chunk.amount);
   }
   std::erase_if(chunks, [&](const Chunk& chunk) { return chunk.amount == theory_.zero; });
-  if (claim.resource->is_wand) forget_values(chunks, claim);
+
   return value;
 }
 

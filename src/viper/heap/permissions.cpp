@@ -77,6 +77,8 @@ void Permissions::write(Heap& heap, const Resource& resource, const TermList& lo
 
 void Permissions::gain(Heap& heap, const Claim& claim, Term value, bool bounded) {
   const Resource& resource = *claim.resource;
+  if (resource.is_wand)
+    return gain_wand(heap[resource.number], claim, value.valid() ? value : reasoner_.fresh("wand", resource.value));
   if (!is_mapped(resource)) {
     return gain_chunk(heap[resource.number].chunks, claim,
                       value.valid() ? value : reasoner_.fresh("value", resource.value), bounded);
@@ -105,7 +107,10 @@ void Permissions::gain_new(Heap& heap, const Resource& field, Term object) {
 
 Term Permissions::lose(Heap& heap, const Claim& claim, const Demand& demand) {
   const Resource& resource = *claim.resource;
-  if (!is_mapped(resource)) return lose_chunk(heap[resource.number].chunks, claim, demand);
+  if (!is_mapped(resource)) {
+    std::vector<Chunk>& chunks = heap[resource.number].chunks;
+    return resource.is_wand ? lose_wand_chunk(chunks, claim, demand) : lose_chunk(chunks, claim, demand);
+  }
   const Term value = read(heap, resource, claim.location, {});
   reasoner_.mention(value);
   lose_region(heap, claim, demand);
@@ -117,9 +122,8 @@ void Permissions::absorb(Heap& heap, const Heap& other) {
     const Resource& resource = theory_.resource(number);
     for (const Chunk& chunk : holding.chunks) {
       const Term guard = reasoner_.narrowed(kTrue, amounts_.positive(chunk.amount));
-      reasoner_.under(guard, [&, &own = heap[number]] {
-        const Term size = amounts_.refined(chunk.amount);
-        gain_chunk(own.chunks, {&resource, chunk.location, size, guard}, chunk.value, true);
+      reasoner_.under(guard, [&] {
+        gain(heap, {&resource, chunk.location, amounts_.refined(chunk.amount), guard}, chunk.value, true);
       });
     }
     if (holding.shares.empty()) continue;
@@ -130,7 +134,12 @@ void Permissions::absorb(Heap& heap, const Heap& other) {
     }
     expect_values(heap, resource, holding.values);
     const Term added = amounts_.positive(held(holding.shares, resource, resource.location));
-    reasoner_.assume(agreement(resource, added, own.values, holding.values));
+    if (resource.is_wand) {
+      const Term had = amounts_.positive(held(own.shares, resource, resource.location));
+      forget_where(own, resource, kTrue, terms_.both(had, added));
+    } else {
+      reasoner_.assume(agreement(resource, added, own.values, holding.values));
+    }
     for (const Share& share : holding.shares) add_share(own.shares, share);
     if (!resource.is_field) continue;
     const Term pattern = terms_.pattern(std::array{theory_.lookup(resource, own.values, resource.location)});
@@ -168,11 +177,19 @@ void Permissions::sweep(Heap& heap) {
 void Permissions::havoc(Heap& heap, const Claim& claim) {
   const Resource& resource = *claim.resource;
   Holding& holding = heap[resource.number];
-  forget_values(holding.chunks, claim);
-  if (holding.shares.empty()) return;
+  Term unknown;
+  for (Chunk& chunk : holding.chunks) {
+    if (!unknown.valid() || resource.is_wand) unknown = reasoner_.fresh("value", resource.value);
+    const Term here = terms_.both(claim.guard, same_location(chunk.location, claim.location));
+    chunk.value = terms_.choice(here, unknown, chunk.value);
+  }
+  if (!holding.shares.empty()) forget_where(holding, resource, claim.guard, covers(claim));
+}
+
+void Permissions::forget_where(Holding& holding, const Resource& resource, Term guard, Term where) {
   const Term before = std::exchange(holding.values, reasoner_.fresh("values", resource.map));
-  reasoner_.assume(agreement(resource, terms_.negation(covers(claim)), holding.values, before));
-  if (claim.guard != kTrue) holding.values = terms_.name(terms_.choice(claim.guard, holding.values, before));
+  reasoner_.assume(agreement(resource, terms_.negation(where), holding.values, before));
+  if (guard != kTrue) holding.values = reasoner_.name(terms_.choice(guard, holding.values, before));
 }
 
 void Permissions::havoc_all(Heap& heap, const Resource& resource) {

@@ -38,6 +38,7 @@ class Permissions {
 
   // permissions.cpp
   bool is_mapped(const Resource& resource) const { return mapped_.contains(resource.number); }
+  Term same_location(TermSpan a, TermSpan b);
   Term amount(const Heap& heap, const Resource& resource, TermSpan location);
   /// Needs some positive amount.
   Term read(const Heap& heap, const Resource& resource, const TermList& location, const Demand& demand);
@@ -74,6 +75,8 @@ class Permissions {
   void settle_injectivity(const Claim& claim, const Demand& demand);
   /// Over the resource's location variables.
   Term covers(const Claim& claim);
+  /// The same permissions, with a variable for each part of the location.
+  Claim by_location(const Claim& claim);
   /// That two maps are equal wherever a condition over the location variables holds.
   Term agreement(const Resource& resource, Term where, Term a, Term b);
 
@@ -83,7 +86,8 @@ class Permissions {
 
  private:
   void meet(Term goal, const Demand& demand);
-  Term same_location(TermSpan a, TermSpan b);
+  /// If the guard holds, makes a map's values unknown where a condition over the location variables does.
+  void forget_where(Holding& holding, const Resource& resource, Term guard, Term where);
 
   // chunks.cpp
   /// The positions of chunks that together have `need` at the location or, without that, some positive amount.
@@ -91,8 +95,7 @@ class Permissions {
                                 const Demand& demand);
   Term value_among(const std::vector<Chunk>& chunks, const std::vector<uint32_t>& positions, const Resource& resource,
                    TermSpan location);
-  /// Returns the unknown value that the claim's location now has.
-  Term forget_values(std::vector<Chunk>& chunks, const Claim& claim);
+
   void gain_chunk(std::vector<Chunk>& chunks, const Claim& claim, Term value, bool bounded);
   Term lose_chunk(std::vector<Chunk>& chunks, const Claim& claim, const Demand& demand);
   void merge_aliases(std::vector<Chunk>& chunks, std::vector<uint32_t>& positions, const Claim& claim);
@@ -105,6 +108,10 @@ class Permissions {
   void add_share(std::vector<Share>& shares, const Share& share);
   void meet_for_all(const Claim& claim, Term goal, const Demand& demand);
   Term for_all(const Claim& claim, Term body, TermList more_patterns = {});
+
+  // wand_instances.cpp
+  void gain_wand(Holding& holding, const Claim& claim, Term value);
+  Term lose_wand_chunk(std::vector<Chunk>& chunks, const Claim& claim, const Demand& demand);
 
   // writes.cpp
   Term updated(const Resource& field, Term map, Term receiver, Term value);

@@ -79,6 +79,19 @@ const Region& Permissions::region_of(const Claim& claim) {
 
 Term Permissions::covers(const Claim& claim) { return region_of(claim).contains; }
 
+Claim Permissions::by_location(const Claim& claim) {
+  const Resource& resource = *claim.resource;
+  const Region& region = region_of(claim);
+  Claim plain{.resource = &resource, .guard = claim.guard, .wildcard = claim.wildcard};
+  for (const Term part : resource.location)
+    plain.variables.push_back(terms_.variable(kRegionVariables + count(plain.variables), terms_.sort_of(part)));
+  plain.location = plain.variables;
+  const auto moved = [&](Term term) { return terms_.substitute(term, resource.location, plain.variables); };
+  plain.condition = moved(region.contains);
+  plain.size = moved(terms_.substitute(claim.size, claim.variables, region.inverse));
+  return plain;
+}
+
 Share Permissions::share_of(const Claim& claim) {
   const Region& region = region_of(claim);
   if (claim.wildcard) return {claim.guard, region.contains, reasoner_.fresh_amount(claim.resource->location), {1}};
@@ -217,7 +230,12 @@ void Permissions::gain_share(Heap& heap, const Claim& claim, Term map, bool boun
   const Resource& resource = *claim.resource;
   Holding& holding = heap[resource.number];
   const Share share = share_of(claim);
-  if (map.valid() && map != holding.values) reasoner_.assume(agreement(resource, share.region, holding.values, map));
+  if (resource.is_wand && !holding.shares.empty()) {
+    const Term had = amounts_.positive(held(holding.shares, resource, resource.location));
+    forget_where(holding, resource, claim.guard, terms_.both(share.region, had));
+  } else if (map.valid() && map != holding.values) {
+    reasoner_.assume(agreement(resource, share.region, holding.values, map));
+  }
   if (resource.is_field) {
     Term facts = terms_.negation(terms_.equal(claim.location[0], theory_.null));
     if (!claim.patterns.empty() && claim.patterns != region_of(claim).patterns) {
@@ -276,6 +294,7 @@ void Permissions::lose_region(Heap& heap, const Claim& claim, const Demand& dema
   holding.stale = holding.stale || !some_left;
   share.times = -share.times;
   add_share(holding.shares, share);
+  if (resource.is_wand && !holding.shares.empty()) forget_where(holding, resource, claim.guard, share.region);
 }
 
 }  // namespace cairn::viper

@@ -22,6 +22,7 @@ Definition::Definition(Reasoner& reasoner, const Member& member, bool checked, b
   for (const Node* parameter : member.parameters)
     parameters_.push_back(reasoner.bind(theory_.sort_of(*parameter->type)));
   variables_ = reasoner.bound;
+  reasoner.fixed = count(variables_);
   store_ = Evaluator::store_of(member, parameters_);
   reasoner.watched = [this] {
     Reasoner::Watched shown{{"null", theory_.null}};

@@ -51,6 +51,7 @@ class Executor {
   void refute(const Node& statement);
   void package(const Node& statement);
   void run_script(const Node& statement);
+  void branch_in_script(const Node& statement);
   Term fresh(const Node& variable);
 
   Reasoner& reasoner_;

@@ -28,6 +28,7 @@ class Joiner {
                               terms_.choice(first_, other->second.reached, label.reached)};
       }
     }
+    for (size_t i = 0; i < a.lenders.size(); ++i) state.lenders.push_back(heap(a.lenders[i], b.lenders[i]));
     state.point = reasoner_.path.here();
     state.turns.assign(a.turns.begin(), std::ranges::mismatch(a.turns, b.turns).in1);
     return state;
@@ -58,7 +59,8 @@ class Joiner {
   /// out, and the rest gets bounds, which Z3 can add up: its two values if they are constants, and otherwise, once the
   /// row has some length, the direction in which the number has moved.
   Term value(Term a, Term b) {
-    if (a == b || terms_.sort_of(a) != smt::kInt) return terms_.choice(first_, a, b);
+    // In a proof script, values depend on the left side, and so cannot have bounds as axioms.
+    if (a == b || terms_.sort_of(a) != smt::kInt || !reasoner_.bound.empty()) return terms_.choice(first_, a, b);
     const smt::LinearForm left = terms_.linear_form(a);
     smt::LinearForm shared;
     std::ranges::copy_if(terms_.linear_form(b).parts, std::back_inserter(shared.parts),
@@ -104,7 +106,7 @@ class Joiner {
       if (!holding.values.valid()) {
         holding.values = other.values;
       } else if (other.values.valid() && other.values != holding.values) {
-        holding.values = terms_.name(terms_.choice(first_, holding.values, other.values));
+        holding.values = reasoner_.name(terms_.choice(first_, holding.values, other.values));
       }
     }
     return both;

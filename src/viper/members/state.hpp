@@ -10,7 +10,8 @@ struct State {
   Heap heap;
   Labels labels;
   smt::Path::Point point;
-  std::vector<Turn> turns;  ///< those that all its paths have taken
+  std::vector<Turn> turns;    ///< those that all its paths have taken
+  std::vector<Heap> lenders;  ///< at a branch in a proof script, what is left of the heaps around it
 };
 
 /// For each number that a join has named, how many joins in a row it comes from.

@@ -27,10 +27,9 @@ void Executor::execute(const Node& statement) {
     case Kind::assume: {
       const bool assumed = statement.kind == Kind::assume;
       Heap scratch = state_.heap;
-      return evaluator_.exhale(operands, at_operand(assumed ? "inhale.failed" : "assert.failed"),
-                               {.heap = &scratch,
-                                .mode = assumed ? Demand::Mode::assume : Demand::Mode::prove,
-                                .copy = assumed ? nullptr : &state_.heap});
+      return evaluator_.exhale(
+          operands, at_operand(assumed ? "inhale.failed" : "assert.failed"),
+          {.heap = &scratch, .mode = assumed ? Demand::Mode::assume : Demand::Mode::prove, .copy = &state_.heap});
     }
     case Kind::refute: return refute(statement);
     case Kind::fold: return evaluator_.fold(statement[0], context("fold.failed", &statement.place), state_.heap);
@@ -68,13 +67,35 @@ void Executor::package(const Node& statement) {
 void Executor::run_script(const Node& statement) {
   if (statement.kind == Kind::block) {
     for (const Node* part : statement.children) run_script(*part);
-  } else if (statement.kind == Kind::branch || statement.kind == Kind::havoc || statement.kind == Kind::refute) {
-    give_up_at(statement, "this kind of statement in the proof script of a magic wand");
-  } else if (statement.kind == Kind::assume && !statement[0].pure) {
-    give_up_at(statement, "'assume' of a permission in the proof script of a magic wand");
-  } else {
+  } else if (statement.kind == Kind::branch) {
+    branch_in_script(statement);
+  } else if (!reasoner_.path.contradictory()) {
     execute(statement);
   }
+}
+
+void Executor::branch_in_script(const Node& statement) {
+  const Term condition = evaluator_.value(statement[0], context("if.failed", &statement[0].place));
+  reasoner_.mention(condition);
+  Footprints& footprints = evaluator_.footprints();
+  state_.point = reasoner_.path.here();
+  state_.lenders = footprints.lenders();
+  const State before = state_;
+  std::vector<State> ends;
+  for (const bool taken : {true, false}) {
+    state_ = before;
+    footprints.lenders() = before.lenders;
+    reasoner_.path.go_to(before.point);
+    const Term holds = taken ? condition : terms_.negation(condition);
+    reasoner_.path.add(holds, Reasoner::Role::condition);
+    state_.turns.push_back({&statement, taken});
+    footprints.lend_under(holds, [&] { run_script(statement[taken ? 1 : 2]); });
+    state_.point = reasoner_.path.here();
+    state_.lenders = footprints.lenders();
+    ends.push_back(std::move(state_));
+  }
+  state_ = join(reasoner_, ends[0], ends[1], joins_);
+  footprints.lenders() = std::exchange(state_.lenders, {});
 }
 
 TermList Executor::receivers(const Node& statement, const Context& context) {
@@ -148,17 +169,18 @@ void Executor::refute(const Node& statement) {
   const size_t failures = reasoner_.failures.size();
   const unsigned most = std::exchange(reasoner_.most_failures, failures + 1);
   reasoner_.path.add(kTrue, Reasoner::Role::condition);
-  State scratch = state_;
-  Context inside = context("assert.failed", &statement[0].place);
-  inside.store = &scratch.store;
+  const size_t depth = reasoner_.bound.size();
+  State before = state_;
   try {
     // An evaluator of its own, since the failure leaves it in the middle of its work.
-    Evaluator(evaluator_).exhale(statement.children, inside, {.heap = &scratch.heap});
+    Evaluator(evaluator_)
+        .exhale(statement.children, context("assert.failed", &statement[0].place), {.heap = &state_.heap});
   } catch (const EnoughErrors&) {
     (reasoner_.failures.back().at_limit ? refutation.at_limit : refutation.refuted) = true;
     reasoner_.failures.pop_back();
-    reasoner_.bound.clear();
+    reasoner_.bound.resize(depth);
   }
+  state_ = std::move(before);
   reasoner_.most_failures = most;
   reasoner_.path.go_to(start);
 }

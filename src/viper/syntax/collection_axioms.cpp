@@ -215,7 +215,7 @@ constexpr std::string_view kMapAxioms = R"(domain Map#[K, V] {
     forall m: Map[K, V], v: V :: {v in range(m)}
       v in range(m) ==> Map#key_witness(m, v) in m && same#(m[Map#key_witness(m, v)], v)
   }
-  axiom { forall m: Map[K, V], k: K :: {range(m), m[k]} {range(m), k in m} k in m ==> m[k] in range(m) }
+  axiom { forall m: Map[K, V], k: K :: {m[k]} {range(m), k in m} k in m ==> m[k] in range(m) }
   axiom {
     forall m: Map[K, V], n: Map[K, V] :: {equal#(m, n)}
       equal#(m, n) ? same#(m, n) : !same#(m, n) &&

@@ -36,6 +36,7 @@ constexpr auto kSituations = std::to_array<Wording>({
     {"refute.failed", "this refutation"},
     {"termination.failed", "termination"},
     {"unfold.failed", "this unfold"},
+    {"wand.not.wellformed", "evaluating this magic wand by itself"},
     {"while.failed", "this condition"},
 });
 

@@ -50,17 +50,19 @@ void Reasoner::generalise(const Learned& learned, const TermList& variables, con
   assume({close(learned.knowledge), close(learned.licences)});
 }
 
-void Reasoner::mention(Term term) {
+void Reasoner::mention(Term term, bool always) {
+  const auto is_fixed = [&](Term variable) { return terms[variable].data < fixed; };
   absl::flat_hash_set<Term> seen;
   for (TermList open{term}; !open.empty();) {
     const Term part = open.back();
     open.pop_back();
     const smt::Terms::Node& node = terms[part];
-    if (node.arguments.empty() || node.op >= smt::Op::forall || !seen.insert(part).second) continue;
-    if (node.op == smt::Op::apply) {
-      if (node.free == 0) assume(theory.mentioned(part));
-    } else {
+    if (node.op >= smt::Op::forall || !seen.insert(part).second) continue;
+    if (node.op != smt::Op::apply) {
       open.insert(open.end(), node.arguments.begin(), node.arguments.end());
+    } else if (node.arguments.empty() ? !terms[Symbol{node.data}].never_triggers
+                                      : always || std::ranges::all_of(terms.free_variables(part), is_fixed)) {
+      assume(theory.mentioned(part));
     }
   }
 }
@@ -119,6 +121,14 @@ std::optional<std::vector<uint32_t>> Reasoner::needed_for(size_t switches, const
 
 Term Reasoner::fresh(std::string_view name, Sort sort) {
   return terms.fresh({.name = std::string(name), .range = sort, .never_triggers = true}, bound);
+}
+
+Term Reasoner::name(Term term) {
+  if (terms[term].free == 0) return terms.name(term);
+  const TermList variables = terms.free_variables(term);
+  const Term named = terms.fresh({.name = "named", .range = terms.sort_of(term), .never_triggers = true}, variables);
+  terms.add_axiom(terms.for_all(variables, named, terms.equal(named, term), 0));
+  return named;
 }
 
 Term Reasoner::fresh_amount(TermSpan location) {

@@ -49,7 +49,8 @@ class Reasoner {
   smt::Terms& terms;
   Budget& budget;
   smt::Path path;
-  TermList bound;  ///< the variables of the enclosing quantifiers and function
+  TermList bound;      ///< the variables of the enclosing function, packages and quantifiers, in this order
+  uint32_t fixed = 0;  ///< how many of them are not those of quantifiers
   std::vector<Failure> failures;
   unsigned most_failures;
   std::function<Watched()> watched;  ///< what a counterexample shows
@@ -57,8 +58,9 @@ class Reasoner {
 
   void assume(Term fact) { path.add(fact, Role::knowledge); }
   void assume(const Learned& learned);
-  /// Shows the prover the applications in a term, so that they can trigger quantifiers.
-  void mention(Term term);
+  /// Shows the prover the applications in a term, so that they can trigger quantifiers. Those with a quantifier's
+  /// variable are left out unless they are wanted `always`, since each would be a quantifier of its own.
+  void mention(Term term, bool always = false);
   bool evident(Term formula) const { return path.evident(formula); }
   /// `a && b`, or `a` if `b` is evident.
   Term narrowed(Term a, Term b) { return evident(b) ? a : terms.both(a, b); }
@@ -74,6 +76,8 @@ class Reasoner {
 
   /// A new value, which may depend on the bound variables.
   Term fresh(std::string_view name, Sort sort);
+  /// A new value that is equal to the term, and can stand for it in a pattern.
+  Term name(Term term);
   /// A new positive amount, which may depend on the location too.
   Term fresh_amount(TermSpan location = {});
   Term bind(Sort sort) { return bound.emplace_back(terms.variable(count(bound), sort)); }

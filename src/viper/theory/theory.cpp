@@ -2,15 +2,17 @@
 
 #include <algorithm>
 
+#include "viper/check/wand_shapes.hpp"
+
 namespace cairn::viper {
 
 namespace {
 
-/// Calls `visit` on each `acc` whose permission an assertion transfers, and tells whether it is under a quantifier.
+/// Calls `visit` on each `acc` or wand that an assertion transfers, and tells whether it is under a quantifier.
 template <class Visitor>
 void for_each_access(const Node& assertion, bool quantified, const Visitor& visit) {
-  if (assertion.pure || assertion.kind == Kind::wand) return;
-  if (assertion.kind == Kind::access) return visit(assertion, quantified);
+  if (assertion.pure) return;
+  if (assertion.kind == Kind::access || assertion.kind == Kind::wand) return visit(assertion, quantified);
   if (assertion.kind == Kind::unfolding) return for_each_access(assertion[1], quantified, visit);
   for (const Node* child : assertion.children) {
     for_each_access(*child, quantified || assertion.kind == Kind::forall, visit);
@@ -33,8 +35,19 @@ bool sides_name_other_permissions(const Nodes& assertions) {
 /// Adds the resources over which an assertion quantifies or, with `all`, that it names.
 void add_resources(const Node& assertion, bool all, std::set<uint32_t>& resources) {
   for_each_access(assertion, all, [&](const Node& access, bool quantified) {
-    if (quantified) resources.insert(access[0].member->number);
+    if (quantified) resources.insert(location_in(access).member->number);
   });
+}
+
+/// Whether a chunk's location gives each variable of the `forperm` its value.
+bool names_whole_arguments(const Node& forperm) {
+  const Nodes& variables = forperm[0].children;
+  const Nodes& arguments = arguments_of(forperm[1]);
+  const auto is_variable = [&](const Node& node) { return std::ranges::count(variables, node.variable) > 0; };
+  return std::ranges::all_of(
+             variables, [&](const Node* one) { return std::ranges::count(arguments, one, &Node::variable) > 0; }) &&
+         std::ranges::all_of(
+             arguments, [&](const Node* one) { return is_variable(*one) || find_node(*one, is_variable) == nullptr; });
 }
 
 /// The assertions whose values a member keeps in slots.
@@ -72,10 +85,9 @@ std::set<uint32_t> mapped_resources(const Member& member) {
       const auto is_bound = [&](const Node& name) {
         return std::ranges::count(quantifier[0].children, name.variable) > 0;
       };
-      if ((part.kind == Kind::field || part.kind == Kind::predicate) && find_node(part, is_bound) != nullptr) {
-        mapped.insert(part.member->number);
-      }
-      return true;
+      const bool is_location = part.kind == Kind::field || part.kind == Kind::predicate || part.kind == Kind::wand;
+      if (is_location && find_node(part, is_bound) != nullptr) mapped.insert(part.member->number);
+      return part.kind != Kind::wand;
     });
   };
   while (!open.empty()) {
@@ -86,8 +98,10 @@ std::set<uint32_t> mapped_resources(const Member& member) {
       if (node.kind == Kind::unfolding || node.kind == Kind::fold || node.kind == Kind::unfold) use(*node[0][0].member);
       if (node.kind == Kind::forall) add_resources(node, false, mapped);
       if (node.kind == Kind::forall || node.kind == Kind::exists) add_triggering(node);
-      if (node.kind == Kind::havoc && !node[0].children.empty() && node[2].member != nullptr) {
-        mapped.insert(node[2].member->number);
+      if (node.kind == Kind::havoc && !node[0].children.empty()) mapped.insert(node[2].member->number);
+      if (node.kind == Kind::forperm && !names_whole_arguments(node)) mapped.insert(node[1].member->number);
+      if (node.kind == Kind::wand) {
+        for (Node* side : node.children) add_two_sided({side});
       }
       return true;
     });
@@ -101,7 +115,7 @@ Theory::Theory(const Program& whole, const Dependencies& graph, const Settings& 
       settings(chosen),
       ref(terms.sort("Ref")),
       snapshot(terms.sort("Snapshot#")),
-      null(terms.fresh({.name = "null", .range = ref})),
+      null(terms.fresh({.name = "null", .range = ref, .never_triggers = true})),
       zero(terms.number({0}, smt::kReal)),
       one(terms.number({1}, smt::kReal)) {
   for (const Domain& domain : program.domains) {
@@ -206,7 +220,7 @@ Layout Theory::layout_of(const Nodes& assertions) {
   }
   for (const Node* assertion : assertions) {
     for_each_access(*assertion, false, [&](const Node& access, bool /*quantified*/) {
-      const Resource& accessed = resource(*access[0].member);
+      const Resource& accessed = resource(*location_in(access).member);
       if (in_maps.contains(accessed.number)) return;
       layout.slot_of_access[&access] = count(layout.sorts);
       layout.sorts.push_back(accessed.value);

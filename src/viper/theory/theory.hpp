@@ -41,8 +41,8 @@ struct Resource {
   Symbol update;  ///< map, location, value
 };
 
-/// The values under an assertion, as a flat list of slots. Each `acc` has one, except that all those of a resource
-/// over which the assertion quantifies share one, which holds a map.
+/// The values under an assertion, as a flat list of slots. Each `acc` or wand has one, except that all those of a
+/// resource over which the assertion quantifies share one, which holds a map.
 struct Layout {
   /// An inhale may name other locations than an exhale, or name them in another order. Then a value can only be found
   /// by its location, so every slot is a map.
@@ -144,6 +144,9 @@ class Theory {
   absl::flat_hash_map<std::pair<uint32_t, std::vector<Sort>>, Symbol> domain_functions_;
   absl::flat_hash_map<std::pair<std::string_view, std::vector<Sort>>, Symbol> operations_;
 };
+
+/// The field or predicate of an `acc`. A wand is its own.
+inline const Node& location_in(const Node& access) { return access.kind == Kind::wand ? access : access[0]; }
 
 /// Whether the assertion has a part `[a, b]`.
 bool is_two_sided(const Node& assertion);
