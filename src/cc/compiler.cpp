@@ -1,10 +1,9 @@
 #include "cc/compiler.hpp"
 
-#include <clang/Basic/DiagnosticDriver.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/Utils.h>
-#include <clang/Tooling/JSONCompilationDatabase.h>
+#include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/Module.h>
@@ -12,7 +11,12 @@
 
 #include <filesystem>
 
+#include "cc/driver/command_line.hpp"
+#include "cc/driver/file_system.hpp"
+#include "cc/driver/objects.hpp"
+#include "cc/driver/preprocessing.hpp"
 #include "cc/string_functions.hpp"
+#include "program/compiler_reply.hpp"
 #include "support/process.hpp"
 #include "support/source.hpp"
 
@@ -22,23 +26,13 @@ namespace {
 
 constexpr const char* kStringFunctionsFile = "<string.h>";
 
-struct Unit {
-  std::string file;
-  std::string directory;
-  std::vector<std::string> arguments;
-  std::optional<std::string> text;  ///< in place of what the file holds
-  bool foreign_flags = false;       ///< They were meant for another compiler, so unknown ones are passed over.
-};
-
 class FirstError : public clang::DiagnosticConsumer {
  public:
   explicit FirstError(const Unit& unit) : unit_(&unit) {}
 
   // NOLINTNEXTLINE(readability-identifier-naming): Clang's name
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& info) override {
-    const bool unknown_flag = info.getID() == clang::diag::err_drv_unknown_argument ||
-                              info.getID() == clang::diag::err_drv_unknown_argument_with_suggestion;
-    if (level < clang::DiagnosticsEngine::Error || error_ || (unknown_flag && unit_->foreign_flags)) return;
+    if (level < clang::DiagnosticsEngine::Error || error_) return;
     llvm::SmallString<128> message;
     info.FormatDiagnostic(message);
     error_ = Diagnostic{.id = std::string(kUsageError), .message = message.str().str(), .file = unit_->file};
@@ -46,7 +40,7 @@ class FirstError : public clang::DiagnosticConsumer {
     const clang::SourceManager& sources = info.getSourceManager();
     const clang::PresumedLoc place = sources.getPresumedLoc(sources.getFileLoc(info.getLocation()), false);
     error_->id = kSyntaxError;
-    error_->file = place.getFilename();
+    error_->file = std::filesystem::path(unit_->directory) / place.getFilename();
     error_->line = place.getLine();
     error_->column = place.getColumn();
   }
@@ -60,73 +54,60 @@ class FirstError : public clang::DiagnosticConsumer {
   std::optional<Diagnostic> error_;
 };
 
-std::unique_ptr<llvm::Module> compile_unit(llvm::LLVMContext& context, const Unit& unit) {
-  // Programs from before C99 still compile with GCC, so what Clang treats as an error by default is let through.
-  std::vector<const char*> arguments{"clang", "-resource-dir", CAIRN_CLANG_RESOURCES, "-fcommon", "-x", "c"};
-  if (!unit.directory.empty()) arguments.insert(arguments.end(), {"-working-directory", unit.directory.c_str()});
-  for (const std::string& argument : unit.arguments) arguments.push_back(argument.c_str());
-  arguments.insert(arguments.end(), {"-O0", "-g", "-Wno-everything", "-w", "-fno-sanitize=all"});
+/// Whatever is learned from the syntax has to end up in the module, since a build keeps nothing else of a file.
+class CodeGeneration : public clang::EmitLLVMOnlyAction {
+ public:
+  using EmitLLVMOnlyAction::EmitLLVMOnlyAction;
 
-  FirstError errors(unit);
+ protected:
+  // NOLINTNEXTLINE(readability-identifier-naming): Clang's name
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
+                                                        llvm::StringRef file) override {
+    keep_standard_functions(compiler.getPreprocessor());
+    return EmitLLVMOnlyAction::CreateASTConsumer(compiler, file);
+  }
+};
+
+std::shared_ptr<clang::CompilerInvocation> invocation_of(const Unit& unit, llvm::vfs::FileSystem& files,
+                                                         FirstError& errors) {
+  const CommandLine command(unit, files);
+  if (command.language() != "C")
+    throw InputError(kUsageError, "the flags make this " + std::string(command.language()) + ", and not C", unit.file);
+  const std::vector<std::string> flags = command.clang_flags();
+  const std::string input = unit.text ? "-" : as_operand(command.input());
+  std::vector<const char*> arguments{"clang", "-resource-dir", CAIRN_CLANG_RESOURCES, "-fcommon"};
+  for (const std::string& flag : flags) arguments.push_back(flag.c_str());
+  // Programs from before C99 still compile with GCC, so what Clang treats as an error by default is let through.
+  arguments.insert(arguments.end(), {"-O0", "-g", "-Wno-everything", "-w", "-x", "c", input.c_str()});
+
   clang::CreateInvocationOptions options;
   const auto driver_options = llvm::makeIntrusiveRefCnt<clang::DiagnosticOptions>();
   options.Diags = clang::CompilerInstance::createDiagnostics(driver_options.get(), &errors, false);
+  options.VFS = &files;
   options.RecoverOnError = true;
-  const std::shared_ptr<clang::CompilerInvocation> invocation = clang::createInvocation(arguments, options);
+  std::shared_ptr<clang::CompilerInvocation> invocation = clang::createInvocation(arguments, options);
   errors.rethrow();
   if (!invocation) throw InputError(kUsageError, "the compiler's flags do not describe one compilation", unit.file);
   if (invocation->getLangOpts().CPlusPlus) throw InputError(kUsageError, "this is C++, and not C", unit.file);
+  // For `__has_feature`. These two add their checks in a pass, which does not run.
+  invocation->getLangOpts().Sanitize.set(clang::SanitizerKind::Address, command.has_sanitizer("address"));
+  invocation->getLangOpts().Sanitize.set(clang::SanitizerKind::Thread, command.has_sanitizer("thread"));
+  // A precompiled header is of another Clang or not yet built, and CMake names its source too.
+  if (clang::PreprocessorOptions& headers = invocation->getPreprocessorOpts(); !headers.Includes.empty())
+    headers.ImplicitPCHInclude.clear();
   invocation->getDependencyOutputOpts() = clang::DependencyOutputOptions();
   invocation->getDiagnosticOpts().ShowCarets = false;
+  invocation->getCodeGenOpts().DebugPrefixMap.clear();
+  if (const auto directory = files.getCurrentWorkingDirectory())
+    invocation->getCodeGenOpts().DebugCompilationDir = *directory;
   invocation->getCodeGenOpts().DisableLLVMPasses = true;
   invocation->getCodeGenOpts().VerifyModule = false;
   invocation->getCodeGenOpts().SanitizeAddressUseAfterScope = true;  // keeps the marks of scopes at -O0
-  if (unit.text) {
-    invocation->getFrontendOpts().Inputs = {
-        {llvm::MemoryBufferRef(*unit.text, unit.file), clang::InputKind(clang::Language::C)}};
-  }
-  if (unit.file == kStringFunctionsFile) invocation->getCodeGenOpts().setDebugInfo(llvm::codegenoptions::NoDebugInfo);
-
-  clang::CompilerInstance compiler;
-  compiler.setInvocation(invocation);
-  compiler.createDiagnostics(&errors, false);
-  clang::EmitLLVMOnlyAction action(&context);
-  compiler.ExecuteAction(action);
-  errors.rethrow();
-  std::unique_ptr<llvm::Module> module = action.takeModule();
-  if (!module) throw InputError(kSyntaxError, "the compiler gave no result", unit.file);
-  return module;
+  return invocation;
 }
 
-std::vector<Unit> units_of(const std::string& file, const std::vector<std::string>& flags) {
-  std::vector<Unit> units;
-  Budget kept_by_parent;
-  const Source source = Source::read(file, kept_by_parent);
-  std::error_code ignored;
-  if (llvm::StringRef(file).ends_with_insensitive(".json")) {
-    std::string problem;
-    const auto database = clang::tooling::JSONCompilationDatabase::loadFromBuffer(
-        source.text(), problem, clang::tooling::JSONCommandLineSyntax::Gnu);
-    if (!database) throw InputError(kSyntaxError, "this is no compilation database: " + problem, file);
-    for (const clang::tooling::CompileCommand& command : database->getAllCompileCommands()) {
-      if (command.CommandLine.empty() || !llvm::StringRef(command.Filename).ends_with(".c")) continue;
-      units.push_back({command.Filename,
-                       command.Directory,
-                       {command.CommandLine.begin() + 1, command.CommandLine.end()},
-                       std::nullopt,
-                       true});
-    }
-    if (units.empty()) throw InputError(kUsageError, "the compilation database names no C file", file);
-  } else if (file == "-" || !std::filesystem::is_regular_file(file, ignored)) {
-    units.push_back({file == "-" ? "<stdin>" : file, "", {"-"}, std::string(source.text())});
-  } else {
-    units.push_back({file, "", {as_operand(file)}});
-  }
-  for (Unit& unit : units) unit.arguments.insert(unit.arguments.end(), flags.begin(), flags.end());
-  return units;
-}
-
-void link(llvm::Module& program, std::unique_ptr<llvm::Module> part, const std::string& file, unsigned flags) {
+void link(llvm::Module& program, std::unique_ptr<llvm::Module> part, unsigned flags) {
+  const std::string file = part->getSourceFileName();
   std::string problem;
   program.getContext().setDiagnosticHandlerCallBack(
       [](const llvm::DiagnosticInfo* info, void* text) {
@@ -144,17 +125,47 @@ void link(llvm::Module& program, std::unique_ptr<llvm::Module> part, const std::
 
 }  // namespace
 
+std::unique_ptr<llvm::Module> compile_unit(llvm::LLVMContext& context, Unit unit, FilesRead& read) {
+  const auto files = file_system_of(unit, read);
+  const std::string text = unit.text ? *unit.text : std::string(Source::read(unit.file).text());
+  // A pipe cannot be read again.
+  if (std::error_code ignored; !std::filesystem::is_regular_file(unit.file, ignored)) unit.text = text;
+  if (unit.file == "-") unit = {"<stdin>", unit.command, unit.directory, text};
+
+  FirstError errors(unit);
+  const std::shared_ptr<clang::CompilerInvocation> invocation = invocation_of(unit, *files, errors);
+  accept_gcc_output(text, *invocation);
+  if (unit.text)
+    invocation->getFrontendOpts().Inputs = {
+        {llvm::MemoryBufferRef(text, unit.file), clang::InputKind(clang::Language::C)}};
+  if (unit.file == kStringFunctionsFile) invocation->getCodeGenOpts().setDebugInfo(llvm::codegenoptions::NoDebugInfo);
+
+  clang::CompilerInstance compiler;
+  compiler.setInvocation(invocation);
+  compiler.createDiagnostics(&errors, false);
+  compiler.createFileManager(clang::createVFSFromCompilerInvocation(*invocation, compiler.getDiagnostics(), files));
+  CodeGeneration action(&context);
+  compiler.ExecuteAction(action);
+  errors.rethrow();
+  std::unique_ptr<llvm::Module> module = action.takeModule();
+  if (!module) throw InputError(kSyntaxError, "the compiler gave no result", unit.file);
+  module->setSourceFileName(unit.file);
+  return module;
+}
+
 std::unique_ptr<llvm::Module> compile(llvm::LLVMContext& context, const std::vector<std::string>& files,
-                                      const std::vector<std::string>& flags) {
+                                      const std::vector<std::string>& flags, FilesRead& read) {
+  std::vector<std::string> command{"clang"};
+  llvm::append_range(command, flags);
   std::unique_ptr<llvm::Module> program;
   for (const std::string& file : files) {
-    for (const Unit& unit : units_of(file, flags)) {
-      std::unique_ptr<llvm::Module> part = compile_unit(context, unit);
-      if (program) {
-        link(*program, std::move(part), unit.file, llvm::Linker::None);
-      } else {
-        program = std::move(part);
-      }
+    std::unique_ptr<llvm::Module> part = file.ends_with(program::kObjectExtension)
+                                             ? load_object(context, file)
+                                             : compile_unit(context, {file, command}, read);
+    if (program) {
+      link(*program, std::move(part), llvm::Linker::None);
+    } else {
+      program = std::move(part);
     }
   }
   const bool needs_strings = llvm::any_of(*program, [](const llvm::Function& function) {
@@ -162,10 +173,10 @@ std::unique_ptr<llvm::Module> compile(llvm::LLVMContext& context, const std::vec
   });
   if (needs_strings) {
     const Unit unit{kStringFunctionsFile,
+                    {"clang", "-fno-builtin", "--target=" + program->getTargetTriple()},
                     "",
-                    {"-", "-fno-builtin", "--target=" + program->getTargetTriple()},
                     std::string(string_functions())};
-    link(*program, compile_unit(context, unit), unit.file, llvm::Linker::LinkOnlyNeeded);
+    link(*program, compile_unit(context, unit, read), llvm::Linker::LinkOnlyNeeded);
   }
   return program;
 }

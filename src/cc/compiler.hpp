@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "cc/driver/unit.hpp"
+
 namespace llvm {
 class LLVMContext;
 class Module;
@@ -12,9 +14,11 @@ class Module;
 
 namespace cairn::cc {
 
-/// One linked module, unoptimised, with debug information and the scopes of locals. A file that ends in `.json` is a
-/// compilation database. Throws InputError with the compiler's first error.
+/// Unoptimised, with debug information and the scopes of locals. Throws InputError with the compiler's first error.
+std::unique_ptr<llvm::Module> compile_unit(llvm::LLVMContext& context, Unit unit, FilesRead& read);
+
+/// One linked module. Each file is C, or an object that was stored for a build.
 std::unique_ptr<llvm::Module> compile(llvm::LLVMContext& context, const std::vector<std::string>& files,
-                                      const std::vector<std::string>& flags);
+                                      const std::vector<std::string>& flags, FilesRead& read);
 
 }  // namespace cairn::cc

@@ -1,8 +1,8 @@
-// cairn-cc ENTRY SEMANTICS FILE... -- FLAG...
+// The only program that holds Clang and LLVM; `cairn` starts it, and reads a `CompilerReply`.
 //
-// The only program that holds Clang and LLVM; `cairn` starts it. It prints an encoded program and exits with 0, or
-// prints the id, file, line, column and message of an error, each ended by a zero byte, and exits with 2.
-#include <fmt/core.h>
+//   cairn-cc program ENTRY SEMANTICS FILE... -- FLAG...    an encoded program
+//   cairn-cc list DATABASE                                 the entries of a compilation database
+//   cairn-cc store OBJECT DIRECTORY FILE COMPILER FLAG...  the symbols of a file, whose code goes into OBJECT
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
 
@@ -11,47 +11,52 @@
 #include <cstdlib>
 
 #include "cc/compiler.hpp"
+#include "cc/driver/database.hpp"
+#include "cc/driver/objects.hpp"
 #include "cc/lowering.hpp"
 #include "cc/stack_guard.hpp"
+#include "program/compiler_reply.hpp"
 #include "program/encoding.hpp"
-#include "support/diagnostic.hpp"
 
 namespace {
 
-/// Taking the compiler apart would take longer than some analyses.
-[[noreturn]] void reply(const std::string& bytes, int status) {
-  const bool written = std::fwrite(bytes.data(), 1, bytes.size(), stdout) == bytes.size() && std::fflush(stdout) == 0;
-  std::_Exit(written ? status : 1);
-}
+using namespace cairn;
 
-std::string encoded(const cairn::Diagnostic& error) {
-  return fmt::format("{1}{0}{2}{0}{3}{0}{4}{0}{5}{0}", '\0', error.id, error.file, error.line, error.column,
-                     error.message);
+std::string product_of(const std::vector<std::string>& arguments, llvm::LLVMContext& context, cc::FilesRead& read) {
+  const auto flags = std::find(arguments.begin(), arguments.end(), "--");
+  // The context frees the modules, were it ever destroyed.
+  if (flags != arguments.end() && flags - arguments.begin() > 3 && arguments[0] == "program") {
+    llvm::Module& module =
+        *cc::compile(context, {arguments.begin() + 3, flags}, {flags + 1, arguments.end()}, read).release();
+    return program::encode(cc::lower(module, {arguments[1], program::semantics_from(arguments[2])}));
+  }
+  if (arguments.size() == 2 && arguments[0] == "list") return cc::list_database(arguments[1], read);
+  if (arguments.size() > 4 && arguments[0] == "store") {
+    const cc::Unit unit{arguments[3], {arguments.begin() + 4, arguments.end()}, arguments[2]};
+    return cc::store_object(*cc::compile_unit(context, unit, read).release(), arguments[1]);
+  }
+  std::fputs("This program is a part of 'cairn analyze'.\n", stderr);
+  std::_Exit(1);
 }
 
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const std::vector<std::string> arguments(argv + 1, argv + argc);
-  const auto flags = std::find(arguments.begin(), arguments.end(), "--");
-  if (flags == arguments.end() || flags - arguments.begin() < 3) {
-    std::fputs("This program is a part of 'cairn analyze'.\n", stderr);
-    return 1;
-  }
-  const std::string too_deep = encoded(
-      {.id = std::string(cairn::kSyntaxError),
-       .message =
-           "this program is nested too deeply for the compiler; split its longest expression or chain of 'else if'"});
-  cairn::cc::guard_stack(too_deep, 2);
+  const Diagnostic too_deep{
+      .id = std::string(kSyntaxError),
+      .message =
+          "this program is nested too deeply for the compiler; split its longest expression or chain of 'else if'"};
+  cc::guard_stack(program::encode_reply({.error = too_deep}), 0);
   llvm::LLVMContext context;
+  program::CompilerReply reply;
   try {
-    const auto module = cairn::cc::compile(context, {arguments.begin() + 2, flags}, {flags + 1, arguments.end()});
-    reply(
-        cairn::program::encode(cairn::cc::lower(*module, {arguments[0], cairn::program::semantics_from(arguments[1])})),
-        0);
-  } catch (const cairn::InputError& error) {
-    reply(encoded(error.diagnostic()), 2);
+    reply.product = product_of({argv + 1, argv + argc}, context, reply.files_read);
+  } catch (const InputError& error) {
+    reply.error = error.diagnostic();
   }
+  const std::string bytes = program::encode_reply(reply);
+  const bool written = std::fwrite(bytes.data(), 1, bytes.size(), stdout) == bytes.size() && std::fflush(stdout) == 0;
+  std::_Exit(written ? 0 : 1);  // Taking the compiler apart would take longer than some analyses.
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);
   std::abort();  // `cairn` then reports that the compiler stopped.

@@ -16,6 +16,8 @@ void check_certificate(Results& results);
 void analyze(Results& results);
 /// For one program, which is compiled within the limits of its first question.
 void analyze_program(Results& results, const Options& options, const std::string& label);
+/// For the sources of a compilation database. Returns the exit status.
+int analyze_build(Options options);
 void verify(Results& results);
 /// Reads the definitions, once for all heaps, and returns what makes a handler for each thread.
 std::function<Handler()> prepare_match(const Options& options, Budget& reading_budget);

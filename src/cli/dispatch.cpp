@@ -5,26 +5,34 @@
 #include "cli/commands.hpp"
 #include "cli/interruption.hpp"
 #include "cli/terminal.hpp"
+#include "frontend/build/build.hpp"
+#include "support/files_read.hpp"
+#include "support/memory_limit.hpp"
 
 namespace cairn::cli {
 
 namespace {
 
 /// Faulty definitions are reported once, and not for each heap.
-int match_heaps(Options options) {
+int match_heaps(const Options& options) {
   std::function<Handler()> make_handler;
-  const report::Report failure = Results(options, options.definitions, true).ask([&](Budget& budget) {
-    make_handler = prepare_match(options, budget);
-    return report::Report();
+  Session session(options);
+  session.run({options.definitions}, [&] {
+    return [&](Results& results) {
+      results.prepare([&](Budget& budget) { make_handler = prepare_match(options, budget); });
+    };
   });
-  if (make_handler) return run_inputs(options, make_handler);
-  options.inputs = {options.definitions};
-  return run_inputs(options, [&] { return [&](Results& results) { results.add(failure); }; });
+  if (make_handler) session.run(options.inputs, make_handler);
+  return session.finish();
 }
 
 int run_command(Options options) {
   if (options.command == "run") return run_program(options);
-  if (options.command == "match") return match_heaps(std::move(options));
+  // `run` has none, since the memory is that of the user's program.
+  if (options.limits.megabytes == 0) options.limits.megabytes = default_megabytes();
+  if (options.command == "match") return match_heaps(options);
+  if (options.command == "analyze" && std::ranges::any_of(options.sources, frontend::names_build))
+    return analyze_build(std::move(options));
   const std::map<std::string, Handler> handlers{
       {"analyze", analyze}, {"check", check},   {"refine", refine},          {"convert", convert},
       {"solve", solve},     {"verify", verify}, {"infer", infer_predicates}, {"certify", check_certificate}};
@@ -33,6 +41,7 @@ int run_command(Options options) {
 
 int status_of_run(int argc, const char* const* argv) {
   const std::atomic<bool>* cancelled = catch_signals();
+  start_protecting_files_read();
   try {
     std::variant<Options, int> parsed = parse_options(argc, argv);
     if (const int* status = std::get_if<int>(&parsed)) return *status;

@@ -1,8 +1,10 @@
 // Ctrl-C, SIGTERM and SIGHUP cancel every budget. The work then unwinds, which ends children and removes temporary
-// files, and the results so far are written. Work that looks at no budget is cut off a second later.
+// files, and the results so far are written. If that takes more than a second, as it does for work
+// that looks at no budget or frees gigabytes, another thread writes them and ends the process.
 #pragma once
 
 #include <atomic>
+#include <functional>
 
 namespace cairn::cli {
 
@@ -13,8 +15,13 @@ const std::atomic<bool>* catch_signals();
 void cancel_work();
 bool is_cancelled();
 
-/// Starts that second anew, if it is running.
-void postpone_cutoff();
+/// What that other thread does before it ends the process. There is one at a time.
+class LastWords {
+ public:
+  explicit LastWords(std::function<void()> say);
+  LastWords(const LastWords&) = delete;
+  ~LastWords();
+};
 
 /// If a signal came, ends the process by it, so that a calling script stops too.
 void end_if_signalled();

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <cstring>
+#include <fstream>
 
 #include "cli/interruption.hpp"
 #include "support/diagnostic.hpp"
+#include "support/files_read.hpp"
 #include "support/installation.hpp"
 #include "support/source.hpp"
 
@@ -30,10 +32,11 @@ std::string ending_of(int status) {
 
 void NativeProgram::compile(const Options& options, const std::string& places, Budget& budget) const {
   std::filesystem::create_directory(scratch() / "bin");
+  const std::string headers = scratch() / "headers";
   // A compiler that is killed leaves its temporary files behind.
   Launch compiler{{CAIRN_CLANG, flags_argument("compile"), "-o", executable_in(scratch(), options)},
                   Launch::Output::shown_as_errors,
-                  {"TMPDIR=" + scratch_.path()}};
+                  {"TMPDIR=" + scratch_.path(), "CC_PRINT_HEADERS=1", "CC_PRINT_HEADERS_FILE=" + headers}};
   std::vector<std::string>& arguments = compiler.arguments;
   if (places != "marks") arguments.emplace_back(places == "calls" ? "-DCAIRN_RECORD_CALLS" : "-DCAIRN_RECORD_STEPS");
   for (const std::string& source : options.sources) {
@@ -44,7 +47,10 @@ void NativeProgram::compile(const Options& options, const std::string& places, B
   }
   arguments.insert(arguments.end(), options.compiler_flags.begin(), options.compiler_flags.end());
   arguments.push_back(flags_argument("link"));
-  if (ChildProcess(compiler).wait(budget) != 0) throw InputError(kSyntaxError, "the program does not compile");
+  const int status = ChildProcess(compiler).wait(budget);
+  std::ifstream list(headers);
+  for (std::string header; std::getline(list, header);) note_as_read(header);
+  if (status != 0) throw InputError(kSyntaxError, "the program does not compile");
 }
 
 int NativeProgram::run(const Options& options, const std::string& record, bool output_aside, Budget& budget) const {

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
 #include <sstream>
 
 #include "cli/option_table.hpp"
+#include "cli/outputs.hpp"
 #include "cli/terminal.hpp"
 #include "formats/definition_file.hpp"
 #include "report/report.hpp"
@@ -13,52 +13,6 @@
 namespace cairn::cli {
 
 namespace {
-
-struct Output {
-  const char* option;
-  const std::string& path;
-  bool may_be_standard = true;
-};
-
-bool is_same_file(const std::string& a, const std::string& b) {
-  namespace fs = std::filesystem;
-  std::error_code missing;
-  if (a == "-" || b == "-") return false;
-  if (fs::exists(a, missing)) return fs::is_regular_file(a, missing) && fs::equivalent(a, b, missing);
-  return fs::absolute(a, missing).lexically_normal() == fs::absolute(b, missing).lexically_normal();
-}
-
-bool is_input(const Options& options, const std::string& path) {
-  const auto is_path = [&](const std::string& input) { return !input.empty() && is_same_file(path, input); };
-  return std::ranges::any_of(options.inputs, is_path) || std::ranges::any_of(options.sources, is_path) ||
-         std::ranges::any_of(options.samples, is_path) || is_path(options.definitions) ||
-         (options.command == "analyze" && is_path(options.property)) ||
-         (options.command == "certify" && is_path(options.proof));
-}
-
-/// No output may replace an input, or another output.
-void check_outputs(const Options& options) {
-  const std::string proof = options.command == "solve" ? options.proof : "";
-  std::vector<Output> earlier;
-  for (const Output& output : {Output{"--html", options.html},
-                               {"--sarif", options.sarif},
-                               {"--dot", options.dot},
-                               {"--output", options.output},
-                               {"--proof", proof, false},
-                               {"--harness", options.harness, false},
-                               {"--invariants", options.invariants, false}}) {
-    if (output.path.empty()) continue;
-    if (output.path == "-" && !output.may_be_standard)
-      throw CLI::ValidationError(fmt::format("{} needs a file, since standard output has the verdict", output.option));
-    if (is_input(options, output.path))
-      throw CLI::ValidationError(fmt::format("'{}' is an input, which {} would replace", output.path, output.option));
-    for (const Output& other : earlier) {
-      if ((other.path == "-" && output.path == "-") || is_same_file(other.path, output.path))
-        throw CLI::ValidationError(fmt::format("{} and {} need a file each", other.option, output.option));
-    }
-    earlier.push_back(output);
-  }
-}
 
 class Parser {
  public:
@@ -83,7 +37,8 @@ class Parser {
       app_.parse(static_cast<int>(end - argv), argv);
       if (used_.command == nullptr) throw CLI::ValidationError("a command must come first");
       choose_inputs();
-      check_outputs(options_);
+      if (const std::string objection = objection_to_outputs(options_); !objection.empty())
+        throw CLI::ValidationError(objection);
       return std::move(options_);
     } catch (const CLI::Success& request) {
       std::ostringstream text;

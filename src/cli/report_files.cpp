@@ -25,7 +25,7 @@ bool save(const std::string& path, const std::string& text) {
 void ReportFiles::add(const std::string& input, const report::Report& report) {
   dot_ += report.dot;
   if (!options_.html.empty()) page_.add(input, report);
-  if (!options_.sarif.empty()) sarif_.add(input, report);
+  if (!options_.sarif.empty()) sarif_.add(sarif_input_.empty() ? input : sarif_input_, report);
 }
 
 // The layout comes after all questions and has a budget of its own, so that it cannot cost a verdict.
@@ -37,7 +37,6 @@ std::string ReportFiles::page_text() const {
 }
 
 bool ReportFiles::write() const {
-  postpone_cutoff();
   bool complete = true;
   if (!options_.dot.empty() && dot_.empty()) {
     print_warning("there is no heap to draw, so " + options_.dot + " was not written");

@@ -12,6 +12,8 @@ class ReportFiles {
   explicit ReportFiles(const Options& options) : options_(options) {}
 
   void add(const std::string& input, const report::Report& report);
+  /// For a build, whose paths in SARIF are all relative to its root.
+  void name_input_in_sarif(std::string path) { sarif_input_ = std::move(path); }
   /// Tells whether all were written. It has reported the others.
   bool write() const;
 
@@ -20,6 +22,7 @@ class ReportFiles {
 
   const Options& options_;
   std::string dot_;
+  std::string sarif_input_;
   report::Page page_;
   report::SarifLog sarif_;
 };

@@ -2,12 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <map>
-#include <mutex>
 #include <thread>
 
-#include "cli/interruption.hpp"
-#include "cli/report_files.hpp"
 #include "cli/terminal.hpp"
 #include "support/process_tree.hpp"
 
@@ -65,7 +61,36 @@ Report Results::ask(const std::function<Report(Budget&)>& question) const {
   return result;
 }
 
+bool Results::prepare(const std::function<void(Budget&)>& work) {
+  Report failure = ask([&](Budget& budget) {
+    work(budget);
+    return Report();
+  });
+  if (failure.verdict.empty()) return true;
+  add(std::move(failure));
+  return false;
+}
+
+void Results::describe(std::string name, JsonObject fields) {
+  const std::lock_guard lock(*mutex_);
+  name_ = std::move(name);
+  fields_ = std::move(fields);
+}
+
+std::vector<Report> Results::rehearse(const std::function<void(Results&)>& work) const {
+  Results aside(*options_, input_, immediate_, *mutex_);
+  aside.is_rehearsal_ = true;
+  handle_input(aside, [&] { work(aside); });
+  return std::move(aside.kept_);
+}
+
+std::vector<Diagnostic> Results::take_warnings() {
+  const std::lock_guard lock(*mutex_);
+  return std::exchange(warnings_, {});
+}
+
 void Results::warn(Diagnostic warning) {
+  const std::lock_guard lock(*mutex_);
   warning.severity = Severity::warning;
   warnings_.push_back(std::move(warning));
 }
@@ -75,6 +100,8 @@ void Results::warn(std::string message) {
 }
 
 void Results::add(Report report) {
+  if (!name_.empty()) report.label = report.label.empty() ? name_ : name_ + ": " + report.label;
+  report.fields.merge(fields_);
   const std::string text =
       options_->json ? "" : to_text(report, input_, options_->inputs.size() > 1, output_has_colour());
   record(std::move(report), text);
@@ -83,8 +110,11 @@ void Results::add(Report report) {
 void Results::add_as(Report report, const std::string& reply) { record(std::move(report), fit_for_output(reply)); }
 
 void Results::record(Report report, const std::string& text) {
+  const std::lock_guard lock(*mutex_);
   report.diagnostics.insert(report.diagnostics.begin(), warnings_.begin(), warnings_.end());
   warnings_.clear();
+  if (is_rehearsal_) return kept_.push_back(std::move(report));
+  has_reported_cancellation_ = report.reason == "cancelled";
   status_ = worst(status_, report.status);
   out_ += options_->json ? fit_for_output(to_json(report, input_)) : text;
   if (!options_->json) {
@@ -97,6 +127,7 @@ void Results::record(Report report, const std::string& text) {
 }
 
 void Results::say(const std::string& text) {
+  const std::lock_guard lock(*mutex_);
   if (!options_->json) out_ += fit_for_output(text);
   if (immediate_) print();
 }
@@ -107,6 +138,11 @@ void Results::finish() {
   print();
 }
 
+void Results::abandon() {
+  if (!has_reported_cancellation_) add(report::unknown("cancelled"));
+  finish();
+}
+
 void Results::print() {
   print_messages(errors_);
   if (options_->html != "-" && options_->sarif != "-") print_output(out_);
@@ -114,41 +150,60 @@ void Results::print() {
   out_.clear();
 }
 
-int run_inputs(const Options& options, const std::function<Handler()>& make_handler) {
-  const size_t threads = std::min<size_t>(options.jobs, options.inputs.size());
-  std::atomic<size_t> next_input = 0;
-  std::mutex mutex;  // guards the rest
-  std::map<size_t, Results> waiting;
-  size_t printed = 0;
-  report::Status status = report::Status::holds;
-  ReportFiles files(options);
-  std::optional<LostOutput> lost;
+Session::Session(const Options& options, std::function<void()> clean_up)
+    : options_(options), files_(options), last_words_([this, clean_up = std::move(clean_up)] {
+        mutex_.lock();  // for good: nothing more is to be printed
+        write_results_so_far();
+        if (clean_up) clean_up();
+      }) {}
 
-  const auto print_those_ready = [&] {
-    for (; !lost && waiting.contains(printed); waiting.erase(printed++)) {
-      Results& ready = waiting.at(printed);
-      ready.finish();
-      status = worst(status, ready.status());
-      for (const Report& report : ready.reports()) files.add(ready.input(), report);
+void Session::print_those_ready() {
+  for (auto first = unprinted_.begin(); first != unprinted_.end() && first->second.is_done;
+       first = unprinted_.erase(first)) {
+    Results& ready = first->second.results;
+    ready.finish();
+    status_ = worst(status_, ready.status());
+    for (const Report& report : ready.reports()) files_.add(ready.input(), report);
+  }
+}
+
+void Session::write_results_so_far() {
+  if (is_finished_) return;
+  try {
+    // The entries stay, since their threads may still look at them.
+    for (auto& [number, entry] : unprinted_) {
+      entry.is_done ? entry.results.finish() : entry.results.abandon();
+      for (const Report& report : entry.results.reports()) files_.add(entry.results.input(), report);
     }
-  };
+  } catch (const LostOutput&) {  // NOLINT(bugprone-empty-catch): the files can still be written
+  }
+  files_.write();
+}
+
+void Session::run(const std::vector<std::string>& inputs, const std::function<Handler()>& make_handler) {
+  const size_t threads = std::min<size_t>(options_.jobs, inputs.size());
+  size_t next = 0;
+  std::optional<LostOutput> lost;
   const auto work = [&] {
     Handler handler;
-    try {
-      for (size_t index = 0; !is_cancelled() && (index = next_input++) < options.inputs.size();) {
-        Results results(options, options.inputs[index], threads == 1);
-        handle_input(results, [&] {
+    for (std::unique_lock lock(mutex_); !is_cancelled() && next < inputs.size();) {
+      const size_t number = next++;
+      Entry& entry =
+          unprinted_.emplace(number, Entry{{options_, inputs[number], threads == 1, mutex_, number}}).first->second;
+      try {
+        lock.unlock();
+        handle_input(entry.results, [&] {
           if (!handler) handler = make_handler();
-          handler(results);
+          handler(entry.results);
         });
-        const std::lock_guard lock(mutex);
-        waiting.emplace(index, std::move(results));
-        print_those_ready();
+        lock.lock();
+        entry.is_done = true;
+        if (!lost) print_those_ready();
+      } catch (const LostOutput& failure) {
+        if (!lock) lock.lock();
+        lost = failure;
+        cancel_work();
       }
-    } catch (const LostOutput& failure) {
-      const std::lock_guard lock(mutex);
-      lost = failure;
-      cancel_work();
     }
   };
   {
@@ -157,7 +212,23 @@ int run_inputs(const Options& options, const std::function<Handler()>& make_hand
     work();
   }
   if (lost) throw LostOutput(*lost);
-  return static_cast<int>(files.write() ? status : report::Status::bad_input);
+}
+
+void Session::name_input_in_sarif(std::string path) {
+  const std::lock_guard lock(mutex_);
+  files_.name_input_in_sarif(std::move(path));
+}
+
+int Session::finish() {
+  const std::lock_guard lock(mutex_);
+  is_finished_ = true;
+  return static_cast<int>(files_.write() ? status_ : report::Status::bad_input);
+}
+
+int run_inputs(const Options& options, const std::function<Handler()>& make_handler) {
+  Session session(options);
+  session.run(options.inputs, make_handler);
+  return session.finish();
 }
 
 }  // namespace cairn::cli

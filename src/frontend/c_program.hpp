@@ -11,7 +11,7 @@
 namespace cairn::frontend {
 
 struct CSources {
-  std::vector<std::string> files;  ///< C files, or compilation databases; `-` is standard input
+  std::vector<std::string> files;  ///< C files, or the objects of a build; `-` is standard input
   std::vector<std::string> flags;
   std::string entry = "main";
   program::Semantics semantics;

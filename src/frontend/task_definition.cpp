@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <span>
 
+#include "support/files_read.hpp"
 #include "support/process.hpp"
 
 namespace cairn::frontend {
@@ -101,6 +102,13 @@ class TaskReader {
 
 }  // namespace
 
-TaskDefinition read_task_definition(const Source& source) { return TaskReader(source).read(); }
+TaskDefinition read_task_definition(const Source& source) {
+  TaskDefinition task = TaskReader(source).read();
+  // They are inputs even if no question gets as far as reading them.
+  for (const auto* files : {&task.input_files, &task.property_files}) {
+    for (const std::string& file : *files) note_as_read(file);
+  }
+  return task;
+}
 
 }  // namespace cairn::frontend

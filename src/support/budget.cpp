@@ -1,6 +1,7 @@
 #include "support/budget.hpp"
 
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include "support/process_tree.hpp"
 
@@ -12,6 +13,8 @@ constexpr double kMemoryPollSeconds = 0.005;
 constexpr double kChildPollSeconds = 0.05;
 
 void require_within(const Limits& limits, uint64_t more_megabytes) {
+  if (resident_megabytes() + more_megabytes < limits.megabytes) return;
+  malloc_trim(0);  // What an earlier question has freed does not count against this one.
   if (resident_megabytes() + more_megabytes >= limits.megabytes)
     throw BudgetExhausted(fmt::format("the memory limit of {} MB was reached", limits.megabytes));
 }

@@ -12,6 +12,7 @@
 #include <system_error>
 
 #include "support/budget.hpp"
+#include "support/files_read.hpp"
 #include "support/text.hpp"
 
 namespace cairn {
@@ -58,6 +59,7 @@ enum class Content { text, bytes };
 std::string read_all(int descriptor, const std::string& name, Content content, Budget& budget) {
   struct stat status{};
   if (fstat(descriptor, &status) != 0) fail_system(name, "read", errno);
+  note_as_read(status);
   const bool is_stream = !S_ISREG(status.st_mode);
   if (is_stream && content == Content::bytes) throw InputError(kIoError, "this is not a regular file", name);
   const size_t announced = is_stream ? 0 : status.st_size;

@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "support/diagnostic.hpp"
+#include "support/files_read.hpp"
 
 namespace cairn {
 
@@ -53,6 +54,7 @@ std::error_code write_all(int descriptor, std::string_view text) {
 void write_file(const std::string& path, std::string_view text) {
   namespace fs = std::filesystem;
   constexpr auto kUsualMode = static_cast<fs::perms>(0666);
+  if (was_read(path)) throw InputError(kIoError, "this file is an input, so it is not replaced", path);
   std::error_code error;
   const fs::file_status old = fs::status(path, error);
   // A device or a pipe cannot be replaced, and neither can a file that this process has open as its output.

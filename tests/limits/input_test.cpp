@@ -44,7 +44,7 @@ TEST_P(AnyFilePosition, RefusesWhatIsNoText) {
   expect_refusal(box.cairn(GetParam().arguments), is_class ? "not a regular file" : "binary");
   fs::remove(path);
   fs::create_directory(path);
-  expect_refusal(box.cairn(GetParam().arguments), is_class ? "not a regular file" : "directory");
+  expect_refusal(box.cairn(GetParam().arguments), "directory");
 }
 
 INSTANTIATE_TEST_SUITE_P(

@@ -1,0 +1,23 @@
+#include "frontend/cairn_cc.hpp"
+
+#include <cstring>
+
+#include "frontend/c_program.hpp"
+#include "program/compiler_reply.hpp"
+#include "support/files_read.hpp"
+#include "support/process.hpp"
+
+namespace cairn::frontend {
+
+std::string run_compiler(const std::vector<std::string>& command, Budget& budget) {
+  ChildProcess child({command});
+  const int status = child.wait(budget);
+  if (status < 0) throw GiveUp(std::string("the compiler stopped: ") + strsignal(-status));
+  std::optional<program::CompilerReply> reply = program::decode_reply(child.output());
+  if (status != 0 || !reply) throw GiveUp("'" + command[0] + "' gave no answer; is it of another version?");
+  for (const std::string& file : reply->files_read) note_as_read(file);
+  if (reply->error) throw InputError(with_excerpt(*reply->error));
+  return std::move(reply->product);
+}
+
+}  // namespace cairn::frontend
