@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <set>
 
 #include "formats/smtlib_translation.hpp"
 
@@ -52,6 +53,25 @@ std::vector<std::string> command_names() {
           "set-option"};
 }
 
+/// Whether the term speaks of the heap, other than by calling one of the `undecided` functions.
+bool mentions_heap(const smtlib::Term& term, const std::set<const Function*>& undecided,
+                   std::set<const smtlib::Term*>& seen) {
+  using Op = smtlib::Term::Op;
+  if (term.op == Op::emp || term.op == Op::points_to || term.op == Op::separate || term.op == Op::wand) return true;
+  if (!term.spatial || !seen.insert(&term).second) return false;
+  const Function* callee = term.function.get();
+  if (callee != nullptr && callee->kind == Function::Kind::predicate && !undecided.contains(callee)) return true;
+  if (callee != nullptr && callee->body && callee->body->spatial) return true;
+  return std::ranges::any_of(term.arguments,
+                             [&](const TermPtr& part) { return mentions_heap(*part, undecided, seen); });
+}
+
+bool calls(const smtlib::Term& term, const Function& function, std::set<const smtlib::Term*>& seen) {
+  return term.function.get() == &function ||
+         (seen.insert(&term).second &&
+          std::ranges::any_of(term.arguments, [&](const TermPtr& part) { return calls(*part, function, seen); }));
+}
+
 /// Undoes the changes that are made to a scope while it lives, unless they are kept.
 class Trial {
  public:
@@ -79,7 +99,6 @@ struct SmtScript::Declarer {
 
   struct Definition {
     const SExpr* name;
-    std::vector<TermPtr> parameters;
     std::shared_ptr<Function> function;
   };
 
@@ -93,6 +112,7 @@ struct SmtScript::Declarer {
     if (scope.sorts.contains(checker.symbol(name)) || scope.sort_aliases.contains(name.text)) {
       fail(name, fmt::format("the sort '{}' is declared twice", name.text));
     }
+    if (name.text.starts_with('(')) fail(name, "the name of a sort cannot start with a bracket");
     return std::string(name.text);
   }
 
@@ -101,9 +121,10 @@ struct SmtScript::Declarer {
     return std::string(name.text);
   }
 
-  void add_function(Function function) {
-    const std::string name = function.name;
-    scope.set(&Scope::functions, name, std::make_shared<Function>(std::move(function)));
+  smtlib::FunctionPtr add_function(Function function) {
+    const auto added = std::make_shared<const Function>(std::move(function));
+    scope.set(&Scope::functions, added->name, added);
+    return added;
   }
 
   RecordId add_record(const std::string& name, std::vector<Variable> fields) {
@@ -131,26 +152,39 @@ struct SmtScript::Declarer {
 
   void declare_constructors(const std::string& datatype, const SExpr& list) {
     std::vector<RecordId> records;
+    std::vector<smtlib::FunctionPtr> constructors;
     for (const SExpr& constructor : checker.items(list, 1, SIZE_MAX, "a list of constructors")) {
       const std::vector<SExpr>& parts = checker.items(constructor, 1, SIZE_MAX, "'(constructor (field sort) ...)'");
       if (parts.size() > kMaxFields + 1)
         fail(parts[0], fmt::format("this constructor has more than the limit of {} fields", kMaxFields));
-      Function function{.name = new_function_name(parts[0]), .sort = datatype};
+      Function function{.name = new_function_name(parts[0]),
+                        .sort = datatype,
+                        .kind = Function::Kind::constructor,
+                        .constructor = count(constructors)};
       std::vector<Variable> fields;
       for (const SExpr& field : std::span(parts).subspan(1)) {
         const std::vector<SExpr>& pair = checker.items(field, 2, 2, "'(field sort)'");
         const std::string sort = function.parameter_sorts.emplace_back(checker.sort(pair[1]));
         if (scope.is_scalar(sort)) fields.push_back(smtlib::to_variable(scope, checker.symbol(pair[0]), sort));
-        // Benchmarks reuse the names of fields, in other records and for constants, and never select with them.
-        scope.set(&Scope::selectors, std::string(pair[0].text),
-                  std::make_shared<Function>(Function{std::string(pair[0].text), {datatype}, sort}));
+        const std::string& name = function.field_names.emplace_back(checker.symbol(pair[0]));
+        std::vector<smtlib::FunctionPtr> namesakes;
+        if (scope.selectors.contains(name)) namesakes = scope.selectors[name];
+        budget.tick(namesakes.size());
+        namesakes.push_back(std::make_shared<Function>(Function{.name = name,
+                                                                .parameter_sorts = {datatype},
+                                                                .sort = sort,
+                                                                .kind = Function::Kind::selector,
+                                                                .constructor = function.constructor,
+                                                                .field = count(function.field_names) - 1}));
+        scope.set(&Scope::selectors, name, std::move(namesakes));
       }
       if (fields.size() == function.parameter_sorts.size()) {
         function.record =
             records.emplace_back(add_record(list.items.size() == 1 ? datatype : function.name, std::move(fields)));
       }
-      add_function(std::move(function));
+      constructors.push_back(add_function(std::move(function)));
     }
+    scope.set(&Scope::constructors, datatype, std::move(constructors));
     if (records.size() == list.items.size()) scope.set(&Scope::records, datatype, std::move(records));
   }
 
@@ -211,17 +245,15 @@ struct SmtScript::Declarer {
 
   /// `head` is the name, the parameters and the sort.
   Definition read_head(std::span<const SExpr> head) const {
-    Definition definition{head.data(), checker.variables(head[1])};
-    definition.function =
-        std::make_shared<Function>(Function{.name = new_function_name(head[0]), .sort = checker.sort(head[2])});
-    for (const TermPtr& parameter : definition.parameters)
-      definition.function->parameter_sorts.push_back(parameter->sort);
-    return definition;
+    Function function{
+        .name = new_function_name(head[0]), .sort = checker.sort(head[2]), .parameters = checker.variables(head[1])};
+    for (const TermPtr& parameter : function.parameters) function.parameter_sorts.push_back(parameter->sort);
+    return {head.data(), std::make_shared<Function>(std::move(function))};
   }
 
   PredicateId add_predicate(const Definition& definition) {
     Predicate predicate{names.unused(document.definitions, definition.function->name)};
-    for (const TermPtr& parameter : definition.parameters) {
+    for (const TermPtr& parameter : definition.function->parameters) {
       predicate.parameters.push_back(smtlib::to_variable(scope, parameter->name, parameter->sort));
     }
     const PredicateId id = document.definitions.predicates.add(std::move(predicate));
@@ -232,7 +264,10 @@ struct SmtScript::Declarer {
   void define_constant(const SExpr& command) {
     const std::vector<SExpr>& parts = checker.items(command, 4, 4, "'(define-const name sort term)'");
     const std::string sort = checker.sort(parts[2]);
-    add_function({.name = new_function_name(parts[1]), .sort = sort, .body = checker.check(parts[3], sort)});
+    add_function({.name = new_function_name(parts[1]),
+                  .sort = sort,
+                  .kind = Function::Kind::macro,
+                  .body = checker.check(parts[3], sort)});
   }
 
   /// A function is a macro. One that is a symbolic heap is a predicate too, so that `check` can be asked about it.
@@ -240,10 +275,14 @@ struct SmtScript::Declarer {
     const std::vector<SExpr>& parts = checker.items(command, 5, 5, "'(define-fun name (parameters) sort body)'");
     const Definition definition = read_head(std::span(parts).subspan(1));
     Function& function = *definition.function;
-    function.parameters = definition.parameters;
-    function.body = checker.check(parts[4], function.sort, definition.parameters);
+    function.kind = Function::Kind::macro;
+    function.body = checker.check(parts[4], function.sort, function.parameters);
     scope.set(&Scope::functions, function.name, definition.function);
-    if (!function.body->spatial) return;
+    if (function.body->spatial) offer_as_predicate(definition);
+  }
+
+  void offer_as_predicate(const Definition& definition) {
+    const Function& function = *definition.function;
     try {
       std::vector<Formula> rules = smtlib::translate_rules(workspace(), function.parameters, function.body);
       document.definitions.predicates[add_predicate(definition)].rules = std::move(rules);
@@ -254,23 +293,65 @@ struct SmtScript::Declarer {
     }
   }
 
+  /// Only a function that speaks of the heap, maybe through others, is an inductive predicate. Terms record whether
+  /// they are spatial, so if a function of the group turns out not to be one, the bodies are read again.
+  std::vector<TermPtr> read_bodies(const std::vector<Definition>& group, std::span<const SExpr> bodies) {
+    std::vector<TermPtr> terms(group.size());
+    const auto read = [&] {
+      for (size_t i = 0; i < group.size(); ++i)
+        terms[i] = checker.check(bodies[i], group[i].function->sort, group[i].function->parameters);
+    };
+    const Scope::Mark start = scope.mark();
+    read();
+    std::set<const Function*> undecided;
+    for (const Definition& definition : group) {
+      if (definition.function->kind == Function::Kind::predicate) undecided.insert(definition.function.get());
+    }
+    for (size_t before = 0; !undecided.empty() && before != undecided.size();) {
+      before = undecided.size();
+      for (size_t i = 0; i < group.size(); ++i) {
+        budget.tick();
+        std::set<const smtlib::Term*> seen;
+        if (undecided.contains(group[i].function.get()) && mentions_heap(*terms[i], undecided, seen))
+          undecided.erase(group[i].function.get());
+      }
+    }
+    if (undecided.empty()) return terms;
+    for (const Definition& definition : group) {
+      if (undecided.contains(definition.function.get())) definition.function->kind = Function::Kind::recursive;
+    }
+    scope.go_back(start);
+    read();
+    return terms;
+  }
+
   void define_recursive(const std::vector<std::span<const SExpr>>& heads, std::span<const SExpr> bodies) {
     std::vector<Definition> group;
     for (const std::span<const SExpr> head : heads) {
-      const Definition& definition = group.emplace_back(read_head(head));
-      if (definition.function->sort == "Bool") definition.function->predicate = add_predicate(definition);
-      scope.set(&Scope::functions, definition.function->name, definition.function);
+      const std::shared_ptr<Function> function = group.emplace_back(read_head(head)).function;
+      function->kind = function->sort == "Bool" ? Function::Kind::predicate : Function::Kind::recursive;
+      scope.set(&Scope::functions, function->name, function);
     }
-    std::vector<TermPtr> terms;
-    terms.reserve(group.size());
-    for (size_t i = 0; i < group.size(); ++i)
-      terms.push_back(checker.check(bodies[i], group[i].function->sort, group[i].parameters));
+    const std::vector<TermPtr> terms = read_bodies(group, bodies);
+    Function& first = *group[0].function;
+    if (std::set<const smtlib::Term*> seen;
+        group.size() == 1 && first.kind == Function::Kind::recursive && !calls(*terms[0], first, seen)) {
+      first.kind = Function::Kind::macro;
+      first.body = terms[0];
+      if (first.sort == "Bool") offer_as_predicate(group[0]);
+      return;
+    }
+    for (size_t i = 0; i < group.size(); ++i) {
+      Function& function = *group[i].function;
+      scope.set(&Scope::recursions, function.name, {group[i].function, terms[i]});
+      if (function.kind == Function::Kind::predicate) function.predicate = add_predicate(group[i]);
+    }
     try {
       for (size_t i = 0; i < group.size(); ++i) {
-        if (!group[i].function->predicate.valid())
-          throw GiveUp("a recursive function that is no predicate is not supported");
-        std::vector<Formula> rules = smtlib::translate_rules(workspace(), group[i].parameters, terms[i]);
-        document.definitions.predicates[group[i].function->predicate].rules = std::move(rules);
+        const Function& function = *group[i].function;
+        if (!function.predicate.valid()) continue;
+        std::vector<Formula> rules = smtlib::translate_rules(workspace(), function.parameters, terms[i]);
+        document.definitions.predicates[function.predicate].rules = std::move(rules);
       }
     } catch (const BudgetExhausted&) {
       throw;
@@ -297,10 +378,18 @@ struct SmtScript::Declarer {
     define_recursive(heads, checker.items(parts[2], heads.size(), heads.size(), "a body for each head"));
   }
 
+  void add_assertion(const SExpr& term) {
+    smtlib::Assertion assertion{checker.check(term, "Bool")};
+    for (size_t i = 2; term.starts_with("!") && i + 1 < term.items.size(); ++i) {
+      if (term.items[i].text == ":named") assertion.name = term.items[i + 1].text;
+    }
+    scope.assertions.push_back(std::move(assertion));
+  }
+
   /// Tells whether the command is an assertion or a declaration.
   bool run(std::string_view name, const SExpr& command) {
     if (name == "assert") {
-      scope.assertions.push_back(checker.check(checker.items(command, 2, 2, "'(assert term)'")[1], "Bool"));
+      add_assertion(checker.items(command, 2, 2, "'(assert term)'")[1]);
     } else if (name == "declare-const" || name == "declare-fun") {
       declare_function(command, name == "declare-const");
     } else if (name == "declare-sort") {
@@ -353,7 +442,7 @@ std::vector<TermPtr> SmtScript::assumptions_of(const Source& source, const SExpr
 
 Query SmtScript::query(const std::vector<TermPtr>& assumptions, Budget& budget) {
   const Trial assuming(scope_);
-  scope_.assertions.insert(scope_.assertions.end(), assumptions.begin(), assumptions.end());
+  for (const TermPtr& assumption : assumptions) scope_.assertions.push_back({assumption});
   return smtlib::translate_assertions({document_.definitions, names_, scope_, budget});
 }
 

@@ -22,7 +22,8 @@ TermPtr finish(Term term) {
   };
   std::ranges::for_each(term.arguments, absorb);
   if (term.function && term.function->body) absorb(term.function->body);
-  term.spatial |= term.op == Op::emp || term.op == Op::points_to || (term.function && term.function->predicate.valid());
+  term.spatial |= term.op == Op::emp || term.op == Op::points_to || term.op == Op::wand ||
+                  (term.function && term.function->kind == Function::Kind::predicate);
   term.quantified |= term.op == Op::exists || term.op == Op::forall;
   return std::make_shared<const Term>(std::move(term));
 }
@@ -33,6 +34,12 @@ TermPtr make(Op op, std::vector<TermPtr> arguments, std::string sort = "Bool") {
 
 TermPtr opaque(std::string what, std::string sort, std::vector<TermPtr> arguments = {}) {
   return finish({Op::opaque, std::move(sort), std::move(arguments), std::move(what)});
+}
+
+TermPtr number(int64_t value) { return finish({.op = Op::number, .sort = "Int", .number = value}); }
+
+TermPtr collection(std::string_view operation, std::string sort, std::vector<TermPtr> arguments = {}) {
+  return finish({Op::collection, std::move(sort), std::move(arguments), std::string(operation)});
 }
 
 TermPtr negate(TermPtr term) { return make(Op::negation, {std::move(term)}); }
@@ -59,6 +66,16 @@ TermPtr chain(Op op, const std::vector<TermPtr>& terms, Budget& budget) {
   return links.size() == 1 ? links[0] : make(Op::conjunction, std::move(links));
 }
 
+/// Today's name of an operation on sets, for one that CVC4 and Z3 use.
+std::string_view current_name(std::string_view name) {
+  constexpr std::pair<std::string_view, std::string_view> kOlder[] = {
+      {"emptyset", "set.empty"}, {"singleton", "set.singleton"}, {"insert", "set.insert"},
+      {"union", "set.union"},    {"intersection", "set.inter"},  {"setminus", "set.minus"},
+      {"member", "set.member"},  {"subset", "set.subset"},       {"card", "set.card"}};
+  const auto* found = std::ranges::find(kOlder, name, &std::pair<std::string_view, std::string_view>::first);
+  return found == std::end(kOlder) ? name : found->second;
+}
+
 template <class Map>
 void add_keys(const Map& map, std::vector<std::string>& keys) {
   for (const auto& entry : map) keys.push_back(entry.first);
@@ -70,6 +87,11 @@ TermPtr make_variable(std::string_view name, std::string sort) {
   return finish({Op::variable, std::move(sort), {}, std::string(name)});
 }
 
+std::optional<CollectionSort> collection_of(std::string_view sort) {
+  if (!sort.starts_with('(')) return std::nullopt;
+  return CollectionSort{sort.starts_with("(Bag "), std::string(sort.substr(5, sort.size() - 6))};
+}
+
 bool Scope::is_location(std::string_view sort) const {
   const auto found = sorts.find(sort);
   return found != sorts.end() && found->second == SortKind::location;
@@ -78,8 +100,10 @@ bool Scope::is_location(std::string_view sort) const {
 void Scope::declare_constant(std::string_view name, std::string sort) {
   constants.push_back(make_variable(name, sort));
   set(&Scope::functions, std::string(name),
-      std::make_shared<Function>(
-          Function{.name = std::string(name), .sort = std::move(sort), .body = constants.back()}));
+      std::make_shared<Function>(Function{.name = std::string(name),
+                                          .sort = std::move(sort),
+                                          .kind = Function::Kind::macro,
+                                          .body = constants.back()}));
 }
 
 void Scope::go_back(Mark mark) {
@@ -112,7 +136,12 @@ std::string_view TermChecker::symbol(const SExpr& expression) const {
 }
 
 std::string TermChecker::sort(const SExpr& expression) const {
-  if (expression.is_list()) fail(expression, "sorts with parameters or indices are not supported");
+  if (expression.items.size() == 2 && (expression.starts_with("Set") || expression.starts_with("Bag"))) {
+    const std::string element = sort(expression.items[1]);
+    if (!scope_.is_scalar(element)) fail(expression.items[1], "the elements must be integers or of a declared sort");
+    return fmt::format("({} {})", expression.items[0].text, element);
+  }
+  if (expression.is_list()) fail(expression, "of the sorts with parameters or indices, only Set and Bag are supported");
   const std::string_view name = symbol(expression);
   if (scope_.sorts.contains(name)) return std::string(name);
   if (const auto alias = scope_.sort_aliases.find(name); alias != scope_.sort_aliases.end()) return alias->second;
@@ -134,7 +163,9 @@ std::vector<TermPtr> TermChecker::variables(const SExpr& expression) const {
 TermPtr TermChecker::check(const SExpr& expression, std::string_view expected, const std::vector<TermPtr>& bound) {
   budget_.tick(8 * (1 + bound.size()));
   for (const TermPtr& variable : bound) locals_[variable->name].push_back(variable);
+  bound_count_ += bound.size();
   TermPtr term = infer(expression, expected);
+  bound_count_ -= bound.size();
   for (const TermPtr& variable : bound) unbind(variable->name);
   if (!expected.empty() && term->sort != expected) {
     fail(expression, fmt::format("this has the sort {}, but {} is needed here", term->sort, expected));
@@ -148,20 +179,48 @@ TermPtr TermChecker::check(const SExpr& expression, std::string_view expected, c
 TermPtr TermChecker::infer(const SExpr& expression, std::string_view expected) {
   if (expression.kind == SExpr::Kind::symbol) return check_symbol(expression, expected);
   if (expression.kind == SExpr::Kind::numeral) {
-    Term number{Op::number, "Int"};
-    const bool fits = std::from_chars(expression.text.begin(), expression.text.end(), number.number).ec == std::errc();
-    return fits ? finish(std::move(number)) : opaque("a number beyond 64 bits", "Int");
+    int64_t value = 0;
+    const bool fits = std::from_chars(expression.text.begin(), expression.text.end(), value).ec == std::errc();
+    return fits ? number(value) : opaque("a number beyond 64 bits", "Int");
   }
   const std::vector<SExpr>& parts = items(expression, 1, SIZE_MAX, "a term over locations, integers and records");
   if (parts[0].is_list()) return check_special(expression);
   const std::string_view head = symbol(parts[0]);
+  // A script that does not speak of heaps is free to call a function of its own `sep`.
+  if (is_declared(head)) return check_application(parts[0], std::span(parts).subspan(1));
   if (head == "let" || head == "exists" || head == "forall") return check_binder(expression, expected);
-  if (head == "!") return check(items(expression, 2, SIZE_MAX, "'(! term attributes)'")[1], expected);
+  if (head == "!") return check_annotated(expression, expected);
   if (head == "as" || head == "_") return check_special(expression);
   if (head == "pto") return check_points_to(expression);
   if (TermPtr term = check_logical(expression)) return term;
   if (TermPtr term = check_arithmetic(expression)) return term;
+  if (TermPtr term = check_collection(expression)) return term;
   return check_application(parts[0], std::span(parts).subspan(1));
+}
+
+/// Whether the script has a function of that name that takes arguments.
+bool TermChecker::is_declared(std::string_view name) const {
+  const auto function = scope_.functions.find(name);
+  return (function != scope_.functions.end() && !function->second->parameter_sorts.empty()) ||
+         scope_.selectors.contains(name);
+}
+
+TermPtr TermChecker::check_annotated(const SExpr& expression, std::string_view expected) {
+  const std::vector<SExpr>& parts = items(expression, 2, SIZE_MAX, "'(! term attributes)'");
+  TermPtr term = check(parts[1], expected);
+  for (size_t i = 2; i < parts.size(); ++i) {
+    if (parts[i].kind != SExpr::Kind::keyword || parts[i].text != ":named") continue;
+    if (i + 1 == parts.size()) source_.fail(parts[i].text, kSyntaxError, "expected a name after ':named'");
+    const std::string name(symbol(parts[i + 1]));
+    if (scope_.functions.contains(name)) fail(parts[i + 1], fmt::format("'{}' is declared twice", name));
+    // A term under a quantifier has no value of its own, so its name is a mere remark.
+    if (bound_count_ > 0) continue;
+    scope_.set(&Scope::functions, name,
+               std::make_shared<Function>(
+                   Function{.name = name, .sort = term->sort, .kind = Function::Kind::macro, .body = term}));
+    scope_.set(&Scope::labels, name, term);
+  }
+  return term;
 }
 
 TermPtr TermChecker::check_symbol(const SExpr& expression, std::string_view expected) {
@@ -172,7 +231,8 @@ TermPtr TermChecker::check_symbol(const SExpr& expression, std::string_view expe
     if (expression.is("emp") || expression.is("sep.emp")) return make(Op::emp, {});
     std::string sort(expected);
     if (sort.empty() && scope_.heap.size() == 1) sort = scope_.heap.begin()->first;
-    if (expression.is("nil") && scope_.is_location(sort)) return make(Op::nil, {}, sort);
+    const bool is_nil = expression.is("nil") || expression.is("sep.nil");
+    if (is_nil && (scope_.is_location(sort) || scope_.heap.contains(sort))) return make(Op::nil, {}, sort);
     if (declare_unknown_ && scope_.is_scalar(sort)) scope_.declare_constant(expression.text, sort);
   }
   return check_application(expression, {});
@@ -200,8 +260,17 @@ TermPtr TermChecker::check_binder(const SExpr& expression, std::string_view expe
 TermPtr TermChecker::check_special(const SExpr& expression) {
   const std::vector<SExpr>& parts = expression.items;
   if (parts[0].is("as") && parts.size() == 3) {
-    const bool is_nil = parts[1].is("nil") || parts[1].is("sep.nil");
-    return is_nil ? make(Op::nil, {}, sort(parts[2])) : check(parts[1], sort(parts[2]));
+    const std::string wanted = sort(parts[2]);
+    const auto own = scope_.functions.find(parts[1].text);
+    const auto local = locals_.find(parts[1].text);
+    if ((own != scope_.functions.end() && own->second->sort == wanted) ||
+        (local != locals_.end() && local->second.back()->sort == wanted))
+      return check(parts[1], wanted);
+    if ((parts[1].is("nil") || parts[1].is("sep.nil")) && scope_.is_scalar(wanted)) return make(Op::nil, {}, wanted);
+    const std::optional<CollectionSort> kind = collection_of(wanted);
+    if (kind && current_name(parts[1].text) == (kind->is_bag ? "bag.empty" : "set.empty"))
+      return collection("empty", wanted);
+    return check(parts[1], wanted);
   }
   if (parts[0].is("_") && parts.size() == 4 && parts[1].is("emp")) {
     sort(parts[2]);
@@ -209,7 +278,14 @@ TermPtr TermChecker::check_special(const SExpr& expression) {
     return make(Op::emp, {});
   }
   if (parts[0].starts_with("_") && parts[0].items.size() == 3 && parts[0].items[1].is("is") && parts.size() == 2) {
-    return opaque("a test for a constructor", "Bool", {check(parts[1], "")});
+    const SExpr& name = parts[0].items[2];
+    const auto found = scope_.functions.find(symbol(name));
+    if (found == scope_.functions.end() || found->second->kind != Function::Kind::constructor)
+      fail(name, fmt::format("'{}' is no constructor", name.text));
+    return finish({.op = Op::test,
+                   .sort = "Bool",
+                   .arguments = {check(parts[1], found->second->sort)},
+                   .function = found->second});
   }
   fail(expression, "expected '(as nil Sort)', '(_ emp Sort Sort)' or an application");
 }
@@ -233,9 +309,7 @@ TermPtr TermChecker::check_logical(const SExpr& expression) {
   if (head == "not") return make(Op::negation, operands(expression, "Bool", 1, 1));
   if (head == "=") return chain(Op::equal, operands(expression, "", 2), budget_);
   if (head == "distinct") return chain(Op::distinct, operands(expression, "", 2, kMaxParameters), budget_);
-  if (head == "wand")
-    return finish(
-        {.sort = "Bool", .arguments = operands(expression, "Bool", 2, 2), .name = "the magic wand", .spatial = true});
+  if (head == "wand") return make(Op::wand, operands(expression, "Bool", 2, 2));
   if (head == "xor") {
     const std::vector<TermPtr> terms = operands(expression, "Bool", 2, kMaxNesting);
     TermPtr parity = terms[0];
@@ -252,8 +326,7 @@ TermPtr TermChecker::check_logical(const SExpr& expression) {
   const TermPtr condition = check(parts[1], "Bool");
   const TermPtr yes = check(parts[2], "");
   const TermPtr no = check(parts[3], yes->sort);
-  return yes->sort == "Bool" ? if_then_else(condition, yes, no)
-                             : opaque("'ite' between values", yes->sort, {condition, yes, no});
+  return yes->sort == "Bool" ? if_then_else(condition, yes, no) : make(Op::choice, {condition, yes, no}, yes->sort);
 }
 
 TermPtr TermChecker::check_arithmetic(const SExpr& expression) {
@@ -261,13 +334,67 @@ TermPtr TermChecker::check_arithmetic(const SExpr& expression) {
   if (head == "+") return make(Op::add, operands(expression, "Int", 1), "Int");
   if (head == "-") return make(Op::subtract, operands(expression, "Int", 1), "Int");
   if (head == "*") return make(Op::multiply, operands(expression, "Int", 1), "Int");
-  if (head == "div" || head == "mod" || head == "abs") {
-    return opaque(fmt::format("'{}'", head), "Int", operands(expression, "Int", head == "abs" ? 1 : 2));
+  if (head == "div") return make(Op::quotient, operands(expression, "Int", 2), "Int");
+  if (head == "mod") return make(Op::remainder, operands(expression, "Int", 2, 2), "Int");
+  if (head == "abs") {
+    const TermPtr value = operands(expression, "Int", 1, 1)[0];
+    return make(Op::choice, {make(Op::less, {value, number(0)}), make(Op::subtract, {value}, "Int"), value}, "Int");
   }
   if (head != "<" && head != "<=" && head != ">" && head != ">=") return nullptr;
   std::vector<TermPtr> terms = operands(expression, "Int", 2);
   if (head[0] == '>') std::ranges::reverse(terms);
   return chain(head.size() == 1 ? Op::less : Op::at_most, terms, budget_);
+}
+
+TermPtr TermChecker::check_collection(const SExpr& expression) {
+  const std::string_view head = current_name(expression.items[0].text);
+  const bool is_bag = head == "bag" || head.starts_with("bag.");
+  if (!is_bag && !head.starts_with("set.")) return nullptr;
+  const std::string_view operation = head == "bag" ? "singleton" : head.substr(4);
+  const auto is_any = [&](std::initializer_list<std::string_view> names) {
+    return std::ranges::count(names, head) > 0;
+  };
+  const auto whole = [&](const SExpr& operand) {
+    TermPtr term = check(operand, "");
+    const std::optional<CollectionSort> kind = collection_of(term->sort);
+    if (!kind || kind->is_bag != is_bag)
+      fail(operand, fmt::format("this has the sort {}, but a {} is needed here", term->sort, is_bag ? "bag" : "set"));
+    return term;
+  };
+  const auto parts = [&](size_t least, size_t most) -> const std::vector<SExpr>& {
+    const size_t given = expression.items.size() - 1;
+    if (given < least || given > most)
+      fail(expression, fmt::format("'{}' cannot take {}", expression.items[0].text, counted(given, "argument")));
+    return expression.items;
+  };
+  if (is_any({"set.singleton", "bag"})) {
+    const std::vector<SExpr>& given = parts(is_bag ? 2 : 1, is_bag ? 2 : 1);
+    const TermPtr element = check(given[1], "");
+    if (!scope_.is_scalar(element->sort)) fail(given[1], "the elements must be integers or of a declared sort");
+    return collection(operation, fmt::format("({} {})", is_bag ? "Bag" : "Set", element->sort),
+                      {element, is_bag ? check(given[2], "Int") : number(1)});
+  }
+  if (is_any({"set.insert", "set.member", "bag.member", "bag.count"})) {
+    const std::vector<SExpr>& given = parts(2, operation == "insert" ? SIZE_MAX : 2);
+    std::vector<TermPtr> arguments{whole(given.back())};
+    const std::string sort = arguments[0]->sort;
+    for (size_t i = 1; i + 1 < given.size(); ++i) arguments.push_back(check(given[i], collection_of(sort)->element));
+    return collection(operation,
+                      operation == "insert"  ? sort
+                      : operation == "count" ? "Int"
+                                             : "Bool",
+                      std::move(arguments));
+  }
+  if (is_any({"set.card", "bag.card"})) return opaque("the size of a set or bag", "Int", {whole(parts(1, 1)[1])});
+  const bool compares = is_any({"set.subset", "bag.subbag"});
+  if (!compares && !is_any({"set.union", "set.inter", "set.minus", "bag.union_max", "bag.union_disjoint",
+                            "bag.inter_min", "bag.difference_subtract"}))
+    return nullptr;
+  const std::vector<SExpr>& given = parts(2, compares ? 2 : SIZE_MAX);
+  std::vector<TermPtr> arguments{whole(given[1])};
+  const std::string sort = arguments[0]->sort;
+  for (const SExpr& operand : std::span(given).subspan(2)) arguments.push_back(check(operand, sort));
+  return collection(operation, compares ? "Bool" : sort, std::move(arguments));
 }
 
 TermPtr TermChecker::check_points_to(const SExpr& expression) {
@@ -281,32 +408,37 @@ TermPtr TermChecker::check_points_to(const SExpr& expression) {
 }
 
 TermPtr TermChecker::check_application(const SExpr& head, std::span<const SExpr> arguments) {
-  const auto& table = scope_.functions.contains(head.text) || arguments.empty() ? scope_.functions : scope_.selectors;
-  const auto found = table.find(head.text);
-  if (found == table.end()) {
+  const auto found = scope_.functions.find(head.text);
+  const auto selectors = scope_.selectors.find(head.text);
+  const bool takes_one = found != scope_.functions.end() && found->second->parameter_sorts.size() == 1;
+  if (selectors != scope_.selectors.end() && arguments.size() == 1) {
+    const TermPtr record = check(arguments[0], "");
+    std::vector<FunctionPtr> fitting = selectors->second;
+    if (takes_one) fitting.push_back(found->second);
+    std::erase_if(fitting, [&](const FunctionPtr& one) { return one->parameter_sorts[0] != record->sort; });
+    if (fitting.size() != 1) {
+      fail(head,
+           fmt::format("{} '{}' takes the sort {}", fitting.empty() ? "no" : "more than one", head.text, record->sort));
+    }
+    return finish({.op = Op::apply, .sort = fitting[0]->sort, .arguments = {record}, .function = fitting[0]});
+  }
+  if (found == scope_.functions.end()) {
+    if (selectors != scope_.selectors.end())
+      fail(head, fmt::format("'{}' takes 1 argument, but gets {} here", head.text, arguments.size()));
     std::vector<std::string> known;
     add_keys(scope_.functions, known);
     for (const auto& local : locals_) known.emplace_back(local.first);
     fail(head, fmt::format("'{}' is not declared{}", head.text, suggestion(head.text, known)));
   }
-  const std::shared_ptr<const Function> function = found->second;
+  const FunctionPtr function = found->second;
   if (arguments.size() != function->parameter_sorts.size()) {
     fail(head, fmt::format("'{}' takes {}, but gets {} here", head.text,
                            counted(function->parameter_sorts.size(), "argument"), arguments.size()));
   }
   if (arguments.empty() && function->body) return function->body;
-  Term term{Op::apply, function->sort};
+  Term term{.op = Op::apply, .sort = function->sort, .function = function};
   for (size_t i = 0; i < arguments.size(); ++i)
     term.arguments.push_back(check(arguments[i], function->parameter_sorts[i]));
-  if (function->record.valid()) {
-    term.op = Op::construct;
-    term.record = function->record;
-  } else if (function->predicate.valid() || function->body) {
-    term.function = function;
-  } else {
-    term.op = Op::opaque;
-    term.name = fmt::format("the function '{}'", function->name);
-  }
   return finish(std::move(term));
 }
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,13 +17,13 @@ struct Term;
 using TermPtr = std::shared_ptr<const Term>;
 
 struct Term {
-  /// `opaque` is well-sorted but outside the logic of symbolic heaps; `name` says what it is.
+  /// `opaque` is well-sorted but has no translation; `name` says what it is.
   enum class Op {
     variable,
     number,
     nil,
-    construct,
-    apply,
+    apply,  ///< of any function that the script declares or defines
+    test,   ///< whether its argument was made by `function`
     opaque,
     negation,
     conjunction,
@@ -36,9 +37,14 @@ struct Term {
     add,
     subtract,
     multiply,
+    quotient,
+    remainder,
+    choice,      ///< between values
+    collection,  ///< an operation on sets or bags; `name` is SMT-LIB's, without its `set.` or `bag.`
     emp,
     points_to,
     separate,
+    wand,
   };
   Op op = Op::opaque;
   std::string sort;
@@ -46,38 +52,67 @@ struct Term {
   std::vector<TermPtr> arguments;
   std::string name;
   int64_t number = 0;
-  RecordId record;                                  ///< of `construct`
-  std::shared_ptr<const struct Function> function;  ///< of `apply`
-  bool spatial = false;                             ///< whether its truth depends on the heap
+  std::shared_ptr<const struct Function> function;
+  bool spatial = false;  ///< whether its truth may depend on the heap
   bool quantified = false;
   unsigned depth = 0;
 };
 
 /// A declared or defined function, a constructor or a selector.
 struct Function {
+  /// A `predicate` is recursive and spatial, and means its least fixed point. Any other `recursive` function means
+  /// whatever satisfies its defining equation.
+  enum class Kind { declared, macro, predicate, recursive, constructor, selector };
   std::string name;
   std::vector<std::string> parameter_sorts;
   std::string sort;
-  RecordId record;                  ///< of a constructor whose fields are all locations or integers
-  PredicateId predicate;            ///< of a spatial predicate
-  std::vector<TermPtr> parameters;  ///< of a macro
-  TermPtr body;                     ///< of a macro; a constant's is its variable
+  Kind kind = Kind::declared;
+  RecordId record;                       ///< of a constructor whose fields are all locations or integers
+  PredicateId predicate;                 ///< of a predicate
+  std::vector<TermPtr> parameters;       ///< of a defined function
+  TermPtr body;                          ///< of a macro; a constant's is its variable
+  uint32_t constructor = 0;              ///< of a constructor or a selector: the position in the datatype
+  uint32_t field = 0;                    ///< of a selector
+  std::vector<std::string> field_names;  ///< of a constructor
 };
+using FunctionPtr = std::shared_ptr<const Function>;
+
+/// A recursive function cannot own its body, which refers to it.
+struct Recursion {
+  FunctionPtr function;
+  TermPtr body;
+};
+
+struct Assertion {
+  TermPtr term;
+  std::string name;  ///< given by `:named`
+};
+
+/// `(Set Int)` or `(Bag Loc)`.
+struct CollectionSort {
+  bool is_bag = false;
+  std::string element;
+};
+std::optional<CollectionSort> collection_of(std::string_view sort);
 
 /// The declarations in force. Its maps change only through set(), so that `pop` can undo that.
 struct Scope {
   enum class SortKind { basic, location, datatype };
   std::map<std::string, SortKind, std::less<>> sorts{{"Bool", SortKind::basic}, {"Int", SortKind::basic}};
   std::map<std::string, std::string, std::less<>> sort_aliases;
-  std::map<std::string, std::shared_ptr<const Function>, std::less<>> functions;
-  std::map<std::string, std::shared_ptr<const Function>, std::less<>> selectors;  ///< Functions hide them.
+  std::map<std::string, FunctionPtr, std::less<>> functions;
+  /// Benchmarks reuse the names of fields, in other records and for constants.
+  std::map<std::string, std::vector<FunctionPtr>, std::less<>> selectors;
+  std::map<std::string, std::vector<FunctionPtr>, std::less<>> constructors;  ///< of each datatype
+  std::map<std::string, Recursion, std::less<>> recursions;
+  std::map<std::string, TermPtr, std::less<>> labels;  ///< the terms that `:named` names
   std::vector<TermPtr> constants;
   std::map<std::string, std::string, std::less<>> heap;  ///< the sort of the cells at each sort of locations
   std::map<std::string, std::vector<RecordId>, std::less<>> records;  ///< the records that make up a sort of cells
-  std::vector<TermPtr> assertions;
+  std::vector<Assertion> assertions;
 
   bool is_location(std::string_view sort) const;
-  /// Whether Cairn has variables of this sort.
+  /// Whether symbolic heaps have variables of this sort.
   bool is_scalar(std::string_view sort) const { return sort == "Int" || is_location(sort); }
   void declare_constant(std::string_view name, std::string sort);
 
@@ -130,6 +165,9 @@ class TermChecker {
   TermPtr check_special(const SExpr& expression);
   TermPtr check_logical(const SExpr& expression);
   TermPtr check_arithmetic(const SExpr& expression);
+  TermPtr check_annotated(const SExpr& expression, std::string_view expected);
+  TermPtr check_collection(const SExpr& expression);
+  bool is_declared(std::string_view name) const;
   TermPtr check_points_to(const SExpr& expression);
   TermPtr check_application(const SExpr& head, std::span<const SExpr> arguments);
   std::vector<TermPtr> operands(const SExpr& expression, std::string sort, size_t least, size_t most = SIZE_MAX);
@@ -139,6 +177,7 @@ class TermChecker {
   Scope& scope_;
   Budget& budget_;
   bool declare_unknown_;
+  size_t bound_count_ = 0;  ///< of the variables of quantifiers and definitions around the term at hand
   std::map<std::string_view, std::vector<TermPtr>> locals_;  ///< The last hides the others.
 };
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "support/partition.hpp"
+
 namespace cairn::smtlib {
 
 namespace {
@@ -15,6 +17,30 @@ constexpr size_t kMaxTerms = 5'000'000;
 
 [[noreturn]] void refuse(std::string_view what) {
   throw GiveUp(fmt::format("{} is outside the logic of symbolic heaps", what));
+}
+
+/// Refuses a term that is no part of a symbolic heap, and no macro.
+[[noreturn]] void refuse(const Term& term) {
+  switch (term.op) {
+    case Op::wand: refuse("the magic wand");
+    case Op::choice: refuse("'ite' between values");
+    case Op::quotient:
+    case Op::remainder: refuse("a division");
+    case Op::collection: refuse("an operation on sets or bags");
+    case Op::test: refuse("a test for a constructor");
+    case Op::apply: refuse(fmt::format("the function '{}'", term.function->name));
+    default: refuse(term.name);
+  }
+}
+
+bool is_a(const Term& term, Function::Kind kind) { return term.op == Op::apply && term.function->kind == kind; }
+
+/// Symbolic heaps have one sort of pointers, and tell locations apart by the records that they hold.
+void require_cells_to_tell_sorts(const Scope& scope) {
+  for (const auto& [location, cell] : scope.heap) {
+    if (std::ranges::count_if(scope.heap, [&](const auto& other) { return other.second == cell; }) > 1)
+      refuse("a heap with two sorts of locations for one sort of cells");
+  }
 }
 
 void require_few_terms(size_t number) {
@@ -65,6 +91,7 @@ class Translator {
  public:
   Translator(const Workspace& work, const std::vector<TermPtr>& free)
       : definitions_(work.definitions), scope_(work.scope), budget_(work.budget) {
+    require_cells_to_tell_sorts(scope_);
     for (const TermPtr& variable : free) {
       if (scope_.is_scalar(variable->sort)) free_.push_back(bind(*variable));
     }
@@ -85,13 +112,17 @@ class Translator {
       case Op::distinct:
       case Op::at_most:
       case Op::less: return {comparison(term, positive)};
-      case Op::opaque: refuse(term.name);
       case Op::variable: refuse("a Boolean variable");
-      default: break;
+      case Op::apply:
+      case Op::emp:
+      case Op::points_to:
+      case Op::separate: break;
+      default: refuse(term);
     }
-    if (term.op == Op::apply && term.function->body) {
+    if (is_a(term, Function::Kind::macro)) {
       return expanding(term, [&](const Term& body) { return cases(body, positive); });
     }
+    if (term.op == Op::apply && !is_a(term, Function::Kind::predicate)) refuse(term);
     if (!positive) refuse("a negation around a spatial formula, other than that of a whole assertion,");
     if (term.op == Op::separate) return separation(term);
     return {spatial_atom(term)};
@@ -121,6 +152,28 @@ class Translator {
       add(std::move(left), b.back());  // A copy would make a long conjunction quadratic.
     }
     return result;
+  }
+
+  /// Symbolic heaps take each sort to be infinite, so `exists b: b != a` always holds. In SMT-LIB a declared sort may
+  /// have one element. That matters only for an existential which must differ from something and is no part of the
+  /// heap. With `locations_are_infinite`, those of the heap's sorts of locations may be so.
+  void require_no_spare_elements(const Cases& all, bool locations_are_infinite) {
+    for (const Case& one : all) {
+      if (one.atoms.distinct.empty()) continue;
+      budget_.tick(table_.variables.size() / 16);
+      Partition classes(table_.variables.size());
+      for (const auto& [left, right] : one.atoms.equal) classes.merge(left, right);
+      for (const Var variable : free_) classes.merge(kNil, variable);
+      Atoms{one.atoms.cells, one.atoms.calls}.each_variable([&](Var variable) { classes.merge(kNil, variable); });
+      for (const auto& [left, right] : one.atoms.distinct) {
+        for (const Var variable : {left, right}) {
+          if (classes.find(variable) == kNil) continue;
+          const std::string& sort = *sorts_.at(variable);
+          if (!locations_are_infinite || !scope_.heap.contains(sort))
+            refuse(fmt::format("a formula that depends on how many elements the sort {} has", sort));
+        }
+      }
+    }
   }
 
   /// With `exact`, a pure case keeps its meaning. Without, it is taken to describe the empty heap.
@@ -156,6 +209,8 @@ class Translator {
     if (!scope_.is_scalar(variable.sort)) refuse(fmt::format("a variable of sort {}", variable.sort));
     const Var id = table_.add_variable(to_variable(scope_, variable.name, variable.sort));
     values_[&variable] = LinearTerm::of(id);
+    sorts_.resize(id + 1);
+    sorts_[id] = &variable.sort;
     return id;
   }
 
@@ -171,16 +226,16 @@ class Translator {
 
   LinearTerm value(const Term& term) {
     count_work();
-    if (term.op == Op::opaque) refuse(term.name);
     if (!scope_.is_scalar(term.sort)) refuse(fmt::format("a value of sort {}", term.sort));
     if (term.op == Op::nil && term.sort == "Int") refuse("an integer as a location");
     if (term.op == Op::nil) return LinearTerm::of(kNil);
     if (term.op == Op::number) return LinearTerm::number(term.number);
-    if (term.op == Op::apply) return expanding(term, [&](const Term& body) { return value(body); });
+    if (is_a(term, Function::Kind::macro)) return expanding(term, [&](const Term& body) { return value(body); });
     if (term.op == Op::variable) {
       if (!values_.contains(&term)) refuse(fmt::format("the constant '{}' inside a predicate", term.name));
       return values_[&term];
     }
+    if (term.op != Op::add && term.op != Op::subtract && term.op != Op::multiply) refuse(term);
     LinearTerm result = value(*term.arguments[0]);
     if (term.op == Op::subtract && term.arguments.size() == 1) return result.scaled(-1);
     for (const TermPtr& argument : std::span(term.arguments).subspan(1)) {
@@ -263,8 +318,9 @@ class Translator {
       if (!scope_.is_location(term.arguments[0]->sort))
         refuse(fmt::format("a location of sort {}", term.arguments[0]->sort));
       const Term& content = *term.arguments[1];
-      PointsTo cell{variable(*term.arguments[0], result.atoms), content.record};
-      if (content.op == Op::construct) {
+      PointsTo cell{variable(*term.arguments[0], result.atoms)};
+      if (is_a(content, Function::Kind::constructor) && content.function->record.valid()) {
+        cell.record = content.function->record;
         for (const TermPtr& field : content.arguments) cell.values.push_back(variable(*field, result.atoms));
       } else {
         cell.values.push_back(variable(content, result.atoms));
@@ -280,6 +336,7 @@ class Translator {
   Budget& budget_;
   Formula table_;  ///< the variables of all cases
   Vars free_;
+  std::vector<const std::string*> sorts_;  ///< of the variables that the script names
   PredicateId any_heap_;
   Environment values_;
   std::vector<Var> identity_;  ///< the renaming that keeps every variable
@@ -300,7 +357,11 @@ void split(const Term& term, bool positive, std::vector<std::pair<const Term*, b
 
 Query query_of(const Workspace& work) {
   std::vector<std::pair<const Term*, bool>> conjuncts;
-  for (const TermPtr& assertion : work.scope.assertions) split(*assertion, true, conjuncts);
+  for (const Assertion& assertion : work.scope.assertions) split(*assertion.term, true, conjuncts);
+  // Its equation is an assertion too, which may have no solution.
+  for (const auto& [name, recursion] : work.scope.recursions) {
+    if (recursion.function->kind == Function::Kind::recursive) refuse(fmt::format("the recursive function '{}'", name));
+  }
   Translator translator(work, work.scope.constants);
   Cases left(1);
   Cases right;
@@ -311,6 +372,7 @@ Query query_of(const Workspace& work) {
       std::ranges::move(translator.cases(*term, true), std::back_inserter(right));
     }
   }
+  translator.require_no_spare_elements(right, false);
   Query query;
   const bool is_entailment = !right.empty();
   query.left = any_of(work.definitions, work.names, translator.formulas(std::move(left), is_entailment),
@@ -340,7 +402,9 @@ std::vector<Formula> translate_rules(const Workspace& work, const std::vector<Te
     if (!work.scope.is_scalar(parameter->sort)) refuse(fmt::format("a parameter of sort {}", parameter->sort));
   }
   Translator translator(work, parameters);
-  return translator.formulas(translator.cases(*body, true), true);
+  Cases rules = translator.cases(*body, true);
+  translator.require_no_spare_elements(rules, true);
+  return translator.formulas(std::move(rules), true);
 }
 
 Formula translate_formula(const Workspace& work, const TermPtr& term) {

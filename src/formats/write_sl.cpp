@@ -48,8 +48,10 @@ std::string query_text(const Definitions& definitions, const Query& query) {
   const std::string title = query.name.empty() ? "" : fmt::format("\"{}\": ", query.name);
   const std::string left = to_text(definitions, query.left);
   if (query.kind == Query::Kind::satisfiability) return fmt::format("sat {}{};\n", title, left);
-  return fmt::format("{} {}{}\n   |- {};\n", query.kind == Query::Kind::frame ? "frame" : "prove", title, left,
-                     to_text(definitions, query.right));
+  const char* keyword = query.kind == Query::Kind::entailment ? "prove"
+                        : query.kind == Query::Kind::frame    ? "frame"
+                                                              : "abduce";
+  return fmt::format("{} {}{}\n   |- {};\n", keyword, title, left, to_text(definitions, query.right));
 }
 
 }  // namespace

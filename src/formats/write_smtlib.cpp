@@ -86,7 +86,8 @@ class SmtlibWriter {
       heads.push_back(
           fmt::format("({} {} Bool)", predicate.name, binders(first, names_of(first), 1, first.free_count + 1)));
       Names rules;
-      for (const Formula& rule : predicate.rules) rules.push_back(term(rule, fmt::format("'{}'", predicate.name)));
+      for (const Formula& rule : predicate.rules)
+        rules.push_back(term(rule, fmt::format("'{}'", predicate.name), true));
       bodies.push_back(compound("or", rules, "\n     "));
     }
     if (heads.empty()) return "";
@@ -94,7 +95,7 @@ class SmtlibWriter {
   }
 
   std::string commands(const Query& query) {
-    if (query.kind == Query::Kind::frame)
+    if (query.kind == Query::Kind::frame || query.kind == Query::Kind::abduction)
       throw InputError(kUsageError, "cannot convert to smt2: that format cannot ask for a frame");
     const Names names = names_of(query.left);
     std::string script = "\n";
@@ -123,7 +124,7 @@ class SmtlibWriter {
                        compound("+", summands), smt_number(-constraint.term.constant));
   }
 
-  std::string term(const Formula& formula, const std::string& place) {
+  std::string term(const Formula& formula, const std::string& place, bool is_rule = false) {
     Features features;
     features.add(formula);
     if (features.single_fields || features.field_addresses) {
@@ -147,7 +148,10 @@ class SmtlibWriter {
     for (const auto& [left, right] : formula.equal) conjuncts.push_back(call("=", {left, right}));
     for (const auto& [left, right] : formula.distinct) conjuncts.push_back(call("distinct", {left, right}));
     for (const Constraint& constraint : formula.arithmetic) conjuncts.push_back(comparison(constraint, names));
-    conjuncts.push_back(spatial.empty() ? fmt::format("(_ emp Loc {})", cell_sort_) : compound("sep", spatial));
+    // A recursive function that never mentions the heap would not be read as an inductive predicate.
+    if (spatial.empty() || (is_rule && formula.cells.empty() && spatial.size() == 1))
+      spatial.push_back(fmt::format("(_ emp Loc {})", cell_sort_));
+    conjuncts.push_back(compound("sep", spatial));
     if (names.size() == formula.free_count + 1) return compound("and", conjuncts);
     return fmt::format("(exists {} {})", binders(formula, names, formula.free_count + 1, names.size()),
                        compound("and", conjuncts));

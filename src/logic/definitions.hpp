@@ -1,6 +1,7 @@
 // Record types and inductive predicates, and the questions that a file may ask about them.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -75,8 +76,12 @@ struct Features {
   static Features of(const Definitions& definitions, const Atoms& atoms);
 };
 
+namespace tree {
+struct Problem;
+}  // namespace tree
+
 struct Query {
-  enum class Kind { satisfiability, entailment, frame };
+  enum class Kind { satisfiability, entailment, frame, abduction };
   Kind kind = Kind::satisfiability;
   std::string name;
   Formula left;
@@ -85,6 +90,8 @@ struct Query {
   bool as_refutation = false;
   /// Why the question is outside the logic of symbolic heaps, if it is. The formulas then mean nothing.
   std::string unsupported;
+  /// Such a question as a tree of formulas, if it has one. An entailment is valid if the tree has no model.
+  std::shared_ptr<const tree::Problem> problem;
 };
 
 /// The first call of a predicate that the file does not define.

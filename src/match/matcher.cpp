@@ -18,11 +18,13 @@ Matcher::Matcher(const Definitions& definitions, const Formula& formula, Budget&
       traits_(definitions, formula, algorithm, budget),
       empty_cases_(definitions) {}
 
-Result Matcher::match(const HeapView& heap, std::span<const Value> free_values, Extent extent, Budget& budget) {
+Result Matcher::match(const HeapView& heap, std::span<const Value> free_values, Extent extent, Budget& budget,
+                      const Filter& filter) {
   std::optional<Result> result;
   uint32_t bound = kFirstIdleBound;
   const auto search = [&] {
-    result = Search(definitions_, formula_, traits_, empty_cases_, heap, extent, budget).run(free_values, bound);
+    result =
+        Search(definitions_, formula_, traits_, empty_cases_, heap, extent, budget).run(free_values, bound, filter);
   };
   search();
   while (!result) {

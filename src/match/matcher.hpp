@@ -13,7 +13,8 @@ class Matcher {
 
   /// `free_values` has a value for each free variable.
   /// Gives up (GiveUp) only on a limit, or if recursion that consumes nothing meets arithmetic.
-  Result match(const HeapView& heap, std::span<const Value> free_values, Extent extent, Budget& budget);
+  Result match(const HeapView& heap, std::span<const Value> free_values, Extent extent, Budget& budget,
+               const Filter& filter = {});
   /// The free variables are the stack variables of the same names. Throws InputError if one is missing.
   Result match(const Heap& heap, Extent extent, Budget& budget);
 

@@ -19,7 +19,8 @@ uint64_t scramble(uint64_t word) {
   return word ^ word >> 31U;
 }
 
-/// Names count where both sides have them. Otherwise the number and the order of the fields do.
+}  // namespace
+
 std::optional<Vars> layout_of(const Record& record, const CellType& type, bool order_matters) {
   const bool both_named = !record.is_tuple() && !type.name.empty();
   if (both_named && record.name != type.name) return std::nullopt;
@@ -39,8 +40,6 @@ std::optional<Vars> layout_of(const Record& record, const CellType& type, bool o
   }
   return positions;
 }
-
-}  // namespace
 
 Ownership::Ownership(const Definitions& definitions, const std::vector<RecordId>& records, Features features,
                      const HeapView& heap)

@@ -9,6 +9,10 @@
 
 namespace cairn::match {
 
+/// Where cells of the type keep each field of the record, if they are such records. Names count where both sides have
+/// them, and otherwise the number and the order of the fields do. Throws InputError if only the type's name fits.
+std::optional<Vars> layout_of(const Record& record, const CellType& type, bool order_matters);
+
 class Ownership {
  public:
   /// `records` are those that the formula can reach. Throws InputError if the heap's types contradict them.
@@ -33,6 +37,7 @@ class Ownership {
   uint32_t first_free(RecordId record);
   /// Owns a cell or one field. If it is not free, notes that.
   bool take(const Cover& part, uint32_t came_from);
+  std::span<const Cover> cover() const { return cover_; }
   size_t taken() const { return cover_.size(); }
   void release_to(size_t taken);
 

@@ -27,7 +27,7 @@ Search::Search(const Definitions& definitions, const Formula& formula, const Tra
       arithmetic_(budget),
       choices_until_memo_(64 + 8 * ownership_.remaining()) {}
 
-std::optional<Result> Search::run(std::span<const Value> free_values, uint32_t idle_bound) {
+std::optional<Result> Search::run(std::span<const Value> free_values, uint32_t idle_bound, const Filter& filter) {
   idle_bound_ = idle_bound;
   goals_.reserve(kUsualGoals);
   choices_.reserve(kUsualGoals / 2);
@@ -38,7 +38,7 @@ std::optional<Result> Search::run(std::span<const Value> free_values, uint32_t i
   bool alive = enter({}, 0, kNone, kNone);
   while (alive || backtrack()) {
     budget_.tick(4);
-    if (state_.goals == kNone && is_complete()) return ownership_.success();
+    if (state_.goals == kNone && is_complete() && (!filter || filter(ownership_.cover()))) return ownership_.success();
     alive = state_.goals != kNone && advance();
     if (choices_until_memo_ == 1 && extent_ == Extent::whole) {
       choices_until_memo_ = 0;

@@ -12,6 +12,8 @@
 // With arithmetic, recursion that consumes nothing may reach infinitely many states, and is followed to a bound.
 #pragma once
 
+#include <functional>
+
 #include "match/empty_cases.hpp"
 #include "match/traits.hpp"
 #include "smt/arithmetic.hpp"
@@ -20,13 +22,16 @@ namespace cairn::match {
 
 enum class Extent { whole, partial };
 
+/// Is shown each part of the heap that satisfies the formula, until it accepts one.
+using Filter = std::function<bool(std::span<const Cover>)>;
+
 class Search {
  public:
   Search(const Definitions& definitions, const Formula& formula, const Traits& traits, EmptyCases& empty_cases,
          const HeapView& heap, Extent extent, Budget& budget);
 
   /// Nothing if it failed only for the bound on consecutive calls that consume nothing.
-  std::optional<Result> run(std::span<const Value> free_values, uint32_t idle_bound);
+  std::optional<Result> run(std::span<const Value> free_values, uint32_t idle_bound, const Filter& filter);
 
  private:
   enum class Mode : uint8_t {

@@ -20,7 +20,8 @@ struct Answer {
   std::optional<Witness> witness;     ///< a model, or a countermodel
   std::optional<proof::Proof> proof;  ///< of a valid entailment
   std::vector<Frame> frames;
-  bool may_shrink = true;  ///< whether the countermodel may have cells to spare
+  std::optional<Formula> missing;  ///< of a bi-abduction: what the left side lacks
+  bool may_shrink = true;          ///< whether the countermodel may have cells to spare
 };
 
 // These give up (GiveUp) when they do not know.
