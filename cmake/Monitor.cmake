@@ -12,7 +12,7 @@ add_library(cairn_plugin MODULE $<TARGET_OBJECTS:cairn_instrument>)
 set_target_properties(cairn_plugin PROPERTIES LINKER_LANGUAGE CXX)
 target_link_options(cairn_plugin PRIVATE -fno-sanitize=all)
 
-cairn_layer(monitor cairn_match cairn_formats Threads::Threads)
+cairn_layer(monitor cairn_match cairn_formats Threads::Threads ${CMAKE_DL_LIBS})
 cairn_shareable(cairn_monitor)
 # A module has no soname, so a program that links it remembers its path.
 cairn_share(cairn_runtime MODULE cairn_monitor)

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "cli/terminal.hpp"
 #include "formats/heap_file.hpp"
+#include "formats/recording.hpp"
 
 namespace cairn::cli {
 
@@ -10,7 +12,17 @@ namespace {
 
 void add_samples(const std::string& path, const std::string& place, std::vector<infer::Sample>& samples,
                  Budget& budget) {
-  for (Heap& heap : read_heaps(Source::read(path, budget), budget)) samples.push_back({std::move(heap), place});
+  Source source = Source::read(path, budget);
+  const std::string_view intact = intact_part(source.text());
+  if (intact.empty() || intact.size() < source.text().size()) {
+    print_messages(render({.severity = Severity::warning,
+                           .message = intact.empty() ? "this file has no whole heap, and is left out"
+                                                     : "the last heap is cut off, and is left out",
+                           .file = path}));
+    if (intact.empty()) return;
+    source = Source(path, std::string(intact));
+  }
+  for (Heap& heap : read_heaps(source, budget)) samples.push_back({std::move(heap), place});
 }
 
 }  // namespace
@@ -37,9 +49,10 @@ std::vector<infer::Sample> read_samples(const std::vector<std::string>& paths, B
       continue;
     }
     std::vector<infer::Sample> recorded = recorded_samples(path, budget);
-    if (recorded.empty()) throw InputError(kUsageError, "the directory has no .json file", path);
+    if (recorded.empty()) throw InputError(kUsageError, "the directory has no .json file with a heap", path);
     std::ranges::move(recorded, std::back_inserter(samples));
   }
+  if (samples.empty()) throw InputError(kSyntaxError, "there is no heap to learn from", paths[0]);
   return samples;
 }
 

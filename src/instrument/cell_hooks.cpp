@@ -172,6 +172,21 @@ void CellHooks::register_dynamic_array(llvm::AllocaInst& array) {
   }
 }
 
+/// Structs may be carved out of a buffer, so the cells that died in its place must be forgotten.
+void CellHooks::register_bytes(llvm::AllocaInst& local) {
+  llvm::Type* element = local.getAllocatedType();
+  while (element->isArrayTy()) element = element->getArrayElementType();
+  const bool is_buffer = local.isArrayAllocation() || local.getAllocatedType()->isArrayTy();
+  if (!is_buffer || element->isStructTy() || !llvm::PointerMayBeCaptured(&local, true, true)) return;
+  builder_.SetInsertPoint(function_.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  if (!local.getParent()->isEntryBlock() || !local.comesBefore(&*builder_.GetInsertPoint()))
+    builder_.SetInsertPoint(local.getNextNode());
+  const uint64_t size = hooks_.module.getDataLayout().getTypeAllocSize(local.getAllocatedType());
+  llvm::Value* length = builder_.CreateZExtOrTrunc(local.getArraySize(), builder_.getInt64Ty());
+  hooks_.call(builder_, "cairn_add_bytes", builder_.getVoidTy(),
+              {&local, builder_.CreateMul(length, builder_.getInt64(size))});
+}
+
 void CellHooks::remove_after_jump(llvm::CallInst& call) {
   builder_.SetInsertPoint(call.getNextNode());
   hooks_.call(builder_, "cairn_after_setjmp", builder_.getVoidTy(), {&call, builder_.CreateStackSave()});
@@ -182,6 +197,7 @@ void CellHooks::register_locals(const std::set<const llvm::Value*>& observed) {
     if (parameter.hasByValAttr()) register_local(parameter, false);
   }
   for (llvm::AllocaInst* local : allocas_) {
+    register_bytes(*local);
     if (local->isStaticAlloca()) {
       register_local(*local, observed.contains(local));
     } else {

@@ -26,6 +26,7 @@ class CellHooks {
   void note_store(llvm::StoreInst& store);
   void register_local(llvm::Value& address, bool is_observed);
   void register_dynamic_array(llvm::AllocaInst& array);
+  void register_bytes(llvm::AllocaInst& local);
   void remove_after_jump(llvm::CallInst& call);
 
   ModuleHooks& hooks_;

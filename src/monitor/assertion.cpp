@@ -7,8 +7,13 @@
 #include "formats/sl.hpp"
 #include "formats/writers.hpp"
 #include "match/explanation.hpp"
+#include "monitor/blind_spots.hpp"
 
 namespace cairn::monitor {
+
+namespace {
+constexpr uint64_t kStepsAmongAllCells = 200'000'000;
+}  // namespace
 
 Assertion::Assertion(const Catalogue& catalogue, const std::vector<Source>& definitions, const Site& site,
                      const std::string& text) {
@@ -44,17 +49,32 @@ void Assertion::bind_variables(const Site& site) {
 std::optional<Violation> Assertion::check(Registry& registry, const uint64_t* values) {
   for (size_t i = 0; i < variables_.size(); ++i) variables_[i].value = values[positions_[i]];
   if (walker_->confirms(registry, variables_)) return std::nullopt;
-  auto [heap, inexact] = capture(registry, typing_.views, variables_, Purpose::assertion);
-  for (const Slot* slot : inexact) {
+  Captured captured = capture(registry, typing_.views, variables_, Purpose::assertion);
+  for (const Slot* slot : captured.inexact) {
     if (typing_.examined.contains(slot))
       throw GiveUp(fmt::format("a value of '{}' is 2^63 or more in magnitude, which is too large", slot->name));
   }
   Budget budget;
   if (!matcher_) matcher_.emplace(document_.definitions, formula_, budget);
-  const match::Result result = matcher_->match(heap, match::Extent::partial, budget);
+  const match::Result result = matcher_->match(captured.heap, match::Extent::partial, budget);
   if (result.holds) return std::nullopt;
-  std::string reason = match::mismatch_text(document_.definitions, formula_, heap, result.mismatch);
-  return Violation{std::move(heap), std::move(reason)};
+  if (!leads_to_its_cells(document_.definitions, formula_) && holds_among_all_cells(registry)) return std::nullopt;
+  if (const auto doubt = pointer_out_of_sight(registry, typing_, captured, result.mismatch)) throw GiveUp(*doubt);
+  std::string reason = match::mismatch_text(document_.definitions, formula_, captured.heap, result.mismatch);
+  return Violation{std::move(captured.heap), std::move(reason)};
+}
+
+bool Assertion::holds_among_all_cells(Registry& registry) {
+  const auto cells = registry.cells_of([&](uint32_t type) { return typing_.views[type].record.valid(); });
+  const Captured all = capture(registry, typing_.views, variables_, Purpose::assertion, cells);
+  Budget budget;
+  bool holds = false;
+  const bool is_exact =
+      std::ranges::none_of(all.inexact, [&](const Slot* slot) { return typing_.examined.contains(slot); });
+  if (!is_exact || !budget.attempt(kStepsAmongAllCells,
+                                   [&] { holds = matcher_->match(all.heap, match::Extent::partial, budget).holds; }))
+    throw GiveUp("it needs cells to which no variable leads, and the search among all cells has failed");
+  return holds;
 }
 
 std::string Assertion::as_file() const {

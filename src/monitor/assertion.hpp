@@ -24,6 +24,7 @@ class Assertion {
   Assertion(const Assertion&) = delete;
 
   /// `values` are those of the site's variables. Nothing if some part of memory satisfies the formula.
+  /// Throws GiveUp if that is not decided.
   std::optional<Violation> check(Registry& registry, const uint64_t* values);
 
   /// A .sl file whose first predicate is the formula, with which `match` repeats the check on a violation's heap.
@@ -31,6 +32,7 @@ class Assertion {
 
  private:
   void bind_variables(const Site& site);
+  bool holds_among_all_cells(Registry& registry);
 
   Document document_;
   Formula formula_;

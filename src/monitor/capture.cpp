@@ -19,9 +19,10 @@ class Capture {
         heap_types_(views.size(), kNone) {}
 
   /// Nothing if a block got its type too late for an earlier pointer. The next attempt finds it typed.
-  std::optional<Captured> run(std::span<const BoundVariable> variables) {
+  std::optional<Captured> run(std::span<const BoundVariable> variables, std::span<const uintptr_t> further) {
     for (const auto& [slot, value] : variables)
       heap_.stack.push_back({slot->name, value_of(*slot, slot->number_in(value))});
+    for (const uintptr_t cell : further) location_of(cell, nullptr);
     std::vector<PointerToData> pointers_to_data;
     for (; !waiting_.empty(); waiting_.pop_front()) {
       const auto [address, location] = waiting_.front();
@@ -43,7 +44,7 @@ class Capture {
       const bool is_reached = known != locations_.end() && heap_.allocated(known->second);
       heap_.fields(location)[index] = word == 0 ? Value() : pointer_into(is_reached ? cell : 0, *field, word);
     }
-    return Captured{std::move(heap_), std::move(inexact_)};
+    return Captured{std::move(heap_), std::move(inexact_), std::move(strays_)};
   }
 
  private:
@@ -77,7 +78,9 @@ class Capture {
       if (cell != 0) typed_blocks_.push_back(word);
       typed_late_ |= cell != 0 && has_flaws_;
     }
-    return pointer_into(cell, slot, word);
+    const Value value = pointer_into(cell, slot, word);
+    if (purpose_ == Purpose::assertion && !registry_.holds(word, slot.target)) strays_.push_back({&slot, word, value});
+    return value;
   }
 
   Value pointer_into(uintptr_t cell, const Slot& slot, uintptr_t word) {
@@ -116,6 +119,7 @@ class Capture {
   std::vector<uintptr_t>& typed_blocks_;  ///< by the pointers that reached them
   Heap heap_;
   std::set<const Slot*> inexact_;
+  std::vector<Stray> strays_;
   bool has_flaws_ = false;
   bool typed_late_ = false;
   std::vector<uint32_t> heap_types_;
@@ -138,10 +142,10 @@ std::vector<TypeView> plain_views(const Catalogue& catalogue) {
 }
 
 Captured capture(Registry& registry, const std::vector<TypeView>& views, std::span<const BoundVariable> variables,
-                 Purpose purpose) {
+                 Purpose purpose, std::span<const uintptr_t> further) {
   std::optional<Captured> captured;
   std::vector<uintptr_t> typed_blocks;
-  while (!captured) captured = Capture(registry, views, purpose, typed_blocks).run(variables);
+  while (!captured) captured = Capture(registry, views, purpose, typed_blocks).run(variables, further);
   // Recording must not change a verdict, as a type would that was guessed from the wrong member of a union.
   if (purpose == Purpose::snapshot) {
     for (const uintptr_t block : typed_blocks) registry.forget_type(block);

@@ -29,12 +29,21 @@ enum class Purpose {
   snapshot,   ///< Cells are numbered, so heaps of the same shape and data have the same text.
 };
 
+/// A pointer that leads to no cell of its declared type.
+struct Stray {
+  const Slot* slot;
+  uintptr_t address;
+  Value value;
+};
+
 struct Captured {
   Heap heap;
   std::set<const Slot*> inexact;  ///< the fields and variables that held an integer for which a heap has no room
+  std::vector<Stray> strays;      ///< for an assertion only
 };
 
+/// The cells at `further` addresses are copied too.
 Captured capture(Registry& registry, const std::vector<TypeView>& views, std::span<const BoundVariable> variables,
-                 Purpose purpose);
+                 Purpose purpose, std::span<const uintptr_t> further = {});
 
 }  // namespace cairn::monitor

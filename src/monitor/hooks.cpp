@@ -123,6 +123,10 @@ void cairn_remove_cells(void* start, uint64_t size) {
   with_registry([&](Registry& registry) { registry.remove_cells(address_of(start), size); });
 }
 
+void cairn_add_bytes(void* start, uint64_t size) {
+  with_registry([&](Registry& registry) { registry.forget_cells(address_of(start), size); });
+}
+
 void cairn_after_setjmp(int has_jumped, void* stack_pointer) {
   if (has_jumped != 0)
     with_registry([&](Registry& registry) { own_stack().remove_cells_below(registry, address_of(stack_pointer)); });

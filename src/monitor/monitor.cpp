@@ -7,6 +7,7 @@
 
 #include "formats/heap_file.hpp"
 #include "formats/sl.hpp"
+#include "support/files_read.hpp"
 #include "support/writing.hpp"
 
 namespace cairn::monitor {
@@ -57,6 +58,7 @@ void end_as_busy(const char* formula) {
 
 Monitor::Monitor()
     : definitions_path_(path_setting("CAIRN_DEFS")), failure_stem_(path_setting("CAIRN_FAILURE", "cairn-failure")) {
+  start_protecting_files_read();
   const char* cap = std::getenv("CAIRN_MAX_SNAPSHOTS");
   const uint64_t most = cap == nullptr ? 0 : std::min<uint64_t>(std::strtoull(cap, nullptr, 10), UINT32_MAX);
   if (const std::filesystem::path directory = path_setting("CAIRN_RECORD"); !directory.empty())

@@ -1,5 +1,5 @@
 // Saves snapshots: a file for each place, and in it a line for each heap. A line is written at once and in one piece,
-// so it outlives a crash.
+// so it outlives a crash. One that was cut off all the same is removed before the next is added.
 #pragma once
 
 #include <filesystem>

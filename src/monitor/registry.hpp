@@ -1,13 +1,15 @@
 // Which addresses of the running program hold cells. The monitor reads no address that is not registered here, so no
 // pointer can make it crash.
 //
-// A shadow word for each 8 bytes says whether a cell starts there, and of which type, or how far back its start is.
-// Freed blocks are held back for a while, so that a stale pointer does not find a new cell at the old address.
+// A shadow word for each 4 bytes says whether a cell starts there, and of which type, or how far back its start is.
+// Blocks that were freed or moved are held back for a while, so that a stale pointer does not find a new cell at the
+// old address.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
 
 #include <deque>
+#include <functional>
 #include <memory>
 
 #include "monitor/catalogue.hpp"
@@ -27,7 +29,7 @@ struct Shadow {
 
 class Registry {
  public:
-  static constexpr uintptr_t kWordBytes = 8;
+  static constexpr uintptr_t kWordBytes = 4;
 
   explicit Registry(const Catalogue& catalogue) : catalogue_(catalogue) {}
 
@@ -35,6 +37,8 @@ class Registry {
   /// `known_size` bytes are there already.
   void add_cells(uintptr_t address, size_t size, uint32_t type, size_t known_size = 0);
   void remove_cells(uintptr_t address, size_t size);
+  /// The bytes are in use again, for something that is not registered.
+  void forget_cells(uintptr_t address, size_t size);
 
   void add_block(void* block, size_t size);
   /// If a block starts there that has no type yet, or a smaller one, it gets this type.
@@ -61,6 +65,14 @@ class Registry {
   /// The start of the cell that the address lies in, or 0.
   uintptr_t cell_around(uintptr_t address);
 
+  /// Whether a struct of the type, or of any for kNone, may be alive at an address that is not registered as one. It
+  /// looks at every block, and so is for failures only.
+  bool may_hide(uintptr_t address, uint32_t type);
+  /// Whether a cell of the type, or of one with its layout, starts there. For kNone, any cell will do.
+  bool holds(uintptr_t address, uint32_t type);
+  /// The start of each cell whose type is wanted, in ascending order.
+  std::vector<uintptr_t> cells_of(const std::function<bool(uint32_t)>& is_wanted) const;
+
   /// A number that no cell has as its `visit`.
   uint16_t start_visit();
 
@@ -68,19 +80,24 @@ class Registry {
   static constexpr unsigned kPageBits = 20;
   static constexpr size_t kPageWords = (size_t{1} << kPageBits) / kWordBytes;
 
+  struct Unmap {
+    void operator()(Shadow* page) const;
+  };
+
   struct Block {
     size_t size = 0;
     uint32_t type = kNone;
     bool freed = false;
   };
 
+  void* resize_in_library(void* block, size_t size);
   Shadow& at(uintptr_t address);
   /// The bytes that have shadow words.
   size_t typed_size(const Block& block) const;
   void fill(uintptr_t address, size_t size, Shadow::State state);
 
   const Catalogue& catalogue_;
-  absl::flat_hash_map<uintptr_t, std::unique_ptr<Shadow[]>> pages_;
+  absl::flat_hash_map<uintptr_t, std::unique_ptr<Shadow[], Unmap>> pages_;
   uintptr_t last_page_number_ = UINTPTR_MAX;
   Shadow* last_page_ = nullptr;
   uint16_t visit_ = 0;

@@ -68,6 +68,20 @@ TEST_F(Environment, AnInterruptLeavesTheResultsSoFar) {
   }
 }
 
+TEST_F(Environment, ASignalLeavesTheResultsEvenIfTheWorkDoesNotEnd) {
+  // Writing the certificate into a pipe that nobody empties looks at no budget.
+  std::string queries;
+  for (int i = 0; i < 2000; ++i) queries += "prove ls(x, y) |- ls(x, y);\n";
+  sandbox.write("many.sl", "pred ls(x, y) = x == y || exists n: x |-> (n) * ls(n, y);\n" + queries);
+  const Outcome outcome = shell(R"(mkfifo pipe
+    "$0" solve many.sl --json --proof pipe --html page.html >results &
+    exec 3<pipe; kill -TERM $!; wait $!; echo $? >status; cat results)");
+  EXPECT_EQ(sandbox.read("status"), "143\n");
+  EXPECT_EQ(outcome.json("/verdict", 1999), "valid");
+  EXPECT_EQ(outcome.json("/reason", 2000), "cancelled");
+  for (const char* part : {"was interrupted", "</html>"}) EXPECT_CONTAINS(sandbox.read("page.html"), part);
+}
+
 TEST_F(Environment, AnInterruptEndsAProgramAndItsChildren) {
   sandbox.write("stubborn.c", R"(#include <signal.h>
     #include <stdio.h>

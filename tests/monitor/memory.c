@@ -1,5 +1,6 @@
 // Where cells live, and which variable a name means. Each scenario is chosen by the first argument, and prints a digit
 // for each formula that it asks about. It is linked with other_file.c.
+#include <alloca.h>
 #include <cairn/assert.h>
 #include <limits.h>
 #include <malloc.h>
@@ -9,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 typedef struct node {
   int data;
@@ -209,6 +211,86 @@ static void integers(void) {
   ASK("sorted_list(small, -5)");
 }
 
+static void resized(void) {
+  node *old = calloc(1, sizeof *old), *fence = calloc(1, sizeof *fence);
+  node *grown = realloc(old, 100 * sizeof *old), *fresh = calloc(1, sizeof *fresh);
+  ASK("sll(old)");
+  ASK("sll(grown) * sll(fresh) * sll(fence)");
+  old = grown;
+  grown = realloc(old, sizeof *old);
+  ASK("sll(old)");
+  ASK("sll(grown)");
+
+  for (int length = 2; length < 100000; ++length) {
+    grown = realloc(grown, length * sizeof *grown);
+    grown[length - 1] = (node){length, NULL};
+  }
+  node *last = &grown[99998];
+  ASK("last |-> node{.data = 99999}");
+  grown = realloc(grown, 99998 * sizeof *grown);
+  ASK("sll(last)");
+  last = &grown[99997];
+  ASK("last |-> node{.data = 99998}");
+
+  // The C library resizes this block behind the monitor's back.
+  size_t size = 2;
+  char text[] = "a line that is longer than the block which was made for it", *line = malloc(size);
+  getline(&line, &size, fmemopen(text, sizeof text, "r"));
+  printf("%d", !strcmp(realloc(line, 1000), text));
+}
+
+struct point {
+  int x, y, z;
+};
+
+static void odd_sizes(void) {
+  static struct point global[3] = {{0}, {1, 2, 3}};
+  struct point local[3] = {{0}, {1, 2, 3}}, *block = calloc(3, sizeof *block);
+  block[1] = local[1];
+  struct point *a = &global[1], *b = &local[1], *c = &block[1], *d = &block[2];
+  ASK("a |-> point{1, 2, 3} * b |-> point{1, 2, 3} * c |-> point{1, 2, 3} * d |-> point{0, 0, 0}");
+  ASK("c |-> point{1, 2, 4}");
+  d = &block[3];
+  ASK("d |-> point{}");
+}
+
+static void predecessors(void) {
+  node *last = calloc(1, sizeof *last), *first = calloc(1, sizeof *first);
+  first->next = last;
+  ASK("exists p: p |-> node{.next = last}");
+  ASK("exists p: p |-> node{.next = first}");
+  ASK("exists p: p != last * lseg(p, last) * sll(last)");
+}
+
+static void die_here(void) {
+  node many[64];
+  head = many;
+}
+
+/// The list is intact, in memory that the monitor does not see.
+static void hidden(const char *where) {
+  static _Alignas(node) char global[256];
+  static _Thread_local node own;
+  static struct { long used; node nodes[4]; } embedding;
+  _Alignas(node) char local[256] = {0};
+  node *pool = calloc(8, sizeof(node)), *at = NULL;
+  if (!strcmp(where, "global")) at = (node *)global;
+  if (!strcmp(where, "local")) at = (node *)(local + 128);
+  if (!strcmp(where, "alloca")) at = memset(alloca(256), 0, 256);
+  if (!strcmp(where, "thread")) at = &own;
+  if (!strcmp(where, "mmap")) at = mmap(NULL, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (!strcmp(where, "pool")) at = (node *)((char *)pool + 24);
+  if (!strcmp(where, "embedded")) at = &embedding.nodes[1];
+  node first = {0, at};
+  struct loose { void *next; } loose = {global};
+  struct tiny { short a, b, c; } tiny[3] = {0}, *second = &tiny[1];
+  ASK("first |-> node{.data = 1}");
+  fflush(stdout);
+  if (!strcmp(where, "void")) ASK("sll(loose)");
+  if (!strcmp(where, "tiny")) ASK("second |-> tiny{}");
+  ASK("sll(first)");
+}
+
 int main(int argc, char **argv) {
   const char *scenario = argv[1];
   struct hashed hashed = {.wide = (__int128)1 << 64};
@@ -221,6 +303,10 @@ int main(int argc, char **argv) {
   if (!strcmp(scenario, "early-ends")) early_ends();
   if (!strcmp(scenario, "scopes")) scopes(argc);
   if (!strcmp(scenario, "integers")) integers();
+  if (!strcmp(scenario, "resized")) resized();
+  if (!strcmp(scenario, "odd-sizes")) odd_sizes();
+  if (!strcmp(scenario, "predecessors")) predecessors();
+  if (!strcmp(scenario, "hidden")) die_here(), hidden(argv[2]);
   if (!strcmp(scenario, "wide")) ASK("hashed |-> hashed{.wide = 0}");
   if (!strcmp(scenario, "first-field")) ASK("ranked == &ranked->priority * ranked |-> ranked{2}");
   return 0;

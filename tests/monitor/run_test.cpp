@@ -63,10 +63,17 @@ void expect_cells_and_variables(const char* optimisation) {
        {std::tuple("several-structs", "100110", 1), std::tuple("namesakes", "101", 0),
         std::tuple("receivers", "1111111", 0), std::tuple("arrays", "10010", 0), std::tuple("unnamed", "1101", 0),
         std::tuple("early-ends", "101100", 0), std::tuple("scopes", "100100", 0), std::tuple("integers", "11110", 3),
+        std::tuple("resized", "01011011", 0), std::tuple("odd-sizes", "100", 0), std::tuple("predecessors", "101", 0),
         std::tuple("wide", "", 2), std::tuple("first-field", "", 2)}) {
     const Outcome outcome = sandbox.run({"./program", scenario});
     EXPECT_EQ(outcome.out, answers) << scenario << "\n" << outcome.err;
     EXPECT_EQ(outcome.status, status) << scenario << "\n" << outcome.err;
+  }
+  for (const char* where : {"global", "local", "alloca", "thread", "mmap", "pool", "embedded", "void", "tiny"}) {
+    const Outcome outcome = sandbox.run({"./program", "hidden", where});
+    EXPECT_EQ(outcome.out, "0") << where;
+    EXPECT_EQ(outcome.status, 3) << where;
+    EXPECT_CONTAINS(outcome.err, "where the monitor cannot see");
   }
   const Outcome again = sandbox.cairn({"match", "cairn-failure.sl", "cairn-failure.json", "--partial", "--explain"});
   EXPECT_CONTAINS(again.out, "needs least <= d, but least is 2 and d is 1");
@@ -123,6 +130,49 @@ TEST(Run, RecordsEachSnapshotOnceUpToTheCapAndBeforeACrash) {
   EXPECT_EQ(std::ranges::count(sandbox.read("heaps/___built.json"), '\n'), 1);
   ASSERT_EQ(sandbox.cairn({"infer", "heaps", "-o", "learned.sl"}).status, 0);
   EXPECT_EQ(sandbox.cairn({"match", "learned.sl", "heaps/main_line_6.json", "--pred", "main_line_6"}).status, 0);
+}
+
+TEST(Run, ARecordingThatIsCutOffSpoilsNothing) {
+  const Sandbox sandbox;
+  sandbox.write("list.c", R"(#include <stdlib.h>
+    struct node { struct node *next; };
+    int main(void) {
+      struct node *head = NULL;
+      for (int i = 0; i < 12; ++i) {
+        struct node *fresh = malloc(sizeof *fresh);
+        fresh->next = head;
+        head = fresh;
+        CAIRN_SNAPSHOT("grown");
+      }
+    })");
+  ASSERT_NO_FATAL_FAILURE(build_with_monitor(sandbox, "list.c", "-O0"));
+  const auto record = [&](const std::string& limit) {
+    return sandbox.run({"bash", "-c", "trap '' XFSZ; ulimit -f " + limit + "; CAIRN_RECORD=heaps ./program"});
+  };
+  ASSERT_EQ(record("unlimited").status, 0);
+  const std::string whole = sandbox.read("heaps/grown.json");
+  sandbox.write("heaps/other.json", "");
+  for (const size_t size : {size_t{5}, whole.size() / 2, whole.size() - 2, whole.size() - 1}) {
+    sandbox.write("heaps/grown.json", whole.substr(0, size));
+    sandbox.write("heaps/intact.json", whole);
+    const Outcome inferred = sandbox.cairn({"infer", "heaps"});
+    EXPECT_EQ(inferred.status, 0) << inferred.err;
+    EXPECT_EQ(contains(inferred.err, "grown.json: warning"), size < whole.size() - 1);
+    EXPECT_EQ(record("unlimited").status, 0);
+    EXPECT_EQ(sandbox.read("heaps/grown.json").substr(0, whole.size() - 1) + "\n", whole);
+  }
+  sandbox.write("heaps/grown.json", "");
+  EXPECT_CONTAINS(record("1").err, "cannot write a snapshot: File too large");
+  EXPECT_TRUE(sandbox.read("heaps/grown.json").ends_with("}\n"));
+
+  sandbox.write("heaps/grown.json", R"({"version":2,"name":"the user's)");
+  EXPECT_CONTAINS(record("unlimited").err, "no recording");
+  EXPECT_EQ(sandbox.read("heaps/grown.json"), R"({"version":2,"name":"the user's)");
+}
+
+TEST(Run, TheMonitorsMemoryGrowsWithTheProgramsOnly) {
+  const Outcome outcome = Sandbox().cairn({"run", source_path("bench/live_list.c"), "--memory", "500", "--", "100000"});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
 }
 
 TEST(Run, ASnapshotShowsTextAsData) {
