@@ -66,6 +66,12 @@ class CodeGeneration : public clang::EmitLLVMOnlyAction {
     keep_standard_functions(compiler.getPreprocessor());
     return EmitLLVMOnlyAction::CreateASTConsumer(compiler, file);
   }
+
+  // NOLINTNEXTLINE(readability-identifier-naming): Clang's name
+  void EndSourceFileAction() override {
+    if (getCompilerInstance().hasASTConsumer()) mark_system_functions(*getCodeGenerator());
+    EmitLLVMOnlyAction::EndSourceFileAction();
+  }
 };
 
 std::shared_ptr<clang::CompilerInvocation> invocation_of(const Unit& unit, llvm::vfs::FileSystem& files,
@@ -100,6 +106,7 @@ std::shared_ptr<clang::CompilerInvocation> invocation_of(const Unit& unit, llvm:
   invocation->getCodeGenOpts().DebugPrefixMap.clear();
   if (const auto directory = files.getCurrentWorkingDirectory())
     invocation->getCodeGenOpts().DebugCompilationDir = *directory;
+  invocation->getCodeGenOpts().ClearASTBeforeBackend = false;
   invocation->getCodeGenOpts().DisableLLVMPasses = true;
   invocation->getCodeGenOpts().VerifyModule = false;
   invocation->getCodeGenOpts().SanitizeAddressUseAfterScope = true;  // keeps the marks of scopes at -O0

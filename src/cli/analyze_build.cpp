@@ -111,7 +111,9 @@ int analyze_build(Options options) {
   std::vector<BuiltProgram> programs;
   std::vector<Diagnostic> warnings;
   bool has_failures = false;
-  Session session(options, [&] { build.reset(); });
+  Session session(options, [&] {
+    if (build) std::filesystem::remove_all(build->scratch());
+  });
   session.run(options.inputs, [&] {
     return [&](Results& results) {
       programs = find_programs(results, build);

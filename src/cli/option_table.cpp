@@ -16,7 +16,8 @@ class Declarations {
         ->check(CLI::PositiveNumber)
         ->option_text("SECONDS");
     command_
-        ->add_option("--memory", options_.limits.megabytes, "Answer 'unknown' when the process holds this much memory")
+        ->add_option("--memory", options_.limits.megabytes,
+                     "Answer 'unknown' when the process holds this much memory (default: half of what there is)")
         ->check(CLI::PositiveNumber)
         ->option_text("MB");
     command_->add_option("--jobs", options_.jobs, "Work on this many inputs at once")
@@ -199,7 +200,8 @@ class Declarations {
     after_dashes_ = &options_.compiler_flags;
     command_
         ->add_option("PROGRAM", options_.sources,
-                     "C files, a compile_commands.json, a Java file or class, Attestor's settings, or SV-COMP's .yml "
+                     "C files, a compile_commands.json or its directory, a Java file or class, Attestor's settings, or "
+                     "SV-COMP's .yml "
                      "tasks; flags for the compiler follow --")
         ->required();
     CLI::Option* property =

@@ -98,6 +98,7 @@ int ChildProcess::wait(Budget& budget) {
 TemporaryDirectory::TemporaryDirectory() {
   std::error_code error;
   path_ = std::filesystem::temp_directory_path(error) / "cairn-XXXXXX";
+  if (!error) path_ = std::filesystem::absolute(path_, error);
   if (!error && mkdtemp(path_.data()) == nullptr) error.assign(errno, std::generic_category());
   if (error) throw InputError(kIoError, "cannot make a temporary directory: " + error.message());
 }

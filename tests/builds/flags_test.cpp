@@ -36,9 +36,9 @@ TEST_F(Flags, ResponseFilesAreExpanded) {
 }
 
 TEST_F(Flags, TheCompilersNameImpliesTheTarget) {
-  for (const char* compiler :
-       {"i686-linux-gnu-gcc", "/opt/bin/arm-linux-gnueabihf-gcc-12", "ccache riscv32-unknown-elf-gcc",
-        "x86_64-w64-mingw32-gcc-posix", "armv7a-linux-androideabi21-clang", "emcc"})
+  for (const char* compiler : {"i686-linux-gnu-gcc", "/opt/bin/arm-linux-gnueabihf-gcc-12",
+                               "ccache riscv32-unknown-elf-gcc", "x86_64-w64-mingw32-gcc-posix",
+                               "armv7a-linux-androideabi21-clang", "emcc", "env A=gcc icecc i686-linux-gnu-gcc"})
     EXPECT_EQ(under(compiler, "sizeof(long) == 4"), "true") << compiler;
   for (const char* compiler : {"musl-gcc", "gcc-12", "clang-19", "i686-linux-gnu-gcc -m64"})
     EXPECT_EQ(under(compiler, "sizeof(long) == 8"), "true") << compiler;

@@ -97,6 +97,22 @@ TEST_F(Programs, AFileThatNothingNeedsMayStillMatter) {
   }
 }
 
+TEST_F(Programs, AMockOfTheLibraryIsNotTakenForGranted) {
+  add("one.c", "#include <stdlib.h>\n" + safe_if("rand() == 4"));
+  add("two.c", safe_if("1"));
+  add("mock.c", "int rand(void) { return 4; }");
+  EXPECT_EQ(results(analyze()), "one.c=unknown two.c=true");
+}
+
+TEST_F(Programs, AFunctionIsLinkedWithTheConstructorsThatCanReachIt) {
+  add("f.c", "int n;\nvoid f(void) { char a[1]; a[n] = 0; }");
+  add("start.c", "void set(void);\n__attribute__((constructor)) static void start(void) { set(); }");
+  add("set.c", "void set(void) {}");
+  EXPECT_EQ(analyze({".", "--entry", "f"}).json("/files"), R"(["f.c"])");
+  box.write("set.c", "extern int n;\nvoid set(void) { n = 1; }");
+  EXPECT_EQ(analyze({".", "--entry", "f"}).json("/files"), R"(["f.c","start.c","set.c"])");
+}
+
 TEST_F(Programs, SkippedFilesAreNamed) {
   add("main.c", safe_if("1"));
   add("a.cpp", "class A {};");

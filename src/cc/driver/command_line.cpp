@@ -45,12 +45,26 @@ bool is_native_prefix(llvm::StringRef prefix) {
   return llvm::is_contained({"", "afl", "c89", "c99", "hfuzz", "llvm", "musl"}, prefix);
 }
 
+/// It may follow launchers, as in `env X=1 icecc aarch64-linux-gnu-gcc`.
+size_t position_of_compiler(const std::vector<std::string>& command) {
+  size_t position = 0;
+  for (size_t i = 1; i < command.size() && !command[i].starts_with('-'); ++i) {
+    const bool is_source = clang::driver::types::lookupTypeForExtension(
+                               llvm::sys::path::extension(command[i]).substr(1)) != clang::driver::types::TY_INVALID;
+    if (!is_source && command[i].find_first_of("=@") == std::string::npos &&
+        !clang::driver::ToolChain::getTargetAndModeFromProgramName(command[i]).ModeSuffix.empty())
+      position = i;
+  }
+  return position;
+}
+
 }  // namespace
 
 CommandLine::CommandLine(const Unit& unit, llvm::vfs::FileSystem& files)
-    : unit_(&unit), compiler_(llvm::sys::path::filename(unit.command[0])) {
+    : unit_(&unit), compiler_(llvm::sys::path::filename(unit.command[position_of_compiler(unit.command)])) {
   llvm::SmallVector<const char*> words;
-  for (const std::string& word : llvm::drop_begin(unit.command)) words.push_back(word.c_str());
+  for (const std::string& word : llvm::drop_begin(unit.command, position_of_compiler(unit.command) + 1))
+    words.push_back(word.c_str());
   llvm::cl::ExpansionContext expansion(strings_, llvm::cl::TokenizeGNUCommandLine);
   if (llvm::Error error = expansion.setVFS(&files).expandResponseFiles(words)) refuse(toString(std::move(error)));
   unsigned index = 0;

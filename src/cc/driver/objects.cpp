@@ -1,5 +1,8 @@
 #include "cc/driver/objects.hpp"
 
+#include <clang/AST/ASTContext.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/CodeGen/ModuleBuilder.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
@@ -15,9 +18,12 @@ namespace cairn::cc {
 
 namespace {
 
+constexpr const char* kFromSystem = "cairn-system-function";
+
 /// The same for two compilations that differ only in how their code is placed, as for a static and a shared library.
 std::string digest_of(llvm::Module& module) {
   llvm::StripDebugInfo(module);
+  module.setModuleIdentifier("");
   while (!module.named_metadata_empty()) module.eraseNamedMetadata(&*module.named_metadata_begin());
   for (llvm::GlobalValue& symbol : module.global_values()) {
     symbol.setVisibility(llvm::GlobalValue::DefaultVisibility);
@@ -51,10 +57,10 @@ llvm::json::Object symbols_of(const llvm::Module& module) {
     } else if (symbol.hasLocalLinkage()) {
       if (llvm::isa<llvm::Function>(symbol)) lists["local"].push_back(name);
     } else if (symbol.isDeclarationForLinker()) {
-      lists[symbol.hasExternalWeakLinkage()   ? "welcome"
-            : library.getLibFunc(name, known) ? "standard"
-                                              : "needed"]
-          .push_back(name);
+      const auto* function = llvm::dyn_cast<llvm::Function>(&symbol);
+      const bool is_standard =
+          function != nullptr && (function->hasFnAttribute(kFromSystem) || library.getLibFunc(name, known));
+      lists[symbol.hasExternalWeakLinkage() ? "welcome" : is_standard ? "standard" : "needed"].push_back(name);
     } else {
       lists[symbol.isWeakForLinker() ? "weak" : "strong"].push_back(name);
     }
@@ -65,6 +71,19 @@ llvm::json::Object symbols_of(const llvm::Module& module) {
 }
 
 }  // namespace
+
+void mark_system_functions(clang::CodeGenerator& generator) {
+  if (generator.GetModule() == nullptr) return;
+  for (llvm::Function& function : *generator.GetModule()) {
+    const clang::Decl* declaration =
+        function.isDeclaration() ? generator.GetDeclForMangledName(function.getName()) : nullptr;
+    if (declaration == nullptr) continue;
+    const clang::SourceManager& sources = declaration->getASTContext().getSourceManager();
+    if (llvm::any_of(declaration->redecls(),
+                     [&](const clang::Decl* one) { return sources.isInSystemHeader(one->getLocation()); }))
+      function.addFnAttr(kFromSystem);
+  }
+}
 
 std::string store_object(llvm::Module& module, const std::string& path) {
   std::string bytes;

@@ -4,12 +4,19 @@
 #include <memory>
 #include <string>
 
+namespace clang {
+class CodeGenerator;
+}
+
 namespace llvm {
 class LLVMContext;
 class Module;
 }  // namespace llvm
 
 namespace cairn::cc {
+
+/// Notes in the module which of the functions that it uses are declared by a header of the system.
+void mark_system_functions(clang::CodeGenerator& generator);
 
 /// Writes the module, which is spoilt afterwards. Returns what a linker needs to know of it, as JSON with the members
 /// of `frontend::Symbols`. Throws InputError.

@@ -29,6 +29,8 @@ class Build {
   Build(const std::vector<std::string>& sources, std::vector<std::string> flags, Budget& budget);
 
   const std::filesystem::path& root() const { return root_; }
+  /// The temporary directory of the objects, which goes with this object.
+  const std::string& scratch() const { return objects_.path(); }
   /// The first, relative to the root.
   std::string database() const;
   /// A sentence for each language whose files are left out.

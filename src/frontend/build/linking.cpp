@@ -225,6 +225,25 @@ class ProgramLinker {
     return {};
   }
 
+  /// A whole program answers for all that runs in it. A function does not, unless the file's names lead to its files.
+  bool feels_constructor(const Draft& draft, size_t number) const {
+    if (objects_.defines(program_.entry, "main")) return true;
+    std::set<size_t> seen{number};
+    for (Numbers waiting{number}; !waiting.empty();) {
+      const Symbols& symbols = objects_.symbols(waiting.back());
+      waiting.pop_back();
+      for (const auto* names : {&symbols.needed, &symbols.standard, &symbols.welcome, &symbols.weak}) {
+        for (const std::string& name : *names) {
+          budget_.tick();
+          if (draft.is_strong.contains(name)) return true;
+          std::ranges::copy_if(objects_.definers(name), std::back_inserter(waiting),
+                               [&](size_t other) { return seen.insert(other).second; });
+        }
+      }
+    }
+    return false;
+  }
+
   /// Whether the program links without the file, and yet is another with it.
   bool intervenes(const Draft& draft, size_t number) const {
     const auto is_felt = [&](const std::string& name) {
@@ -236,8 +255,9 @@ class ProgramLinker {
     const auto supplies = [&](const std::string& name) { return !draft.is_strong.contains(name) && is_felt(name); };
     const auto replaces = [&](const std::string& name) { return draft.is_strong.contains(name) || is_felt(name); };
     const Symbols& symbols = objects_.symbols(number);
-    return fits(draft, number) && (symbols.runs_unasked || std::ranges::any_of(symbols.strong, replaces) ||
-                                   std::ranges::any_of(symbols.weak, supplies));
+    return fits(draft, number) &&
+           ((symbols.runs_unasked && feels_constructor(draft, number)) ||
+            std::ranges::any_of(symbols.strong, replaces) || std::ranges::any_of(symbols.weak, supplies));
   }
 
   void complete_with(Draft draft, size_t number) {

@@ -29,6 +29,13 @@ std::string noted_root(const std::filesystem::path& build, Budget& budget) {
   return "";
 }
 
+bool is_shared_by_projects(const std::filesystem::path& directory) {
+  std::error_code missing;
+  const char* home = std::getenv("HOME");
+  return !directory.has_relative_path() || directory == "/tmp" ||
+         (home != nullptr && std::filesystem::equivalent(directory, home, missing));
+}
+
 }  // namespace
 
 std::filesystem::path project_root(const std::filesystem::path& build, const std::vector<Compilation>& compilations,
@@ -42,11 +49,9 @@ std::filesystem::path project_root(const std::filesystem::path& build, const std
   std::filesystem::path sources = compilations[0].file.parent_path();
   for (const Compilation& compilation : compilations)
     sources = common_directory(sources, compilation.file.parent_path());
-  for (const std::filesystem::path& root : {common_directory(sources, build), sources}) {
-    // Such a directory as `/` or `/tmp` is no project's.
-    const bool is_near = root == build || std::distance(root.begin(), root.end()) > 2 || root == sources;
-    if (is_near && root.has_relative_path() && std::filesystem::is_directory(root, error)) return root;
-  }
+  const std::filesystem::path both = common_directory(sources, build);
+  if (both == build || !is_shared_by_projects(both)) return both;
+  if (sources.has_relative_path() && std::filesystem::is_directory(sources, error)) return sources;
   return build;
 }
 

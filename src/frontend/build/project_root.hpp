@@ -7,7 +7,7 @@
 namespace cairn::frontend {
 
 /// The source directory that CMake or Meson has noted in `build`, the directory of the database. For other builds, the
-/// deepest directory that holds the database and the sources or, if they lie far apart, the sources.
+/// deepest directory that holds the database and the sources or, if that is `/`, /tmp or the home, the sources.
 std::filesystem::path project_root(const std::filesystem::path& build, const std::vector<Compilation>& compilations,
                                    Budget& budget);
 
