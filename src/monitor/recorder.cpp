@@ -35,7 +35,8 @@ class Recording {
     if (char last = '\n'; size > 0 && pread(file_, &last, 1, size - 1) == 1 && last != '\n') {
       const auto intact = static_cast<off_t>(intact_part(read_bytes(path_)).size());
       if (intact == size) line.insert(0, "\n");
-      if (ftruncate(file_, size = intact) != 0) fail({errno, std::generic_category()});
+      size = intact;
+      if (ftruncate(file_, size) != 0) fail({errno, std::generic_category()});
     }
     const std::error_code error = write_all(file_, line);
     if (!error) return;

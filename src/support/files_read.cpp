@@ -1,7 +1,5 @@
 #include "support/files_read.hpp"
 
-#include <sys/stat.h>
-
 #include <atomic>
 #include <mutex>
 #include <set>

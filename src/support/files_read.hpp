@@ -2,9 +2,9 @@
 // the name or link by which they were reached. The list belongs to the process, as the files do.
 #pragma once
 
-#include <string>
+#include <sys/stat.h>
 
-struct stat;
+#include <string>
 
 namespace cairn {
 

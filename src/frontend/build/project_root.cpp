@@ -49,7 +49,7 @@ std::filesystem::path project_root(const std::filesystem::path& build, const std
   std::filesystem::path sources = compilations[0].file.parent_path();
   for (const Compilation& compilation : compilations)
     sources = common_directory(sources, compilation.file.parent_path());
-  const std::filesystem::path both = common_directory(sources, build);
+  std::filesystem::path both = common_directory(sources, build);
   if (both == build || !is_shared_by_projects(both)) return both;
   if (sources.has_relative_path() && std::filesystem::is_directory(sources, error)) return sources;
   return build;
