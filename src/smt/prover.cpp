@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "smt/marks.hpp"
+#include "smt/mirror.hpp"
 #include "smt/watchdog.hpp"
 #include "smt/z3_translation.hpp"
 
@@ -23,34 +23,22 @@ constexpr size_t kStackForProver = size_t{512} << 20U;
 
 }  // namespace
 
-/// Z3's stack of scopes follows the path: one opens at each condition.
-class Prover::Session {
+class Prover::Session : public Mirror {
  public:
-  explicit Session(const Terms& terms) : terms_(terms), z3_(terms, watchdog_), context_(z3_.context()) {}
-  Session(const Session&) = delete;
-  ~Session() { forget(); }
+  explicit Session(const Terms& terms) : Mirror(terms), terms_(terms), z3_(terms, watchdog_), context_(z3_.context()) {}
+  ~Session() override { forget(); }
 
   void forget() {
     if (solver_ != nullptr) api_.solver_dec_ref(context_, solver_);
     solver_ = nullptr;
-    unseen_.clear();
-    scopes_.clear();
-    rewind({});
-  }
-
-  /// Making a solver takes as long as dozens of questions, so it is kept.
-  void start_over() {
-    if (solver_ == nullptr) return;
-    pop(count(scopes_) + 1);
-    push();
-    scopes_.clear();
-    rewind({});
+    forget_scopes();
   }
 
   Z3_context context() const { return context_; }
   Watchdog& watchdog() { return watchdog_; }
 
   Answer ask(const Path& path, const Question& question) {
+    if (solver_ == nullptr) open();
     follow(path, question.goal);
     push();
     z3_.check_error();
@@ -84,25 +72,17 @@ class Prover::Session {
   }
 
  private:
-  /// The sizes of what Z3 knows.
-  struct Extent {
-    size_t facts = 0;
-    size_t terms = 0;
-    size_t symbols = 0;
-    size_t axioms = 0;
-    size_t axioms_considered = 0;
-  };
-
   static bool is_incomplete(std::string_view reason) { return reason.find("incomplete") != std::string_view::npos; }
 
   // Z3 simplifies a formula when it is told, and draws conclusions when a scope opens.
   void tell(Z3_ast formula) {
     watchdog_.unattended([&] { api_.solver_assert(context_, solver_, formula); });
   }
-  void push() {
+  void tell(Term formula) override { tell(z3_(formula)); }
+  void push() override {
     watchdog_.unattended([&] { api_.solver_push(context_, solver_); });
   }
-  void pop(uint32_t scopes) {
+  void pop(uint32_t scopes) override {
     watchdog_.unattended([&] { api_.solver_pop(context_, solver_, scopes); });
   }
 
@@ -140,75 +120,6 @@ class Prover::Session {
     api_.params_dec_ref(context_, params);
     push();
     instances_ = 0;
-  }
-
-  void rewind(const Extent& extent) {
-    told_.resize(extent.facts);
-    seen_terms_.shrink(extent.terms);
-    seen_symbols_.shrink(extent.symbols);
-    loaded_axioms_.shrink(extent.axioms);
-    axioms_considered_ = extent.axioms_considered;
-  }
-
-  void follow(const Path& path, Term goal) {
-    const std::vector<Path::Point>& points = path.points();
-    size_t shared = std::min(told_.size(), points.size());
-    while (shared > 0 && told_[shared - 1] != points[shared - 1]) --shared;
-    while (told_.size() > shared) {
-      if (scopes_.empty()) {
-        start_over();
-      } else {
-        pop(1);
-        rewind(scopes_.back());
-        scopes_.pop_back();
-      }
-    }
-    if (solver_ == nullptr) open();
-    // Axioms go below the new scopes, where they stay longer.
-    for (; indexed_axioms_ < terms_.axioms().size(); ++indexed_axioms_) {
-      for (const auto& key : terms_.axioms()[indexed_axioms_].keys) {
-        for (const Symbol symbol : key) axioms_with_[symbol].push_back(indexed_axioms_);
-      }
-    }
-    while (axioms_considered_ < indexed_axioms_) consider(axioms_considered_++);
-    for (size_t i = told_.size(); i < points.size(); ++i) {
-      if (path[points[i]].role != Path::Role::lemma) unseen_.push_back(path[points[i]].formula);
-    }
-    unseen_.push_back(goal);
-    load_axioms();
-    while (told_.size() < points.size()) {
-      const Path::Fact& fact = path[points[told_.size()]];
-      if (fact.role == Path::Role::condition) {
-        scopes_.push_back(
-            {told_.size(), seen_terms_.size(), seen_symbols_.size(), loaded_axioms_.size(), axioms_considered_});
-        push();
-      }
-      if (fact.role != Path::Role::lemma) tell(z3_(fact.formula));
-      told_.push_back(points[told_.size()]);
-    }
-  }
-
-  void consider(uint32_t index) {
-    const Axiom& axiom = terms_.axioms()[index];
-    const auto met = [&](const std::vector<Symbol>& key) {
-      return std::ranges::all_of(key, [&](Symbol symbol) { return seen_symbols_.has(symbol.index); });
-    };
-    if (loaded_axioms_.has(index) || !(axiom.keys.empty() || std::ranges::any_of(axiom.keys, met))) return;
-    loaded_axioms_.add(index);
-    tell(z3_(axiom.formula));
-    unseen_.push_back(axiom.formula);
-  }
-
-  void load_axioms() {
-    while (!unseen_.empty()) {
-      const Term term = unseen_.back();
-      unseen_.pop_back();
-      if (!seen_terms_.add(term.index)) continue;
-      const Terms::Node& node = terms_[term];
-      unseen_.insert(unseen_.end(), node.arguments.begin(), node.arguments.end());
-      if (node.op != Op::apply || !seen_symbols_.add(node.data)) continue;
-      for (const uint32_t index : axioms_with_[Symbol{node.data}]) consider(index);
-    }
   }
 
   std::vector<uint32_t> needed(const std::vector<Z3_ast>& switches) {
@@ -253,16 +164,8 @@ class Prover::Session {
   Z3Translation z3_;
   Z3_context context_;
   Z3_solver solver_ = nullptr;
-  std::vector<Extent> scopes_;
-  std::vector<Path::Point> told_;
-  Marks seen_terms_;
-  Marks seen_symbols_;
-  Marks loaded_axioms_;
-  TermList unseen_;
+
   uint64_t instances_ = 0;  ///< that this solver has made
-  uint32_t axioms_considered_ = 0;
-  uint32_t indexed_axioms_ = 0;
-  absl::flat_hash_map<Symbol, std::vector<uint32_t>> axioms_with_;
 };
 
 Prover::Prover(const Terms& terms) : terms_(terms) {}

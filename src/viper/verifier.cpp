@@ -57,7 +57,7 @@ class Schedule {
         results_(program.members.size()) {}
 
   void run(Budget& budget, Result& result) {
-    smt::Prover prover(theory_.terms);
+    Provers prover(theory_.terms);
     for (const auto& group : theory_.dependencies.groups()) define(group, prover, budget);
     std::vector<const Member*> methods;
     for (const Member& member : program_.members) {
@@ -65,7 +65,7 @@ class Schedule {
     }
     // Each thread has a fixed part of the methods, so that answers do not depend on timing.
     const auto threads = static_cast<unsigned>(std::min<size_t>(settings_.threads, methods.size()));
-    const auto verify_part = [&](size_t first, Theory& theory, smt::Prover& own, Budget& limits) {
+    const auto verify_part = [&](size_t first, Theory& theory, Provers& own, Budget& limits) {
       for (size_t i = first; i < methods.size(); i += threads) {
         attempt(*methods[i], theory, own, limits,
                 [&](Reasoner& reasoner) { Executor(reasoner, *methods[i]).verify(); });
@@ -76,11 +76,11 @@ class Schedule {
     run_on_large_stacks(threads > 1 ? threads : 0, [&](unsigned index) {
       Theory theory = theory_;
       Budget limits = budget;
-      smt::Prover own(theory.terms);
+      Provers own(theory.terms);
       verify_part(index, theory, own, limits);
-      questions += own.questions();
+      questions += own.questions_to_z3();
     });
-    result.questions = questions + prover.questions();
+    result.questions = questions + prover.questions_to_z3();
     for (const Member& member : program_.members) {
       if (!has_verdict(member) || !is_selected(member)) continue;
       result.members.push_back(std::move(results_[member.number]));
@@ -96,7 +96,7 @@ class Schedule {
   }
 
   /// Tells whether the work ended without a failure.
-  bool attempt(const Member& member, Theory& theory, smt::Prover& prover, Budget& budget,
+  bool attempt(const Member& member, Theory& theory, Provers& prover, Budget& budget,
                const std::function<void(Reasoner&)>& work) {
     MemberResult& result = results_[member.number];
     Reasoner reasoner(theory, &prover, budget);
@@ -119,7 +119,7 @@ class Schedule {
     return reasoner.failures.empty() && result.unknown.empty();
   }
 
-  void define(std::vector<const Member*> group, smt::Prover& prover, Budget& budget) {
+  void define(std::vector<const Member*> group, Provers& prover, Budget& budget) {
     const auto is_predicate = [](const Member* member) { return member->sort == Member::Sort::predicate; };
     // A step is tried for every fraction of the member's amounts first, and then for the whole of them.
     const auto step = [&](const Member* member, void (Definition::*action)()) {

@@ -57,7 +57,7 @@ class Joiner {
 
   /// A row of choices between numbers makes Z3 try all their combinations. So the common part of the two is taken
   /// out, and the rest gets bounds, which Z3 can add up: its two values if they are constants, and otherwise, once the
-  /// row has some length, the direction in which the number has moved.
+  /// row has some length, the direction in which the number has moved, as a conjecture.
   Term value(Term a, Term b) {
     // In a proof script, values depend on the left side, and so cannot have bounds as axioms.
     if (a == b || terms_.sort_of(a) != smt::kInt || !reasoner_.bound.empty()) return terms_.choice(first_, a, b);
@@ -78,11 +78,7 @@ class Joiner {
           {terms_.symbols_in(rest)});
     } else if (length > kLongestRowWithoutBounds) {
       const Term before = row_length(common) > 0 ? common : row_length(a) > row_length(b) ? a : b;
-      for (const Term bound : {terms_.at_most(before, total), terms_.at_most(total, before)}) {
-        if (!reasoner_.holds(bound)) continue;
-        reasoner_.assume(bound);
-        break;
-      }
+      reasoner_.conjectures.push_back({terms_.at_most(before, total), terms_.at_most(total, before)});
     }
     return total;
   }

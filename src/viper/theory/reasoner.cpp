@@ -16,10 +16,11 @@ using Outcome = smt::Prover::Outcome;
 constexpr uint64_t kStepsPerMillisecond = 10'000;
 constexpr uint32_t kStepsForObligation = 20'000'000;
 constexpr uint32_t kStepsForHint = 50'000;
+constexpr uint32_t kStepsWithoutConjectures = 1'000'000;
 
 }  // namespace
 
-Reasoner::Reasoner(Theory& shared, smt::Prover* prover, Budget& limits)
+Reasoner::Reasoner(Theory& shared, Provers* prover, Budget& limits)
     : theory(shared),
       terms(shared.terms),
       budget(limits),
@@ -67,6 +68,18 @@ void Reasoner::mention(Term term, bool always) {
   }
 }
 
+smt::Prover::Answer Reasoner::ask_with_conjectures(const smt::Prover::Question& question) {
+  smt::Prover::Question brief = question;
+  brief.steps = kStepsWithoutConjectures;
+  smt::Prover::Answer answer = prover_->ask(path, brief, budget);
+  if (answer.outcome != Outcome::limit) return answer;
+  for (const auto& pair : conjectures) {
+    const auto* const found = std::ranges::find_if(pair, [&](Term one) { return holds(one); });
+    if (found != pair.end()) assume(*found);
+  }
+  return prover_->ask(path, question, budget);
+}
+
 smt::Prover::Answer Reasoner::ask(smt::Prover::Question question, const Obligation* obligation) {
   smt::Prover::Answer answer;
   Watched shown;
@@ -79,7 +92,8 @@ smt::Prover::Answer Reasoner::ask(smt::Prover::Question question, const Obligati
   }
   if (prover_ != nullptr) {
     instantiate_axioms(theory, budget);
-    answer = prover_->ask(path, question, budget);
+    const bool may_conjecture = question.steps > kStepsWithoutConjectures && !conjectures.empty();
+    answer = may_conjecture ? ask_with_conjectures(question) : prover_->ask(path, question, budget);
   }
   if (answer.outcome == Outcome::proved || obligation == nullptr) return answer;
   failures.push_back(describe(*obligation, answer.outcome == Outcome::limit, turns ? turns() : std::vector<Turn>()));

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "smt/prover.hpp"
+#include "viper/prover/provers.hpp"
 #include "viper/theory/theory.hpp"
 
 namespace cairn::viper {
@@ -43,7 +43,7 @@ class Reasoner {
   using Watched = std::vector<std::pair<std::string, Term>>;
 
   /// Without a prover, only what is evident is known.
-  Reasoner(Theory& shared, smt::Prover* prover, Budget& limits);
+  Reasoner(Theory& shared, Provers* prover, Budget& limits);
 
   Theory& theory;
   smt::Terms& terms;
@@ -53,6 +53,8 @@ class Reasoner {
   uint32_t fixed = 0;  ///< how many of them are not those of quantifiers
   std::vector<Failure> failures;
   unsigned most_failures;
+  /// Of each pair, one may be true and help a proof. They are tried only when an obligation turns out to be hard.
+  std::vector<std::array<Term, 2>> conjectures;
   std::function<Watched()> watched;  ///< what a counterexample shows
   std::function<std::vector<Turn>()> turns;
 
@@ -108,7 +110,9 @@ class Reasoner {
  private:
   smt::Prover::Answer ask(smt::Prover::Question question, const Obligation* obligation);
 
-  smt::Prover* prover_;
+  smt::Prover::Answer ask_with_conjectures(const smt::Prover::Question& question);
+
+  Provers* prover_;
 };
 
 }  // namespace cairn::viper

@@ -1,0 +1,27 @@
+// The provers of one thread. The quick one gets each question first, and Z3 those that it leaves.
+#pragma once
+
+#include "smt/prover.hpp"
+#include "viper/prover/quick_prover.hpp"
+
+namespace cairn::viper {
+
+class Provers {
+ public:
+  explicit Provers(smt::Terms& terms) : terms_(terms), quick_(terms), z3_(terms) {}
+
+  smt::Prover::Answer ask(const smt::Path& path, const smt::Prover::Question& question, Budget& budget);
+  /// Must be called before a question about another Path object.
+  void forget_path();
+  uint64_t questions_to_z3() const { return z3_.questions(); }
+
+ private:
+  std::optional<std::vector<uint32_t>> needed_quickly(const smt::Path& path, const smt::Prover::Question& question,
+                                                      Budget& budget);
+
+  smt::Terms& terms_;
+  QuickProver quick_;
+  smt::Prover z3_;
+};
+
+}  // namespace cairn::viper
