@@ -32,3 +32,23 @@ target_link_options(cairn-cc PRIVATE -no-pie -s -Wl,--gc-sections)
 if(NOT cairn_sanitizer)
   target_link_options(cairn-cc PRIVATE -static-libstdc++ -static-libgcc)
 endif()
+
+# The models of the C library, which cairn-cc reads from beside itself.
+find_program(CLANG NAMES clang-19 REQUIRED)
+file(GLOB model_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/cc/models/*)
+set(cairn_models "")
+foreach(target IN ITEMS 32/i386 64/x86_64)
+  cmake_path(GET target PARENT_PATH bits)
+  cmake_path(GET target FILENAME machine)
+  list(APPEND cairn_models ${cairn_private_directory}/libc-${bits}.bc)
+  add_custom_command(
+    OUTPUT ${cairn_private_directory}/libc-${bits}.bc
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${cairn_private_directory}
+    COMMAND ${CLANG} --target=${machine}-linux-gnu -std=gnu17 -ffreestanding -nostdinc -O0 -Wall -Wextra -Werror
+            -Wno-unused-parameter -Wno-missing-field-initializers -c -emit-llvm all.c
+            -o ${cairn_private_directory}/libc-${bits}.bc
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/src/cc/models
+    DEPENDS ${model_sources})
+endforeach()
+add_custom_target(cairn_models DEPENDS ${cairn_models})
+add_dependencies(cairn-cc cairn_models)

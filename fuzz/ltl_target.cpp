@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "analysis/property.hpp"
 #include "ltl/formula.hpp"
+#include "search/property.hpp"
 #include "targets.hpp"
 
 namespace cairn::fuzz {
@@ -9,7 +9,7 @@ namespace cairn::fuzz {
 Outcome ltl(std::string_view input) {
   return judge([&](Budget& /*budget*/) {
     if (input.starts_with("CHECK")) {
-      analysis::read_property_file(Source("input.prp", std::string(input)));
+      search::read_property_file(Source("input.prp", std::string(input)));
       return;
     }
     const ltl::Formula formula = ltl::parse(std::string(input));

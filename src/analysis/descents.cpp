@@ -10,8 +10,8 @@ namespace {
 /// Runs on small inputs show what there is to find, and comparing with all callers would take quadratic time.
 constexpr size_t kDeepestDescent = 64;
 
-std::vector<int64_t> state_at_entry(const program::Program& program, const program::Interpreter& machine) {
-  std::vector<program::Word> call{{0, machine.place().function}};
+std::vector<int64_t> state_at_entry(const program::Program& program, const machine::Interpreter& machine) {
+  std::vector<machine::Word> call{{0, machine.place().function}};
   for (uint32_t reg = 0; reg < program.functions[machine.place().function].parameters; ++reg)
     call.push_back(machine.register_of(machine.frames().back(), reg));
   std::vector<uint32_t> blocks(machine.memory().size());
@@ -21,7 +21,7 @@ std::vector<int64_t> state_at_entry(const program::Program& program, const progr
 
 }  // namespace
 
-std::optional<Descents::Mark> Descents::enter(const program::Program& program, const program::Interpreter& machine,
+std::optional<Descents::Mark> Descents::enter(const program::Program& program, const machine::Interpreter& machine,
                                               const Mark& now, const std::vector<Input>& inputs, Budget& budget) {
   const size_t depth = machine.frames().size();
   if (depth > kDeepestDescent) return std::nullopt;

@@ -22,7 +22,7 @@ class Descents {
   };
 
   /// For a machine that has just entered a recursive function: where the round began that repeats, if one does.
-  std::optional<Mark> enter(const program::Program& program, const program::Interpreter& machine, const Mark& now,
+  std::optional<Mark> enter(const program::Program& program, const machine::Interpreter& machine, const Mark& now,
                             const std::vector<Input>& inputs, Budget& budget);
 
   /// To be told after each step.

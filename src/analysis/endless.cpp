@@ -7,7 +7,7 @@
 
 namespace cairn::analysis {
 
-using program::Interpreter;
+using machine::Interpreter;
 using program::Place;
 
 namespace {
@@ -20,11 +20,11 @@ constexpr size_t kTrapPrecisions = 5;
 
 void EndlessRuns::sample(uint64_t steps) {
   const uint64_t end = budget_.steps() + steps;
-  run(scripted({}), steps / 16);
+  run(search::scripted({}), steps / 16);
   while (budget_.steps() < end) run(random_.next(), steps / 64);
 }
 
-void EndlessRuns::run(const program::Chooser& chooser, uint64_t max_steps) {
+void EndlessRuns::run(const machine::Chooser& chooser, uint64_t max_steps) {
   struct Active {
     const program::Loop* loop;
     size_t depth;
@@ -32,10 +32,10 @@ void EndlessRuns::run(const program::Chooser& chooser, uint64_t max_steps) {
   };
   std::vector<Active> active;
   std::vector<Input> inputs;
-  Interpreter machine(subject_.program, subject_.flow, recording(chooser, inputs));
+  Interpreter machine(subject_.executable, search::recording(chooser, inputs));
   const uint64_t end = budget_.steps() + max_steps;
   budget_.tick(20);
-  for (uint64_t steps = 1; budget_.steps() < end && machine.step() && !machine.met_stale_address(); ++steps) {
+  for (uint64_t steps = 1; budget_.steps() < end && machine.step() && !machine.dependence().on_addresses; ++steps) {
     budget_.tick(machine.take_effort());
     const Place place = machine.place();
     const size_t depth = machine.frames().size();
@@ -52,7 +52,7 @@ void EndlessRuns::run(const program::Chooser& chooser, uint64_t max_steps) {
     budget_.tick(print.size() / 8);
     const auto [earlier, added] = active.back().seen.try_emplace(std::move(print), inputs.size());
     if (added) continue;
-    Failure& lasso = lassos_[place] = retrace(subject_, inputs, steps);
+    Failure& lasso = lassos_[place] = search::retrace(subject_.executable, inputs, steps, budget_);
     lasso.problem = "this loop returns to a state that it had before, and can go on so for ever";
     lasso.cycle = earlier->second;
   }
@@ -68,7 +68,8 @@ void EndlessRuns::note_arrival(Place place, Arrival arrival) {
 }
 
 bool EndlessRuns::is_trapped(const Arrival& arrival, const program::Loop* loop, int64_t input) {
-  State state = lifted(subject_, machine_after(subject_, arrival.inputs, arrival.steps));
+  State state = lifted(subject_, search::machine_after(subject_.executable, arrival.inputs, machine::Layout::spaced,
+                                                       arrival.steps, budget_));
   state.watched_depth = count(state.frames);
   for (size_t level = 0; level < kTrapPrecisions;) {
     const Precision precision = forest_precisions(subject_)[level];
@@ -95,13 +96,14 @@ std::optional<Failure> EndlessRuns::find(Place place, bool recursion) {
   for (const Arrival& arrival : arrivals_[place]) {
     for (const int64_t input : {1, 0}) {
       if (failure || !is_trapped(arrival, loop, input)) continue;
-      failure = retrace(subject_, arrival.inputs, arrival.steps);
+      failure = search::retrace(subject_.executable, arrival.inputs, arrival.steps, budget_);
       failure->problem =
           recursion ? "this call never returns" : "this loop enters a set of states that it never leaves";
       failure->forever = input;
     }
   }
-  if (failure) failure->violation = "termination";
+  if (failure) failure->violation = Violation::termination;
+  if (failure && !search::is_confirmed(subject_.executable, *failure, budget_)) failure.reset();
   return failure;
 }
 

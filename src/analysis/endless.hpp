@@ -5,14 +5,17 @@
 #include <map>
 
 #include "analysis/links.hpp"
-#include "analysis/runs.hpp"
+#include "analysis/result.hpp"
+#include "analysis/subject.hpp"
+#include "search/account.hpp"
+#include "search/random_inputs.hpp"
 
 namespace cairn::analysis {
 
 /// A loop is known by its head, and a recursive function by its first instruction.
 class EndlessRuns {
  public:
-  EndlessRuns(const Subject& subject, Budget& budget) : subject_(subject), budget_(budget), random_(subject) {}
+  EndlessRuns(const Subject& subject, Budget& budget) : subject_(subject), budget_(budget), random_(subject.program) {}
 
   /// Random runs of about so many steps, which note the lassos that they close and where they enter loops.
   void sample(uint64_t steps);
@@ -28,13 +31,13 @@ class EndlessRuns {
     uint64_t steps = 0;
   };
 
-  void run(const program::Chooser& chooser, uint64_t max_steps);
+  void run(const machine::Chooser& chooser, uint64_t max_steps);
   void note_arrival(program::Place place, Arrival arrival);
   bool is_trapped(const Arrival& arrival, const program::Loop* loop, int64_t input);
 
   const Subject& subject_;
   Budget& budget_;
-  RandomInputs random_;
+  search::RandomInputs random_;
   Links links_;
   std::map<program::Place, Failure> lassos_;
   std::map<program::Place, std::vector<Arrival>> arrivals_;

@@ -24,7 +24,10 @@ struct Alarm {
   std::string what;
   program::Place place;
   uint32_t trace = kNone;
+  uint32_t callee = kNone;
 };
+
+Alarm alarm_at(const program::Program& program, const State& state, Alarm::Kind kind, std::string what);
 
 /// With its position.
 std::string to_text(const program::Program& program, const Alarm& alarm);
@@ -103,7 +106,7 @@ class Executor {
   const program::Instruction& current() const { return instruction_at(program_, state_->place()); }
   Value value(const program::Operand& operand);
   Value operand(size_t index) { return value(current().operands[index]); }
-  Value chosen(const Range& range);
+  Value chosen(const Range& range, program::Choice choice = program::Choice::garbage);
   void finish(State& state, Value result) const;
 
   Stop step(const program::Instruction& instruction);
@@ -136,7 +139,10 @@ class Executor {
   Stop release();
   Stop free();
   Stop transfer(program::Op op);
-  Stop read_string();
+  Stop probe(const program::Instruction& instruction);
+  Stop scan(const program::Instruction& instruction);
+  Stop compare_bytes(const program::Instruction& instruction);
+  Stop other(const program::Instruction& instruction);
   Stop inspect(const program::Instruction& instruction);
 
   const Subject& subject_;

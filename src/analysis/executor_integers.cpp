@@ -55,7 +55,8 @@ std::optional<Value> Executor::calculate_address(const program::Instruction& ins
   if (a.is_pointer())
     alignment = alignment_of(state_->objects[a.id].storage == Storage::heap, program_, state_->objects[a.id].record);
   const int64_t number = state_->range_of(b).low;
-  if (const auto offset = displaced(instruction, a.number, number, alignment)) return Value{a.kind, a.id, *offset};
+  if (const auto offset = displaced(instruction, a.number, number, alignment))
+    return Value{a.kind, a.id, *offset, a.member_end};
   if (const auto tag = tag_of(instruction, a.number, number, alignment)) return Value::of(*tag);
   return std::nullopt;
 }
@@ -74,12 +75,25 @@ Stop Executor::calculate(const program::Instruction& instruction) {
     finish(*state_, result ? *result : state_->integer(Range::all(instruction.bits)));
     return Stop::none;
   }
-  if (!instruction.text.empty() && !number(a, "an index")) return Stop::replaced;
   const Range first = state_->range_of(a);
   const Range second = state_->range_of(b);
+  const bool assumes = program_.semantics.assumes_defined_arithmetic() || instruction.role == program::Role::exact;
+  const bool checks = program_.semantics.checks_overflow;
+  if (!assumes && ((is_shift(op) && !Range{0, instruction.bits - 1}.covers(second)) ||
+                   ((op == Op::divide || op == Op::remainder) && second.contains(-1) &&
+                    first.contains(program::lowest(instruction.bits)))))
+    raise(Alarm::Kind::doubt, "a shift may go too far, or a quotient may not fit");
+  for (const int64_t x : {first.low, first.high}) {
+    if (checks && instruction.is_signed &&
+        (program::overflows(op, instruction.bits, x, second.low) ||
+         program::overflows(op, instruction.bits, x, second.high)))
+      raise(Alarm::Kind::doubt, "arithmetic may overflow");
+  }
   if (first.single() && second.single()) {
-    const std::optional<int64_t> result = program::calculate(instruction, first.low, second.low);
-    if (!result) raise(Alarm::Kind::doubt, "arithmetic may overflow");
+    const std::optional<int64_t> result = program::calculate(op, instruction.bits, first.low, second.low);
+    if (!result || (instruction.is_signed && (assumes || checks) &&
+                    program::overflows(op, instruction.bits, first.low, second.low)))
+      raise(Alarm::Kind::doubt, "arithmetic may overflow");
     finish(*state_, Value::of(*result));
     return Stop::none;
   }
@@ -88,7 +102,7 @@ Stop Executor::calculate(const program::Instruction& instruction) {
   const int64_t step = !steps ? 0 : op == Op::add ? second.low : -second.low;
   const std::optional<Range> moved = steps ? shifted(first, step, instruction.bits) : std::nullopt;
   // Neither a measure nor an endless run may rest on the assumption that nothing overflows.
-  const bool wraps = watch_.input || watch_.loop != nullptr || watch_.recursion != kNone;
+  const bool wraps = !assumes || watch_.input || watch_.loop != nullptr || watch_.recursion != kNone;
   const Range range = wraps ? result_of({op, instruction.bits}, first, second) : result_of(instruction, first, second);
   const Value result = state_->integer(moved ? *moved : range);
   if (steps && result.is_symbol()) {
@@ -123,6 +137,15 @@ std::optional<bool> Executor::compare_addresses(Op op, const Value& a, const Val
     return value.is_pointer() && state_->objects[value.id].reusable && !other.is_integer();
   };
   if ((op != Op::equal && op != Op::unequal) || unsure(a, b) || unsure(b, a)) return std::nullopt;
+  const Value& later = a.number > b.number ? a : b;
+  if (!a.is_integer() && !b.is_integer() && a.number != b.number) {
+    const uint64_t size =
+        !later.is_pointer()
+            ? (later.id < program_.functions.size() ? 1 : program_.globals[later.id - program_.functions.size()].size)
+        : state_->objects[later.id].form == Form::cell ? state_->objects[later.id].size
+                                                       : UINT32_MAX;
+    if (static_cast<uint64_t>(std::abs(a.number - b.number)) >= size) return std::nullopt;
+  }
   return op == Op::unequal;
 }
 

@@ -22,7 +22,7 @@ bool Executor::exposed(const Value& address) {
 bool Executor::counts_visits() const {
   if (watch_.visits == 0 || watch_.observer == nullptr || state_->automaton != kNone) return watch_.visits > 0;
   return state_->summary != kNone &&
-         !program_.functions[state_->place().function].name.starts_with(program::kInputChoice);
+         program_.functions[state_->place().function].author != program::Author::precondition;
 }
 
 void Executor::visit(Object& cell, bool writing) {
@@ -85,7 +85,8 @@ Stop Executor::store(const program::Instruction& instruction) {
   if (!exposed(address)) return Stop::replaced;
   const uint32_t size = instruction.bits / 8;
   const Access place = access(address, instruction.offset, size, true);
-  const Value stored = operand(1);
+  Value stored = operand(1);
+  stored.member_end = 0;
   if (place.cell != nullptr) overwrite(place.cell->fields, place.offset, size, {{0, size, stored}});
   finish(*state_, {});
   return Stop::none;
@@ -138,8 +139,10 @@ Stop Executor::free() {
   if (!exposed(address)) return Stop::replaced;
   if (!address.is_integer() || state_->range_of(address) != Range::of(0)) {
     Object& cell = heap_cell(address);
+    if (program_.is_library_record(cell.record) && current().role != program::Role::closing)
+      raise(Alarm::Kind::doubt, "what is freed may belong to the library");
     if (counts_visits() && cell.visits != kYoung) state_->progress = true;
-    cell = {Form::freed};
+    cell = {.form = Form::freed, .reusable = current().role == program::Role::replaced};
   }
   finish(*state_, {});
   return Stop::none;
@@ -148,21 +151,27 @@ Stop Executor::free() {
 Stop Executor::transfer(Op op) {
   const Value to = operand(0);
   const Value from = operand(1);
-  std::optional<int64_t> size = op != Op::move_block ? number(operand(2), "a number of bytes") : std::nullopt;
+  std::optional<int64_t> size =
+      op != Op::move_block ? number(operand(op == Op::scramble ? 1 : 2), "a number of bytes") : std::nullopt;
   if (op != Op::move_block && !size) return Stop::replaced;
+  const bool fills = op == Op::fill || op == Op::scramble;
+  if (fills && *size >= 0 && *size <= INT32_MAX) *size *= current().bits / 8;
   if (size != 0) {
-    if (!exposed(to) || (op != Op::fill && !exposed(from))) return Stop::replaced;
+    if (!exposed(to) || (!fills && !exposed(from))) return Stop::replaced;
     if (op == Op::move_block) size = std::min(heap_cell(to).size, heap_cell(from).size);
     const Access target = access(to, 0, *size, true);
     const auto length = static_cast<uint32_t>(*size);
     Fields content;
-    if (op != Op::fill) {
+    if (current().role == program::Role::apart && to.kind == from.kind && to.id == from.id &&
+        to.number != from.number && std::abs(to.number - from.number) < *size)
+      raise(Alarm::Kind::doubt, "a source and its destination may overlap");
+    if (!fills) {
       const Access source = access(from, 0, length, false);
       content = slice(*source.fields, source.offset, length);
       for (Field& field : content) field.value = subject_.resolved(field.value, *state_);
-    } else if (from == Value::of(0)) {
+    } else if (op == Op::fill && from == Value::of(0)) {
       content.push_back({0, length, from});
-    } else if (from.is_number() && length <= kMaxCases) {
+    } else if (op == Op::fill && current().bits == 8 && from.is_number() && length <= kMaxCases) {
       for (uint32_t i = 0; i < length; ++i) content.push_back({i, 1, Value::of(program::wrapped(from.number, 8))});
     }
     if (target.cell != nullptr) overwrite(target.cell->fields, target.offset, length, content);
@@ -184,7 +193,7 @@ Stop Executor::inspect(const program::Instruction& instruction) {
       };
       return !field.value.is_pointer() || (record != nullptr && std::ranges::any_of(record->fields, is_it));
     };
-    if (!std::ranges::all_of(cell->fields, declared))
+    if (!program_.is_library_record(instruction.record) && !std::ranges::all_of(cell->fields, declared))
       raise(Alarm::Kind::unsupported, "marking a cell among blocks whose types are not known is not supported");
     const program::Record::Field* field = record != nullptr ? record->pointer_field(instruction.offset) : nullptr;
     if (instruction.op == Op::heap_block) {
@@ -198,12 +207,75 @@ Stop Executor::inspect(const program::Instruction& instruction) {
   return Stop::none;
 }
 
-Stop Executor::read_string() {
+Stop Executor::probe(const program::Instruction& instruction) {
+  const std::optional<int64_t> size = number(operand(1), "a number of bytes");
+  if (!size) return Stop::replaced;
   const Value address = operand(0);
-  if (!exposed(address)) return Stop::replaced;
-  const Access place = access(address, 0, 1, false);
-  if (!has_zero_byte(*place.fields, place.offset)) raise(Alarm::Kind::doubt, "a string may have no end");
+  if (size != 0) {
+    if (!exposed(address)) return Stop::replaced;
+    const Access place = access(address, 0, *size,
+                                instruction.role == program::Role::writing || instruction.role == program::Role::text);
+    if (instruction.role == program::Role::text && address.member_end != 0 &&
+        address.number + *size > address.member_end)
+      raise(Alarm::Kind::doubt, "a write may pass the end of a member array");
+    const bool must_know = instruction.role == program::Role::literal ||
+                           (instruction.role == program::Role::output && program_.semantics.checks_initialisation);
+    for (uint32_t i = 0; must_know && i < *size; ++i) {
+      if (!value_at(*place.fields, place.offset + i, 1).value_or(Value()).is_number())
+        raise(Alarm::Kind::doubt, "a text may not be known");
+    }
+  }
   finish(*state_, {});
+  return Stop::none;
+}
+
+Stop Executor::scan(const program::Instruction& instruction) {
+  const std::optional<int64_t> limit = number(operand(1), "a number of bytes");
+  const Value address = operand(0);
+  if (!limit || !exposed(address)) return Stop::replaced;
+  const uint32_t unit = instruction.bits / 8;
+  std::optional<int64_t> first;
+  int64_t passed = 0;
+  for (; passed != *limit; ++passed) {
+    budget_.tick();
+    const Access place = access(address, passed * unit, unit, false);
+    if (instruction.role == program::Role::text && address.member_end != 0 &&
+        address.number + (passed + 1) * unit > address.member_end)
+      raise(Alarm::Kind::doubt, "a string may have no end within its member array");
+    const Value found = value_at(*place.fields, place.offset, unit).value_or(Value());
+    if (!found.is_number() && program_.semantics.checks_initialisation)
+      raise(Alarm::Kind::doubt, "uninitialised memory may be read");
+    if (!found.is_number() || !operand(2).is_number())
+      first = first.value_or(passed);
+    else if (found.number == program::wrapped(operand(2).number, instruction.bits))
+      break;
+  }
+  finish(*state_, state_->integer({first.value_or(passed), passed}));
+  return Stop::none;
+}
+
+Stop Executor::compare_bytes(const program::Instruction& instruction) {
+  const std::optional<int64_t> limit = number(operand(2), "a number of bytes");
+  if (!limit || !exposed(operand(0)) || !exposed(operand(1))) return Stop::replaced;
+  const bool is_text = instruction.role == program::Role::text;
+  std::optional<Value> result;
+  for (int64_t i = 0; i != *limit; ++i) {
+    budget_.tick();
+    std::array<Value, 2> bytes;
+    for (size_t side = 0; side < 2; ++side) {
+      const Access place = access(operand(side), i, 1, false);
+      if (is_text && operand(side).member_end != 0 && operand(side).number + i >= operand(side).member_end)
+        raise(Alarm::Kind::doubt, "a string may have no end within its member array");
+      bytes[side] = value_at(*place.fields, place.offset, 1).value_or(Value());
+    }
+    const bool known = bytes[0].is_number() && bytes[1].is_number();
+    if (!known && program_.semantics.checks_initialisation)
+      raise(Alarm::Kind::doubt, "uninitialised memory may be read");
+    if (!result && (!known || bytes[0] != bytes[1]))
+      result = known ? Value::of((bytes[0].number & 255) - (bytes[1].number & 255)) : state_->integer({-255, 255});
+    if (is_text && ((known && bytes[0] != bytes[1]) || bytes[0] == Value::of(0) || bytes[1] == Value::of(0))) break;
+  }
+  finish(*state_, result.value_or(Value::of(0)));
   return Stop::none;
 }
 

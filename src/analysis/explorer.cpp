@@ -16,10 +16,6 @@ std::span<const Value> top_registers(const State& state) {
   return std::span(state.registers).subspan(state.frames.back().first_register);
 }
 
-[[noreturn]] void raise_at(const State& state, Alarm::Kind kind, std::string what) {
-  throw Alarm{kind, std::move(what), state.frames.empty() ? program::Place() : state.place(), state.trace};
-}
-
 }  // namespace
 
 Explorer::Explorer(const Subject& subject, Property property, Domain* domain, Precision precision, Watch watch,
@@ -31,6 +27,10 @@ Explorer::Explorer(const Subject& subject, Property property, Domain* domain, Pr
       watch_(watch),
       budget_(budget),
       executor_(subject, domain, precision.sites, watch, traces_, budget) {}
+
+void Explorer::raise_at(const State& state, Alarm::Kind kind, std::string what) const {
+  throw alarm_at(subject_.program, state, kind, std::move(what));
+}
 
 // Earlier places come first, so that a loop is done before what follows it begins; callees come before callers.
 bool Explorer::Later::operator()(uint32_t a, uint32_t b) const {
@@ -99,6 +99,7 @@ bool Explorer::at_watched_head(const State& state) const {
 
 void Explorer::end_run(State& state) {
   const Op op = instruction_at(subject_.program, state.place()).op;
+  (op == Op::cut ? cuts_ : ends_) = true;
   if (op == Op::error) errors_.insert(state.place());
   if (property_ == Property::unreach_call && op == Op::error)
     raise_at(state, Alarm::Kind::doubt, "the error call may be reached");
@@ -226,7 +227,7 @@ void Explorer::make_call(uint32_t number, State state) {
   clear_dead(state, subject_, true, !precision_.dead_variables);
   const auto [globals, added] = globals_used_.try_emplace(function);
   if (added) globals->second = subject_.flow.globals_used(function);
-  const bool builds_input = subject_.program.functions[function].name.starts_with(program::kInputChoice);
+  const bool builds_input = subject_.program.functions[function].author == program::Author::precondition;
   const Extent extent = builds_input ? Extent::arguments : precision_.whole_heap ? Extent::all : Extent::forwards;
   auto& call = checkpoints_[number].call;
   call = std::make_unique<Call>(split_for_call(state, function, registers, globals->second, *domain_, extent));

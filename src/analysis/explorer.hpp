@@ -42,6 +42,7 @@ class Explorer {
   size_t size() const { return checkpoints_.size(); }
   /// The error calls that runs may reach.
   const std::set<program::Place>& errors() const { return errors_; }
+  bool is_vacuous() const { return cuts_ && !ends_; }
   bool sampled() const { return executor_.sampled(); }
   const Traces& traces() const { return traces_; }
   /// The steps within what is watched.
@@ -65,6 +66,7 @@ class Explorer {
     bool operator()(uint32_t a, uint32_t b) const;
   };
 
+  [[noreturn]] void raise_at(const State& state, Alarm::Kind kind, std::string what) const;
   void advance(State state);
   void end_run(State& state);
   bool is_new_at_join(State& state, Stop stop);
@@ -99,6 +101,8 @@ class Explorer {
   std::set<Step> steps_;
   std::set<program::Place> errors_;
   Words key_;
+  bool cuts_ = false;
+  bool ends_ = false;
 };
 
 }  // namespace cairn::analysis

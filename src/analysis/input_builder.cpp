@@ -47,7 +47,8 @@ class InputBuilder {
     if (plans.empty()) throw InputError(kUsageError, "no heap satisfies the precondition");
     choose(out, plans, [&](const Plan& plan) { then(*plan.formula, build(out, plan, {Operand::integer(0)})); });
     for (const Mode& mode : modes_) {
-      program::Writer function(program::kInputChoice + definitions_.predicates[mode.predicate].name);
+      program::Writer function("<heap>" + definitions_.predicates[mode.predicate].name);
+      function.function.author = program::Author::precondition;
       std::vector<Operand> parameters{Operand::integer(0)};
       while (parameters.size() < mode.uses.size()) parameters.push_back(function.add_register(64));
       function.function.parameters = count(parameters) - 1;
@@ -171,8 +172,7 @@ class InputBuilder {
   template <class Then>
   static void choose(program::Writer& out, const std::vector<Plan>& plans, const Then& then) {
     for (size_t i = 0; i + 1 < plans.size(); ++i)
-      out.when(out.compute(Op::equal, {out.input(1, 0, 1, program::kInputChoice), Operand::integer(0)}, 1),
-               [&] { then(plans[i]); });
+      out.when(out.compute(Op::equal, {out.heap_choice(1, 0, 1), Operand::integer(0)}, 1), [&] { then(plans[i]); });
     then(plans.back());
   }
 
@@ -192,7 +192,7 @@ class InputBuilder {
     const Operand cell = out.compute(Op::allocate, {size}, program_.pointer_bits);
     out.function.code.back().record = record;
     if (!program_.garbage_collected || record == kNone) return cell;
-    out.emit(Op::fill, {cell, Operand::integer(0), size});
+    out.emit(Op::fill, {cell, Operand::integer(0), size}, 8);
     for (const program::Record::Field& field : program_.records[record].fields) {
       if (!has_field(layout_of(use.record), field)) leave_open(out, cell, field);
     }
@@ -204,14 +204,15 @@ class InputBuilder {
     if (!program_.garbage_collected || (field.pointer && graphs_)) return;
     const Operand value = field.pointer || field.type.bits == 64
                               ? out.compute(Op::opaque, {}, 64)
-                              : out.input(32, field.type.lowest(), field.type.highest(), program::kInputChoice);
+                              : out.heap_choice(32, field.type.lowest(), field.type.highest());
     out.emit(Op::store, {cell, value}, 64).offset = field.offset;
   }
 
   static Operand sum_of(program::Writer& out, const LinearTerm& term, const std::vector<Operand>& values) {
     const auto exactly = [&](Op op, Operand a, Operand b) {
       const Operand result = out.compute(op, {a, b}, 64);
-      out.function.code.back().no_overflow = true;
+      out.function.code.back().is_signed = true;
+      out.function.code.back().role = program::Role::exact;
       return result;
     };
     Operand sum = Operand::integer(term.constant);
@@ -233,7 +234,7 @@ class InputBuilder {
           constraint.term.monomials.back().variable == variable)
         return sum_of(out, constraint.term.scaled(-factor).add(variable, 1), values);
     }
-    return out.input(64, INT64_MIN, INT64_MAX, program::kInputChoice);
+    return out.heap_choice(64, INT64_MIN, INT64_MAX);
   }
 
   /// The calls come before the rule's own fields are written, so that a callee reaches little of the heap.

@@ -31,7 +31,7 @@ bool Labeller::unfolds(State& state, std::vector<State>& next, const std::functi
 }
 
 void Labeller::observe(State state, std::vector<State>& next) {
-  const bool begins = instruction_at(subject_.program, state.place()).text == program::kBeginning;
+  const bool begins = instruction_at(subject_.program, state.place()).role == program::Role::beginning;
   if (begins || state.automaton == kNone || !scene_.is_visible(state.place())) {
     if (begins) state.automaton = ltl::Buchi::kInitial;
     begun_ = begun_ || begins;

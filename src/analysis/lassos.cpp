@@ -5,7 +5,7 @@
 
 namespace cairn::analysis {
 
-using program::Ending;
+using machine::Ending;
 
 namespace {
 
@@ -13,12 +13,12 @@ constexpr uint64_t kShortRun = 20000;
 constexpr size_t kLongestPrefix = 40;
 
 /// Garbage never changes, but the cells that it points to do.
-void append_garbage(const program::Interpreter& machine, std::vector<int64_t>& print) {
-  const program::Memory& memory = machine.memory();
-  const std::vector<program::Word> values = machine.held_values(false);
+void append_garbage(const machine::Interpreter& machine, std::vector<int64_t>& print) {
+  const machine::Memory& memory = machine.memory();
+  const std::vector<machine::Word> values = machine.held_values(false);
   std::vector<uint32_t> roots;
   roots.reserve(values.size());
-  for (const program::Word word : values) roots.push_back(word.block);
+  for (const machine::Word word : values) roots.push_back(word.block);
   std::vector<bool> is_held(memory.size());
   for (const uint32_t block : memory.reach(roots)) is_held[block] = true;
   std::ranges::copy_if(machine.allocated_blocks(), std::back_inserter(roots),
@@ -38,9 +38,9 @@ bool Lassos::has_assumptions() const {
   return false;
 }
 
-bool Lassos::breaks_formula(const program::Chooser& chooser, uint64_t max_steps, Failure& failure) {
-  failure = {"ltl", "a run breaks the formula"};
-  program::Interpreter machine(subject_.program, subject_.flow, recording(chooser, failure.inputs));
+bool Lassos::breaks_formula(const machine::Chooser& chooser, uint64_t max_steps, Failure& failure) {
+  failure = {Violation::formula, "a run breaks the formula"};
+  machine::Interpreter machine(subject_.executable, search::recording(chooser, failure.inputs));
   std::vector<ltl::Valuation> word;
   std::vector<ltl::Letter> guessed;
   // For each state at the head of a loop, the moments and the inputs before it.
@@ -79,7 +79,7 @@ bool Lassos::breaks_formula(const program::Chooser& chooser, uint64_t max_steps,
         break;
       }
     }
-    if (instruction.op == program::Op::observe && instruction.text == program::kBeginning) {
+    if (instruction.op == program::Op::observe && instruction.role == program::Role::beginning) {
       begun = true;
       failure.input = Snapshot(scene_, machine, budget_).input();
     } else if (instruction.op == program::Op::observe && begun && scene_.is_visible(machine.place())) {
@@ -91,7 +91,7 @@ bool Lassos::breaks_formula(const program::Chooser& chooser, uint64_t max_steps,
     if (machine.ending() > Ending::error && !misbehaves_ &&
         (begun || is_faulty || scene_.staging.input.cases.empty())) {
       misbehaves_ = is_faulty;
-      obstacle_ = obstacle_of(subject_, machine);
+      obstacle_ = search::obstacle_of(subject_.program, machine);
     }
     const bool may_go_on = machine.ending() == Ending::running || machine.ending() == Ending::inconclusive;
     if (!begun || machine.ending() == Ending::cut || (may_go_on && has_assumptions())) return false;
@@ -103,7 +103,9 @@ bool Lassos::breaks_formula(const program::Chooser& chooser, uint64_t max_steps,
     cycle = word.size() - 1;
     failure.cycle = failure.inputs.size();
   }
-  const auto belies_guesses = [](const Input& input) { return input.request.uninitialised && input.value != 0; };
+  const auto belies_guesses = [](const Input& input) {
+    return input.request.choice == program::Choice::garbage && input.value != 0;
+  };
   if (std::ranges::none_of(failure.inputs, belies_guesses)) guessed.clear();
   for (size_t i = 0; i < guessed.size(); ++i) {
     word[i].unclear |= guessed[i];
@@ -112,7 +114,7 @@ bool Lassos::breaks_formula(const program::Chooser& chooser, uint64_t max_steps,
   budget_.tick(word.size() * formula_.nodes.size() / 8);
   if (words_.size() < kWordsKept) words_.emplace(word, *cycle);
   failure.first_repeated = *cycle;
-  return fails_on_lasso(formula_, word, *cycle);
+  return fails_on_lasso(formula_, word, *cycle) && search::is_confirmed(subject_.executable, failure, budget_);
 }
 
 std::optional<Failure> Lassos::search(uint64_t steps) {
@@ -126,16 +128,19 @@ std::optional<Failure> Lassos::search(uint64_t steps) {
     }
     std::vector<int64_t> prefix = std::move(prefixes_.front());
     prefixes_.pop_front();
-    if (breaks_formula(scripted(prefix), kShortRun, run)) return run;
-    for (; prefix.size() < std::min(run.inputs.size(), kLongestPrefix); prefix.push_back(0))
-      prefixes_.emplace_back(prefix).push_back(1);
+    if (breaks_formula(search::scripted(prefix), kShortRun, run)) return run;
+    while (prefix.size() < std::min(run.inputs.size(), kLongestPrefix)) {
+      const int64_t usual = run.inputs[prefix.size()].value;
+      prefixes_.emplace_back(prefix).push_back(usual == 1 ? 0 : 1);
+      prefix.push_back(usual);
+    }
   }
   return std::nullopt;
 }
 
-std::optional<Failure> Lassos::replay(std::vector<int64_t> inputs) {
+std::optional<Failure> Lassos::replay(const search::Script& script) {
   Failure run;
-  if (!breaks_formula(scripted(std::move(inputs)), 10 * kShortRun, run)) return std::nullopt;
+  if (!breaks_formula(following(script), 10 * kShortRun, run)) return std::nullopt;
   return run;
 }
 

@@ -5,19 +5,22 @@
 #include <deque>
 #include <set>
 
-#include "analysis/runs.hpp"
+#include "analysis/result.hpp"
 #include "analysis/scene.hpp"
+#include "analysis/subject.hpp"
+#include "search/account.hpp"
+#include "search/random_inputs.hpp"
 
 namespace cairn::analysis {
 
 class Lassos {
  public:
   Lassos(const Scene& scene, const Subject& subject, const ltl::Formula& formula, Budget& budget)
-      : scene_(scene), subject_(subject), formula_(formula), budget_(budget), random_(subject) {}
+      : scene_(scene), subject_(subject), formula_(formula), budget_(budget), random_(subject.program) {}
 
   /// Runs on small inputs first, and then on random ones, for about so many steps. Returns one that breaks the formula.
   std::optional<Failure> search(uint64_t steps);
-  std::optional<Failure> replay(std::vector<int64_t> inputs);
+  std::optional<Failure> replay(const search::Script& script);
 
   /// Whether a run that was seen breaks another formula over the same atoms.
   bool refutes(const ltl::Formula& other) const;
@@ -31,14 +34,14 @@ class Lassos {
   /// Whether the watched call may break an assumption, so that a run counts only if it is followed to its end.
   bool has_assumptions() const;
   /// Makes a run, and describes it in `failure` whether it fails or not.
-  bool breaks_formula(const program::Chooser& chooser, uint64_t max_steps, Failure& failure);
+  bool breaks_formula(const machine::Chooser& chooser, uint64_t max_steps, Failure& failure);
 
   const Scene& scene_;
   const Subject& subject_;
   const ltl::Formula& formula_;
   Budget& budget_;
-  RandomInputs random_;
-  std::deque<std::vector<int64_t>> prefixes_{{}};  ///< each stands for itself followed by zeros
+  search::RandomInputs random_;
+  std::deque<std::vector<int64_t>> prefixes_{{}};  ///< each stands for itself followed by the usual inputs
   std::set<std::pair<std::vector<ltl::Valuation>, size_t>> words_;
   std::string obstacle_;
   bool misbehaves_ = false;

@@ -2,8 +2,8 @@
 
 namespace cairn::analysis {
 
-using program::Interpreter;
-using program::Word;
+using machine::Interpreter;
+using machine::Word;
 
 namespace {
 
@@ -43,32 +43,29 @@ class Lifting {
                                          : Value{Value::Kind::fixed, word.block, word.number};
   }
 
-  Object object_of(const program::Block& block) const {
+  Object object_of(const machine::Block& block) const {
     if (!block.alive) return {.form = Form::freed, .storage = block.storage, .reusable = true};
-    Object cell{.storage = block.storage, .size = static_cast<uint32_t>(block.size), .record = block.record};
-    const uint32_t word = program_.pointer_bits / 8;
+    Object cell{.storage = std::min(block.storage, Storage::heap),
+                .size = static_cast<uint32_t>(block.size),
+                .record = block.record};
+    const auto number = static_cast<uint32_t>(&block - &memory_[0]);
     const uint32_t end = count(block.bytes);
     for (uint32_t offset = 0; offset < end;) {
-      const program::Block::Byte first = block.at(offset);
-      const bool pointer = first.block < Word::kOpaque;
-      const uint32_t wanted = pointer ? word : offset % 4 == 0 ? 4 : 1;
-      uint32_t size = 0;
-      uint64_t number = 0;
-      for (; size < wanted && offset + size < end && block.at(offset + size).block == first.block &&
-             block.at(offset + size).part == (pointer ? size : 0);
-           ++size)
-        number |= uint64_t{block.at(offset + size).value} << (8 * size);
-      if (pointer ? size == word : first.block == Word::kInteger)
-        cell.fields.push_back({offset, size, value_of({program::wrapped(number, 8 * size), first.block})});
-      offset += std::max(size, 1U);
+      uint32_t size = 1;
+      for (const uint32_t wanted : {program_.pointer_bits / 8U, 4U, 1U}) {
+        const Word word = offset + wanted <= end ? memory_.peek({offset, number}, 8 * wanted) : Word{0, Word::kOpaque};
+        if (!word.is_pointer() && (!word.is_integer() || wanted > 4 || offset % wanted != 0)) continue;
+        cell.fields.push_back({offset, size = wanted, value_of(word)});
+        break;
+      }
+      offset += size;
     }
-    if (block.rest == program::Block::Byte{Word::kInteger} && end < cell.size)
-      cell.fields.push_back({end, cell.size - end, Value::of(0)});
+    if (block.rest == Word::kInteger && end < cell.size) cell.fields.push_back({end, cell.size - end, Value::of(0)});
     return cell;
   }
 
   const program::Program& program_;
-  const program::Memory& memory_;
+  const machine::Memory& memory_;
   State state_;
   std::vector<uint32_t> objects_;
 };

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "analysis/subject.hpp"
-#include "program/interpreter.hpp"
+#include "machine/interpreter.hpp"
 
 namespace cairn::analysis {
 
 /// The symbolic state that stands for the machine's.
-State lifted(const Subject& subject, const program::Interpreter& machine);
+State lifted(const Subject& subject, const machine::Interpreter& machine);
 
 }  // namespace cairn::analysis

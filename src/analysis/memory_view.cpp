@@ -13,30 +13,26 @@ namespace {
 constexpr size_t kMostFieldsViewed = 64;
 constexpr size_t kMostCallsViewed = 8;
 
-bool has_content(const program::Block& block) {
-  return block.alive && block.storage >= program::Storage::global && block.rest.block != program::Word::kOpaque;
+bool has_content(const machine::Block& block) {
+  return block.alive && block.storage >= machine::Storage::global && block.rest != machine::Word::kOpaque;
 }
 
 }  // namespace
 
 std::string MemoryView::name_of(uint32_t block) {
-  const program::Block& named = memory_[block];
-  if (named.storage == program::Storage::function) return program_.functions[block].name;
-  if (named.storage < program::Storage::local) return program_.globals[block - program_.functions.size()].name;
-  if (named.storage == program::Storage::local) {
+  const machine::Block& named = memory_[block];
+  if (named.storage == machine::Storage::function) return program_.functions[block].name;
+  if (named.storage < machine::Storage::local) return program_.globals[block - program_.functions.size()].name;
+  if (named.storage == machine::Storage::local) {
     const std::string& name = instruction_at(program_, named.created).text;
     return name.empty() ? "local" : name;
   }
-  while (allocations_.size() <= block) {
-    const bool on_heap = memory_[count(allocations_)].storage == program::Storage::heap;
-    allocations_.push_back((allocations_.empty() ? 0 : allocations_.back()) + (on_heap ? 1 : 0));
-  }
-  return fmt::format("a{}", allocations_[block]);
+  return named.storage == machine::Storage::heap ? fmt::format("a{}", named.ordinal) : "environment";
 }
 
 // A block of no known type is cut into pointers, where it holds some, and else into ints.
 std::vector<MemoryView::Field> MemoryView::fields_of(uint32_t block) const {
-  const program::Block& cell = memory_[block];
+  const machine::Block& cell = memory_[block];
   std::vector<Field> fields;
   uint64_t offset = 0;
   const program::Record* record = cell.record == kNone ? nullptr : &program_.records[cell.record];
@@ -63,10 +59,10 @@ std::vector<MemoryView::Field> MemoryView::fields_of(uint32_t block) const {
 }
 
 std::string MemoryView::state_of(uint32_t block) const {
-  const program::Block& cell = memory_[block];
-  if (cell.storage == program::Storage::function) return "function";
-  if (cell.alive) return cell.storage == program::Storage::constant ? "constant" : "external";
-  if (cell.storage == program::Storage::local) return "out of scope";
+  const machine::Block& cell = memory_[block];
+  if (cell.storage == machine::Storage::function) return "function";
+  if (cell.alive) return cell.storage == machine::Storage::constant ? "constant" : "external";
+  if (cell.storage == machine::Storage::local) return "out of scope";
   return fmt::format("freed on line {}", instruction_at(program_, cell.ended).position.line);
 }
 
@@ -76,7 +72,7 @@ uint32_t MemoryView::location_of(uint32_t block) {
   blocks_.push_back(block);
   Heap& heap = picture_.heap;
   const uint32_t location = heap.add_location(name_of(block));
-  const program::Block& cell = memory_[block];
+  const machine::Block& cell = memory_[block];
   if (!has_content(cell)) {
     picture_.notes.remarks[{location}] = state_of(block);
     return location;
@@ -86,12 +82,12 @@ uint32_t MemoryView::location_of(uint32_t block) {
   const auto number = static_cast<uint32_t>(std::ranges::find(heap.types, type) - heap.types.begin());
   if (number == heap.types.size()) heap.types.push_back(std::move(type));
   heap.allocate(location, number);
-  if (cell.storage != program::Storage::heap) picture_.notes.named_storage.insert(location);
-  if (block >= earlier_blocks_) picture_.notes.changes.push_back({location});
+  if (cell.storage != machine::Storage::heap) picture_.notes.named_storage.insert(location);
+  if (cell.born >= earlier_blocks_) picture_.notes.changes.push_back({location});
   return location;
 }
 
-cairn::Value MemoryView::value_of(program::Word word, bool pointer, HeapNotes::Spot spot) {
+cairn::Value MemoryView::value_of(machine::Word word, bool pointer, HeapNotes::Spot spot) {
   if (word.is_integer()) return pointer && word.number == 0 ? cairn::Value() : cairn::Value::integer(word.number);
   if (!word.is_pointer()) {
     picture_.notes.remarks[spot] = "?";
@@ -111,8 +107,8 @@ void MemoryView::fill(uint32_t location, Contents& contents) {
   uint32_t number = 0;
   for (const Field& field : fields_of(block)) {
     const bool fits = field.size > 0 && field.size <= sizeof(int64_t);
-    const program::Word word =
-        fits ? memory_.peek({field.offset, block}, 8 * field.size) : program::Word{0, program::Word::kOpaque};
+    const machine::Word word =
+        fits ? memory_.peek({field.offset, block}, 8 * field.size) : machine::Word{0, machine::Word::kOpaque};
     const auto& now = contents[{block, field.offset}] = {word.block, word.number};
     const auto before = earlier_.find({block, field.offset});
     if (before != earlier_.end() && before->second != now) picture_.notes.changes.push_back({location, number});
@@ -121,7 +117,7 @@ void MemoryView::fill(uint32_t location, Contents& contents) {
   }
 }
 
-void MemoryView::add_variable(const std::string& name, program::Word word, bool pointer, bool innermost) {
+void MemoryView::add_variable(const std::string& name, machine::Word word, bool pointer, bool innermost) {
   if (word.is_pointer()) {
     const cairn::Value value = value_of(word, true, {kNone, count(picture_.heap.stack)});
     picture_.heap.stack.push_back({name, value});
@@ -131,9 +127,9 @@ void MemoryView::add_variable(const std::string& name, program::Word word, bool 
 }
 
 void MemoryView::add_variables() {
-  const std::vector<program::Interpreter::Frame>& frames = machine_.frames();
+  const std::vector<machine::Interpreter::Frame>& frames = machine_.frames();
   for (size_t outward = 0; outward < std::min(frames.size(), kMostCallsViewed); ++outward) {
-    const program::Interpreter::Frame& frame = frames[frames.size() - 1 - outward];
+    const machine::Interpreter::Frame& frame = frames[frames.size() - 1 - outward];
     const program::Function& function = program_.functions[frame.place.function];
     const std::string owner = outward == 0 || function.position.file == kNone ? "" : function.name + "::";
     for (uint32_t reg = 0; reg < count(function.registers); ++reg) {
@@ -149,10 +145,13 @@ MemoryPicture MemoryView::picture(const std::vector<uint32_t>& faulty_blocks, co
   locations_.clear();
   blocks_.clear();
   for (uint32_t block = 0; block < memory_.size(); ++block) {
-    const program::Block& cell = memory_[block];
+    const machine::Block& cell = memory_[block];
     const bool temporary =
-        cell.storage == program::Storage::local && instruction_at(program_, cell.created).text.empty();
-    if (has_content(cell) && cell.size > 0 && !temporary) location_of(block);
+        cell.storage == machine::Storage::local && instruction_at(program_, cell.created).text.empty();
+    const bool is_hidden =
+        cell.storage == machine::Storage::environment ||
+        (cell.storage == machine::Storage::global && program_.globals[block - program_.functions.size()].library);
+    if (has_content(cell) && cell.size > 0 && !temporary && !is_hidden) location_of(block);
   }
   for (const uint32_t block : faulty_blocks) picture_.notes.faults.push_back({location_of(block)});
   add_variables();
@@ -162,7 +161,7 @@ MemoryPicture MemoryView::picture(const std::vector<uint32_t>& faulty_blocks, co
     if (picture_.heap.allocated(location)) fill(location, contents);
   }
   earlier_ = std::move(contents);
-  earlier_blocks_ = memory_.size();
+  earlier_blocks_ = memory_.blocks_made();
   return std::move(picture_);
 }
 

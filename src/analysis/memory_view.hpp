@@ -5,7 +5,7 @@
 
 #include "logic/heap.hpp"
 #include "logic/heap_notes.hpp"
-#include "program/interpreter.hpp"
+#include "machine/interpreter.hpp"
 
 namespace cairn::analysis {
 
@@ -18,9 +18,9 @@ struct MemoryPicture {
 /// Follows one run, and notes in each picture what has changed since the last.
 class MemoryView {
  public:
-  using NamedWords = std::vector<std::pair<std::string, program::Word>>;
+  using NamedWords = std::vector<std::pair<std::string, machine::Word>>;
 
-  MemoryView(const program::Program& program, const program::Interpreter& machine)
+  MemoryView(const program::Program& program, const machine::Interpreter& machine)
       : program_(program), machine_(machine), memory_(machine.memory()) {}
 
   /// Heap blocks are `a1`, `a2` and so on, in the order of their allocation.
@@ -36,17 +36,16 @@ class MemoryView {
   std::vector<Field> fields_of(uint32_t block) const;
   std::string state_of(uint32_t block) const;
   uint32_t location_of(uint32_t block);
-  cairn::Value value_of(program::Word word, bool pointer, HeapNotes::Spot spot);
+  cairn::Value value_of(machine::Word word, bool pointer, HeapNotes::Spot spot);
   void fill(uint32_t location, Contents& contents);
-  void add_variable(const std::string& name, program::Word word, bool pointer, bool innermost);
+  void add_variable(const std::string& name, machine::Word word, bool pointer, bool innermost);
   void add_variables();
 
   const program::Program& program_;
-  const program::Interpreter& machine_;
-  const program::Memory& memory_;
-  std::vector<uint32_t> allocations_;  ///< for each block, the heap blocks up to it
-  Contents earlier_;                   ///< by block and offset
-  uint32_t earlier_blocks_ = kNone;
+  const machine::Interpreter& machine_;
+  const machine::Memory& memory_;
+  Contents earlier_;  ///< by block and offset
+  uint64_t earlier_blocks_ = kNone;
 
   // Of the picture that is being made.
   MemoryPicture picture_;

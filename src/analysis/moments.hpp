@@ -1,5 +1,5 @@
-// The moments of a C function, once its parameters are bound: one where a run comes to a line from another, and one at
-// the head of each loop.
+// The compiler marks the moments of a C function: its statements, conditions and labels. This adds one to each round of
+// a loop that might pass none.
 #pragma once
 
 #include "program/program.hpp"

@@ -25,13 +25,14 @@ class Player {
     std::vector<int64_t> cycle_state;
   };
 
-  Player(const Scene& scene, const program::Flow& flow, const Failure& failure, Plan plan)
+  Player(const Scene& scene, const machine::Executable& executable, const Failure& failure, Plan plan)
       : scene_(scene),
         program_(scene.program),
-        flow_(flow),
+        flow_(executable.flow),
         failure_(failure),
         plan_(std::move(plan)),
-        machine_(program_, flow, [this](const program::Request& request) { return next_input(request); }),
+        machine_(
+            executable, [this](const machine::Request& request) { return next_input(request); }, failure.layout),
         view_(program_, machine_) {
     is_temporal() ? play_moments() : play_lines();
   }
@@ -42,7 +43,7 @@ class Player {
     const uint64_t affordable = memory ? kMostBlocksInAllStills / machine_.memory().size() : kMostStills;
     const uint64_t most = std::clamp(affordable, kFewestStills, kMostStills);
     Plan plan{most / 4, total_ - std::min(total_, most - most / 4), memory};
-    if (failure_.violation == "termination" && !failure_.forever) {
+    if (failure_.violation == Violation::termination && !failure_.forever) {
       plan.cycle_head = machine_.place();
       plan.cycle_state = machine_.fingerprint();
     }
@@ -85,7 +86,7 @@ class Player {
     bool begun = false;
     for (uint64_t step = 0; step < failure_.steps && (ends || total_ < before_end); ++step) {
       const program::Instruction& instruction = next_instruction();
-      if (instruction.op == program::Op::observe && instruction.text == program::kBeginning) {
+      if (instruction.op == program::Op::observe && instruction.role == program::Role::beginning) {
         begun = true;
       } else if (begun && total_ < before_end && machine_.place() == failure_.moments[total_].place) {
         cycle_is_next_ = total_ == failure_.first_repeated;
@@ -97,15 +98,15 @@ class Player {
   }
 
   std::vector<uint32_t> faulty_blocks() const {
-    if (failure_.violation == "valid-memtrack") return machine_.lost_blocks();
-    if (failure_.violation == "valid-memcleanup") return machine_.allocated_blocks();
+    if (failure_.violation == Violation::valid_memtrack) return machine_.lost_blocks();
+    if (failure_.violation == Violation::valid_memcleanup) return machine_.allocated_blocks();
     return machine_.culprit() == kNone ? std::vector<uint32_t>() : std::vector{machine_.culprit()};
   }
 
   /// The marked cell and, once the function has returned, its arguments.
   MemoryView::NamedWords ghosts() const {
     MemoryView::NamedWords words;
-    for (const program::Interpreter::Frame& frame : machine_.frames()) {
+    for (const machine::Interpreter::Frame& frame : machine_.frames()) {
       if (!is_temporal() || frame.place.function != scene_.observer) continue;
       for (const uint32_t reg : scene_.marked.registers) words.emplace_back("@node", machine_.register_of(frame, reg));
       for (uint32_t reg = 0; &frame == &machine_.frames().back() && reg < program_.functions[scene_.entry].parameters;
@@ -120,12 +121,12 @@ class Player {
     const bool begins_cycle = std::exchange(cycle_is_next_, false);
     recording_ = number < plan_.first_left_out || number >= plan_.first_kept_again || begins_cycle;
     if (!recording_) return;
-    const auto calls = std::ranges::count_if(machine_.frames(), [&](const program::Interpreter::Frame& frame) {
+    const auto calls = std::ranges::count_if(machine_.frames(), [&](const machine::Interpreter::Frame& frame) {
       return program_.functions[frame.place.function].position.file != kNone;
     });
     stills_.push_back({.number = number,
                        .position = position,
-                       .function = program_.functions[machine_.place().function].name,
+                       .function = program_.functions[machine_.own_frame().place.function].name,
                        .depth = static_cast<uint32_t>(std::max<ptrdiff_t>(calls, 1) - 1),
                        .begins_cycle = begins_cycle,
                        .memory = plan_.with_memory ? view_.picture(faults, ghosts()) : MemoryPicture()});
@@ -137,30 +138,31 @@ class Player {
       events.push_back(events.size() < kMostEventsOfLine ? std::move(event) : "…");
   }
 
-  int64_t next_input(const program::Request& request) {
+  int64_t next_input(const machine::Request& request) {
     const int64_t value = inputs_taken_ < failure_.inputs.size() ? failure_.inputs[inputs_taken_].value : 0;
     ++inputs_taken_;
-    const std::string& source = instruction_at(program_, request.place).text;
-    if (!recording_ || (source == program::kInputChoice && !request.uninitialised)) return value;
-    if (request.uninitialised) {
-      note(fmt::format("uninitialised memory holds {}", value));
-    } else if (!source.ends_with("alloc")) {
-      note(fmt::format("{} gives {}", source, value));
-    } else if (value == 0) {
-      note(source + " fails");
-    }
+    const std::string& source = request.callee != kNone ? program_.functions[request.callee].name
+                                                        : instruction_at(program_, request.place).text;
+    if (!recording_) return value;
+    if (request.choice == program::Choice::garbage) note(fmt::format("uninitialised memory holds {}", value));
+    if (request.choice == program::Choice::value) note(fmt::format("{} gives {}", source, value));
+    if (request.choice == program::Choice::byte)
+      note(value < 0 ? "the input ends" : fmt::format("{} reads the byte {}", source, value));
+    if (request.usual() == 1 && value == 0) note(source + " fails");
     return value;
   }
 
   void advance() {
     const program::Instruction& instruction = next_instruction();
     const bool frees = recording_ && instruction.op == program::Op::free && instruction.operands[0].is_register();
-    const program::Word freed =
-        frees ? machine_.register_of(machine_.frames().back(), instruction.operands[0].index) : program::Word();
+    const machine::Word freed =
+        frees ? machine_.register_of(machine_.frames().back(), instruction.operands[0].index) : machine::Word();
     if (!machine_.step() || !recording_) return;
     if (freed.is_pointer()) note("frees " + view_.name_of(freed.block));
-    if (instruction.op == program::Op::allocate) note("allocates " + view_.name_of(machine_.memory().size() - 1));
-    if (instruction.op == program::Op::call) note("calls " + program_.functions[machine_.place().function].name);
+    if (instruction.op == program::Op::allocate)
+      note("allocates " + view_.name_of(machine_.register_of(machine_.frames().back(), instruction.result).block));
+    if (instruction.op == program::Op::call && machine_.library_callee() == kNone)
+      note("calls " + program_.functions[machine_.place().function].name);
   }
 
   const Scene& scene_;
@@ -168,7 +170,7 @@ class Player {
   const program::Flow& flow_;
   const Failure& failure_;
   Plan plan_;
-  program::Interpreter machine_;
+  machine::Interpreter machine_;
   MemoryView view_;
   std::vector<Still> stills_;
   uint64_t total_ = 0;
@@ -181,8 +183,9 @@ class Player {
 
 std::vector<Still> play_back(const Scene& scene, const Failure& failure, bool with_memory) {
   const program::Flow flow(scene.program);
-  Player::Plan plan = Player(scene, flow, failure, {}).plan_with(with_memory);
-  return Player(scene, flow, failure, std::move(plan)).take_stills();
+  const machine::Executable executable(scene.program, flow);
+  Player::Plan plan = Player(scene, executable, failure, {}).plan_with(with_memory);
+  return Player(scene, executable, failure, std::move(plan)).take_stills();
 }
 
 }  // namespace cairn::analysis

@@ -43,7 +43,7 @@ Ranges ordered_unsigned(bool strict, const Range& a, const Range& b) {
 Range fitted(Wide low, Wide high, const program::Instruction& instruction) {
   const Range all = Range::all(instruction.bits);
   const bool fits = low >= all.low && high <= all.high;
-  if ((!fits && !instruction.no_overflow) || low > all.high || high < all.low) return all;
+  if ((!fits && !instruction.is_signed) || low > all.high || high < all.low) return all;
   return {static_cast<int64_t>(std::max<Wide>(low, all.low)), static_cast<int64_t>(std::min<Wide>(high, all.high))};
 }
 

@@ -1,53 +1,20 @@
 // What the analysis of a program finds.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "logic/definitions.hpp"
-#include "logic/heap.hpp"
-#include "program/interpreter.hpp"
+#include "search/failure.hpp"
 
 namespace cairn::analysis {
 
-struct Input {
-  program::Request request;
-  int64_t value = 0;
-};
-
-/// A call that was made, or a condition that was decided.
-struct Waypoint {
-  program::Place place;
-  program::Place next;  ///< the first instruction after it that does more than jump
-};
-
-struct Moment {
-  program::Place place;  ///< none once the program has terminated
-  uint32_t atoms = 0;    ///< those that hold
-};
-
-/// A run of the concrete interpreter that breaks the property.
-struct Failure {
-  std::string violation;  ///< as SV-COMP names it
-  std::string problem;
-  program::Place place;
-  std::vector<program::Place> callers;  ///< innermost first
-  program::Place created;               ///< of the block concerned, if there is one
-  program::Place ended;
-  std::vector<Waypoint> path;
-  std::vector<Input> inputs;
-  uint64_t steps = 0;  ///< of the interpreter
-
-  /// Of an endless run: the inputs from this one on repeat, or else every further one is `forever`.
-  size_t cycle = 0;
-  std::optional<int64_t> forever;
-
-  /// Against a temporal formula: the heap at the beginning, and the moments, which repeat from one of them on.
-  Heap input;
-  std::vector<Moment> moments;
-  size_t first_repeated = 0;
-};
+using machine::Input;
+using search::Failure;
+using search::Property;
+using search::Violation;
 
 /// Of a loop or a recursion.
 struct Termination {
@@ -63,12 +30,28 @@ struct Invariants {
   std::vector<PredicateId> loops;
 };
 
+/// What is known of a question that stays open.
+struct Openness {
+  struct Doubt {
+    program::Position position;
+    std::string what;
+  };
+
+  std::vector<Doubt> doubts;
+  uint64_t inputs_covered = 0;                                ///< No run has a fault before it asks for more.
+  std::map<uint32_t, std::vector<uint32_t>> unreached_lines;  ///< by file
+  std::string advice;
+};
+
 struct Result {
   std::optional<bool> holds;
   std::string reason;  ///< if it is not known
+  Openness open;
   std::optional<Failure> failure;
+  std::vector<Failure> other_failures;
   std::vector<Termination> loops;
   bool may_fail_assertion = false;
+  bool is_vacuous = false;           ///< Some runs break an assumption, and no other one ends.
   std::vector<std::string> vacuous;  ///< atoms that make no difference to a formula that holds
 
   size_t states = 0;

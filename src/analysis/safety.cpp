@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "analysis/runs.hpp"
+#include "analysis/openness.hpp"
 
 namespace cairn::analysis {
 
@@ -24,7 +24,7 @@ class Prover {
         links_(links),
         need_invariants_(need_invariants),
         budget_(budget),
-        runs_(subject, property, budget),
+        runs_(subject.executable, property, budget),
         exact_(std::in_place, subject, property, nullptr, Precision(), Watch(), budget) {
     exact_->start(subject.initial_state());
     exact_->teach(links);
@@ -35,27 +35,33 @@ class Prover {
     const uint64_t start = budget_.steps();
     for (uint64_t turn = kFirstTurn; !decided(); turn *= 2) {
       search(turn);
-      if (runs_.misbehaves()) attempts_.clear();
-      if (!decided()) prove(turn * kProofShare);
+      if (runs_.trials().misbehaves()) attempts_.clear();
+      if (!decided()) prove(runs_.is_in_only_run() ? turn / 2 : turn * kProofShare);
       const bool weary = is_out_of_patience(budget_, start);
       if (enumerated_ && !decided() && (attempts_.empty() || turn >= kLastSearchTurn)) result().holds = true;
-      if (weary || (attempts_.empty() && (turn >= kLastSearchTurn || property_ == Property::termination))) break;
+      if (weary || (attempts_.empty() && !runs_.is_in_only_run() &&
+                    (turn >= kLastSearchTurn * (runs_.is_promising() ? 8 : 1) || property_ == Property::termination)))
+        break;
       if (progress) progress(fmt::format("{} refinements, {} states", result().refinements, states()));
     }
     if (!decided()) result().reason = reason();
-    result().may_fail_assertion = result().may_fail_assertion || runs_.meets_error();
-    safety_.only_run_ends = runs_.exhausted();
+    if (!decided()) explain_openness(runs_, result().open);
+    if (runs_.is_exhaustive()) result().is_vacuous = !runs_.trials().passes_assumptions();
+    result().may_fail_assertion = result().may_fail_assertion || runs_.trials().meets_error();
+    safety_.only_run_ends = runs_.is_exhaustive();
     return std::move(safety_);
   }
 
   std::string reason() const {
-    if (runs_.misbehaves()) return runs_.obstacle() + "; the behaviour is undefined from there on";
+    if (runs_.trials().misbehaves()) return runs_.trials().obstacle() + "; the behaviour is undefined from there on";
+    if (runs_.is_disputed()) return "a run seems to have a fault, which the second interpreter does not confirm";
+    if (!runs_.enumeration().shortfall().empty()) return runs_.enumeration().shortfall() + "; " + unsupported_ + doubt_;
     if (!unsupported_.empty()) return unsupported_;
-    if (!runs_.obstacle().empty()) return runs_.obstacle();
+    if (!runs_.trials().obstacle().empty()) return runs_.trials().obstacle();
     if (!doubt_.empty()) return doubt_ + "; no run was found on which that happens, and no proof that there is none";
     return "the invariants did not settle, and no faulty run was found";
   }
-  bool has_lead() const { return !unsupported_.empty() || !doubt_.empty() || !runs_.obstacle().empty(); }
+  bool has_lead() const { return !unsupported_.empty() || !doubt_.empty() || !runs_.trials().obstacle().empty(); }
 
  private:
   struct Attempt {
@@ -73,23 +79,37 @@ class Prover {
 
   void search(uint64_t steps) {
     if (enumerated_) return;
-    for (const uint64_t end = budget_.steps() + steps; exact_ && budget_.steps() < end && !decided();) {
+    for (const uint64_t end = budget_.steps() + (runs_.is_in_only_run() ? steps / 8 : steps);
+         exact_ && budget_.steps() < end && !decided();) {
       try {
         if (!exact_->run(end - budget_.steps())) break;
         enumerated_ = exact_is_clean_ && !exact_->sampled();
         result().may_fail_assertion = !exact_->errors().empty();
+        result().is_vacuous = exact_->is_vacuous();
         exact_.reset();
       } catch (const Alarm& alarm) {
         exact_is_clean_ = false;
         if (alarm.kind == Alarm::Kind::unsupported) give_up(alarm);
-        result().refute(runs_.replay(exact_->traces().inputs(alarm.trace)));
+        runs_.replay(exact_->traces().inputs(alarm.trace));
+        collect();
       }
     }
     // Beyond this it finds little that random runs do not, and its states fill the memory.
     if (steps >= kLastSearchTurn) exact_.reset();
-    if (!decided() && (!enumerated_ || property_ == Property::termination)) result().refute(runs_.test(steps));
-    enumerated_ = enumerated_ || runs_.exhausted();
+    if (!decided() && (!enumerated_ || property_ == Property::termination))
+      runs_.advance(runs_.is_in_only_run() ? 4 * kProofShare * steps : steps);
+    collect();
+    enumerated_ = enumerated_ || runs_.is_exhaustive();
     if (enumerated_ && !need_invariants_) result().holds = true;
+  }
+
+  void collect() {
+    if (!runs_.has_fault()) return;
+    std::vector<Failure> failures = runs_.failures();
+    if (failures.empty()) return;
+    result().refute(std::move(failures[0]));
+    result().other_failures.assign(std::make_move_iterator(failures.begin() + 1),
+                                   std::make_move_iterator(failures.end()));
   }
 
   void give_up(const Alarm& alarm) {
@@ -118,7 +138,8 @@ class Prover {
       } catch (const Relearned&) {
         attempt.exploration.reset();
       } catch (const Alarm& alarm) {
-        result().refute(runs_.replay(attempt.exploration->explorer.traces().inputs(alarm.trace)));
+        runs_.replay(attempt.exploration->explorer.traces().inputs(alarm.trace));
+        collect();
         refine(index, alarm);
       } catch (const BudgetExhausted&) {
         throw;
@@ -157,6 +178,7 @@ class Prover {
     result().states = proof->explorer.size();
     result().boxes = proof->domain->letter_count();
     result().may_fail_assertion = !proof->explorer.errors().empty();
+    result().is_vacuous = proof->explorer.is_vacuous();
     safety_.proof = std::move(proof);
   }
 
@@ -165,7 +187,7 @@ class Prover {
   Links& links_;
   bool need_invariants_;
   Budget& budget_;
-  Runs runs_;
+  search::Search runs_;
   std::optional<Explorer> exact_;
   bool exact_is_clean_ = true;
   bool enumerated_ = false;

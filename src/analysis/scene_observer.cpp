@@ -103,7 +103,7 @@ void Scene::write_observer(const ltl::Formula& formula) {
       if (term.name == "@old" && !origins_.contains({"@old", term.fields[0]})) keep_original(out, term.fields[0]);
     }
   }
-  out.emit(Op::observe).text = program::kBeginning;
+  out.emit(Op::observe).role = program::Role::beginning;
 
   std::vector<Operand> operands{{Operand::Kind::function, entry}};
   operands.insert(operands.end(), arguments.begin(), arguments.begin() + function.parameters);
@@ -152,10 +152,10 @@ void Scene::mark(program::Writer& out, const std::vector<Operand>& sources, bool
   if (width > kMaxPointerFields)
     throw GiveUp("marking a cell among records with more than 16 pointers is not supported");
   const Operand cell = out.add_register(64);
-  const auto maybe = [&](const auto& then) { out.when(out.input(1, 0, 1, program::kInputChoice), then); };
+  const auto maybe = [&](const auto& then) { out.when(out.heap_choice(1, 0, 1), then); };
   std::vector<Operand> starts = sources;
   for (uint32_t global = 0; global < count(program.globals); ++global) {
-    if (!program.globals[global].constant && !program.globals[global].external)
+    if (!program.globals[global].constant && !program.globals[global].external && !program.globals[global].library)
       starts.push_back({Operand::Kind::global, global});
   }
   out.assign(cell, Op::copy, {starts.empty() ? Operand::integer(0) : starts[0]});
@@ -206,8 +206,8 @@ program::Program Scene::unwatched() const {
     for (program::Register& reg : function.registers) reg.watched = false;
   }
   std::vector<program::Instruction>& code = plain.functions[observer].code;
-  const auto beginning =
-      static_cast<uint32_t>(std::ranges::find(code, program::kBeginning, &program::Instruction::text) - code.begin());
+  const auto beginning = static_cast<uint32_t>(
+      std::ranges::find(code, program::Role::beginning, &program::Instruction::role) - code.begin());
   if (beginning > 0) code[0] = {.op = Op::jump, .target = beginning};
   return plain;
 }

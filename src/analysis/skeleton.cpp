@@ -103,6 +103,7 @@ class Skeleton {
     }
     key_.push_back(value.id << 3U | static_cast<uint32_t>(value.kind));
     write(value.number);
+    key_.push_back(value.member_end);
   }
 
   State& state_;

@@ -7,7 +7,7 @@
 namespace cairn::analysis {
 
 using AtomKind = ltl::Atom::Kind;
-using program::Word;
+using machine::Word;
 
 namespace {
 
@@ -24,7 +24,7 @@ Word declared_word(Word word, program::IntegerType type) {
 
 }  // namespace
 
-bool Snapshot::is_typed(const program::Block& block) const {
+bool Snapshot::is_typed(const machine::Block& block) const {
   return block.record != kNone && block.size <= scene_.program.records[block.record].size;
 }
 
@@ -32,7 +32,7 @@ Snapshot::Reading Snapshot::field_of(
     Reading base, const std::function<const program::Record::Field*(const program::Record&)>& pick) const {
   if (!base || !base->is_pointer() || !memory_[base->block].alive || memory_[base->block].size == 0)
     return std::nullopt;
-  const program::Block& block = memory_[base->block];
+  const machine::Block& block = memory_[base->block];
   if (block.record == kNone) throw Unclear();
   const program::Record::Field* field = pick(scene_.program.records[block.record]);
   if (field == nullptr && !is_typed(block)) throw Unclear();
@@ -48,7 +48,7 @@ Snapshot::Reading Snapshot::read(const Origin& origin) const {
   Reading reading;
   if (origin.kind == Origin::Kind::global)
     reading = memory_.address_of({program::Operand::Kind::global, origin.global});
-  const program::Interpreter::Frame* frame = origin.frame_among(machine_.frames());
+  const machine::Interpreter::Frame* frame = origin.frame_among(machine_.frames());
   for (size_t i = 0; frame != nullptr && i < origin.registers.size(); ++i) {
     const Word word = machine_.register_of(*frame, origin.registers[i]);
     if (word.block == Word::kOpaque) throw Unclear();
@@ -56,7 +56,7 @@ Snapshot::Reading Snapshot::read(const Origin& origin) const {
       reading = declared_word(word, scene_.program.functions[origin.function].registers[origin.registers[i]].type);
   }
   if (!origin.in_memory || !reading) return reading;
-  const program::Block& block = memory_[reading->block];
+  const machine::Block& block = memory_[reading->block];
   if (block.alive && block.record != kNone && !is_scalar(scene_.program.records[block.record])) return reading;
   return field_of(reading, [](const program::Record& record) { return record.fields.data(); });
 }
@@ -72,13 +72,13 @@ Snapshot::Reading Snapshot::read(const ltl::Term& term) const {
 
 std::vector<Snapshot::Reading> Snapshot::pointer_variables() const {
   std::vector<Reading> readings;
-  for (const program::Interpreter::Frame& frame : machine_.frames()) {
+  for (const machine::Interpreter::Frame& frame : machine_.frames()) {
     for (const uint32_t reg : scene_.variables[frame.place.function])
       readings.emplace_back(machine_.register_of(frame, reg));
   }
   for (uint32_t number = 0; number < memory_.size(); ++number) {
-    const program::Block& block = memory_[number];
-    if (block.alive && block.storage != program::Storage::heap && scene_.is_pointer_variable(block.record))
+    const machine::Block& block = memory_[number];
+    if (block.alive && block.storage != machine::Storage::heap && scene_.is_pointer_variable(block.record))
       readings.emplace_back(memory_.peek({0, number}, scene_.program.pointer_bits));
   }
   budget_.tick(readings.size() + memory_.size() / 8);
@@ -90,12 +90,12 @@ Graph Snapshot::edges(const std::vector<std::string>& fields) const {
   Graph graph(memory_.size() + 1);
   budget_.tick(8 * graph.size());
   for (uint32_t number = 0; number < memory_.size(); ++number) {
-    const program::Block& block = memory_[number];
-    if (!block.alive || block.storage <= program::Storage::constant) continue;
-    for (const program::Block::Byte& byte : block.bytes) {
-      if (byte.block < Word::kOpaque && byte.part == 0 && fields.empty()) graph[number].push_back(byte.block);
-      if (byte.block < Word::kOpaque && !is_typed(block) && !fields.empty()) throw Unclear();
-    }
+    const machine::Block& block = memory_[number];
+    if (!block.alive || block.storage <= machine::Storage::constant) continue;
+    memory_.for_pointers(number, [&](uint64_t /*offset*/, uint32_t target) {
+      if (fields.empty()) graph[number].push_back(target);
+      if (!fields.empty() && !is_typed(block)) throw Unclear();
+    });
     if (block.record == kNone) continue;
     for (const program::Record::Field& field : scene_.program.records[block.record].fields) {
       const Word word =
@@ -123,7 +123,7 @@ std::vector<bool> Snapshot::present_cells() const {
   for (const Word word : machine_.held_values(false)) roots.push_back(word.block);
   for (const uint32_t block : memory_.reach(roots)) cells[block] = true;
   for (uint32_t block = 0; block < memory_.size(); ++block)
-    cells[block] = cells[block] && memory_[block].alive && memory_[block].storage == program::Storage::heap &&
+    cells[block] = cells[block] && memory_[block].alive && memory_[block].storage == machine::Storage::heap &&
                    memory_[block].size > 0;
   return cells;
 }
@@ -149,7 +149,7 @@ Heap Snapshot::heap_of(const std::vector<bool>& cells, const ShapeQuestion& ques
   for (uint32_t block = 0; block < memory_.size(); ++block) heap.add_location("");
   for (uint32_t block = 0; block < memory_.size(); ++block) {
     if (!cells[block] || !memory_[block].alive || memory_[block].size == 0) continue;
-    if (memory_[block].record == kNone || memory_[block].storage == program::Storage::constant) throw Unclear();
+    if (memory_[block].record == kNone || memory_[block].storage == machine::Storage::constant) throw Unclear();
     const auto type =
         static_cast<uint32_t>(std::ranges::find(layouts, memory_[block].record, &Layout::record) - layouts.begin());
     heap.allocate(block, type);
@@ -211,9 +211,9 @@ bool Snapshot::holds(const ltl::Atom& atom, bool terminated) const {
       const std::vector<bool> reached = reachable(graph, graph[terms[0]->block]);
       if (reached[std::min(terms[1]->block, memory_.size())]) return true;
       for (uint32_t number = 0; terms[1]->is_integer() && number < memory_.size(); ++number) {
-        const program::Block& block = memory_[number];
+        const machine::Block& block = memory_[number];
         const bool may_hide_null =
-            block.alive && block.storage > program::Storage::constant && block.size > 0 && !is_typed(block);
+            block.alive && block.storage > machine::Storage::constant && block.size > 0 && !is_typed(block);
         if (may_hide_null && (reached[number] || number == terms[0]->block)) throw Unclear();
       }
       return false;
@@ -237,7 +237,7 @@ bool Snapshot::holds(const ltl::Atom& atom, bool terminated) const {
   } else {
     if (atom.terms.empty()) terms = pointer_variables();
     for (uint32_t block = 0; atom.terms.empty() && block < memory_.size(); ++block) {
-      if (memory_[block].storage != program::Storage::heap) terms.emplace_back(Word{0, block});
+      if (memory_[block].storage != machine::Storage::heap) terms.emplace_back(Word{0, block});
     }
     wrong = reached_from(terms);
     wrong.flip();
@@ -291,12 +291,12 @@ Heap Snapshot::input() const {
     const cairn::Value value = shown(word, word.is_pointer() || word.number == 0);
     if (!name.empty() && value != cairn::Value::absent()) heap.stack.push_back({name, value});
   };
-  const program::Interpreter::Frame& frame = machine_.frames().back();
+  const machine::Interpreter::Frame& frame = machine_.frames().back();
   for (uint32_t reg = 0; reg < count(scene_.parameters); ++reg)
     show(scene_.parameters[reg], machine_.register_of(frame, reg));
   if (!scene_.marked.registers.empty()) show("@node", machine_.register_of(frame, scene_.marked.registers[0]));
   for (uint32_t location = 0; location < count(blocks); ++location) {
-    const program::Block& block = memory_[blocks[location]];
+    const machine::Block& block = memory_[blocks[location]];
     if (!block.alive || block.record == kNone) continue;
     heap.allocate(location, block.record);
     for (size_t i = 0; i < layouts[block.record].fields.size(); ++i) {

@@ -3,14 +3,14 @@
 
 #include "analysis/scene.hpp"
 #include "logic/heap.hpp"
-#include "program/interpreter.hpp"
+#include "machine/interpreter.hpp"
 #include "support/graph.hpp"
 
 namespace cairn::analysis {
 
 class Snapshot {
  public:
-  Snapshot(const Scene& scene, const program::Interpreter& machine, Budget& budget)
+  Snapshot(const Scene& scene, const machine::Interpreter& machine, Budget& budget)
       : scene_(scene), machine_(machine), memory_(machine.memory()), budget_(budget) {}
 
   struct Judgement {
@@ -27,10 +27,10 @@ class Snapshot {
  private:
   struct Unclear {};
   /// Nothing for a term that has no value.
-  using Reading = std::optional<program::Word>;
+  using Reading = std::optional<machine::Word>;
 
   /// Whether a record describes all of it.
-  bool is_typed(const program::Block& block) const;
+  bool is_typed(const machine::Block& block) const;
   Reading field_of(Reading base,
                    const std::function<const program::Record::Field*(const program::Record&)>& pick) const;
   Reading read(const Origin& origin) const;
@@ -41,13 +41,13 @@ class Snapshot {
   std::vector<bool> reached_from(const std::vector<Reading>& roots) const;
   std::vector<bool> present_cells() const;
   Heap heap_of(const std::vector<bool>& cells, const ShapeQuestion& question, bool& guesses) const;
-  cairn::Value value_of(program::Word word, bool pointer, const std::vector<Layout>& layouts) const;
+  cairn::Value value_of(machine::Word word, bool pointer, const std::vector<Layout>& layouts) const;
   bool has_shape(const ltl::Atom& atom, const ShapeQuestion& question, bool& guesses) const;
   bool holds(const ltl::Atom& atom, bool terminated) const;
 
   const Scene& scene_;
-  const program::Interpreter& machine_;
-  const program::Memory& memory_;
+  const machine::Interpreter& machine_;
+  const machine::Memory& memory_;
   Budget& budget_;
 };
 

@@ -7,11 +7,11 @@
 
 #include "analysis/range.hpp"
 #include "analysis/truth.hpp"
-#include "program/memory.hpp"
+#include "machine/memory.hpp"
 
 namespace cairn::analysis {
 
-using program::Storage;
+using machine::Storage;
 
 struct Value {
   enum class Kind : uint8_t {
@@ -25,6 +25,7 @@ struct Value {
   Kind kind = Kind::undefined;
   uint32_t id = 0;
   int64_t number = 0;
+  uint32_t member_end = 0;
 
   static Value of(int64_t number) { return {Kind::number, 0, number}; }
   static Value pointer(uint32_t object, int64_t offset = 0) { return {Kind::pointer, object, offset}; }

@@ -42,6 +42,7 @@ Subject::Subject(const program::Program& source, GivenShapes* given) : program(s
 
 void Subject::collect_literals() {
   for (const program::Function& function : program.functions) {
+    if (function.is_library()) continue;
     for (const program::Instruction& instruction : function.code) {
       const Op op = instruction.op;
       const bool counts =
@@ -78,8 +79,8 @@ void Subject::find_indices() {
         const auto& operands = instruction.operands;
         const Op op = instruction.op;
         const bool passes_on = op <= Op::multiply || op == Op::truncate || op == Op::zero_extend;
-        if (passes_on && (instruction.text == program::kIndex || feeds[instruction.result]))
-          std::ranges::for_each(operands, mark);
+        if (passes_on && (feeds[instruction.result])) std::ranges::for_each(operands, mark);
+        if (op == Op::index) mark(operands[1]);
         if (op != Op::call || operands[0].kind != Operand::Kind::function) continue;
         for (size_t i = 1; i < operands.size() && i <= program.functions[operands[0].index].parameters; ++i) {
           if (indices_[operands[0].index][i - 1]) mark(operands[i]);

@@ -4,17 +4,19 @@
 #include <algorithm>
 
 #include "analysis/state.hpp"
-#include "program/flow.hpp"
+#include "machine/executable.hpp"
+#include "search/property.hpp"
 
 namespace cairn::analysis {
 
-enum class Property : uint8_t { memsafety, memcleanup, unreach_call, termination };
+using search::Property;
 
 class GivenShapes;
 
 class Subject {
  public:
   explicit Subject(const program::Program& source, GivenShapes* given = nullptr);
+  Subject(const Subject&) = delete;
 
   /// Whether the program assigns or compares with this number. Such numbers are finitely many, and stay exact.
   bool is_literal(int64_t number) const { return std::ranges::binary_search(literals_, number); }
@@ -35,6 +37,7 @@ class Subject {
 
   const program::Program& program;
   const program::Flow flow;
+  const machine::Executable executable{program, flow};
   GivenShapes* const shapes;  ///< null if the user has given no definitions
 
  private:

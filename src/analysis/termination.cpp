@@ -23,7 +23,7 @@ class TerminationProver {
         add({loop.position, program.functions[loop.head.function].name}, loop.head, &loop);
     }
     for (uint32_t function = 0; function < count(program.functions); ++function) {
-      const bool builds_input = program.functions[function].name.starts_with(program::kInputChoice);
+      const bool builds_input = program.functions[function].author == program::Author::precondition;
       if (subject.flow.recursive(function) && subject.flow.called(function) && !builds_input)
         add({program.functions[function].position, program.functions[function].name, true}, {function, 0}, nullptr);
     }

@@ -4,27 +4,30 @@
 #include <cstddef>
 #include <vector>
 
-#include "support/ids.hpp"
+#include "search/script.hpp"
 
 namespace cairn::analysis {
 
 class Traces {
  public:
   /// Each returns the new last event of the path.
-  uint32_t choose(uint32_t last, int64_t value) { return revise(last, count(events_), value); }
+  uint32_t choose(uint32_t last, search::Cue cue) {
+    events_.push_back({last, count(events_), cue});
+    return count(events_) - 1;
+  }
   uint32_t revise(uint32_t last, uint32_t choice, int64_t value) {
-    events_.push_back({last, choice, value});
+    events_.push_back({last, choice, {0, value}});
     return count(events_) - 1;
   }
 
   /// The choices of a path in order, each as it was last revised.
-  std::vector<int64_t> inputs(uint32_t last) const;
+  search::Script inputs(uint32_t last) const;
 
  private:
   struct Event {
     uint32_t before;
     uint32_t choice;
-    int64_t value;
+    search::Cue cue;
   };
 
   std::vector<Event> events_;

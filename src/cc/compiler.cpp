@@ -15,7 +15,7 @@
 #include "cc/driver/file_system.hpp"
 #include "cc/driver/objects.hpp"
 #include "cc/driver/preprocessing.hpp"
-#include "cc/string_functions.hpp"
+#include "cc/source/annotation.hpp"
 #include "program/compiler_reply.hpp"
 #include "support/process.hpp"
 #include "support/source.hpp"
@@ -23,8 +23,6 @@
 namespace cairn::cc {
 
 namespace {
-
-constexpr const char* kStringFunctionsFile = "<string.h>";
 
 class FirstError : public clang::DiagnosticConsumer {
  public:
@@ -55,16 +53,16 @@ class FirstError : public clang::DiagnosticConsumer {
 };
 
 /// Whatever is learned from the syntax has to end up in the module, since a build keeps nothing else of a file.
-class CodeGeneration : public clang::EmitLLVMOnlyAction {
+class CodeGeneration : public AnnotatingAction {
  public:
-  using EmitLLVMOnlyAction::EmitLLVMOnlyAction;
+  using AnnotatingAction::AnnotatingAction;
 
  protected:
   // NOLINTNEXTLINE(readability-identifier-naming): Clang's name
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef file) override {
     keep_standard_functions(compiler.getPreprocessor());
-    return EmitLLVMOnlyAction::CreateASTConsumer(compiler, file);
+    return AnnotatingAction::CreateASTConsumer(compiler, file);
   }
 
   // NOLINTNEXTLINE(readability-identifier-naming): Clang's name
@@ -113,7 +111,7 @@ std::shared_ptr<clang::CompilerInvocation> invocation_of(const Unit& unit, llvm:
   return invocation;
 }
 
-void link(llvm::Module& program, std::unique_ptr<llvm::Module> part, unsigned flags) {
+void link(llvm::Module& program, std::unique_ptr<llvm::Module> part) {
   const std::string file = part->getSourceFileName();
   std::string problem;
   program.getContext().setDiagnosticHandlerCallBack(
@@ -125,14 +123,15 @@ void link(llvm::Module& program, std::unique_ptr<llvm::Module> part, unsigned fl
       &problem);
   const bool same_machine = program.getDataLayout() == part->getDataLayout();
   if (!same_machine) problem = "it is compiled for another machine";
-  const bool failed = !same_machine || llvm::Linker::linkModules(program, std::move(part), flags);
+  const bool failed = !same_machine || llvm::Linker::linkModules(program, std::move(part));
   program.getContext().setDiagnosticHandlerCallBack(nullptr);
   if (failed) throw InputError(kTypeError, "this file cannot be linked with the others: " + problem, file);
 }
 
 }  // namespace
 
-std::unique_ptr<llvm::Module> compile_unit(llvm::LLVMContext& context, Unit unit, FilesRead& read) {
+std::unique_ptr<llvm::Module> compile_unit(llvm::LLVMContext& context, Unit unit, const program::Semantics& semantics,
+                                           FilesRead& read) {
   const auto files = file_system_of(unit, read);
   const std::string text = unit.text ? *unit.text : std::string(Source::read(unit.file).text());
   // A pipe cannot be read again.
@@ -145,13 +144,12 @@ std::unique_ptr<llvm::Module> compile_unit(llvm::LLVMContext& context, Unit unit
   if (unit.text)
     invocation->getFrontendOpts().Inputs = {
         {llvm::MemoryBufferRef(text, unit.file), clang::InputKind(clang::Language::C)}};
-  if (unit.file == kStringFunctionsFile) invocation->getCodeGenOpts().setDebugInfo(llvm::codegenoptions::NoDebugInfo);
 
   clang::CompilerInstance compiler;
   compiler.setInvocation(invocation);
   compiler.createDiagnostics(&errors, false);
   compiler.createFileManager(clang::createVFSFromCompilerInvocation(*invocation, compiler.getDiagnostics(), files));
-  CodeGeneration action(&context);
+  CodeGeneration action(context, semantics);
   compiler.ExecuteAction(action);
   errors.rethrow();
   std::unique_ptr<llvm::Module> module = action.takeModule();
@@ -161,29 +159,20 @@ std::unique_ptr<llvm::Module> compile_unit(llvm::LLVMContext& context, Unit unit
 }
 
 std::unique_ptr<llvm::Module> compile(llvm::LLVMContext& context, const std::vector<std::string>& files,
-                                      const std::vector<std::string>& flags, FilesRead& read) {
+                                      const std::vector<std::string>& flags, const program::Semantics& semantics,
+                                      FilesRead& read) {
   std::vector<std::string> command{"clang"};
   llvm::append_range(command, flags);
   std::unique_ptr<llvm::Module> program;
   for (const std::string& file : files) {
     std::unique_ptr<llvm::Module> part = file.ends_with(program::kObjectExtension)
                                              ? load_object(context, file)
-                                             : compile_unit(context, {file, command}, read);
+                                             : compile_unit(context, {file, command}, semantics, read);
     if (program) {
-      link(*program, std::move(part), llvm::Linker::None);
+      link(*program, std::move(part));
     } else {
       program = std::move(part);
     }
-  }
-  const bool needs_strings = llvm::any_of(*program, [](const llvm::Function& function) {
-    return function.isDeclaration() && !function.use_empty() && is_string_function(function.getName());
-  });
-  if (needs_strings) {
-    const Unit unit{kStringFunctionsFile,
-                    {"clang", "-fno-builtin", "--target=" + program->getTargetTriple()},
-                    "",
-                    std::string(string_functions())};
-    link(*program, compile_unit(context, unit, read), llvm::Linker::LinkOnlyNeeded);
   }
   return program;
 }

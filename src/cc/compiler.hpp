@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cc/driver/unit.hpp"
+#include "program/semantics.hpp"
 
 namespace llvm {
 class LLVMContext;
@@ -15,10 +16,12 @@ class Module;
 namespace cairn::cc {
 
 /// Unoptimised, with debug information and the scopes of locals. Throws InputError with the compiler's first error.
-std::unique_ptr<llvm::Module> compile_unit(llvm::LLVMContext& context, Unit unit, FilesRead& read);
+std::unique_ptr<llvm::Module> compile_unit(llvm::LLVMContext& context, Unit unit, const program::Semantics& semantics,
+                                           FilesRead& read);
 
 /// One linked module. Each file is C, or an object that was stored for a build.
 std::unique_ptr<llvm::Module> compile(llvm::LLVMContext& context, const std::vector<std::string>& files,
-                                      const std::vector<std::string>& flags, FilesRead& read);
+                                      const std::vector<std::string>& flags, const program::Semantics& semantics,
+                                      FilesRead& read);
 
 }  // namespace cairn::cc

@@ -2,7 +2,8 @@
 //
 //   cairn-cc program ENTRY SEMANTICS FILE... -- FLAG...    an encoded program
 //   cairn-cc list DATABASE                                 the entries of a compilation database
-//   cairn-cc store OBJECT DIRECTORY FILE COMPILER FLAG...  the symbols of a file, whose code goes into OBJECT
+//   cairn-cc store SEMANTICS OBJECT DIRECTORY FILE COMPILER FLAG...
+//                                                          the symbols of a file, whose code goes into OBJECT
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
 
@@ -26,14 +27,16 @@ std::string product_of(const std::vector<std::string>& arguments, llvm::LLVMCont
   const auto flags = std::find(arguments.begin(), arguments.end(), "--");
   // The context frees the modules, were it ever destroyed.
   if (flags != arguments.end() && flags - arguments.begin() > 3 && arguments[0] == "program") {
+    const program::Semantics semantics = program::semantics_from(arguments[2]);
     llvm::Module& module =
-        *cc::compile(context, {arguments.begin() + 3, flags}, {flags + 1, arguments.end()}, read).release();
-    return program::encode(cc::lower(module, {arguments[1], program::semantics_from(arguments[2])}));
+        *cc::compile(context, {arguments.begin() + 3, flags}, {flags + 1, arguments.end()}, semantics, read).release();
+    return program::encode(cc::lower(module, {arguments[1], semantics}));
   }
   if (arguments.size() == 2 && arguments[0] == "list") return cc::list_database(arguments[1], read);
-  if (arguments.size() > 4 && arguments[0] == "store") {
-    const cc::Unit unit{arguments[3], {arguments.begin() + 4, arguments.end()}, arguments[2]};
-    return cc::store_object(*cc::compile_unit(context, unit, read).release(), arguments[1]);
+  if (arguments.size() > 5 && arguments[0] == "store") {
+    const cc::Unit unit{arguments[4], {arguments.begin() + 5, arguments.end()}, arguments[3]};
+    return cc::store_object(*cc::compile_unit(context, unit, program::semantics_from(arguments[1]), read).release(),
+                            arguments[2]);
   }
   std::fputs("This program is a part of 'cairn analyze'.\n", stderr);
   std::_Exit(1);

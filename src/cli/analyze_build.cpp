@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <thread>
 
-#include "analysis/property.hpp"
 #include "cli/commands.hpp"
 #include "cli/interruption.hpp"
 #include "cli/outputs.hpp"
+#include "cli/program_task.hpp"
 #include "frontend/build/build.hpp"
 
 namespace cairn::cli {
@@ -17,19 +17,19 @@ using frontend::BuiltProgram;
 
 std::string start_function(const Options& options, Budget& budget) {
   if (!options.driver.empty()) return options.driver;
-  const std::string named =
-      options.property.empty() ? "" : analysis::read_specification(options.property, budget).entry;
+  const std::string named = specification_of(options, budget).entry;
   return !options.entry.empty() ? options.entry : !named.empty() ? named : "main";
 }
 
 /// A file that fails might have been a program, so it is a result, unless the user has asked for other files.
-void compile_files(Results& results, Build& build) {
+void compile_files(Results& results, Build& build, const program::Semantics& semantics) {
   std::vector<report::Report> failures(build.tasks());
   std::atomic<size_t> next = 0;
   const auto work = [&] {
     try {
       for (size_t task = 0; (task = next++) < build.tasks();)
-        failures[task] = results.ask([&](Budget& budget) { return build.compile(task, budget), report::Report(); });
+        failures[task] =
+            results.ask([&](Budget& budget) { return build.compile(task, semantics, budget), report::Report(); });
     } catch (const Cancelled&) {
       return;
     }
@@ -57,13 +57,15 @@ void compile_files(Results& results, Build& build) {
 std::vector<BuiltProgram> find_programs(Results& results, std::optional<Build>& build) {
   const Options& options = results.options();
   std::string start;
+  program::Semantics semantics;
   std::vector<BuiltProgram> programs;
   if (!results.prepare([&](Budget& budget) {
         start = start_function(options, budget);
+        semantics = semantics_of(options, specification_of(options, budget));
         build.emplace(options.sources, options.compiler_flags, budget);
       }))
     return {};
-  compile_files(results, *build);
+  compile_files(results, *build, semantics);
   for (const std::string& sentence : build->skipped()) results.warn(sentence);
   results.prepare([&](Budget& budget) {
     programs = build->programs(start, budget);

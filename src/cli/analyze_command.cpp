@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include "analysis/property.hpp"
 #include "analysis/temporal.hpp"
 #include "cli/commands.hpp"
 #include "cli/program_task.hpp"
@@ -11,6 +10,7 @@
 #include "report/program_verdict.hpp"
 #include "report/program_view.hpp"
 #include "report/temporal_verdict.hpp"
+#include "search/property.hpp"
 #include "support/writing.hpp"
 
 namespace cairn::cli {
@@ -39,7 +39,7 @@ void add_statistics(const Options& options, const analysis::Result& result, doub
 
 /// A proof with invariants can be harder to find than a verdict. So a page gets them from a second analysis, whose
 /// failure costs nothing.
-report::Html invariants_for_page(const analysis::Scene& scene, analysis::Property property, Budget& budget) {
+report::Html invariants_for_page(const analysis::Scene& scene, search::Property property, Budget& budget) {
   report::Html view;
   try {
     budget.attempt(4 * budget.steps() + kExtraStepsForInvariants, [&] {
@@ -81,7 +81,7 @@ report::Report answer_property(const Results& results, const Options& options, c
   }
   report.question = name_of(task.property);
   report::add_program_views(report, scene, nullptr, result, results.style());
-  if (results.style().html && result.holds == true && task.property != analysis::Property::termination) {
+  if (results.style().html && result.holds == true && task.property != search::Property::termination) {
     report.page = report::plain_text(report.details);
     report.page +=
         invariants ? report::invariants_view(result.invariants) : invariants_for_page(scene, task.property, budget);

@@ -2,18 +2,18 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "analysis/property.hpp"
 #include "cli/commands.hpp"
 #include "frontend/task_definition.hpp"
+#include "search/property.hpp"
 
 namespace cairn::cli {
 
 namespace {
 
 /// Nothing for a file that states another property than those of Cairn. Throws InputError if it cannot be read.
-std::optional<analysis::Property> property_in(const std::string& file, Budget& budget) {
+std::optional<search::Property> property_in(const std::string& file, Budget& budget) {
   try {
-    return analysis::read_specification(file, budget).property;
+    return search::read_specification(file, budget).property;
   } catch (const InputError& error) {
     if (error.diagnostic().id == kIoError) throw;
     return std::nullopt;
@@ -22,7 +22,7 @@ std::optional<analysis::Property> property_in(const std::string& file, Budget& b
 
 /// The task's own file for the property, which may name an entry function; or else the property as it was given.
 std::string chosen_property(const frontend::TaskDefinition& task, const std::string& wanted, Budget& budget) {
-  const analysis::Specification specification = analysis::read_specification(wanted, budget);
+  const search::Specification specification = search::read_specification(wanted, budget);
   if (!specification.entry.empty()) return wanted;
   const auto own = std::ranges::find(task.property_files, specification.property,
                                      [&](const std::string& file) { return property_in(file, budget); });
@@ -46,6 +46,7 @@ void analyze_task_definition(Results& results) {
   if (task.language != "C") throw GiveUp("Cairn reads task definitions for C only, and this is for " + task.language);
   Options options = results.options();
   options.sources = task.input_files;
+  if (options.rules.empty()) options.rules = "sv-comp";
   options.compiler_flags.insert(options.compiler_flags.begin(), task.compiler_flags.begin(), task.compiler_flags.end());
   const bool chosen = !options.property.empty() || !options.ltl.empty();
   const bool several = options.inputs.size() > 1 || (!chosen && task.property_files.size() > 1);

@@ -208,7 +208,7 @@ class Declarations {
         command_
             ->add_option("--property", options_.property,
                          "The property, or SV-COMP's .prp file (default: memsafety, or those of the task)")
-            ->option_text("memsafety|memcleanup|unreach-call|termination|FILE");
+            ->option_text("memsafety|memcleanup|unreach-call|termination|initialised|no-overflow|FILE");
     command_->add_option("--entry", options_.entry, "The function to start in (default: main)")->option_text("NAME");
     CLI::Option* ltl = command_
                            ->add_option("--ltl", options_.ltl,

@@ -1,10 +1,10 @@
 #include "cli/program_task.hpp"
 
-#include "analysis/property.hpp"
 #include "cli/inferred_precondition.hpp"
 #include "formats/definition_file.hpp"
 #include "frontend/attestor.hpp"
 #include "frontend/c_program.hpp"
+#include "search/property.hpp"
 
 namespace cairn::cli {
 
@@ -32,16 +32,23 @@ void load_precondition(const Options& options, analysis::Precondition& input, Bu
   input.definitions = file.document().definitions;
 }
 
-program::Semantics semantics_of(const Options& options) {
-  return {.rules = options.rules == "sv-comp" ? program::Rules::sv_comp : program::Rules::c,
-          .allocation_may_fail = options.malloc_may_fail};
-}
-
 }  // namespace
 
+search::Specification specification_of(const Options& options, Budget& budget) {
+  return search::read_specification(options.property.empty() ? "memsafety" : options.property, budget);
+}
+
+program::Semantics semantics_of(const Options& options, const search::Specification& specification) {
+  const bool competes = options.rules.empty() ? specification.is_from_file() : options.rules == "sv-comp";
+  program::Semantics semantics = semantics_for(specification, competes ? program::Rules::sv_comp : program::Rules::c);
+  semantics.allocation_may_fail =
+      options.malloc_may_fail || (semantics.allocation_may_fail && !options.malloc_never_fails);
+  semantics.marks_statements = !options.ltl.empty();
+  return semantics;
+}
+
 ProgramTask load_program_task(const Options& options, Budget& budget) {
-  const analysis::Specification specification =
-      analysis::read_specification(options.property.empty() ? "memsafety" : options.property, budget);
+  const search::Specification specification = specification_of(options, budget);
   ProgramTask task{.entry = options.entry, .property = specification.property, .formulas = options.ltl};
   if (task.entry.empty()) task.entry = specification.entry.empty() ? "main" : specification.entry;
   const std::string extension = extension_of(options.sources[0]);
@@ -63,9 +70,9 @@ ProgramTask load_program_task(const Options& options, Budget& budget) {
       sources.flags = options.compiler_flags;
       task.program = frontend::compile_java(sources, budget);
     } else {
-      task.program =
-          frontend::compile_c(frontend::default_compiler(),
-                              {options.sources, options.compiler_flags, start, semantics_of(options)}, budget);
+      task.program = frontend::compile_c(
+          frontend::default_compiler(),
+          {options.sources, options.compiler_flags, start, semantics_of(options, specification)}, budget);
     }
     const auto& functions = task.program.functions;
     task.staging.function =
@@ -82,7 +89,10 @@ ProgramTask load_program_task(const Options& options, Budget& budget) {
   if (!options.domain.empty())
     task.staging.domains =
         options.domain == "forest" ? analysis::DomainChoice::forest : analysis::DomainChoice::grammar;
-  if (task.program.garbage_collected && task.property == analysis::Property::memcleanup)
+  if (task.program.garbage_collected && task.property >= search::Property::initialised)
+    throw InputError(kUsageError,
+                     std::string(name_of(task.property)) + " means nothing for Java, which defines all its values");
+  if (task.program.garbage_collected && task.property == search::Property::memcleanup)
     throw InputError(kUsageError, "memcleanup means nothing for Java, which collects garbage");
   return task;
 }

@@ -12,10 +12,14 @@ struct ProgramTask {
   program::Program program;
   analysis::Staging staging;
   std::string entry;
-  analysis::Property property = analysis::Property::memsafety;
+  search::Property property = search::Property::memsafety;
   std::vector<std::string> formulas;  ///< If there are any, they are asked in place of the property.
   std::string inferred;               ///< the definitions of the precondition, if it was learned
 };
+
+/// Throws InputError.
+search::Specification specification_of(const Options& options, Budget& budget);
+program::Semantics semantics_of(const Options& options, const search::Specification& specification);
 
 /// Throws InputError.
 ProgramTask load_program_task(const Options& options, Budget& budget);

@@ -189,7 +189,7 @@ class MethodLowering {
   }
   void jump_if(Op op, Operand a, Operand b, uint32_t target) {
     out_.when(out_.compute(op, {a, b}, 64), [&] {
-      out_.function.code.back().text = program::kCondition;
+      out_.function.code.back().role = program::Role::condition;
       jump(target);
     });
   }
@@ -336,7 +336,7 @@ class MethodLowering {
     const Operand size = Operand::integer(linker_.program.records[record].size);
     const Operand object = pushed();
     out_.assign(object, Op::allocate, {size}).record = record;
-    out_.emit(Op::fill, {object, Operand::integer(0), size});
+    out_.emit(Op::fill, {object, Operand::integer(0), size}, 8);
   }
 
   bool lower_variable(uint8_t opcode) {

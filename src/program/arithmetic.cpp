@@ -4,24 +4,15 @@
 
 namespace cairn::program {
 
-std::optional<int64_t> calculate(const Instruction& instruction, int64_t a, int64_t b) {
-  const unsigned bits = instruction.bits;
+std::optional<int64_t> calculate(Op op, unsigned bits, int64_t a, int64_t b) {
   const uint64_t ua = as_unsigned(a, bits);
   const uint64_t ub = as_unsigned(b, bits);
-  const auto checked = [&](bool overflowed, const int64_t& exact) -> std::optional<int64_t> {
-    const int64_t result = wrapped(static_cast<uint64_t>(exact), bits);
-    if (instruction.no_overflow && (overflowed || result != exact)) return std::nullopt;
-    return result;
-  };
-  const bool shifts = instruction.op >= Op::shift_left && instruction.op <= Op::shift_right_unsigned;
-  if ((is_division(instruction.op) && b == 0) || (shifts && ub >= bits)) return std::nullopt;
-  if ((instruction.op == Op::divide || instruction.op == Op::remainder) && a == lowest(bits) && b == -1)
-    return std::nullopt;
-  int64_t exact = 0;
-  switch (instruction.op) {
-    case Op::add: return checked(__builtin_add_overflow(a, b, &exact), exact);
-    case Op::subtract: return checked(__builtin_sub_overflow(a, b, &exact), exact);
-    case Op::multiply: return checked(__builtin_mul_overflow(a, b, &exact), exact);
+  if ((is_division(op) && b == 0) || (is_shift(op) && ub >= bits)) return std::nullopt;
+  if ((op == Op::divide || op == Op::remainder) && overflows(op, bits, a, b)) return std::nullopt;
+  switch (op) {
+    case Op::add: return wrapped(ua + ub, bits);
+    case Op::subtract: return wrapped(ua - ub, bits);
+    case Op::multiply: return wrapped(ua * ub, bits);
     case Op::divide: return a / b;
     case Op::divide_unsigned: return wrapped(ua / ub, bits);
     case Op::remainder: return a % b;
@@ -36,26 +27,22 @@ std::optional<int64_t> calculate(const Instruction& instruction, int64_t a, int6
   }
 }
 
-int64_t converted(const Instruction& instruction, int64_t a) {
-  return instruction.op == Op::truncate ? wrapped(a, instruction.bits)
-                                        : static_cast<int64_t>(as_unsigned(a, instruction.bits));
-}
-
-bool compare(Op op, int64_t a, int64_t b) {
-  // Sign extension keeps the unsigned order too.
+bool overflows(Op op, unsigned bits, int64_t a, int64_t b) {
+  const auto misses = [&](Wide exact) { return exact < lowest(bits) || exact > highest(bits); };
   switch (op) {
-    case Op::equal: return a == b;
-    case Op::unequal: return a != b;
-    case Op::less: return a < b;
-    case Op::at_most: return a <= b;
-    case Op::less_unsigned: return static_cast<uint64_t>(a) < static_cast<uint64_t>(b);
-    default: return static_cast<uint64_t>(a) <= static_cast<uint64_t>(b);
+    case Op::add: return misses(Wide{a} + b);
+    case Op::subtract: return misses(Wide{a} - b);
+    case Op::multiply: return misses(Wide{a} * b);
+    case Op::divide:
+    case Op::remainder: return a == lowest(bits) && b == -1;
+    case Op::shift_left: return b >= 0 && b < bits && misses(Wide{a} * (Wide{1} << b));
+    default: return false;
   }
 }
 
-bool compare_offsets(Op op, int64_t a, int64_t b) {
-  // Blocks lie far from both ends of the address space.
-  return compare(op == Op::less_unsigned ? Op::less : op == Op::at_most_unsigned ? Op::at_most : op, a, b);
+int64_t converted(const Instruction& instruction, int64_t a) {
+  return instruction.op == Op::truncate ? wrapped(a, instruction.bits)
+                                        : static_cast<int64_t>(as_unsigned(a, instruction.bits));
 }
 
 std::optional<int64_t> displaced(const Instruction& instruction, int64_t offset, int64_t number, unsigned alignment) {

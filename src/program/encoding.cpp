@@ -20,25 +20,29 @@ void transfer(Coder& coder, Type& value) {
   } else if constexpr (kIs<Type, Position>) {
     each(value.file, value.line, value.column);
   } else if constexpr (kIs<Type, Instruction>) {
-    each(value.op, value.bits, value.no_overflow, value.result, value.results, value.operands, value.offset,
-         value.target, value.otherwise, value.record, value.text, value.position);
+    each(value.op, value.bits, value.is_signed, value.role, value.choice, value.routine, value.result, value.results,
+         value.operands, value.offset, value.target, value.otherwise, value.record, value.text, value.position);
   } else if constexpr (kIs<Type, IntegerType>) {
     each(value.bits, value.is_unsigned, value.is_other);
   } else if constexpr (kIs<Type, Register>) {
     each(value.name, value.bits, value.pointer, value.type);
   } else if constexpr (kIs<Type, Function>) {
-    each(value.name, value.position, value.parameters, value.registers, value.code, value.result);
+    each(value.name, value.position, value.author, value.parameters, value.registers, value.code, value.result);
   } else if constexpr (kIs<Type, Initializer>) {
     each(value.offset, value.bits, value.value);
   } else if constexpr (kIs<Type, Global>) {
-    each(value.name, value.size, value.constant, value.external, value.record, value.content);
+    each(value.name, value.size, value.constant, value.external, value.record, value.content, value.alignment,
+         value.library);
   } else if constexpr (kIs<Type, Record::Field>) {
     each(value.name, value.offset, value.size, value.pointer, value.type, value.member);
   } else if constexpr (kIs<Type, Record>) {
     each(value.name, value.size, value.packed, value.fields);
+  } else if constexpr (kIs<Type, Semantics>) {
+    each(value.rules, value.allocation_may_fail, value.checks_overflow, value.checks_initialisation,
+         value.checks_errors, value.marks_statements, value.error_function);
   } else if constexpr (kIs<Type, Program>) {
-    each(value.pointer_bits, value.start, value.entry, value.functions, value.globals, value.records, value.files,
-         value.debugging_aids);
+    each(value.pointer_bits, value.start, value.entry, value.semantics, value.stream_record, value.environment_record,
+         value.functions, value.globals, value.records, value.files, value.debugging_aids);
   } else {
     coder.size(value);
     for (auto& element : value) transfer(coder, element);

@@ -6,26 +6,43 @@ namespace cairn::program {
 
 namespace {
 
-Graph successors_in(const Function& function) {
+Graph successors_in(const Function& function, bool only_proofs) {
   Graph graph(function.code.size());
   for (uint32_t pc = 0; pc < count(function.code); ++pc) {
     const Instruction& instruction = function.code[pc];
     if (!ends_block(instruction.op)) graph[pc].push_back(pc + 1);
     if (instruction.target != kNone) graph[pc].push_back(instruction.target);
-    if (instruction.otherwise != kNone) graph[pc].push_back(instruction.otherwise);
+    if (instruction.otherwise != kNone && !(only_proofs && instruction.role == Role::proving))
+      graph[pc].push_back(instruction.otherwise);
   }
   return graph;
+}
+
+/// Any call may come back to a landing.
+void add_unwinding(const Function& function, Graph& graph) {
+  for (uint32_t landing = 0; landing < count(graph); ++landing) {
+    for (uint32_t pc = 0; function.code[landing].op == Op::landing && pc < count(graph); ++pc) {
+      if (function.code[pc].op == Op::call) graph[pc].push_back(landing);
+    }
+  }
 }
 
 }  // namespace
 
 Flow::Flow(const Program& program) : program_(&program), functions_(program.functions.size()) {
-  find_calls();
   for (uint32_t function = 0; function < count(functions_); ++function) {
-    Graph successors = successors_in(program.functions[function]);
+    const Function& source = program.functions[function];
+    Graph successors = successors_in(source, false);
+    add_unwinding(source, successors);
     find_live(function, successors);
+    successors = successors_in(source, true);
+    functions_[function].proved = reachable(successors, {0});
+    for (uint32_t pc = 0; pc < count(successors); ++pc) {
+      if (!functions_[function].proved[pc]) successors[pc].clear();
+    }
     find_loops(function, std::move(successors));
   }
+  find_calls();
 }
 
 void Flow::find_live(uint32_t function, const Graph& successors) {
@@ -69,6 +86,7 @@ void Flow::find_loops(uint32_t function, Graph graph) {
   }
   for (const uint32_t edges : incoming) found.join.push_back(edges > 1);
   found.loop_at.assign(graph.size(), kNone);
+  if (source.author == Author::library_unrolled) return;
   const size_t first_loop = loops_.size();
   for (size_t known = SIZE_MAX; known != loops_.size();) {
     known = loops_.size();
@@ -106,9 +124,10 @@ void Flow::find_calls() {
     }
   }
   for (const Function& function : program_->functions) {
+    const std::vector<bool>& proved = functions_[calls_.size()].proved;
     std::vector<uint32_t>& callees = calls_.emplace_back();
     for (const Instruction& instruction : function.code) {
-      if (instruction.op != Op::call) continue;
+      if (instruction.op != Op::call || !proved[&instruction - function.code.data()]) continue;
       const Operand& callee = instruction.operands[0];
       if (callee.kind == Operand::Kind::function) {
         callees.push_back(callee.index);

@@ -1,4 +1,5 @@
-// What the control flow of a program shows: live registers, loops, and recursion.
+// What the control flow of a program shows: live registers, loops, and recursion. Loops and calls in those parts of
+// the library that only runs use do not count.
 #pragma once
 
 #include <vector>
@@ -31,6 +32,9 @@ class Flow {
   /// Whether several paths meet here.
   bool is_join(Place place) const { return functions_[place.function].join[place.pc]; }
 
+  /// Whether proofs may come here, and not only runs.
+  bool is_proved(Place place) const { return functions_[place.function].proved[place.pc]; }
+
   bool recursive(uint32_t function) const { return functions_[function].recursive; }
   /// Functions that may call each other have the same number.
   uint32_t recursion_of(uint32_t function) const { return functions_[function].recursion; }
@@ -47,6 +51,7 @@ class Flow {
     std::vector<uint64_t> live;
     std::vector<uint32_t> loop_at;
     std::vector<bool> join;
+    std::vector<bool> proved;
     bool recursive = false;
     bool called = false;
     uint32_t recursion = 0;

@@ -25,7 +25,31 @@ struct Operand {
   bool is_register() const { return kind == Kind::reg; }
 };
 
-/// The operands are named a, b, c in order.
+/// The operations of `Op::compute`. A value of more than 64 bits takes two operands or results, the low part first.
+enum class Routine : uint8_t {
+  wide,  ///< the operation `offset` on integers of `bits`
+  real_add,
+  real_subtract,
+  real_multiply,
+  real_divide,
+  real_compare,  ///< `offset` is the set of outcomes that give 1: equal 1, greater 2, less 4, unordered 8
+  mathematics,   ///< the function `text` of math.h, on reals of `bits`
+  // These convert from `bits` to `offset` bits.
+  real_from_real,
+  real_from_signed,
+  real_from_unsigned,
+  signed_from_real,
+  unsigned_from_real,
+  count_ones,
+  count_leading_zeros,
+  count_trailing_zeros,
+  swap_bytes,
+  reverse_bits,
+  signed_product_overflows,
+  unsigned_product_overflows,
+};
+
+/// The operands are named a, b, c, d in order.
 enum class Op : uint8_t {
   copy,
   add,
@@ -49,32 +73,94 @@ enum class Op : uint8_t {
   at_most_unsigned,
   truncate,     ///< a, to `bits`
   zero_extend,  ///< a, which has `bits`
+  compute,      ///< a `routine` on numbers that proofs know little of: reals, wide integers, counts of bits
+  index,        ///< the address of element b of the array at a, whose elements have `offset` bytes
+  confine,      ///< a, as a pointer to a member array of b bytes; to the rest of its block if b is 0
+  room,         ///< how many bytes from a on belong to its member array; 0 if it has none
+  within,       ///< checks that a is an index of a member array or row of b elements
   input,        ///< any integer of `bits` from a to b, which the environment chooses
-  opaque,       ///< a value that is not modelled, such as the result of floating-point arithmetic
+  any,          ///< the same in a part of the library that only proofs see, so that no run has to choose it
+  bound,        ///< the least value that a may have if `offset` is negative, else the greatest; proofs only
+  opaque,       ///< a value that is not modelled, such as an argument of the entry function
   undefine,     ///< the result register loses its value: a variable's scope ends
+  require,      ///< a goes into the program's output, so it has to be initialised
   load,         ///< `bits` at a + `offset`
   store,        ///< b, at a + `offset`
-  local,        ///< a block of a bytes that lasts until it is released or the function returns
+  local,        ///< a block of a bytes, aligned to `offset`, that lasts until it is released or the function returns
   release,      ///< the local block a
-  allocate,     ///< a heap block of a bytes; it never fails
+  allocate,     ///< a heap block of a bytes, aligned to any `offset` that is given; it never fails
   free,
-  move_block,   ///< copies as much of the heap block b into the block a as fits both
-  fill,         ///< c bytes at a with the byte b
-  move,         ///< c bytes from b to a
-  read_string,  ///< at a, up to its zero byte
-  observe,      ///< does nothing: a moment that temporal formulas see. `text` is the label here, if there is one
-  member,       ///< pointer field number `offset` of the record that a points into; 0 if there is none
+  resize,   ///< gives the heap block a the size b where it lies, if the layout lets it, and tells whether it did; runs
+            ///< only
+  protect,  ///< makes the block a read-only
+  size,     ///< of the block a
+  move_block,  ///< copies as much of the heap block b, which is about to be freed, into the block a as fits both
+  fill,        ///< c elements of `bits` at a with b
+  scramble,    ///< b elements of `bits` at a get any values from c to d; proofs only
+  move,        ///< c bytes from b to a
+  probe,       ///< checks that b bytes at a can be read, or what the `role` says
+  scan,        ///< how many of the b elements of `bits` at a come before the first that is c. It reads no further
+  compare,     ///< the difference of the first unequal ones of the c bytes at a and b, without sign; or 0
+  system,      ///< the call `text` of the simulated operating system, on integers; runs only
+  sequence,    ///< does nothing: a bound of operands whose order C leaves open
+  observe,     ///< does nothing: a moment that temporal formulas see. `text` is the label here, if there is one
+  member,      ///< pointer field number `offset` of the record that a points into; 0 if there is none
   heap_block,  ///< the start of the living heap block that a points into, if it has some bytes and any `record` that is
                ///< given; 0 if there is none
-  call,        ///< a, with the other operands; `results` registers from `result` on take what it returns
+  result_is_used,  ///< whether the program uses the value of the library call that is under way
+  landing,         ///< 0, or what an `unwind` to landing number `offset` passes
+  call,            ///< a, with the other operands; `results` registers from `result` on take what it returns
   ret,
+  unwind,  ///< to landing number b of the call that owns the local block a, which then gives c
   jump,    ///< to `target`
   branch,  ///< to `target` if a is not 0, and to `otherwise` if it is; both lie ahead
-  // The last four end the run. They do not read their operands, which only keep their blocks from being lost.
+  // The last five end the run. They do not read their operands, which only keep their blocks from being lost.
   cut,    ///< The run breaks an assumption, and does not count.
   error,  ///< an assertion fails, which ends the run
   exit,
+  misuse,       ///< `text` says how a library function is called against its contract
   unsupported,  ///< `text` names a construct that has no model
+};
+
+/// What sets an instruction apart from others of its operation.
+enum class Role : uint8_t {
+  none,
+  condition,   ///< a branch that the source spells out
+  proving,     ///< a branch in the library: proofs go to `target`, and runs to `otherwise`
+  revealing,   ///< a copy of the plain bits of an address or an uninitialised value, for output that nobody reads back
+  exact,       ///< signed arithmetic of a precondition: a run in which it overflows does not count
+  dynamic,     ///< a local whose size is computed
+  onwards,     ///< a release, also of the dynamic locals that came later
+  perhaps,     ///< a release that may come too early. A run that goes on to use the block proves nothing
+  closing,     ///< a free of a block of the library's own
+  replaced,    ///< a free by `realloc`, whose new block may have the same address
+  apart,       ///< a move between places that are the same or do not overlap
+  writing,     ///< a probe of bytes that are to be written
+  text,        ///< a probe for writing, a scan or a comparison that must stay within the member array that it is
+               ///< given. The comparison ends at a zero byte, and reads no further than the first difference
+  output,      ///< a probe of bytes that also have to be initialised
+  literal,     ///< a probe of bytes whose values a proof has to know
+  row,         ///< a `within` of a row
+  beginning,   ///< the `observe` after which a temporal formula begins to look
+  first,       ///< a `sequence` before the first operand
+  next,        ///< a `sequence` before each later one
+  last,        ///< a `sequence` after each operand
+  closed,      ///< a `sequence` after the last operand
+  incomplete,  ///< a `sequence` before operands of which the code does not have every order
+};
+
+/// What the environment decides with an input.
+enum class Choice : uint8_t {
+  value,
+  byte,        ///< of any stream, or -1 for its end
+  character,   ///< of an argument or a variable of the environment, or 0 for its end
+  allocation,  ///< 1 if it succeeds
+  success,     ///< of another call of the library; 1 if it succeeds
+  variant,     ///< which of several things that the library may do it does
+  length,      ///< in proofs, how many bytes a read gets; a run gets so many choices of a `byte`
+  order,       ///< of evaluation; 0 is the compiler's
+  heap,        ///< the heap on which a program starts, or the cell that is marked
+  garbage,     ///< what uninitialised memory holds; no instruction has this
 };
 
 struct Position {
@@ -83,23 +169,13 @@ struct Position {
   uint32_t column = 0;
 };
 
-/// The text of the multiplication that scales an index into an array.
-inline constexpr const char* kIndex = "index";
-/// The text of a branch that the source spells out.
-inline constexpr const char* kCondition = "condition";
-
-/// The text of a release that may come too early. A run that goes on to use the block proves nothing.
-inline constexpr const char* kPerhaps = "perhaps";
-
-/// The text of an input that chooses the heap on which a program starts, or the cell that is marked.
-inline constexpr const char* kInputChoice = "<heap>";
-/// The text of the `observe` after which a temporal formula begins to look.
-inline constexpr const char* kBeginning = "<beginning>";
-
 struct Instruction {
   Op op = Op::copy;
   uint8_t bits = 0;
-  bool no_overflow = false;  ///< signed arithmetic, whose overflow is undefined
+  bool is_signed = false;  ///< arithmetic whose overflow C leaves undefined
+  Role role = Role::none;
+  Choice choice = Choice::value;
+  Routine routine = Routine::wide;
   uint32_t result = kNone;
   uint32_t results = 0;
   std::vector<Operand> operands;
@@ -132,13 +208,24 @@ struct Register {
   IntegerType type;
 };
 
+enum class Author : uint8_t {
+  program,
+  library,
+  /// A function of the library whose loops only walk over a text that proofs know, so that they need no invariant.
+  library_unrolled,
+  precondition,  ///< It builds the heap on which the program starts.
+};
+
 struct Function {
   std::string name;
   Position position;
+  Author author = Author::program;
   uint32_t parameters = 0;  ///< the first registers
   std::vector<Register> registers;
   std::vector<Instruction> code;
   IntegerType result;
+
+  bool is_library() const { return author == Author::library || author == Author::library_unrolled; }
 };
 
 struct Initializer {
@@ -154,6 +241,8 @@ struct Global {
   bool external = false;  ///< defined outside the program, so that its content is not modelled
   uint32_t record = kNone;
   std::vector<Initializer> content;  ///< in order; the other bytes are 0
+  uint32_t alignment = 1;
+  bool library = false;
 };
 
 /// A struct of the source, with the members of embedded structs and arrays in line.
@@ -186,11 +275,19 @@ struct Program {
   uint32_t start = 0;      ///< a function with no parameters that ends the run itself
   uint32_t entry = kNone;  ///< the function that the user named, which `start` calls
   bool garbage_collected = false;
+  Semantics semantics;
+  /// The records of the heap blocks that are open streams, and of those that the environment owns, such as arguments.
+  uint32_t stream_record = kNone;
+  uint32_t environment_record = kNone;
   std::vector<Function> functions;
   std::vector<Global> globals;
   std::vector<Record> records;
   std::vector<std::string> files;
   std::vector<std::string> debugging_aids;  ///< undefined functions whose calls have no effect
+
+  bool is_library_record(uint32_t record) const {
+    return record != kNone && (record == stream_record || record == environment_record);
+  }
 };
 
 /// An instruction of a program.
@@ -207,10 +304,13 @@ inline const Instruction& instruction_at(const Program& program, Place place) {
 
 inline bool is_arithmetic(Op op) { return op >= Op::add && op <= Op::bit_xor; }
 inline bool is_division(Op op) { return op >= Op::divide && op <= Op::remainder_unsigned; }
+inline bool is_shift(Op op) { return op >= Op::shift_left && op <= Op::shift_right_unsigned; }
 inline bool is_comparison(Op op) { return op >= Op::equal && op <= Op::at_most_unsigned; }
 
 /// Whether it does more than to join statements, or to begin or end a scope.
-inline bool acts(Op op) { return op != Op::jump && op != Op::undefine && op != Op::release && op != Op::local; }
+inline bool acts(Op op) {
+  return op != Op::jump && op != Op::undefine && op != Op::release && op != Op::local && op != Op::sequence;
+}
 
 /// Whether the next instruction never follows this one by default.
 inline bool ends_block(Op op) { return op >= Op::ret; }

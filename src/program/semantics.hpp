@@ -15,7 +15,8 @@ inline std::string_view name_of(Rules rules) { return rules == Rules::c ? "c" : 
 struct Semantics {
   Rules rules = Rules::c;
   bool allocation_may_fail = true;
-  bool checks_overflow = false;   ///< The question is whether signed arithmetic overflows.
+  bool checks_overflow = false;  ///< The question is whether signed arithmetic overflows.
+  bool checks_initialisation = false;
   bool checks_errors = false;     ///< The question is whether an error function is called, whatever its body does.
   bool marks_statements = false;  ///< for a temporal formula
   std::string error_function;     ///< the only one that counts, if a property file names one

@@ -9,13 +9,25 @@ namespace cairn::program {
 
 namespace {
 
-constexpr std::array kOpNames = {"copy",    "add",      "sub",        "mul",        "div",  "udiv",  "rem",
-                                 "urem",    "shl",      "shr",        "ushr",       "and",  "or",    "xor",
-                                 "eq",      "ne",       "lt",         "le",         "ult",  "ule",   "trunc",
-                                 "zext",    "input",    "opaque",     "undefine",   "load", "store", "local",
-                                 "release", "allocate", "free",       "move_block", "fill", "move",  "read_string",
-                                 "observe", "member",   "heap_block", "call",       "ret",  "jump",  "branch",
-                                 "cut",     "error",    "exit",       "unsupported"};
+constexpr std::array kRoleNames = {"",        "condition", "proving", "revealing", "exact",     "dynamic",
+                                   "onwards", "perhaps",   "closing", "replaced",  "apart",     "writing",
+                                   "text",    "output",    "literal", "row",       "beginning", "first",
+                                   "next",    "last",      "closed",  "incomplete"};
+static_assert(kRoleNames.size() == static_cast<size_t>(Role::incomplete) + 1);
+constexpr std::array kOpNames = {"copy",       "add",      "sub",        "mul",        "div",
+                                 "udiv",       "rem",      "urem",       "shl",        "shr",
+                                 "ushr",       "and",      "or",         "xor",        "eq",
+                                 "ne",         "lt",       "le",         "ult",        "ule",
+                                 "trunc",      "zext",     "compute",    "index",      "confine",
+                                 "room",       "within",   "input",      "any",        "bound",
+                                 "opaque",     "undefine", "require",    "load",       "store",
+                                 "local",      "release",  "allocate",   "free",       "resize",
+                                 "protect",    "size",     "move_block", "fill",       "scramble",
+                                 "move",       "probe",    "scan",       "compare",    "system",
+                                 "sequence",   "observe",  "member",     "heap_block", "result_is_used",
+                                 "landing",    "call",     "ret",        "unwind",     "jump",
+                                 "branch",     "cut",      "error",      "exit",       "misuse",
+                                 "unsupported"};
 static_assert(kOpNames.size() == static_cast<size_t>(Op::unsupported) + 1);
 
 std::string register_text(const Function& function, uint32_t reg) {
@@ -39,6 +51,8 @@ std::string instruction_text(const Program& program, const Function& function, c
     text += register_text(function, instruction.result + i) + (i + 1 < instruction.results ? ", " : " = ");
   text += kOpNames[static_cast<size_t>(instruction.op)];
   if (instruction.bits != 0) text += fmt::format(".{}", instruction.bits);
+  if (instruction.op == Op::compute) text += fmt::format(".{}", static_cast<int>(instruction.routine));
+  if (instruction.role != Role::none) text += fmt::format(".{}", kRoleNames[static_cast<size_t>(instruction.role)]);
   const char* separator = " ";
   for (const Operand& operand : instruction.operands)
     text += std::exchange(separator, ", ") + operand_text(program, &function, operand);
@@ -77,6 +91,14 @@ std::string to_text(const Program& program) {
 std::string to_text(const Program& program, Position position) {
   if (position.file == kNone) return "the start of the program";
   return fmt::format("{}:{}", program.files[position.file], position.line);
+}
+
+std::string describe_problem(const Program& program, Place place, uint32_t callee, std::string_view problem) {
+  Position position = instruction_at(program, place).position;
+  if (position.file == kNone && program.entry != kNone) position = program.functions[program.entry].position;
+  const bool is_named = callee != kNone && !program.functions[callee].name.starts_with("__");
+  return fmt::format("{}: {}{}", to_text(program, position),
+                     is_named ? "in '" + program.functions[callee].name + "': " : "", problem);
 }
 
 }  // namespace cairn::program

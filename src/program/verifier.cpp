@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "program/routines.hpp"
+
 namespace cairn::program {
 
 namespace {
@@ -18,6 +20,9 @@ Form form_of(Op op) {
   if (is_arithmetic(op) || is_comparison(op)) return {2, 1, true};
   switch (op) {
     case Op::copy:
+    case Op::room:
+    case Op::bound:
+    case Op::size:
     case Op::member:
     case Op::heap_block:
     case Op::local:
@@ -25,17 +30,32 @@ Form form_of(Op op) {
     case Op::truncate:
     case Op::zero_extend:
     case Op::load: return {1, 1, true};
-    case Op::input: return {2, 1, true};
+    case Op::index:
+    case Op::confine:
+    case Op::resize: return {2, 1};
+    case Op::input:
+    case Op::any: return {2, 1, true};
     case Op::opaque: return {kAny, 1, true};
-    case Op::undefine: return {0, 1};
+    case Op::system: return {kAny, 1};
+    case Op::undefine:
+    case Op::result_is_used:
+    case Op::landing: return {0, 1};
     case Op::store: return {2, 0, true};
+    case Op::require:
+    case Op::protect:
     case Op::release:
     case Op::free:
-    case Op::read_string:
     case Op::branch: return {1, 0};
+    case Op::within:
+    case Op::probe:
     case Op::move_block: return {2, 0};
-    case Op::fill:
-    case Op::move: return {3, 0};
+    case Op::fill: return {3, 0, true};
+    case Op::move:
+    case Op::unwind: return {3, 0};
+    case Op::scramble: return {4, 0, true};
+    case Op::scan: return {3, 1, true};
+    case Op::compare: return {3, 1};
+    case Op::compute:
     case Op::call: return {kAny, kAny};
     case Op::ret: return {kAny, 0};
     default: return {ends_run(op) ? kAny : 0, 0};
@@ -65,10 +85,11 @@ const char* flaw_of(const Program& program, const Function& function, const Inst
   if (instruction.results > 0 && uint64_t{instruction.result} + instruction.results > function.registers.size())
     return "a result in no register";
   if (form.sized && (instruction.bits == 0 || instruction.bits > 64)) return "a wrong width";
+  if (op == Op::compute && (instruction.operands.size() > kMostRoutineOperands || instruction.results > 2))
+    return "too many operands or results";
   if ((op == Op::load || op == Op::store) && instruction.bits % 8 != 0) return "an access to a part of a byte";
   for (const Operand& operand : instruction.operands) {
     if (!in_range(program, operand, function.registers.size())) return "an operand that does not exist";
-    if (op == Op::input && operand.kind != Operand::Kind::integer) return "bounds that are no numbers";
   }
   const auto leads = [&](uint32_t pc, bool needed) { return needed ? pc < function.code.size() : pc == kNone; };
   if (!leads(instruction.target, op == Op::jump || op == Op::branch) || !leads(instruction.otherwise, op == Op::branch))

@@ -2,6 +2,18 @@
 
 namespace cairn::program {
 
+namespace {
+
+void replace_code(Function& function, std::vector<Instruction> code, const std::vector<uint32_t>& moved) {
+  for (Instruction& instruction : code) {
+    if (instruction.target != kNone) instruction.target = moved[instruction.target];
+    if (instruction.otherwise != kNone) instruction.otherwise = moved[instruction.otherwise];
+  }
+  function.code = std::move(code);
+}
+
+}  // namespace
+
 Operand Writer::add_register(uint8_t bits, bool pointer, std::string name) {
   function.registers.push_back({std::move(name), bits, pointer});
   return Operand::reg(count(function.registers) - 1);
@@ -25,9 +37,10 @@ Operand Writer::compute(Op op, std::vector<Operand> operands, uint8_t bits) {
   return result;
 }
 
-Operand Writer::input(uint8_t bits, int64_t low, int64_t high, std::string source) {
+Operand Writer::input(uint8_t bits, int64_t low, int64_t high, std::string source, Choice choice) {
   const Operand result = compute(Op::input, {Operand::integer(low), Operand::integer(high)}, bits);
   function.code.back().text = std::move(source);
+  function.code.back().choice = choice;
   return result;
 }
 
@@ -39,11 +52,17 @@ void insert_instructions(Function& function, const std::function<std::optional<I
     if (std::optional<Instruction> extra = before(pc)) code.push_back(std::move(*extra));
     code.push_back(function.code[pc]);
   }
-  for (Instruction& instruction : code) {
-    if (instruction.target != kNone) instruction.target = moved[instruction.target];
-    if (instruction.otherwise != kNone) instruction.otherwise = moved[instruction.otherwise];
+  replace_code(function, std::move(code), moved);
+}
+
+void remove_instructions(Function& function, const std::vector<bool>& marked) {
+  std::vector<Instruction> code;
+  std::vector<uint32_t> moved;
+  for (uint32_t pc = 0; pc < count(function.code); ++pc) {
+    moved.push_back(count(code));
+    if (!marked[pc]) code.push_back(std::move(function.code[pc]));
   }
-  function.code = std::move(code);
+  replace_code(function, std::move(code), moved);
 }
 
 std::vector<bool> loop_heads(const Function& function) {

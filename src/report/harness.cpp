@@ -68,7 +68,7 @@ std::string definition_of(const std::string& name, unsigned bits) {
 
 }  // namespace
 
-std::string harness(const program::Program& program, const analysis::Failure& failure, const std::string& entry) {
+std::string harness(const program::Program& program, const search::Failure& failure, const std::string& entry) {
   std::map<std::string, unsigned> sources;
   std::string stubs;
   for (const program::Function& function : program.functions) {
@@ -87,7 +87,9 @@ std::string harness(const program::Program& program, const analysis::Failure& fa
   size_t cycle = 0;
   for (size_t i = 0; i < failure.inputs.size(); ++i) {
     const auto& [request, value] = failure.inputs[i];
-    if (request.uninitialised) continue;
+    if (request.choice == program::Choice::garbage || request.choice == program::Choice::order ||
+        request.callee != kNone)
+      continue;
     if (request.place.function == program.start) {
       arguments += (arguments.empty() ? "" : ", ") + c_number(value);
       continue;
@@ -95,7 +97,7 @@ std::string harness(const program::Program& program, const analysis::Failure& fa
     values += c_number(value) + (++size % 16 == 0 ? ",\n    " : ", ");
     if (i < failure.cycle) cycle = size;
   }
-  const bool repeats = failure.violation == "termination" && !failure.forever && cycle < size;
+  const bool repeats = failure.violation == search::Violation::termination && !failure.forever && cycle < size;
 
   std::string flags = program.pointer_bits == 32 ? " -m32" : "";
   std::string definitions =
@@ -105,7 +107,8 @@ std::string harness(const program::Program& program, const analysis::Failure& fa
     if (!name.starts_with("__VERIFIER")) flags += " -Wl,--wrap=" + name;
   }
   std::string notes;
-  if (std::ranges::any_of(failure.inputs, [](const analysis::Input& input) { return input.request.uninitialised; }))
+  if (std::ranges::any_of(failure.inputs,
+                          [](const machine::Input& input) { return input.request.choice == program::Choice::garbage; }))
     notes += "// The run also depends on uninitialised memory, which this file cannot set.\n";
   if (entry != "main" || !arguments.empty()) {
     notes += fmt::format("// The run starts in {}, with the integer arguments ({}).\n",
@@ -114,7 +117,8 @@ std::string harness(const program::Program& program, const analysis::Failure& fa
   if (entry != "main" && is_c_name(entry))
     definitions +=
         fmt::format("\nvoid {0}();\n__attribute__((weak)) int main(void) {{ {0}({1}); }}\n", entry, arguments);
-  if (failure.violation == "valid-memcleanup" || failure.violation == "valid-memtrack")
+  if (failure.violation == search::Violation::valid_memcleanup ||
+      failure.violation == search::Violation::valid_memtrack)
     definitions += "\nconst char *__lsan_default_options(void) { return \"use_stacks=0:use_registers=0\"; }\n";
 
   return fmt::format(
@@ -124,7 +128,7 @@ std::string harness(const program::Program& program, const analysis::Failure& fa
       "// The last value stands for all further inputs.\nstatic const int64_t cairn_inputs[] = {{\n    {}{}}};\n\n"
       "int64_t cairn_input(void) {{\n  static size_t next;\n  if (next >= {}) next = {};\n  return "
       "cairn_inputs[next++];\n}}\n\n{}{}{}",
-      failure.violation, flags, notes.empty() ? "" : "//\n" + notes, values, failure.forever.value_or(0), size,
+      name_of(failure.violation), flags, notes.empty() ? "" : "//\n" + notes, values, failure.forever.value_or(0), size,
       repeats ? cycle : size, definitions, kFixedPart, stubs);
 }
 

@@ -8,6 +8,6 @@
 namespace cairn::report {
 
 /// It defines the input functions that the program calls, and says in its first comment how to build it.
-std::string harness(const program::Program& program, const analysis::Failure& failure, const std::string& entry);
+std::string harness(const program::Program& program, const search::Failure& failure, const std::string& entry);
 
 }  // namespace cairn::report

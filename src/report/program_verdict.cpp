@@ -2,131 +2,15 @@
 
 #include <fmt/core.h>
 
-#include "analysis/property.hpp"
-#include "frontend/c_program.hpp"
 #include "program/text.hpp"
+#include "report/failure_report.hpp"
+#include "support/text.hpp"
 
 namespace cairn::report {
 
-using analysis::Failure;
-using program::Op;
-using program::Place;
-using program::Position;
+using search::Property;
 
 namespace {
-
-class FailureReport {
- public:
-  FailureReport(const program::Program& program, const Failure& failure, Report& report)
-      : program_(program), failure_(failure), report_(report) {}
-
-  void write() {
-    report_.fields.string("violation", failure_.violation).string("message", failure_.problem);
-    std::vector<Place> stack{failure_.place};
-    stack.insert(stack.end(), failure_.callers.begin(), failure_.callers.end());
-    std::erase_if(stack, [&](Place place) { return position_of(place).file == kNone; });
-    if (stack.empty()) {
-      report_.details += fmt::format("error: {} [{}]\n", failure_.problem, failure_.violation);
-    } else {
-      report_.fields.raw("location", located(stack[0]).text());
-      report_.details += quoted(stack[0], "error", fmt::format("{} [{}]", failure_.problem, failure_.violation));
-      callers(stack);
-    }
-    block();
-    path();
-    inputs();
-  }
-
-  void inputs() {
-    std::vector<std::string> lines;
-    std::vector<std::string> items;
-    for (const auto& [request, value] : failure_.inputs) {
-      if (instruction_at(program_, request.place).text == program::kInputChoice) continue;
-      const std::string source =
-          request.uninitialised ? "uninitialised memory" : instruction_at(program_, request.place).text;
-      const bool allocation = source.ends_with("alloc");
-      lines.push_back(fmt::format("{}: {} {}", to_text(program_, position_of(request.place)), source,
-                                  !allocation  ? "= " + std::to_string(value)
-                                  : value == 0 ? "fails"
-                                               : "succeeds"));
-      items.push_back(located(request.place).string("source", source).number("value", value).text());
-    }
-    report_.fields.raw("inputs", json_array(items));
-    if (!lines.empty()) report_.details += "inputs:\n" + abridged(lines);
-    if (failure_.forever) {
-      report_.fields.number("further_inputs", *failure_.forever);
-      report_.details += fmt::format("Every further input is {}.\n", *failure_.forever);
-    } else if (failure_.violation == "termination" && failure_.cycle < failure_.inputs.size()) {
-      report_.fields.number("repeat_from", static_cast<int64_t>(failure_.cycle));
-      report_.details +=
-          fmt::format("The run repeats with its last {}.\n", counted(failure_.inputs.size() - failure_.cycle, "input"));
-    }
-  }
-
- private:
-  Position position_of(Place place) const {
-    return place.function == kNone ? Position() : instruction_at(program_, place).position;
-  }
-
-  JsonObject located(Place place) const {
-    const Position position = position_of(place);
-    JsonObject object;
-    if (position.file != kNone)
-      object.string("file", program_.files[position.file])
-          .number("line", position.line)
-          .number("column", position.column);
-    return object.string("function", program_.functions[place.function].name);
-  }
-
-  std::string quoted(Place place, std::string_view label, std::string message) const {
-    const Position position = position_of(place);
-    return render(frontend::with_excerpt({.message = std::move(message),
-                                          .file = program_.files[position.file],
-                                          .line = position.line,
-                                          .column = position.column}),
-                  label);
-  }
-
-  void callers(const std::vector<Place>& stack) {
-    std::vector<std::string> lines;
-    std::vector<std::string> items;
-    for (size_t i = 1; i < stack.size(); ++i) {
-      lines.push_back(fmt::format("{}, in {}", to_text(program_, position_of(stack[i])),
-                                  program_.functions[stack[i].function].name));
-      items.push_back(located(stack[i]).text());
-    }
-    report_.fields.raw("callers", json_array(items));
-    if (!lines.empty()) report_.details += "called from:\n" + abridged(lines);
-  }
-
-  void block() {
-    for (const auto& [key, place, message] : notes_on_block(program_, failure_)) {
-      report_.fields.raw(key, located(place).text());
-      report_.details += quoted(place, "note", message);
-    }
-  }
-
-  void path() {
-    std::vector<std::string> lines;
-    std::vector<std::string> items;
-    for (const analysis::Waypoint& point : failure_.path) {
-      const program::Instruction& instruction = instruction_at(program_, point.place);
-      const uint32_t line = position_of(point.next).line;
-      if (instruction.position.file == kNone || (instruction.op == Op::branch && line == instruction.position.line))
-        continue;
-      std::string event = "on to line " + std::to_string(line);
-      if (instruction.op == Op::call) event = "call of " + program_.functions[point.next.function].name;
-      lines.push_back(to_text(program_, instruction.position) + ": " + event);
-      items.push_back(located(point.place).string("event", event).text());
-    }
-    report_.fields.raw("path", json_array(items));
-    if (!lines.empty()) report_.details += "path:\n" + abridged(lines);
-  }
-
-  const program::Program& program_;
-  const Failure& failure_;
-  Report& report_;
-};
 
 void add_loops(const program::Program& program, const std::vector<analysis::Termination>& loops, Report& report) {
   std::vector<std::string> items;
@@ -149,51 +33,106 @@ void add_loops(const program::Program& program, const std::vector<analysis::Term
   report.fields.raw("loops", json_array(items));
 }
 
-}  // namespace
-
-std::vector<BlockNote> notes_on_block(const program::Program& program, const Failure& failure) {
-  if (failure.created.function == kNone) return {};
-  const program::Instruction& origin = instruction_at(program, failure.created);
-  const bool local = origin.op == Op::local;
-  const std::string name = origin.text.empty() ? "the local block" : "'" + origin.text + "'";
-  std::vector<BlockNote> notes{
-      {"allocated", failure.created, local ? name + " begins here" : "the block was allocated here"},
-      {"freed", failure.ended, local ? "and its scope ended here" : "and freed here"}};
-  std::erase_if(notes, [&](const BlockNote& note) {
-    return note.place.function == kNone || instruction_at(program, note.place).position.file == kNone;
-  });
-  return notes;
+std::string_view claim_of(const program::Program& program, Property property) {
+  switch (property) {
+    case Property::memsafety:
+      if (program.garbage_collected) return "follows a null reference";
+      return program.semantics.rules == program::Rules::c
+                 ? "makes a bad access, frees wrongly, loses a block or misuses the library"
+                 : "makes a bad access, frees wrongly or loses a block";
+    case Property::memcleanup: return "ends with a block allocated";
+    case Property::unreach_call:
+      return program.semantics.error_function.empty() ? "fails an assertion or makes an error call"
+                                                      : "makes the error call";
+    case Property::termination: return "goes on for ever";
+    case Property::initialised: return "depends on uninitialised memory";
+    default: return "overflows in signed arithmetic";
+  }
 }
+
+/// `3, 5-9`
+std::string ranges_of(const std::vector<uint32_t>& lines) {
+  constexpr size_t kMostRanges = 12;
+  std::vector<std::string> ranges;
+  for (size_t first = 0, last = 0; first < lines.size(); first = ++last) {
+    while (last + 1 < lines.size() && lines[last + 1] == lines[last] + 1) ++last;
+    ranges.push_back(first == last ? std::to_string(lines[first]) : fmt::format("{}-{}", lines[first], lines[last]));
+  }
+  if (ranges.size() <= kMostRanges) return join(ranges, ", ");
+  ranges.resize(kMostRanges);
+  return join(ranges, ", ") + " and more";
+}
+
+void add_what_is_known(const program::Program& program, const analysis::Openness& open, Report& report) {
+  std::vector<std::string> lines;
+  std::vector<std::string> items;
+  for (const auto& [position, what] : open.doubts) {
+    lines.push_back(to_text(program, position) + ": " + what);
+    JsonObject item;
+    if (position.file != kNone) item.string("file", program.files[position.file]).number("line", position.line);
+    items.push_back(item.string("message", what).text());
+  }
+  report.fields.raw("open", json_array(items));
+  if (lines.size() > 1) report.details += "All that is open:\n" + abridged(lines);
+  if (open.inputs_covered > 0) {
+    report.fields.number("inputs_covered", static_cast<int64_t>(open.inputs_covered));
+    report.details +=
+        fmt::format("No run has a fault before it has read more than {}.\n", counted(open.inputs_covered, "input"));
+  }
+  items.clear();
+  for (const auto& [file, unreached] : open.unreached_lines) {
+    std::vector<std::string> numbers;
+    for (const uint32_t line : unreached) numbers.push_back(std::to_string(line));
+    items.push_back(JsonObject().string("file", program.files[file]).raw("lines", json_array(numbers)).text());
+    report.details += fmt::format("No run that was tried reached {} {} of {}.\n",
+                                  unreached.size() == 1 ? "line" : "lines", ranges_of(unreached), program.files[file]);
+  }
+  report.fields.raw("unreached", json_array(items));
+  if (open.advice.empty()) return;
+  report.fields.string("advice", open.advice);
+  report.details += open.advice + "\n";
+}
+
+}  // namespace
 
 std::string verdict_on(const analysis::Termination& loop) {
   const char* outcome = !loop.ends ? "is not known to end" : *loop.ends ? "ends" : "can run for ever";
   return fmt::format("the {} {} {}: {}", loop.recursion ? "recursion of" : "loop in", loop.function, outcome, loop.why);
 }
 
-std::string abridged(const std::vector<std::string>& lines) {
-  constexpr size_t kMaxLines = 24;
-  std::string text;
-  for (size_t i = 0; i < lines.size(); ++i) {
-    if (lines.size() > kMaxLines && i == kMaxLines / 3) {
-      text += fmt::format("... {} more; --json lists all\n", lines.size() - kMaxLines + 1);
-      i += lines.size() - kMaxLines + 1;
-    }
-    text += lines[i] + "\n";
+void add_terms(const program::Program& program, std::string_view claim, const analysis::Result& result,
+               Report& report) {
+  const program::Semantics& semantics = program.semantics;
+  const std::string entry = program.entry != kNone ? program.functions[program.entry].name : "";
+  report.fields.string("entry", entry);
+  std::string terms;
+  if (!program.garbage_collected) {
+    report.fields.string("rules", name_of(semantics.rules)).boolean("malloc_may_fail", semantics.allocation_may_fail);
+    const bool is_c = semantics.rules == program::Rules::c;
+    terms = is_c ? ", under C's rules" : ", under SV-COMP's rules";
+    if (semantics.allocation_may_fail != is_c)
+      terms += is_c ? ", if no allocation fails" : ", even if allocations fail";
   }
-  return indented(text);
+  if (result.holds != true) return;
+  const std::string proved = fmt::format("No run from {} {}{}.", entry, claim, terms);
+  report.fields.string("proved", proved)
+      .boolean("assertion_may_fail", result.may_fail_assertion)
+      .boolean("vacuous", result.is_vacuous);
+  report.details += proved + "\n";
+  if (result.may_fail_assertion)
+    report.details +=
+        "An assertion may fail, which ends the run and is no breach of this; ask with --property unreach-call.\n";
+  if (result.is_vacuous)
+    report.details += "No run that passes the program's assumptions comes to an end, so this may say nothing.\n";
 }
 
-void add_inputs(const program::Program& program, const Failure& failure, Report& report) {
-  FailureReport(program, failure, report).inputs();
-}
-
-Report program_verdict(const program::Program& program, analysis::Property property, const analysis::Result& result) {
+Report program_verdict(const program::Program& program, Property property, const analysis::Result& result) {
   Report report = result.holds ? verdict(*result.holds) : unknown(result.reason);
   report.fields.string("property", name_of(property));
-  if (result.failure) FailureReport(program, *result.failure, report).write();
-  if (property == analysis::Property::termination) add_loops(program, result.loops, report);
-  if (property == analysis::Property::memsafety && result.holds == true && result.may_fail_assertion)
-    report.details += "An assertion may fail, which is no breach of memory safety; ask with --property unreach-call.\n";
+  if (result.failure) add_failures(program, *result.failure, result.other_failures, report);
+  add_terms(program, claim_of(program, property), result, report);
+  if (property == Property::termination) add_loops(program, result.loops, report);
+  if (!result.holds) add_what_is_known(program, result.open, report);
   return report;
 }
 

@@ -8,6 +8,8 @@
 #include "formats/writers.hpp"
 #include "frontend/c_program.hpp"
 #include "logic/notation.hpp"
+#include "program/text.hpp"
+#include "report/failure_report.hpp"
 #include "report/formula_view.hpp"
 #include "report/heap_picture.hpp"
 #include "report/listing.hpp"
@@ -23,14 +25,14 @@ constexpr uint32_t kLinesAroundLoop = 4;
 
 class FaultyRun {
  public:
-  FaultyRun(const analysis::Scene& scene, const ltl::Formula* formula, const analysis::Failure& failure, Style style)
+  FaultyRun(const analysis::Scene& scene, const ltl::Formula* formula, const search::Failure& failure, Style style)
       : scene_(scene), formula_(formula), failure_(failure), stills_(play_back(scene, failure, style.html)) {}
 
   Bug bug(const std::string& question) const {
     Bug bug{at(fault_position(), formula_ == nullptr ? failure_.problem : failure_.problem + " " + question),
             {},
             block_notes()};
-    bug.diagnostic.id = failure_.violation;
+    bug.diagnostic.id = name_of(failure_.violation);
     bug.diagnostic = frontend::with_excerpt(std::move(bug.diagnostic));
     for (size_t i = 0; i < stills_.size(); ++i) {
       if (stills_[i].position.file == kNone) continue;
@@ -58,7 +60,7 @@ class FaultyRun {
 <button data-go=next>Next ▶</button><button data-go=last>End</button><input type=range aria-label=Step></div>
 <div class=steps aria-live=polite>{}</div>
 <div class=panes>{}<div class=heaps>{}</div></div></div>)",
-                  failure_.problem, failure_.violation, steps, listing(marks(), kLinesAroundRun), figures);
+                  failure_.problem, name_of(failure_.violation), steps, listing(marks(), kLinesAroundRun), figures);
   }
 
  private:
@@ -126,7 +128,7 @@ class FaultyRun {
 
   const analysis::Scene& scene_;
   const ltl::Formula* formula_;
-  const analysis::Failure& failure_;
+  const search::Failure& failure_;
   std::vector<analysis::Still> stills_;
 };
 
@@ -148,6 +150,13 @@ void add_program_views(Report& report, const analysis::Scene& scene, const ltl::
     const FaultyRun run(scene, formula, *result.failure, style);
     if (style.html) report.page += run.view();
     if (style.sarif) report.bugs.push_back(run.bug(report.question));
+  }
+  for (const search::Failure& other : result.other_failures) {
+    if (style.sarif) report.bugs.push_back(FaultyRun(scene, formula, other, {.sarif = true}).bug(report.question));
+    if (!style.html) continue;
+    const program::Position position = instruction_at(scene.program, other.place).position;
+    report.page += markup("<p class=finding>Also at {}: {} <span class=tag>{}</span></p>",
+                          to_text(scene.program, position), other.problem, name_of(other.violation));
   }
   if (style.html) report.page += loops_view(scene.program, result.loops);
 }

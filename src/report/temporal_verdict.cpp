@@ -2,6 +2,7 @@
 
 #include "formats/heap_file.hpp"
 #include "program/text.hpp"
+#include "report/failure_report.hpp"
 #include "report/heap_picture.hpp"
 #include "report/program_verdict.hpp"
 #include "support/text.hpp"
@@ -10,7 +11,7 @@ namespace cairn::report {
 
 namespace {
 
-void add_moments(const program::Program& program, const ltl::Formula& formula, const analysis::Failure& failure,
+void add_moments(const program::Program& program, const ltl::Formula& formula, const search::Failure& failure,
                  Report& report) {
   std::vector<std::string> lines;
   std::vector<std::string> items;
@@ -56,9 +57,10 @@ Report temporal_verdict(const analysis::Scene& scene, const ltl::Formula& formul
     warn("ltl.field", "the precondition leaves " + pointer + " open, so no atom follows what it holds at the start");
   for (const std::string& atom : result.vacuous)
     warn("ltl.vacuous", "the formula holds vacuously: an occurrence of '" + atom + "' makes no difference");
+  add_terms(scene.program, "breaks the formula", result, report);
   if (!result.failure) return report;
-  const analysis::Failure& failure = *result.failure;
-  report.fields.string("violation", failure.violation).raw("heap", write_json_heap(failure.input));
+  const search::Failure& failure = *result.failure;
+  report.fields.string("violation", name_of(failure.violation)).raw("heap", write_json_heap(failure.input));
   if (!failure.input.stack.empty()) report.details += "the input:\n" + indented(heap_text(failure.input));
   if (draw) report.dot = heap_dot(failure.input);
   add_moments(scene.program, formula, failure, report);

@@ -173,22 +173,24 @@ pred whole_dlist(cell *x) = dlist(x, nil);
       .definitions;
 }
 
-program::Program compile_text(const std::string& text, const std::string& entry) {
+program::Program compile_text(const std::string& text, const std::string& entry, program::Semantics semantics) {
   const Sandbox sandbox;
   sandbox.write("program.c", text);
   Budget budget;
-  return frontend::compile_c(
-      std::filesystem::path(program_path()).replace_filename("../lib/cairn/cairn-cc"),
-      {.files = {sandbox.path("program.c")}, .entry = entry, .semantics = {.allocation_may_fail = false}}, budget);
+  return frontend::compile_c(std::filesystem::path(program_path()).replace_filename("../lib/cairn/cairn-cc"),
+                             {.files = {sandbox.path("program.c")}, .entry = entry, .semantics = std::move(semantics)},
+                             budget);
 }
 
 void for_all_runs(const program::Program& program, size_t bound,
-                  const std::function<void(const program::Interpreter&, const std::string& inputs)>& visit) {
+                  const std::function<void(const machine::Interpreter&, const std::string& inputs)>& visit) {
   constexpr int kMaxSteps = 3000;
   const program::Flow flow(program);
+  const machine::Executable executable(program, flow);
   for (std::string inputs;; inputs.back() = '1') {
     size_t next = 0;
-    program::Interpreter machine(program, flow, [&](const program::Request&) {
+    machine::Interpreter machine(executable, [&](const machine::Request& request) -> int64_t {
+      if (request.choice == program::Choice::order) return 0;
       if (next == inputs.size() && next < bound) inputs += '0';
       return next < bound && inputs[next++] == '1' ? 1 : 0;
     });

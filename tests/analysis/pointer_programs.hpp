@@ -5,7 +5,7 @@
 #include <string>
 
 #include "logic/definitions.hpp"
-#include "program/interpreter.hpp"
+#include "machine/interpreter.hpp"
 
 namespace cairn::harness {
 
@@ -22,11 +22,12 @@ std::string pointer_function_with_input(uint64_t seed);
 /// The predicates `list`, `tree` and `whole_dlist` of one such cell, among others.
 Definitions pointer_shapes();
 
-program::Program compile_text(const std::string& text, const std::string& entry = "main");
+program::Program compile_text(const std::string& text, const std::string& entry = "main",
+                              program::Semantics semantics = {.allocation_may_fail = false});
 
 /// Calls `visit` at the end of each run whose inputs are 0 or 1, and all 0 after the first `bound`. A run that takes
 /// too long ends early, still running.
 void for_all_runs(const program::Program& program, size_t bound,
-                  const std::function<void(const program::Interpreter&, const std::string& inputs)>& visit);
+                  const std::function<void(const machine::Interpreter&, const std::string& inputs)>& visit);
 
 }  // namespace cairn::harness

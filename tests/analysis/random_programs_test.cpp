@@ -12,7 +12,7 @@
 namespace cairn::analysis {
 namespace {
 
-using program::Ending;
+using machine::Ending;
 
 constexpr uint64_t kExplorationSteps = 150000;
 
@@ -47,7 +47,7 @@ TEST(RandomPrograms, EveryAbstractionReachesTheErrorCallsThatRunsReach) {
     const Subject subject(program);
     const std::vector<Precision> ladder = precisions(subject);
     std::set<program::Place> errors;
-    harness::for_all_runs(program, 8, [&](const program::Interpreter& machine, const std::string&) {
+    harness::for_all_runs(program, 8, [&](const machine::Interpreter& machine, const std::string&) {
       if (machine.ending() == Ending::error) errors.insert(machine.place());
     });
     for (const size_t level : {size_t{0}, 1 + seed % (ladder.size() - 1)}) {
@@ -76,7 +76,7 @@ TEST(RandomPrograms, TheGrammarReachesTheErrorCallsThatRunsReach) {
     const auto found = explore(subject, Property::termination, precisions(subject)[seed % 2], 4 * kExplorationSteps);
     if (!found) continue;
     ++finished;
-    harness::for_all_runs(program, 8, [&](const program::Interpreter& machine, const std::string& inputs) {
+    harness::for_all_runs(program, 8, [&](const machine::Interpreter& machine, const std::string& inputs) {
       EXPECT_TRUE(machine.ending() != Ending::error || found->contains(machine.place())) << inputs << text;
     });
   }
@@ -92,7 +92,7 @@ TEST(RandomPrograms, NoAbstractionProvesAFaultyProgramSafe) {
     const program::Program program = harness::compile_text(text, "run");
     const Subject subject(program);
     bool fails = false;
-    harness::for_all_runs(program, 7, [&](const program::Interpreter& machine, const std::string&) {
+    harness::for_all_runs(program, 7, [&](const machine::Interpreter& machine, const std::string&) {
       fails = fails || machine.ending() > Ending::error || !machine.lost_blocks().empty();
     });
     faulty += fails ? 1 : 0;
@@ -114,7 +114,7 @@ TEST(RedBlackInsertion, RaisesNoFalseAlarm) {
   text.replace(text.find("pattern.h"), 9, harness::source_path("tests/analysis/patterns/pattern.h"));
   const program::Program program = harness::compile_text(text);
   size_t largest = 0;
-  harness::for_all_runs(program, 10, [&](const program::Interpreter& machine, const std::string& inputs) {
+  harness::for_all_runs(program, 10, [&](const machine::Interpreter& machine, const std::string& inputs) {
     EXPECT_TRUE(machine.ending() == Ending::exited && machine.lost_blocks().empty()) << inputs;
     largest = std::max(largest, machine.allocated_blocks().size());
   });
@@ -134,7 +134,7 @@ TEST(RandomPrograms, ALoopThatIsProvedToEndEndsInEveryRun) {
     for (const Termination& loop : result.loops) {
       if (loop.ends != true || loop.recursion) continue;
       ++proved;
-      harness::for_all_runs(program, 6, [&](const program::Interpreter& machine, const std::string& inputs) {
+      harness::for_all_runs(program, 6, [&](const machine::Interpreter& machine, const std::string& inputs) {
         // A run that is still going stands in the innermost loop that is endless.
         const program::Position position = instruction_at(program, machine.place()).position;
         const bool alone = std::ranges::count(result.loops, position.line,
@@ -173,7 +173,7 @@ int main(int argc, char **argv) { inputs = argv[argc - 1]; runs[atoi(argv[1])]()
   for (uint32_t seed = 0; seed < seeds; ++seed) {
     const program::Program program = harness::compile_text(text, fmt::format("run{}", seed));
     std::set<std::pair<Ending, program::Place>> seen;
-    harness::for_all_runs(program, 6, [&](const program::Interpreter& machine, const std::string& inputs) {
+    harness::for_all_runs(program, 6, [&](const machine::Interpreter& machine, const std::string& inputs) {
       const Ending ending = machine.ending();
       if (ending == Ending::running || !seen.emplace(ending, machine.place()).second) return;
       endings.insert(ending);

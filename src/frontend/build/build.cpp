@@ -160,11 +160,12 @@ std::string Build::shown(size_t compilation) const {
   return shown_from(root_.empty() ? directories_[0] : root_, compilations_[compilation].file);
 }
 
-void Build::compile(size_t task, Budget& budget) {
+void Build::compile(size_t task, const program::Semantics& semantics, Budget& budget) {
   const Compilation& compilation = compilations_[tasks_[task][0]];
   const std::string object =
       std::filesystem::path(objects_.path()) / fmt::format("{}{}", task, program::kObjectExtension);
-  std::vector<std::string> command{default_compiler(), "store", object, compilation.directory, compilation.file};
+  std::vector<std::string> command{default_compiler(),    "store",         to_argument(semantics), object,
+                                   compilation.directory, compilation.file};
   command.insert(command.end(), compilation.command.begin(), compilation.command.end());
   command.insert(command.end(), flags_.begin(), flags_.end());
   try {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/build/linking.hpp"
+#include "program/semantics.hpp"
 #include "support/diagnostic.hpp"
 #include "support/process.hpp"
 
@@ -43,7 +44,7 @@ class Build {
   std::string file_of(size_t task) const { return shown(tasks_[task][0]); }
   bool is_chosen(size_t task) const { return compilations_[tasks_[task][0]].is_chosen; }
   /// Several threads may do a task each. Throws InputError.
-  void compile(size_t task, Budget& budget);
+  void compile(size_t task, const program::Semantics& semantics, Budget& budget);
 
   /// Once all tasks were tried.
   std::vector<BuiltProgram> programs(const std::string& entry, Budget& budget) const;

@@ -1,0 +1,90 @@
+#include "cc/lowering/library.hpp"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include <filesystem>
+#include <stdexcept>
+
+namespace cairn::cc {
+
+namespace {
+
+bool is_replaceable(llvm::StringRef name) { return llvm::is_contained({"malloc", "calloc", "realloc", "free"}, name); }
+
+}  // namespace
+
+const llvm::GlobalValue* Library::find(llvm::StringRef name) {
+  if (!models_) {
+    const unsigned bits = program_.getDataLayout().getPointerSizeInBits();
+    const std::string file =
+        std::filesystem::read_symlink("/proc/self/exe").replace_filename("libc-" + std::to_string(bits) + ".bc");
+    auto bytes = llvm::MemoryBuffer::getFile(file);
+    if (!bytes) throw std::runtime_error("cannot read " + file + ": " + bytes.getError().message());
+    auto module = llvm::getOwningLazyBitcodeModule(std::move(*bytes), program_.getContext());
+    if (!module) throw std::runtime_error("cannot read " + file + ": " + llvm::toString(module.takeError()));
+    models_ = std::move(*module);
+  }
+  const llvm::GlobalValue* found = models_->getNamedValue(name);
+  return found == nullptr || found->isDeclaration() || found->hasLocalLinkage() ? nullptr : found->getAliaseeObject();
+}
+
+const llvm::GlobalValue& Library::resolve(const llvm::GlobalValue& symbol) {
+  llvm::StringRef name = llvm::GlobalValue::dropLLVMManglingEscape(symbol.getName());
+  if (owns(symbol)) {
+    const llvm::Function* own = is_replaceable(name) ? program_.getFunction(name) : nullptr;
+    return own != nullptr && !own->isDeclarationForLinker() && !own->hasLocalLinkage() ? *own : symbol;
+  }
+  // Clang gives this suffix to a header's inline version of a function of the library.
+  const bool is_inline = name.consume_back(".inline");
+  const llvm::GlobalValue* named = program_.getNamedValue(name);
+  if (is_inline && named != nullptr && !named->isDeclarationForLinker()) return *named;
+  const llvm::GlobalValue* model = is_inline || symbol.isDeclarationForLinker() ? find(name) : nullptr;
+  return model != nullptr && llvm::isa<llvm::Function>(model) == llvm::isa<llvm::Function>(symbol) ? *model : symbol;
+}
+
+const llvm::Function& Library::function(llvm::StringRef name) {
+  const auto* model = llvm::dyn_cast_or_null<llvm::Function>(find(name));
+  if (model == nullptr) throw std::runtime_error("the library has no function " + name.str());
+  return *model;
+}
+
+void Library::prepare(const llvm::Function& model) {
+  llvm::Function& function = *models_->getFunction(model.getName());
+  if (llvm::Error error = function.materialize()) throw std::runtime_error(llvm::toString(std::move(error)));
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    const std::optional<bool> answer = call != nullptr ? answer_to(*call) : std::nullopt;
+    if (!answer) continue;
+    instruction.replaceAllUsesWith(llvm::ConstantInt::get(instruction.getType(), *answer ? 1 : 0));
+    instruction.eraseFromParent();
+  }
+  llvm::removeUnreachableBlocks(function);
+}
+
+std::optional<bool> Library::answer_to(const llvm::CallBase& call) const {
+  const llvm::StringRef name = call.getCalledOperand()->getName();
+  if (name == "__cairn_rules_are_c") return semantics_.rules == program::Rules::c;
+  if (name == "__cairn_allocation_may_fail") return semantics_.allocation_may_fail;
+  if (name != "__cairn_program_uses" || call.arg_empty()) return std::nullopt;
+  return program_.getNamedValue(literal_of(*call.getArgOperand(0)).value_or("")) != nullptr;
+}
+
+std::optional<llvm::StringRef> literal_of(const llvm::Value& value) {
+  llvm::StringRef text;
+  return llvm::getConstantStringInfo(&value, text) ? std::optional(text) : std::nullopt;
+}
+
+std::string plain_name_of(const llvm::Function& model) {
+  llvm::StringRef name = model.getName();
+  if (name == "__cairn_next_argument") return "va_arg";
+  if (name.consume_back("_chk")) name.consume_front("__");
+  return name.str();
+}
+
+}  // namespace cairn::cc

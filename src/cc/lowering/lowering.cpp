@@ -1,0 +1,132 @@
+#include "cc/lowering.hpp"
+
+#include "cc/lowering/calls.hpp"
+#include "cc/lowering/conventions.hpp"
+#include "cc/lowering/temporaries.hpp"
+#include "program/arithmetic.hpp"
+#include "program/orders.hpp"
+#include "support/diagnostic.hpp"
+
+namespace cairn::cc {
+
+using program::Op;
+using program::Operand;
+
+namespace {
+
+/// Gives each conventional function whose address is taken, as in `on_failure(reach_error)`, a body that calls it.
+void wrap_conventional_functions(llvm::Module& module, const program::Semantics& semantics) {
+  std::vector<llvm::Function*> taken;
+  for (llvm::Function& function : module) {
+    if (is_conventional(function, semantics) && !function.hasExternalWeakLinkage()) taken.push_back(&function);
+  }
+  const auto as_value = [](const llvm::Use& use) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(use.getUser());
+    return call == nullptr || !call->isCallee(&use);
+  };
+  for (llvm::Function* function : taken) {
+    if (llvm::none_of(function->uses(), as_value)) continue;
+    auto* wrapper = llvm::Function::Create(function->getFunctionType(), llvm::Function::InternalLinkage,
+                                           function->getName(), module);
+    function->replaceUsesWithIf(wrapper, as_value);
+    std::vector<llvm::Value*> arguments;
+    for (llvm::Argument& argument : wrapper->args()) arguments.push_back(&argument);
+    auto* block = llvm::BasicBlock::Create(module.getContext(), "", wrapper);
+    auto* call = llvm::CallInst::Create(function, arguments, "", block);
+    llvm::ReturnInst::Create(module.getContext(), call->getType()->isVoidTy() ? nullptr : call, block);
+  }
+}
+
+/// Whether the function does more with its parameter than to keep it in a variable.
+bool is_used(const llvm::Argument& argument) {
+  return llvm::any_of(argument.users(), [](const llvm::User* user) {
+    const auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
+    return store == nullptr || llvm::any_of(store->getPointerOperand()->users(), [&](const llvm::User* other) {
+             return other != store && !(llvm::isa<llvm::LoadInst>(other) && other->use_empty());
+           });
+  });
+}
+
+/// Any integers. `main` gets any strings too, and other pointers are not modelled.
+std::vector<Operand> arguments_of_entry(Builder& out, const llvm::Function& entry) {
+  const bool is_main = entry.getName() == "main";
+  std::vector<Operand> operands;
+  for (const llvm::Argument& argument : entry.args()) {
+    if (is_main && argument.getArgNo() == 1 && argument.getType()->isPointerTy() &&
+        entry.getArg(0)->getType()->isIntegerTy(32) && is_used(argument)) {
+      operands.push_back(out.call_model("__cairn_texts", {operands[0]}, out.word()));
+      continue;
+    }
+    // A count that nobody reads would only keep one run from standing for all.
+    if (is_main && argument.getType()->isIntegerTy(32) && llvm::none_of(entry.args(), is_used) &&
+        !out.semantics().marks_statements) {
+      operands.push_back(Operand::integer(1));
+      continue;
+    }
+    for (const Part& part : out.parts_of(argument.getType())) {
+      const int64_t least = is_main ? 1 : program::lowest(part.bits);
+      const int64_t most = program::highest(part.bits) - (is_main ? 1 : 0);
+      operands.push_back(part.pointer ? out.compute(Op::opaque, {}, part.bits)
+                                      : out.input(part.bits, least, most, is_main ? "argc" : "argument"));
+    }
+  }
+  if (takes_further_arguments(entry)) operands.push_back(out.compute(Op::opaque, {}, out.word()));
+  return operands;
+}
+
+/// Calls the entry function. What that returns stays held.
+program::Function start_function(Symbols& symbols, const llvm::Function& entry) {
+  Builder out(symbols, symbols.module.getDataLayout());
+  out.function.name = "<start>";
+  try {
+    if (!out.layout.isLittleEndian()) throw Unsupported{"a big-endian machine"};
+    std::vector<Operand> operands{symbols.address_of(entry)};
+    symbols.program.entry = operands[0].index;
+    begin_program(out);
+    llvm::append_range(operands, arguments_of_entry(out, entry));
+    std::vector<Operand> held;
+    for (const Part& part : out.parts_of(entry.getReturnType()))
+      held.push_back(out.add_register(part.bits, part.pointer));
+    program::Instruction& call = out.emit(Op::call, operands);
+    call.result = held.empty() ? kNone : held[0].index;
+    call.results = count(held);
+    if (entry.getName() == "main" && !held.empty() && out.semantics().checks_initialisation)
+      out.emit(Op::require, {held[0]});
+    finish_program(out);
+    out.emit(Op::exit, held);
+  } catch (const Unsupported& unsupported) {
+    out.emit(Op::unsupported).text = unsupported.construct;
+  }
+  return std::move(out.function);
+}
+
+}  // namespace
+
+program::Program lower(llvm::Module& module, const Settings& settings) {
+  const llvm::Function* entry = module.getFunction(settings.entry);
+  if (entry == nullptr || entry->isDeclaration()) {
+    std::vector<std::string> names;
+    for (const llvm::Function& function : module) {
+      if (!function.isDeclaration()) names.push_back(function.getName().str());
+    }
+    const std::string hint = suggestion(settings.entry, names);
+    throw InputError(kUsageError, "the program defines no function '" + settings.entry + "'" +
+                                      (hint.empty() ? "; name one that is not static with --entry" : hint));
+  }
+  wrap_conventional_functions(module, settings.semantics);
+  Symbols symbols(module, settings);
+  for (const llvm::Function& function : module) {
+    if (is_debugging_aid(function)) symbols.program.debugging_aids.push_back(function.getName().str());
+  }
+  program::Function start = start_function(symbols, *entry);
+  std::vector<program::Function>& functions = symbols.program.functions;
+  while (functions.size() < symbols.functions.size())
+    functions.push_back(lower_function(symbols, *symbols.functions[functions.size()]));
+  symbols.program.start = count(functions);
+  functions.push_back(std::move(start));
+  program::spell_out_orders(symbols.program);
+  std::ranges::for_each(functions, share_temporaries);
+  return std::move(symbols.program);
+}
+
+}  // namespace cairn::cc

@@ -1,0 +1,64 @@
+// math.h. Runs use the functions of the machine that Cairn runs on.
+#include "library.h"
+
+#define ONE_TYPE(type, name, suffix, compute, parameters, a, b, c)                              \
+  type name##suffix parameters {                                                                \
+    const type result = compute(#name, a, b, c);                                                \
+    if (__cairn_program_uses("__errno_location")) {                                             \
+      if (__cairn_proving()) {                                                                  \
+        MAY_SET_ERRNO();                                                                        \
+      } else if (!__builtin_isfinite(result) && __builtin_isfinite(a) && __builtin_isfinite(b)) { \
+        SET_ERRNO(__builtin_isnan(result) ? EDOM : ERANGE);                                     \
+      }                                                                                         \
+    }                                                                                           \
+    return result;                                                                              \
+  }
+#define EACH_TYPE(DEFINE, name)                    \
+  DEFINE(float, name, f, __cairn_mathematics_f)    \
+  DEFINE(double, name, , __cairn_mathematics)      \
+  DEFINE(long double, name, l, __cairn_mathematics_l)
+
+#define OF_ONE(type, name, suffix, compute) ONE_TYPE(type, name, suffix, compute, (type a), a, 0.0, 0)
+#define OF_TWO(type, name, suffix, compute) ONE_TYPE(type, name, suffix, compute, (type a, type b), a, b, 0)
+#define OF_THREE(type, name, suffix, compute) ONE_TYPE(type, name, suffix, compute, (type a, type b, type c), a, b, c)
+#define WITH_EXPONENT(type, name, suffix, compute) ONE_TYPE(type, name, suffix, compute, (type a, int b), a, (type)b, 0)
+#define UNARY(name) EACH_TYPE(OF_ONE, name)
+#define BINARY(name) EACH_TYPE(OF_TWO, name)
+
+// clang-format off
+UNARY(fabs) UNARY(sqrt) UNARY(floor) UNARY(ceil) UNARY(trunc) UNARY(round) UNARY(rint) UNARY(nearbyint) UNARY(cbrt)
+UNARY(exp) UNARY(exp2) UNARY(expm1) UNARY(log) UNARY(log2) UNARY(log10) UNARY(log1p) UNARY(logb) UNARY(sin) UNARY(cos)
+UNARY(tan) UNARY(asin) UNARY(acos) UNARY(atan) UNARY(sinh) UNARY(cosh) UNARY(tanh) UNARY(asinh) UNARY(acosh)
+UNARY(atanh) UNARY(erf) UNARY(erfc) UNARY(tgamma)
+BINARY(pow) BINARY(fmod) BINARY(remainder) BINARY(atan2) BINARY(hypot) BINARY(fmin) BINARY(fmax) BINARY(fdim)
+BINARY(copysign) BINARY(nextafter)
+EACH_TYPE(OF_THREE, fma)
+EACH_TYPE(WITH_EXPONENT, ldexp)
+// clang-format on
+
+#define DERIVED(type, unused, suffix, compute)                                                        \
+  ALIAS(scalbn##suffix, ldexp##suffix);                                                               \
+  long lround##suffix(type a) { return (long)compute("round", a, 0, 0); }                             \
+  long long llround##suffix(type a) { return (long long)compute("round", a, 0, 0); }                  \
+  long lrint##suffix(type a) { return (long)compute("rint", a, 0, 0); }                               \
+  long long llrint##suffix(type a) { return (long long)compute("rint", a, 0, 0); }                    \
+  type modf##suffix(type a, type *whole) {                                                            \
+    *whole = compute("trunc", a, 0, 0);                                                               \
+    return compute("copysign", __builtin_isinf(a) ? 0 : a - *whole, a, 0);                            \
+  }                                                                                                   \
+  type frexp##suffix(type a, int *exponent) {                                                         \
+    *exponent = a == 0 || !__builtin_isfinite(a) ? 0 : (int)compute("logb", a, 0, 0) + 1;             \
+    return compute("ldexp", a, -(type)*exponent, 0);                                                  \
+  }                                                                                                   \
+  int __isnan##suffix(type a) { return __builtin_isnan(a); }                                          \
+  int __isinf##suffix(type a) { return __builtin_isinf_sign(a); }                                     \
+  int __finite##suffix(type a) { return __builtin_isfinite(a); }                                      \
+  int __signbit##suffix(type a) { return __builtin_signbit(a); }                                      \
+  int __fpclassify##suffix(type a) { return __builtin_fpclassify(0, 1, 4, 3, 2, a); }                 \
+  ALIAS(isnan##suffix, __isnan##suffix);                                                              \
+  ALIAS(isinf##suffix, __isinf##suffix);                                                              \
+  type nan##suffix(const char *payload) {                                                             \
+    LENGTH(payload);                                                                                  \
+    return __builtin_nan##suffix("");                                                                 \
+  }
+                    EACH_TYPE(DERIVED, )

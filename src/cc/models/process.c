@@ -1,0 +1,119 @@
+// The start and the end of the process, and its environment: parts of stdlib.h, setjmp.h, stdarg.h and locale.h.
+#include "library.h"
+
+enum { MOST_ARGUMENTS_IN_A_RUN = 1000, MOST_EXIT_HANDLERS = 32 };
+
+/// The arguments of `main`, or its environment.
+char** __cairn_texts(int count) {
+  if (!__cairn_proving()) {
+    if (count > MOST_ARGUMENTS_IN_A_RUN) __cairn_assume(0);
+  }
+  char** texts = __cairn_allocate_environment(((size_t)count + 1) * sizeof *texts);
+  for (int i = 0; i < count; i++) {
+    if (__cairn_proving()) {
+      texts[i] = environment_text(__cairn_any(0, LONGEST_TEXT));
+    } else {
+      texts[i] = environment_text(__cairn_text_argument());
+    }
+  }
+  texts[count] = NULL;
+  return texts;
+}
+
+char* getenv(const char* name) {
+  pass_name(name);
+  cairn_number length = __cairn_input(CAIRN_VARIANT, 0, 1);
+  if (__cairn_proving()) {
+    length = length ? __cairn_any(0, LONGEST_TEXT) : -1;
+  } else {
+    length = __cairn_text_variable((int)length);
+  }
+  if (length < 0) return NULL;
+  return environment_text(length);
+}
+ALIAS(secure_getenv, getenv);
+
+static int set_variable(const char* name, const char* value) {
+  const size_t length = LENGTH(name);
+  if (length == 0 || __cairn_scan(name, length, '=') < length) {
+    SET_ERRNO(EINVAL);
+    return -1;
+  }
+  const size_t count = value ? LENGTH(value) : 0;
+  if (__cairn_proving()) return 0;
+  __cairn_text_clear();
+  push_bytes(name, length + (value != NULL));
+  push_bytes(value, count);
+  __cairn_text_set_variable();
+  return 0;
+}
+
+int setenv(const char* name, const char* value, int overwrite) {
+  LENGTH(value);
+  return !overwrite && getenv(name) ? 0 : set_variable(name, value);
+}
+
+int unsetenv(const char* name) { return set_variable(name, NULL); }
+
+static void (*exit_handlers[MOST_EXIT_HANDLERS])(void);
+static int exit_handler_count;
+
+int atexit(void (*handler)(void)) {
+  if (exit_handler_count == MOST_EXIT_HANDLERS) __cairn_unsupported("a 33rd call of 'atexit'");
+  exit_handlers[exit_handler_count++] = handler;
+  return 0;
+}
+
+UNROLLED void __cairn_run_exit_handlers(void) {
+  for (int rounds = 0; exit_handler_count > 0; rounds++) {
+    if (rounds == MOST_EXIT_HANDLERS) __cairn_unsupported("a 33rd call of 'atexit'");
+    exit_handlers[--exit_handler_count]();
+  }
+}
+
+void exit(int status) {
+  __cairn_require(status);
+  __cairn_finish();
+  __cairn_exit();
+}
+
+void _exit(int status) {
+  __cairn_require(status);
+  __cairn_exit();
+}
+ALIAS(_Exit, _exit);
+
+void abort(void) { __cairn_exit(); }
+
+/// `setjmp` has stored the first two words.
+void longjmp(void** buffer, int value) { __cairn_unwind(buffer[0], (long)buffer[1], value ? value : 1); }
+ALIAS(_longjmp, longjmp);
+ALIAS(siglongjmp, longjmp);
+ALIAS(__longjmp_chk, longjmp);
+
+/// What `va_arg` becomes.
+void* __cairn_next_argument(struct cairn_argument** list) {
+  struct cairn_argument* next = *list;
+  if (next->kind == CAIRN_NO_MORE) __cairn_misuse("'va_arg' asks for more arguments than were passed");
+  *list = next + 1;
+  return next;
+}
+
+/// Only the locale "C" is modelled.
+char* setlocale(int category, const char* name) {
+  (void)category;
+  if (name && __cairn_compare_text(name, "C", 2) != 0 && __cairn_compare_text(name, "POSIX", 6) != 0)
+    __cairn_unsupported("a locale other than \"C\"");
+  return "C";
+}
+
+const void* localeconv(void) {
+  static const struct {
+    const char* decimal_point;
+    const char* other_texts[9];
+    char numbers[14];
+  } conventions = {".",
+                   {"", "", "", "", "", "", "", "", ""},
+                   {127, 127, 127, 127, 127, 127, 127, 127, 127, 127, 127, 127, 127, 127}};
+  return &conventions;
+}

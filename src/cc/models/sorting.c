@@ -1,0 +1,73 @@
+// qsort and bsearch of stdlib.h.
+#include "library.h"
+
+typedef int (*comparison)(const void*, const void*);
+
+static void swap_elements(char* a, char* b, size_t size, void* spare) {
+  __cairn_move(spare, a, size);
+  __cairn_move(a, b, size);
+  __cairn_move(b, spare, size);
+}
+
+/// C leaves the order of equal elements open.
+static _Bool stays_before(const char* a, const char* b, size_t size, comparison compare) {
+  const int order = compare(a, b);
+  if (order != 0) return order < 0;
+  for (size_t i = 0; i < size; i++) {
+    if (__cairn_reveal(a[i]) != __cairn_reveal(b[i])) return !__cairn_input(CAIRN_VARIANT, 0, 1);
+  }
+  return 1;
+}
+
+static void merge_sort(char* base, size_t count, size_t size, comparison compare, char* spare) {
+  if (count < 2) return;
+  char* middle = base + count / 2 * size;
+  char* end = base + count * size;
+  merge_sort(base, count / 2, size, compare, spare);
+  merge_sort(middle, count - count / 2, size, compare, spare);
+  char* a = base;
+  char* b = middle;
+  for (char* to = spare; a < middle || b < end; to += size) {
+    const _Bool first = b == end || (a < middle && stays_before(a, b, size, compare));
+    __cairn_move(to, first ? a : b, size);
+    if (first) {
+      a += size;
+    } else {
+      b += size;
+    }
+  }
+  __cairn_move(base, spare, count * size);
+}
+
+// A proof lets it compare and swap any elements, any finite number of times.
+void qsort(void* base, size_t count, size_t size, comparison compare) {
+  if (count < 2 || size == 0) return;
+  __cairn_writable(base, product(count, size));
+  if (__cairn_proving()) {
+    char spare[size];
+    for (cairn_number left = __cairn_any(0, LLONG_MAX); left > 0; left--) {
+      char* a = (char*)base + __cairn_any(0, count - 1) * size;
+      char* b = (char*)base + __cairn_any(0, count - 1) * size;
+      __cairn_require(compare(a, b));
+      swap_elements(a, b, size, spare);
+    }
+    return;
+  }
+  char spare[count * size];
+  merge_sort(base, count, size, compare, spare);
+}
+
+void* bsearch(const void* key, const void* base, size_t count, size_t size, comparison compare) {
+  for (size_t low = 0; low < count;) {
+    const size_t middle = low + (count - low) / 2;
+    const char* element = (const char*)base + middle * size;
+    const int order = compare(key, element);
+    if (order == 0) return (void*)element;
+    if (order < 0) {
+      count = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  return NULL;
+}

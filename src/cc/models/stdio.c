@@ -1,0 +1,363 @@
+// stdio.h: streams, and input and output without a format.
+#include "library.h"
+
+static FILE input_stream = {0, CAIRN_READS};
+static FILE output_stream = {1, CAIRN_WRITES};
+static FILE error_stream = {2, CAIRN_WRITES};
+FILE* stdin = &input_stream;
+FILE* stdout = &output_stream;
+FILE* stderr = &error_stream;
+
+static _Bool is_standard(const FILE* stream) {
+  if (__cairn_program_uses("stderr")) {
+    if (stream == &error_stream) return 1;
+  }
+  if (__cairn_program_uses("stdout")) {
+    if (stream == &output_stream) return 1;
+  }
+  if (__cairn_program_uses("stdin")) {
+    if (stream == &input_stream) return 1;
+  }
+  return 0;
+}
+
+static FILE* checked(FILE* stream) {
+  if (stream && __cairn_stream_at(stream) == stream) return stream;
+  __cairn_readable(stream, 1);
+  if (!is_standard(stream)) __cairn_misuse("the stream is none");
+  if (stream->closed) __cairn_misuse("the stream was closed");
+  return stream;
+}
+
+// A program that never names a standard stream cannot have closed or replaced it.
+static FILE* standard_input(void) {
+  if (__cairn_program_uses("stdin")) return checked(stdin);
+  return &input_stream;
+}
+
+/// The descriptor, or -1 if the stream cannot be written to.
+static int output_of(FILE* stream) { return checked(stream)->access & CAIRN_WRITES ? stream->descriptor : -1; }
+
+static int standard_output(void) {
+  if (__cairn_program_uses("stdout")) return output_of(stdout);
+  return 1;
+}
+
+/// A failure that the program does not ask about changes nothing for it.
+static _Bool output_fails(void) {
+  if (!__cairn_result_is_used() || SUCCEEDS()) return 0;
+  SET_ERRNO(EIO);
+  return 1;
+}
+
+/// The descriptor, or -1. In runs, the name is in the buffer.
+static int open_file(int access) {
+  int descriptor = -1;
+  if (SUCCEEDS()) {
+    if (__cairn_proving()) return (int)__cairn_any(0, INT_MAX);
+    descriptor = __cairn_file_open(access);
+  }
+  if (descriptor < 0) SET_ERRNO(ENOENT);
+  return descriptor;
+}
+
+static FILE* stream_for(int descriptor, int access) {
+  if (descriptor < 0) return NULL;
+  FILE* stream = __cairn_allocate_stream(sizeof *stream);
+  stream->descriptor = descriptor;
+  stream->access = (char)access;
+  stream->ended = stream->closed = 0;
+  return stream;
+}
+
+static int access_of(const char* mode) {
+  const size_t length = LENGTH(mode);
+  int access = *mode == 'r'   ? CAIRN_READS
+               : *mode == 'w' ? CAIRN_WRITES | CAIRN_CREATES | CAIRN_TRUNCATES
+               : *mode == 'a' ? CAIRN_WRITES | CAIRN_CREATES | CAIRN_APPENDS
+                              : 0;
+  if (access == 0) __cairn_misuse("the mode starts with none of 'r', 'w' and 'a'");
+  if (__cairn_scan(mode, length, '+') < length) access |= CAIRN_READS | CAIRN_WRITES;
+  if (__cairn_scan(mode, length, 'x') < length) access |= CAIRN_EXCLUSIVE;
+  return access;
+}
+
+FILE* fopen(const char* name, const char* mode) {
+  const int access = access_of(mode);
+  pass_name(name);
+  return stream_for(open_file(access), access);
+}
+ALIAS(fopen64, fopen);
+
+FILE* tmpfile(void) {
+  const int access = CAIRN_READS | CAIRN_WRITES;
+  return stream_for(open_file(access | CAIRN_NAMELESS), access);
+}
+ALIAS(tmpfile64, tmpfile);
+
+FILE* fdopen(int descriptor, const char* mode) {
+  const int access = access_of(mode);
+  _Bool fails = !SUCCEEDS();
+  if (!__cairn_proving()) fails |= !__cairn_file_flags(descriptor);
+  if (fails || descriptor < 0) SET_ERRNO(EBADF);
+  return fails ? NULL : stream_for(descriptor, access);
+}
+
+int fileno(FILE* stream) { return checked(stream)->descriptor; }
+
+int fclose(FILE* stream) {
+  const _Bool writes = output_of(stream) >= 0;
+  if (!__cairn_proving()) __cairn_file_close(stream->descriptor);
+  if (__cairn_stream_at(stream)) {
+    __cairn_close(stream);
+  } else {
+    stream->closed = 1;
+  }
+  return writes && output_fails() ? EOF : 0;
+}
+
+int fflush(FILE* stream) {
+  if (stream) checked(stream);
+  return output_fails() ? EOF : 0;
+}
+
+int setvbuf(FILE* stream, char* buffer, int mode, size_t size) {
+  checked(stream);
+  if (buffer) {
+    __cairn_writable(buffer, size);
+    __cairn_unsupported("a buffer of the program's own for a stream");
+  }
+  return mode >= 0 && mode <= 2 ? 0 : EOF;
+}
+
+void setbuf(FILE* stream, char* buffer) { setvbuf(stream, buffer, 0, 8192); }
+void setlinebuf(FILE* stream) { checked(stream); }
+
+int remove(const char* name) {
+  pass_name(name);
+  int result = SUCCEEDS() ? 0 : -1;
+  if (!__cairn_proving()) {
+    if (result == 0) result = __cairn_file_remove();
+  }
+  if (result < 0) SET_ERRNO(ENOENT);
+  return result;
+}
+ALIAS(unlink, remove);
+
+// ---- Input
+
+static int next_byte(FILE* stream) {
+  int c = EOF;
+  if (stream->ended || !(stream->access & CAIRN_READS)) return EOF;
+  if (__cairn_proving()) {
+    c = (int)__cairn_input(CAIRN_BYTE, EOF, 255);
+  } else {
+    c = __cairn_file_read(stream->descriptor);
+  }
+  if (__cairn_rules_are_c()) {
+    if (c == EOF) stream->ended = 1;
+  }
+  return c;
+}
+
+int fgetc(FILE* stream) { return next_byte(checked(stream)); }
+int getchar(void) { return next_byte(standard_input()); }
+ALIAS(getc, fgetc);
+ALIAS(_IO_getc, fgetc);
+ALIAS(getc_unlocked, fgetc);
+ALIAS(fgetc_unlocked, fgetc);
+ALIAS(getchar_unlocked, getchar);
+
+int ungetc(int c, FILE* stream) {
+  checked(stream);
+  if (c == EOF) return EOF;
+  stream->ended = 0;
+  if (!__cairn_proving()) __cairn_file_unread(stream->descriptor, c);
+  return (unsigned char)c;
+}
+
+/// Reads up to `limit` bytes, but none after `last`, and gives their number. In runs they go into the buffer.
+static size_t read_until(FILE* stream, size_t limit, int last) {
+  if (stream->ended || limit == 0) return 0;
+  if (__cairn_proving()) return __cairn_input(CAIRN_LENGTH, 0, limit < LONGEST_TEXT ? limit : LONGEST_TEXT);
+  __cairn_text_clear();
+  size_t count = 0;
+  for (int c = 0; count < limit && (c = __cairn_file_read(stream->descriptor)) != EOF;) {
+    __cairn_text_push(c);
+    count++;
+    if (c == last) break;
+  }
+  return count;
+}
+
+char* fgets(char* to, int size, FILE* stream) {
+  checked(stream);
+  if (size <= 0) return NULL;
+  const size_t count = read_until(stream, size - 1, '\n');
+  if (count == 0 && size > 1) return NULL;
+  __cairn_writable_text(to, count + 1);
+  take_bytes(to, count);
+  to[count] = 0;
+  return to;
+}
+ALIAS(fgets_unlocked, fgets);
+
+char* gets(char* to) {
+  size_t count = read_until(standard_input(), SIZE_MAX, '\n');
+  if (count == 0) return NULL;
+  __cairn_writable_text(to, count);
+  take_bytes(to, count);
+  if (to[count - 1] == '\n') count--;
+  __cairn_writable_text(to, count + 1);
+  to[count] = 0;
+  return to;
+}
+
+size_t fread(void* to, size_t size, size_t count, FILE* stream) {
+  checked(stream);
+  if (size == 0) return 0;
+  const size_t got = read_until(stream, product(size, count), EOF);
+  __cairn_writable(to, got);
+  take_bytes(to, got);
+  return got / size;
+}
+ALIAS(fread_unlocked, fread);
+
+ssize_t getdelim(char** line, size_t* size, int last, FILE* stream) {
+  enum { FIRST_SIZE = 120 };
+  checked(stream);
+  if (!*line || *size == 0) {
+    *size = FIRST_SIZE;
+    *line = malloc(FIRST_SIZE);
+    if (!*line) return -1;
+  }
+  const size_t count = read_until(stream, SIZE_MAX, last);
+  if (count == 0) return -1;
+  if (count >= *size) {
+    // How much it takes beyond its need is the library's affair.
+    const size_t wanted = __cairn_input(CAIRN_VARIANT, count + 1, 2 * (count + 1));
+    char* larger = realloc(*line, wanted);
+    if (!larger) return -1;
+    *line = larger;
+    *size = wanted;
+  }
+  __cairn_writable(*line, count + 1);
+  take_bytes(*line, count);
+  (*line)[count] = 0;
+  return (ssize_t)count;
+}
+ALIAS(__getdelim, getdelim);
+
+ssize_t getline(char** line, size_t* size, FILE* stream) { return getdelim(line, size, '\n', stream); }
+
+int feof(FILE* stream) {
+  if (checked(stream)->ended) return 1;
+  if (__cairn_proving()) return (int)EITHER();
+  return __cairn_file_at_end(stream->descriptor);
+}
+ALIAS(feof_unlocked, feof);
+
+/// Any read that met the end, and any write, may have met an error in its place.
+int ferror(FILE* stream) {
+  checked(stream);
+  if (!__cairn_proving()) {
+    if (!(stream->access & CAIRN_WRITES) && !__cairn_file_at_end(stream->descriptor)) return 0;
+  }
+  return !SUCCEEDS();
+}
+ALIAS(ferror_unlocked, ferror);
+
+void clearerr(FILE* stream) {
+  checked(stream)->ended = 0;
+  if (!__cairn_proving()) __cairn_file_clear(stream->descriptor);
+}
+
+// ---- Positions
+
+static cairn_number seek_to(int descriptor, cairn_number offset, int whence) {
+  cairn_number position = -1;
+  if (__cairn_proving()) {
+    position = __cairn_any(-1, LONG_MAX);
+  } else if (!__cairn_result_is_used() || SUCCEEDS()) {
+    position = __cairn_file_seek(descriptor, offset, whence);
+  }
+  if (position < 0) SET_ERRNO(ESPIPE);
+  return position;
+}
+
+int fseek(FILE* stream, long offset, int whence) {
+  if (seek_to(checked(stream)->descriptor, offset, whence) < 0) return -1;
+  clearerr(stream);
+  return 0;
+}
+ALIAS(fseeko, fseek);
+
+long ftell(FILE* stream) { return (long)seek_to(checked(stream)->descriptor, 0, 1); }
+ALIAS(ftello, ftell);
+
+void rewind(FILE* stream) {
+  fseek(stream, 0, 0);
+  clearerr(stream);
+}
+
+// ---- Output
+
+/// What goes to standard output or standard error is never read back, so it does not matter what its bits are.
+static void write_bytes(int descriptor, const char* bytes, size_t count) {
+  __cairn_printable(bytes, count);
+  if (__cairn_proving()) return;
+  __cairn_text_clear();
+  for (size_t i = 0; i < count; i++) __cairn_text_push(descriptor <= 2 ? (int)__cairn_reveal(bytes[i]) : bytes[i]);
+  __cairn_file_write(descriptor);
+}
+
+static int write_byte(int descriptor, int c) {
+  __cairn_require(c);
+  if (descriptor < 0 || output_fails()) return EOF;
+  if (!__cairn_proving()) {
+    const char byte = (char)c;
+    write_bytes(descriptor, &byte, 1);
+  }
+  return (unsigned char)c;
+}
+
+int fputc(int c, FILE* stream) { return write_byte(output_of(stream), c); }
+int putchar(int c) { return write_byte(standard_output(), c); }
+ALIAS(putc, fputc);
+ALIAS(_IO_putc, fputc);
+ALIAS(putc_unlocked, fputc);
+ALIAS(fputc_unlocked, fputc);
+ALIAS(putchar_unlocked, putchar);
+
+int fputs(const char* text, FILE* stream) {
+  const size_t length = LENGTH(text);
+  const int descriptor = output_of(stream);
+  if (descriptor < 0 || output_fails()) return EOF;
+  if (!__cairn_proving()) write_bytes(descriptor, text, length);
+  return 1;
+}
+ALIAS(fputs_unlocked, fputs);
+
+int puts(const char* text) {
+  const size_t length = LENGTH(text);
+  const int descriptor = standard_output();
+  if (descriptor < 0 || output_fails()) return EOF;
+  if (__cairn_proving()) return (int)__cairn_any(1, INT_MAX);
+  write_bytes(descriptor, text, length);
+  write_bytes(descriptor, "\n", 1);
+  return length < INT_MAX ? (int)length + 1 : INT_MAX;
+}
+
+size_t fwrite(const void* from, size_t size, size_t count, FILE* stream) {
+  const int descriptor = output_of(stream);
+  __cairn_printable(from, product(size, count));
+  if (size == 0 || count == 0 || descriptor < 0) return 0;
+  if (output_fails()) count = __cairn_input(CAIRN_VARIANT, 0, count - 1);
+  if (!__cairn_proving()) write_bytes(descriptor, from, size * count);
+  return count;
+}
+ALIAS(fwrite_unlocked, fwrite);
+
+void perror(const char* text) {
+  if (text) LENGTH(text);
+}

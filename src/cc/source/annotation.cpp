@@ -1,0 +1,134 @@
+#include "cc/source/annotation.hpp"
+
+#include <clang/AST/Attr.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Lex/PreprocessorOptions.h>
+
+#include "cc/source/array_bounds.hpp"
+#include "cc/source/open_orders.hpp"
+#include "cc/source/statements.hpp"
+#include "cc/source/walk.hpp"
+
+namespace cairn::cc {
+
+using clang::Expr;
+using clang::Stmt;
+
+namespace {
+
+class Annotator : public clang::ASTConsumer {
+ public:
+  Annotator(clang::ASTContext& context, const program::Semantics& semantics)
+      : marks_(context), context_(context), semantics_(semantics) {}
+
+  // NOLINTNEXTLINE(readability-identifier-naming): Clang's name
+  bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+    for (clang::Decl* declaration : group) {
+      auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+      if (function != nullptr && function->doesThisDeclarationHaveABody() &&
+          !context_.getDiagnostics().hasErrorOccurred())
+        annotate(*function);
+    }
+    return true;
+  }
+
+ private:
+  void annotate(clang::FunctionDecl& function) {
+    llvm::StringRef all = "*";
+    function.addAttr(clang::NoBuiltinAttr::CreateImplicit(context_, &all, 1));
+    Stmt* body = function.getBody();
+    if (semantics_.marks_statements) mark_statements(marks_, body);
+    enclose_compound_literals(marks_, body);
+    if (semantics_.rules == program::Rules::c) mark_array_bounds(marks_, body);
+    rewrite(body);
+    if (semantics_.rules == program::Rules::c) mark_open_orders(marks_, body);
+    function.setBody(body);
+  }
+
+  void rewrite(Stmt*& node) {
+    for_evaluated_children(*node, [&](Stmt*& child) { rewrite(child); });
+    if (auto* call = llvm::dyn_cast<clang::CallExpr>(node)) pass_large_arguments_by_address(*call);
+    if (auto* next = llvm::dyn_cast<clang::VAArgExpr>(node)) node = next_argument(*next);
+    if (auto* expression = llvm::dyn_cast<Expr>(node)) keep_from_folding(*expression);
+  }
+
+  /// Variable arguments of these types would be split up in ways that depend on the machine.
+  bool is_large(clang::QualType type) const {
+    return type->isRecordType() || type->isAnyComplexType() ||
+           (type->isIntegerType() && context_.getIntWidth(type) > 64);
+  }
+
+  void pass_large_arguments_by_address(clang::CallExpr& call) {
+    const clang::QualType callee = call.getCallee()->getType()->getPointeeType();
+    const auto* type = callee.isNull() ? nullptr : callee->getAs<clang::FunctionProtoType>();
+    if (type == nullptr || !type->isVariadic() || call.getBuiltinCallee() != 0) return;
+    for (unsigned i = type->getNumParams(); i < call.getNumArgs(); ++i) {
+      Expr* value = call.getArg(i);
+      if (!is_large(value->getType())) continue;
+      call.setArg(i, marks_.address_of(new (context_) clang::CompoundLiteralExpr(
+                         value->getExprLoc(), context_.getTrivialTypeSourceInfo(value->getType()), value->getType(),
+                         clang::VK_LValue, value, false)));
+    }
+  }
+
+  Expr* next_argument(clang::VAArgExpr& next) {
+    Expr* list = next.getSubExpr()->isGLValue() ? marks_.address_of(next.getSubExpr()) : next.getSubExpr();
+    Expr* slot =
+        marks_.call("va_arg", context_.VoidPtrTy, {marks_.converted(list, context_.VoidPtrTy)}, next.getExprLoc());
+    return marks_.read(is_large(next.getType()) ? marks_.read(slot, context_.VoidPtrTy) : slot, next.getType());
+  }
+
+  bool is_small_integer(const Expr& value) const {
+    return value.getType()->isIntegerType() && context_.getIntWidth(value.getType()) <= 64;
+  }
+
+  /// Clang would wrap such a constant without a trace.
+  void keep_from_folding(Expr& expression) {
+    constexpr unsigned kBitsOfUsualIndex = 24;
+    auto* binary = llvm::dyn_cast<clang::BinaryOperator>(&expression);
+    const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(&expression);
+    const bool indexes = llvm::isa<clang::ArraySubscriptExpr>(expression) ||
+                         (binary != nullptr && binary->isAdditiveOp() && expression.getType()->isPointerType());
+    const bool is_checked =
+        semantics_.checks_overflow && expression.getType()->isSignedIntegerType() &&
+        ((binary != nullptr && !binary->isCommaOp()) || (unary != nullptr && unary->getOpcode() == clang::UO_Minus));
+    if (!indexes && !is_checked) return;
+    Stmt*& last = *std::next(expression.child_begin(), unary != nullptr ? 0 : 1);
+    auto* operand = llvm::cast<Expr>(last);
+    if (!is_small_integer(*operand)) return;
+    Expr::EvalResult result;
+    if (indexes) {
+      if (operand->EvaluateAsInt(result, context_) && result.Val.getInt().getSignificantBits() > kBitsOfUsualIndex)
+        last = marks_.hidden("value", operand);
+    } else if (binary != nullptr &&
+               (binary->getOpcode() == clang::BO_Shl || binary->getOpcode() == clang::BO_ShlAssign)) {
+      if (!context_.getLangOpts().isSignedOverflowDefined()) last = marks_.hidden("signed_shift", operand);
+    } else if (expression.EvaluateAsInt(result, context_, Expr::SE_AllowUndefinedBehavior) &&
+               result.HasUndefinedBehavior) {
+      last = marks_.hidden("value", operand);
+    }
+  }
+
+  Marks marks_;
+  clang::ASTContext& context_;
+  const program::Semantics& semantics_;
+};
+
+}  // namespace
+
+bool AnnotatingAction::BeginInvocation(clang::CompilerInstance& compiler) {
+  // glibc's ctype.h then calls the functions, whose models say more than an index into a table does.
+  compiler.getPreprocessorOpts().addMacroDef("__NO_CTYPE");
+  return EmitLLVMOnlyAction::BeginInvocation(compiler);
+}
+
+std::unique_ptr<clang::ASTConsumer> AnnotatingAction::CreateASTConsumer(clang::CompilerInstance& compiler,
+                                                                        llvm::StringRef file) {
+  std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+  consumers.push_back(std::make_unique<Annotator>(compiler.getASTContext(), semantics_));
+  consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(compiler, file));
+  return consumers.back() ? std::make_unique<clang::MultiplexConsumer>(std::move(consumers)) : nullptr;
+}
+
+}  // namespace cairn::cc

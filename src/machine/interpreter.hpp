@@ -1,0 +1,180 @@
+// Runs a program on concrete inputs. Every `false` of the analysis is a run of this machine.
+//
+// step() carries out any instruction in the general way. run() has a quick loop for the usual cases of the usual
+// instructions (interpreter_quick.cpp), and leaves the others to step().
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "machine/coverage.hpp"
+#include "machine/executable.hpp"
+#include "machine/memory.hpp"
+#include "machine/order_watch.hpp"
+#include "machine/testimony.hpp"
+#include "machine/world.hpp"
+#include "support/budget.hpp"
+
+namespace cairn::machine {
+
+enum class Ending : uint8_t {
+  running,
+  exited,
+  cut,
+  error,
+  invalid_deref,
+  invalid_free,
+  invalid_call,
+  uninitialised,  ///< only if that is the question
+  overflow,       ///< likewise
+  undefined,      ///< other arithmetic that C leaves undefined
+  inconclusive    ///< The run depends on something that is not modelled.
+};
+
+inline bool is_finished(Ending ending) { return ending == Ending::exited || ending == Ending::error; }
+inline bool is_memory_fault(Ending ending) { return ending >= Ending::invalid_deref && ending <= Ending::invalid_call; }
+
+/// What, beside its inputs, could have made a run go another way.
+struct Dependence {
+  bool on_addresses = false;
+  bool on_garbage = false;
+  bool on_conversion = false;  ///< of a real that does not fit an integer
+};
+
+class Interpreter {
+ public:
+  struct Frame {
+    program::Place place;  ///< of the next instruction, or of the call that is under way
+    size_t first_register = 0;
+    size_t first_local = 0;
+  };
+
+  Interpreter(const Executable& executable, Chooser chooser, Layout layout = Layout::spaced);
+  /// Begins a new run, with the same layout.
+  void restart(Chooser chooser);
+  /// Both must outlive the run.
+  void report_to(Coverage* coverage) { coverage_ = coverage; }
+  void testify(Testimony& testimony);
+
+  /// Carries out one instruction, and tells whether the run goes on. A run ends at the instruction that ends it.
+  bool step();
+  /// The same until steps() has come to `end`.
+  bool run(uint64_t end, Budget& budget);
+  uint64_t steps() const { return steps_; }
+
+  /// The work since this was last asked, in steps of a budget: large accesses count for more.
+  uint64_t take_effort() { return 1 + std::exchange(effort_, 0); }
+
+  Ending ending() const { return ending_; }
+  /// What went wrong, in the user's terms, and the block concerned or kNone.
+  const std::string& problem() const { return problem_; }
+  uint32_t culprit() const { return culprit_; }
+  /// The first places at which signed arithmetic has wrapped.
+  const std::vector<program::Place>& overflows() const { return overflows_; }
+
+  const Dependence& dependence() const { return dependence_; }
+  const OrderWatch& orders() const { return orders_; }
+  const World& world() const { return world_; }
+
+  program::Place place() const { return frames_.back().place; }
+  /// The innermost frame of the program's own code, or of the start.
+  const Frame& own_frame() const;
+  /// The function of the library that this frame has called and that is running, or kNone.
+  uint32_t library_callee() const;
+  const std::vector<Frame>& frames() const { return frames_; }
+  const std::vector<uint32_t>& locals() const { return locals_; }
+  const Memory& memory() const { return memory_; }
+  Word register_of(const Frame& frame, uint32_t reg) const { return registers_[frame.first_register + reg].plain(); }
+  /// Of an operand of the next instruction.
+  Word peek(const program::Operand& operand) const {
+    return operand.is_register() ? register_of(frames_.back(), operand.index) : memory_.address_of(operand);
+  }
+
+  /// What the live registers hold, and on request the dead ones that are variables or extra arguments.
+  std::vector<Word> held_values(bool dead_variables) const;
+
+  /// The heap blocks that are allocated and to which no pointer leads, the oldest first. With `perhaps`, also those of
+  /// which only the bits of the address or a part of a pointer may be left.
+  std::vector<uint32_t> lost_blocks(bool perhaps = false) const;
+  std::vector<uint32_t> allocated_blocks() const;
+
+  /// Equal for two moments exactly if what can still matter is the same, up to the names of blocks.
+  std::vector<int64_t> fingerprint() const;
+
+ private:
+  struct Stop {};
+
+  [[noreturn]] void stop(Ending ending, std::string problem = "", uint32_t culprit = kNone);
+  void execute(const program::Instruction& instruction);
+  Word evaluate(const program::Instruction& instruction);
+  Word& register_at(uint32_t reg) { return registers_[frames_.back().first_register + reg]; }
+  Word value(const program::Operand& operand);
+  int64_t choose(program::Choice choice, int64_t low, int64_t high);
+  Word answered(int64_t answer);
+  Word call_system(const program::Instruction& instruction);
+  void call(const program::Instruction& instruction);
+  void return_from(const program::Instruction& instruction);
+  void leave_frame();
+  void unwind(const program::Instruction& instruction);
+
+  // interpreter_values.cpp
+  /// A pointer or a fragment as its bits, on which the run then depends.
+  Word numeric(Word word);
+  /// A word that steers the run, as `what`.
+  Word decisive(Word word, const char* what);
+  int64_t integer(const program::Operand& operand, const char* what);
+  uint64_t length(const program::Operand& operand);
+  void overflow();
+  Word arithmetic(const program::Instruction& instruction, Word a, Word b);
+  Word integer_arithmetic(const program::Instruction& instruction, Word a, Word b);
+  Word comparison(program::Op op, Word a, Word b);
+  Word conversion(const program::Instruction& instruction, Word a);
+  Word element(const program::Instruction& instruction);
+  void check_index(const program::Instruction& instruction);
+  void compute(const program::Instruction& instruction);
+
+  // interpreter_memory.cpp
+  Word pointer(Word word);
+  Word accessed(Word address, int64_t offset, uint64_t length, bool writing);
+  void check_member(Word address, uint64_t length, bool writing);
+  void define(Word address, unsigned bits, int64_t number);
+  Word load(Word address, unsigned bits);
+  void store(const program::Instruction& instruction);
+  Word create(const program::Instruction& instruction);
+  void release(const program::Instruction& instruction);
+  uint32_t heap_block(Word address, program::Role role);
+  void end_block(uint32_t block);
+  void transfer(const program::Instruction& instruction);
+  void probe(const program::Instruction& instruction);
+  Word scan(const program::Instruction& instruction);
+  Word compare_bytes(const program::Instruction& instruction);
+  Word inspect(const program::Instruction& instruction, Word address);
+
+  // interpreter_quick.cpp
+  /// Stops before `end`, or before an instruction that needs the general way.
+  template <bool kCovers>
+  void hurry(uint64_t end);
+
+  const Executable* executable_;
+  const program::Program* program_;
+  Chooser chooser_;
+  Coverage* coverage_ = nullptr;
+  Testimony* testimony_ = nullptr;
+  Memory memory_;
+  World world_;
+  OrderWatch orders_;
+  std::vector<Frame> frames_;
+  std::vector<Word> registers_;  ///< of each frame, followed by the arguments for which it has no parameters
+  std::vector<uint32_t> locals_;
+  Ending ending_ = Ending::running;
+  std::string problem_;
+  uint32_t culprit_ = kNone;
+  std::vector<program::Place> overflows_;
+  Dependence dependence_;
+  size_t requests_ = 0;
+  uint64_t steps_ = 0;
+  uint64_t effort_ = 0;
+};
+
+}  // namespace cairn::machine

@@ -1,0 +1,249 @@
+#include "machine/world.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <utility>
+
+#include "program/routines.hpp"
+
+namespace cairn::machine {
+
+using program::Choice;
+
+namespace {
+
+// The flags of `file_open`, as in cairn.h.
+constexpr int64_t kReads = 1;
+constexpr int64_t kWrites = 2;
+constexpr int64_t kCreates = 4;
+constexpr int64_t kTruncates = 8;
+constexpr int64_t kAppends = 16;
+constexpr int64_t kNameless = 32;
+constexpr int64_t kExclusive = 64;
+
+constexpr size_t kStandardStreams = 3;
+constexpr size_t kMostText = size_t{1} << 24U;
+constexpr size_t kMostOutput = size_t{1} << 20U;
+
+}  // namespace
+
+World::World(program::Rules rules)
+    : rules_(rules), files_(kStandardStreams), descriptors_{{0, kReads}, {1, kWrites}, {2, kWrites}} {}
+
+Surroundings World::surroundings() const {
+  Surroundings found{files_[0].given, {}, arguments_, given_variables_};
+  for (const File& file : std::span(files_).subspan(kStandardStreams)) {
+    if (!file.name.empty()) found.files.try_emplace(file.name, file.given);
+  }
+  return found;
+}
+
+std::optional<int64_t> World::call(std::string_view name, Arguments arguments, const Choose& choose) {
+  if (text_.size() > kMostText) return std::nullopt;
+  if (name.starts_with("text_")) return text_call(name.substr(5), arguments, choose);
+  return file_call(name.substr(5), arguments, choose);
+}
+
+std::optional<int64_t> World::text_call(std::string_view name, Arguments arguments, const Choose& choose) {
+  if (name == "push") {
+    text_.push_back(static_cast<char>(arguments[0]));
+    return 0;
+  }
+  if (name == "pop") return popped_ < text_.size() ? static_cast<uint8_t>(text_[popped_++]) : -1;
+  if (name == "parsed") return parsed_.at(arguments[0]);
+  popped_ = 0;
+  if (name == "integer" || name == "real") return render(arguments, name == "real");
+  if (name == "parse_real") return parse_real(arguments[0]);
+  if (name == "variable") return look_up(arguments[0] != 0, choose);
+  if (name == "set_variable") {
+    const size_t end = text_.find('\0');
+    variables_[text_.substr(0, end)] = end < text_.size() ? std::optional(text_.substr(end + 1)) : std::nullopt;
+  } else if (name == "argument") {
+    choose_text(choose);
+    arguments_.push_back(text_);
+  } else if (name == "clear") {
+    text_.clear();
+  } else {
+    return std::nullopt;
+  }
+  return std::ssize(text_);
+}
+
+std::optional<int64_t> World::render(Arguments arguments, bool real) {
+  constexpr std::string_view kFlags = "-+ #0";
+  if (std::max(arguments[1], arguments[2]) > static_cast<int64_t>(kMostText)) return std::nullopt;
+  const auto width = static_cast<int>(arguments[1]);
+  const auto precision = static_cast<int>(arguments[2]);
+  const auto letter = static_cast<char>(arguments[3]);
+  if (std::string_view(real ? "aAeEfFgG" : "diouxX").find(letter) == std::string_view::npos) return std::nullopt;
+  std::string format = "%";
+  for (size_t flag = 0; flag < kFlags.size(); ++flag) {
+    if ((arguments[0] >> flag & 1) != 0) format += kFlags[flag];
+  }
+  const auto print = [&](std::string_view length, auto value) {
+    format.append("*.*").append(length).push_back(letter);
+    text_.resize(std::snprintf(nullptr, 0, format.c_str(), width, precision, value));
+    return std::snprintf(text_.data(), text_.size() + 1, format.c_str(), width, precision, value);
+  };
+  if (!real) return print("ll", static_cast<long long>(arguments[4]));
+  const long double value = program::real_of(arguments[4], arguments[5], arguments[6]);
+  return arguments[4] > 64 ? print("L", value) : print("", static_cast<double>(value));
+}
+
+int64_t World::parse_real(unsigned bits) {
+  char* end = nullptr;
+  errno = 0;
+  const long double value = bits == 32   ? std::strtof(text_.c_str(), &end)
+                            : bits == 64 ? std::strtod(text_.c_str(), &end)
+                                         : std::strtold(text_.c_str(), &end);
+  const bool out_of_range = errno == ERANGE;
+  const auto [low, high] = program::parts_of_real(bits, value);
+  parsed_ = {low, high, out_of_range ? 1 : 0};
+  return end - text_.c_str();
+}
+
+void World::choose_text(const Choose& choose) {
+  text_.clear();
+  while (const int64_t character = choose(Choice::character, 0, UINT8_MAX)) text_ += static_cast<char>(character);
+}
+
+int64_t World::look_up(bool present, const Choose& choose) {
+  const auto [entry, added] = variables_.try_emplace(text_);
+  if (added && present) {
+    choose_text(choose);
+    entry->second = text_;
+  }
+  if (added) given_variables_.insert(*entry);
+  text_ = entry->second.value_or("");
+  return entry->second ? std::ssize(text_) : -1;
+}
+
+std::optional<int64_t> World::file_call(std::string_view name, Arguments arguments, const Choose& choose) {
+  if (name == "open") return open(arguments[0]);
+  if (name == "remove") return std::exchange(names_.try_emplace(text_, 0).first->second, kNone) == kNone ? -1 : 0;
+  const auto number = static_cast<uint64_t>(arguments[0]);
+  if (number >= descriptors_.size() || descriptors_[number].file == kNone) return name == "flags" ? 0 : -1;
+  Descriptor& descriptor = descriptors_[number];
+  if (name == "read") return read(descriptor, choose);
+  if (name == "flags") return descriptor.flags;
+  if (name == "seek") return seek(descriptor, arguments[1], arguments[2], choose);
+  if (name == "at_end") return descriptor.at_end ? 1 : 0;
+  if (name == "is_open_ended") return is_open_ended(descriptor) ? 1 : 0;
+  if (name == "write") {
+    if (descriptor.position > kMostText) return std::nullopt;
+    write(descriptor, choose);
+  } else if (name == "unread") {
+    descriptor.unread += static_cast<char>(arguments[1]);
+    descriptor.at_end = false;
+  } else if (name == "transcribe") {
+    transcribe(descriptor, arguments[1]);
+  } else if (name == "clear") {
+    descriptor.at_end = false;
+  } else if (name == "close") {
+    descriptor = {};
+  } else {
+    return std::nullopt;
+  }
+  return 0;
+}
+
+int64_t World::open(int64_t flags) {
+  uint32_t file = count(files_);
+  if ((flags & kNameless) != 0) {
+    files_.push_back({.complete = true});
+  } else {
+    const auto [entry, added] = names_.try_emplace(text_, file);
+    const bool exists = !added && entry->second != kNone;
+    if (text_.empty() || (exists ? (flags & kExclusive) != 0 : !added && (flags & kCreates) == 0)) return -1;
+    if (!exists) {
+      entry->second = file;
+      files_.push_back({.name = text_, .complete = !added || (flags & kExclusive) != 0});
+    }
+    file = entry->second;
+  }
+  if ((flags & kTruncates) != 0) {
+    files_[file].bytes.clear();
+    files_[file].complete = true;
+  }
+  const auto vacant = std::ranges::find(descriptors_, kNone, &Descriptor::file) - descriptors_.begin();
+  if (vacant == std::ssize(descriptors_)) descriptors_.emplace_back();
+  descriptors_[vacant] = {file, flags};
+  return vacant;
+}
+
+bool World::extend(File& file, const Choose& choose) {
+  if (file.complete) return false;
+  const int64_t byte = choose(Choice::byte, -1, UINT8_MAX);
+  if (byte < 0) {
+    file.complete = rules_ == program::Rules::c || &file != files_.data();
+    return false;
+  }
+  file.bytes += static_cast<char>(byte);
+  file.given += static_cast<char>(byte);
+  return true;
+}
+
+int64_t World::read(Descriptor& descriptor, const Choose& choose) {
+  if ((descriptor.flags & kReads) == 0) return -1;
+  if (!descriptor.unread.empty()) {
+    const auto byte = static_cast<uint8_t>(descriptor.unread.back());
+    descriptor.unread.pop_back();
+    return byte;
+  }
+  File& file = files_[descriptor.file];
+  while (descriptor.position >= file.bytes.size()) {
+    descriptor.at_end = !extend(file, choose);
+    if (descriptor.at_end) return -1;
+  }
+  if (rules_ == program::Rules::c || descriptor.file != 0) ++progress_;
+  return static_cast<uint8_t>(file.bytes[descriptor.position++]);
+}
+
+void World::write(Descriptor& descriptor, const Choose& choose) {
+  File& file = files_[descriptor.file];
+  if (descriptor.file < kStandardStreams) {
+    if (descriptor.file > 0 && file.bytes.size() < kMostOutput) file.bytes += text_;
+    return;
+  }
+  while (extend(file, choose)) continue;
+  if ((descriptor.flags & kAppends) != 0) descriptor.position = file.bytes.size();
+  file.bytes.resize(std::max(file.bytes.size(), descriptor.position + text_.size()));
+  file.bytes.replace(descriptor.position, text_.size(), text_);
+  descriptor.position += text_.size();
+}
+
+int64_t World::seek(Descriptor& descriptor, int64_t offset, int64_t whence, const Choose& choose) {
+  if (descriptor.file < kStandardStreams || whence < SEEK_SET || whence > SEEK_END) return -1;
+  File& file = files_[descriptor.file];
+  while (whence == SEEK_END && extend(file, choose)) continue;
+  const uint64_t here = descriptor.position - descriptor.unread.size();
+  const uint64_t base = whence == SEEK_SET ? 0 : whence == SEEK_CUR ? here : file.bytes.size();
+  const auto position = static_cast<int64_t>(base + offset);
+  if (position < 0) return -1;
+  if (static_cast<uint64_t>(position) != here) {
+    descriptor.unread.clear();
+    descriptor.position = position;
+    ++progress_;
+  }
+  return position;
+}
+
+bool World::is_open_ended(const Descriptor& descriptor) const {
+  const File& file = files_[descriptor.file];
+  const auto is_blank = [](std::string_view text) { return text.find_first_not_of(" \t\n") == std::string_view::npos; };
+  return (descriptor.flags & kReads) != 0 && !file.complete && descriptor.position <= file.bytes.size() &&
+         is_blank(descriptor.unread) && is_blank(std::string_view(file.bytes).substr(descriptor.position));
+}
+
+void World::transcribe(Descriptor& descriptor, size_t unread) {
+  File& file = files_[descriptor.file];
+  file.bytes += text_;
+  file.given += text_;
+  descriptor.unread.clear();
+  descriptor.position = file.bytes.size() - unread;
+  if (rules_ == program::Rules::c || descriptor.file != 0) ++progress_;
+}
+
+}  // namespace cairn::machine

@@ -1,0 +1,108 @@
+#include "search/enumeration.hpp"
+
+#include <set>
+
+namespace cairn::search {
+
+using machine::Ending;
+using program::Choice;
+
+namespace {
+
+constexpr uint64_t kMostValues = 32;
+constexpr size_t kMostPending = 200000;
+constexpr size_t kMostInputs = size_t{1} << 21U;
+constexpr uint64_t kSlice = 1U << 12U;
+
+bool has_many_values(const Request& request) {
+  return request.choice != Choice::garbage &&
+         static_cast<uint64_t>(request.highest) - static_cast<uint64_t>(request.lowest) >= kMostValues;
+}
+
+uint64_t mixed(uint64_t hash, int64_t value) {
+  hash = (hash ^ static_cast<uint64_t>(value)) * 0x9E3779B97F4A7C15ULL + 1;
+  return hash ^ hash >> 29U;
+}
+
+}  // namespace
+
+std::optional<Outcome> Enumeration::advance(uint64_t steps) {
+  Budget& budget = trials_.budget;
+  for (const uint64_t end = budget.steps() + steps; hopeful_ && (machine_ || !pending_.empty());) {
+    if (!machine_) begin();
+    const bool goes_on = machine_->run(machine_->steps() + kSlice, budget);
+    for (; inputs_seen_ < inputs_.size(); ++inputs_seen_)
+      hopeful_ = hopeful_ && inputs_seen_ < kMostInputs && !has_many_values(inputs_[inputs_seen_].request);
+    const bool is_late = budget.steps() >= end;
+    if (goes_on && hopeful_ && !is_late) continue;
+    trials_.note_coverage(coverage_);
+    Outcome outcome = trials_.judge(*machine_, inputs_, machine::Layout::spaced);
+    if (!goes_on) check_end();
+    if (!goes_on && hopeful_) branch_out();
+    if (!goes_on || outcome.violation != Violation::none) {
+      machine_.reset();
+      ++runs_;
+    }
+    if (outcome.violation != Violation::none) {
+      is_spoilt_ = true;
+      return outcome;
+    }
+    if (is_late) break;
+  }
+  if (!hopeful_) machine_.reset();
+  return std::nullopt;
+}
+
+void Enumeration::begin() {
+  const Turning turning = std::move(pending_.front());
+  pending_.pop_front();
+  std::vector<int64_t> values;
+  if (turning.values) {
+    values.assign(turning.values->begin(), turning.values->begin() + static_cast<ptrdiff_t>(turning.length));
+    values.push_back(turning.value);
+  }
+  inputs_.clear();
+  inputs_seen_ = 0;
+  trials_.budget.tick(40 + trials_.executable.size() / 64 + values.size() / 8);
+  machine_.emplace(trials_.executable, recording(scripted(std::move(values)), inputs_));
+  coverage_.clear();
+  machine_->report_to(&coverage_);
+}
+
+void Enumeration::check_end() {
+  const machine::Dependence& dependence = machine_->dependence();
+  const bool tracks = trials_.property == Property::memsafety && !trials_.executable.program.garbage_collected;
+  const char* reason = dependence.on_addresses              ? "where its blocks lie"
+                       : dependence.on_garbage              ? "uninitialised memory"
+                       : dependence.on_conversion           ? "a real that does not fit the integer it is converted to"
+                       : machine_->orders().is_incomplete() ? "the order of more operands than Cairn tries"
+                       : tracks && machine_->lost_blocks(true) != machine_->lost_blocks()
+                           ? "a pointer that is kept in pieces or as a number"
+                           : nullptr;
+  const bool ends_well = is_finished(machine_->ending()) || machine_->ending() == Ending::cut;
+  if (hopeful_ && ends_well && reason != nullptr)
+    shortfall_ = std::string("the program ran without a fault, but the run depends on ") + reason;
+  hopeful_ = hopeful_ && ends_well && reason == nullptr;
+}
+
+void Enumeration::branch_out() {
+  const std::set<size_t> decisive(machine_->orders().decisive().begin(), machine_->orders().decisive().end());
+  const auto values = std::make_shared<std::vector<int64_t>>();
+  uint64_t hash = 0;
+  for (const auto& [request, value] : inputs_) {
+    const bool matters = request.choice == Choice::order ? decisive.contains(values->size()) || value != 0
+                                                         : request.choice != Choice::garbage;
+    if (matters && turned_.insert(hash).second) {
+      for (uint64_t step = 0; step <= static_cast<uint64_t>(request.highest - request.lowest); ++step) {
+        const int64_t other = request.lowest + static_cast<int64_t>(step);
+        if (other != value) pending_.push_back({values, values->size(), other});
+      }
+    }
+    values->push_back(value);
+    hash = mixed(hash, value);
+  }
+  trials_.budget.tick(inputs_.size());
+  hopeful_ = pending_.size() <= kMostPending;
+}
+
+}  // namespace cairn::search

@@ -1,0 +1,52 @@
+// A run of the concrete interpreter that breaks a property, with all that a report says of it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "logic/heap.hpp"
+#include "search/property.hpp"
+#include "search/script.hpp"
+
+namespace cairn::search {
+
+/// A step of the program's own code that matters to the fault.
+struct Waypoint {
+  program::Place place;
+  std::string event;
+};
+
+struct Moment {
+  program::Place place;  ///< none once the program has terminated
+  uint32_t atoms = 0;    ///< those that hold
+};
+
+struct Failure {
+  Violation violation = Violation::none;
+  std::string problem;
+  bool follows_loss = false;            ///< The run has lost a block before.
+  program::Place place;                 ///< in the program's own code
+  std::vector<program::Place> callers;  ///< innermost first
+  program::Place created;               ///< of the block concerned, if there is one
+  program::Place ended;
+  std::vector<program::Place> overflows;  ///< where signed arithmetic has wrapped
+  std::vector<Waypoint> path;
+
+  std::vector<Input> inputs;
+  machine::Layout layout = machine::Layout::spaced;
+  uint64_t steps = 0;  ///< of the interpreter
+  machine::Surroundings surroundings;
+  machine::Dependence dependence;
+
+  /// Of an endless run: the inputs from this one on repeat, or else every further one is `forever`.
+  size_t cycle = 0;
+  std::optional<int64_t> forever;
+
+  /// Against a temporal formula: the heap at the beginning, and the moments, which repeat from one of them on.
+  Heap input;
+  std::vector<Moment> moments;
+  size_t first_repeated = 0;
+};
+
+}  // namespace cairn::search

@@ -1,0 +1,51 @@
+// The search for faulty runs, by all its means, and what it has found.
+#pragma once
+
+#include <set>
+
+#include "search/enumeration.hpp"
+#include "search/failure.hpp"
+#include "search/fuzzer.hpp"
+
+namespace cairn::search {
+
+class Search {
+ public:
+  Search(const machine::Executable& executable, Property property, Budget& budget)
+      : trials_(executable, property, budget), enumeration_(trials_), fuzzer_(trials_) {}
+
+  /// Searches for about so many steps, unless it finds a fault.
+  void advance(uint64_t steps);
+  /// Makes a run that a proof is suspicious of.
+  void replay(const Script& script);
+
+  bool has_fault() const { return !found_.empty(); }
+  /// Searches a little longer, and gives up to ten faults at different places. The first needs no failing allocation,
+  /// if any does not. There are none if the referee confirms none.
+  std::vector<Failure> failures();
+
+  /// Whether every run was made, and has ended well.
+  bool is_exhaustive() const { return enumeration_.is_complete() && !has_fault() && !is_disputed_; }
+  /// Whether the program has shown no input yet, and its one run is not over.
+  bool is_in_only_run() const { return enumeration_.is_hopeful() && enumeration_.is_in_first_run(); }
+  /// Whether more steps are likely to show something new.
+  bool is_promising() const;
+
+  const Trials& trials() const { return trials_; }
+  const Enumeration& enumeration() const { return enumeration_; }
+  /// Whether the referee has denied a fault.
+  bool is_disputed() const { return is_disputed_; }
+
+ private:
+  void note(Outcome outcome);
+  void fuzz(uint64_t steps, bool until_fault, bool with_failures);
+
+  Trials trials_;
+  Enumeration enumeration_;
+  Fuzzer fuzzer_;
+  std::vector<Outcome> found_;
+  uint64_t spent_ = 0;
+  bool is_disputed_ = false;
+};
+
+}  // namespace cairn::search
