@@ -48,10 +48,11 @@ int main(void) {
   for (int i = 0; i < BUCKETS; i++) table->buckets[i] = NULL;
   table->size = 0;
   while (any()) {
+    const int key = any();
     if (any())
-      put(table, any(), any());
+      put(table, key, any());
     else
-      erase(table, any());
+      erase(table, key);
   }
   for (int i = 0; i < BUCKETS; i++) {
     for (struct entry *entry = table->buckets[i], *next; entry; entry = next) {

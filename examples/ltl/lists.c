@@ -54,6 +54,7 @@ int main(void) {
   struct item *items = NULL;
   while (any()) {
     struct item *item = malloc(sizeof *item);
+    if (!item) break;
     item->next = items;
     items = item;
   }

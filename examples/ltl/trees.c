@@ -5,6 +5,7 @@
 struct tree *lindstrom(struct tree *root) {
   if (!root) return NULL;
   struct tree *sentinel = calloc(1, sizeof *sentinel), *prev = sentinel, *cur = root;
+  if (!sentinel) abort();
   while (cur != sentinel) {
     struct tree *next = cur->left;
     cur->left = cur->right;

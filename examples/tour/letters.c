@@ -11,6 +11,7 @@ static struct letter *read_backwards(void) {
   struct letter *head = NULL;
   for (int code; (code = getchar()) > '\n';) {
     struct letter *cell = malloc(sizeof *cell);
+    if (!cell) abort();
     cell->code = code;
     cell->next = head;
     cell->prev = NULL;

@@ -108,7 +108,10 @@ void Interpreter::execute(const Instruction& instruction) {
     case Op::release: release(instruction); break;
     case Op::free: {
       const Word address = pointer(value(instruction.operands[0]));
-      if (!address.is_integer() || address.number != 0) end_block(heap_block(address, instruction.role));
+      if (address.is_integer() && address.number == 0) break;
+      end_block(heap_block(address, instruction.role));
+      // The block that replaces it was the last to be made, and could have had its address.
+      if (instruction.role == Role::replaced) --memory_[address.block].died;
       break;
     }
     case Op::move_block:

@@ -109,9 +109,9 @@ TEST(RandomPrograms, NoAbstractionProvesAFaultyProgramSafe) {
 
 // Its proof is out of reach, but no short run may be taken for a faulty one.
 TEST(RedBlackInsertion, RaisesNoFalseAlarm) {
-  std::ifstream file(harness::source_path("tests/analysis/patterns/red_black.c"));
+  std::ifstream file(harness::source_path("tests/programs/patterns/red_black.c"));
   std::string text(std::istreambuf_iterator<char>(file), {});
-  text.replace(text.find("pattern.h"), 9, harness::source_path("tests/analysis/patterns/pattern.h"));
+  text.replace(text.find("pattern.h"), 9, harness::source_path("tests/programs/patterns/pattern.h"));
   const program::Program program = harness::compile_text(text);
   size_t largest = 0;
   harness::for_all_runs(program, 10, [&](const machine::Interpreter& machine, const std::string& inputs) {
@@ -119,6 +119,11 @@ TEST(RedBlackInsertion, RaisesNoFalseAlarm) {
     largest = std::max(largest, machine.allocated_blocks().size());
   });
   EXPECT_GE(largest, 4);
+  Budget budget;
+  Result result;
+  budget.attempt(20'000'000, [&] { result = analyze(program, {}, budget); });
+  EXPECT_NE(result.holds, false);
+  EXPECT_TRUE(result.holds || budget.steps() >= 20'000'000) << result.reason;
 }
 
 TEST(RandomPrograms, ALoopThatIsProvedToEndEndsInEveryRun) {

@@ -30,7 +30,8 @@ class TemporalMeaning : public testing::Test {
 
   /// Whether the formula is proved without the help of concrete runs, which would find a small counterexample first.
   static bool is_proved(const std::string& source, const std::string& start, const std::string& text) {
-    const program::Program program = compile_text("int __VERIFIER_nondet_int(void);\n" + source, start);
+    const program::Program program = compile_text("int __VERIFIER_nondet_int(void);\n" + source, start,
+                                                  {.allocation_may_fail = false, .marks_statements = true});
     const auto watched = std::ranges::find(program.functions, "f", &program::Function::name);
     const ltl::Formula formula = ltl::parse(text);
     Budget budget;
@@ -52,7 +53,7 @@ TEST_F(TemporalMeaning, NoRunIsLostWhereManyPathsMeet) {
   EXPECT_TRUE(is_proved(source, "f", "G sum != 128"));
 }
 
-TEST_F(TemporalMeaning, ALineHasOneMoment) {
+TEST_F(TemporalMeaning, AStatementHasOneMoment) {
   const std::string source = R"(#include <string.h>
 int g;
 void f(int a, int b) {
@@ -60,7 +61,7 @@ first:
   if (a && b) g = a > b ? 2 : 3;
   { char text[] = "ab"; g = strlen(text) - 1; }
 })";
-  EXPECT_EQ(ask(source, {"at(first)", "X X g == 1", "X X X terminated", "X X terminated"}).verdicts(),
+  EXPECT_EQ(ask(source, {"at(first)", "X g == 0", "F (g == 1 & X terminated)", "X X X terminated"}).verdicts(),
             "true true true false");
 }
 

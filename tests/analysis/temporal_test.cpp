@@ -83,7 +83,8 @@ TEST(Temporal, NoProofContradictsTheRunsOnSmallInputs) {
   for (uint32_t seed = 0; seed < seeds; ++seed) {
     Generator random(seed);
     const std::string source = pointer_prelude() + pointer_function(seed, "run", false, 0);
-    const program::Program program = compile_text(source, "run");
+    const program::Program program =
+        compile_text(source, "run", {.allocation_may_fail = false, .marks_statements = true});
     for (std::string text : kFrames) {
       while (text.find('#') != std::string::npos) text.replace(text.find('#'), 1, kAtoms[random.below(kAtoms.size())]);
       const ltl::Formula formula = ltl::parse(text);
@@ -111,7 +112,8 @@ TEST(Temporal, NoProofAboutAnInputContradictsTheRunsInEitherDomain) {
   for (uint32_t seed = 0; seed < seeds; ++seed) {
     Generator random(seed);
     const std::string source = pointer_prelude() + pointer_function_with_input(seed);
-    const program::Program program = compile_text(source, "run");
+    const program::Program program =
+        compile_text(source, "run", {.allocation_may_fail = false, .marks_statements = true});
     const analysis::Precondition input{definitions,
                                        {definitions.call_of(definitions.find_predicate(kInputs[seed % 3]))}};
     for (std::string text : kFrames) {

@@ -35,14 +35,15 @@ options:
 
 TEST_F(TaskDefinitions, EachPropertyGetsAResultWhateverIsExpected) {
   const Outcome outcome = sandbox.cairn({"analyze", "c/ILP32.yml", "none.yml", "c/LP64.yml", "--json", "--jobs", "2"});
-  EXPECT_EQ(outcome.verdicts(), "true unknown true error false unknown true");
+  EXPECT_EQ(outcome.verdicts(), "true true true error false true true");
   EXPECT_EQ(outcome.json("/label", 1), "no-overflow");
   EXPECT_EQ(outcome.json("/input", 4), "c/LP64.yml");
   EXPECT_EQ(outcome.json("/location/file", 4), "c/wide.i");
 }
 
 TEST_F(TaskDefinitions, AnOptionPicksOnePropertyWithItsEntry) {
-  EXPECT_EQ(sandbox.cairn({"analyze", "c/LP64.yml", "--property", "properties/termination.prp"}).out, "true\n");
+  EXPECT_EQ(sandbox.cairn({"analyze", "c/LP64.yml", "--property", "properties/termination.prp"}).out,
+            "true\n  No run from main goes on for ever, under SV-COMP's rules.\n");
   sandbox.write("two/a.c", "void other(void); int main(void) {} void start(void) { other(); }");
   sandbox.write("two/b.c", "void other(void) { for (;;); }");
   sandbox.write("two/start.prp", "CHECK( init(start()), LTL(F end) )\n");

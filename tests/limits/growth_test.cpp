@@ -85,7 +85,7 @@ TEST(Growth, ALongCFunctionKeepsItsMeaning) {
                                      "for (int i = 0; i < 1; i++) sum = *p; free(p);\n",
                                      60) +
                             "if (sum != " + std::to_string(sum) + ") free(p); }");
-    return box.cairn({"analyze", "long.c", "--json"}).verdicts();
+    return box.cairn({"analyze", "long.c", "--json", "--malloc-never-fails"}).verdicts();
   };
   EXPECT_EQ(verdict_if_sum_is(90), "true");
   EXPECT_EQ(verdict_if_sum_is(91), "false");

@@ -67,7 +67,7 @@ int main(void) {
 
 TEST_F(Page, ABrowserStepsThroughSourceAndHeap) {
   sandbox.write("p.c", kUseAfterFree);
-  EXPECT_EQ(in_browser(page_of({"analyze", "p.c"}), R"(
+  EXPECT_EQ(in_browser(page_of({"analyze", "p.c", "--malloc-never-fails"}), R"(
       const look = () => say([".current .number", ".events", ".heaps text"].map(words).join(" / "));
       look();
       for (const move of ["next", "next", "last", "next", "back", "first"]) press(move), look();
@@ -120,7 +120,7 @@ TEST_F(Page, ALeakMarksTheLostBlockAndALongRunLosesItsMiddle) {
       }
       list = list->next;
     })");
-  const std::string page = page_of({"analyze", "p.c"});
+  const std::string page = page_of({"analyze", "p.c", "--malloc-never-fails"});
   for (const char* part : {"steps left out", "more cells", "#ffb3b3", "the last pointer to a block is lost"})
     EXPECT_CONTAINS(page, part);
   EXPECT_FALSE(contains(page, "Step 200 of"));

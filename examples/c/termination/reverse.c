@@ -27,6 +27,7 @@ int main(void) {
   struct node *list = NULL;
   for (int length = any(); length > 0; length--) {
     struct node *node = malloc(sizeof *node);
+    if (!node) abort();
     node->next = list;
     list = node;
   }

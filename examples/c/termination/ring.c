@@ -14,6 +14,7 @@ int main(void) {
   size_t length = (unsigned)any();
   for (size_t i = 0; i < length; i++) {
     struct node *node = malloc(sizeof *node);
+    if (!node) abort();
     *node = (struct node){head.next, any()};
     head.next = node;
   }

@@ -14,6 +14,7 @@ struct stack {
 static struct tree *build(int height) {
   if (height <= 0 || any()) return NULL;
   struct tree *node = malloc(sizeof *node);
+  if (!node) abort();
   node->left = build(height - 1);
   node->right = build(height - 1);
   return node;
@@ -26,6 +27,7 @@ static int has_fork(const struct tree *node) {
 static struct stack *push(struct stack *below, struct tree *tree) {
   if (!tree) return below;
   struct stack *top = malloc(sizeof *top);
+  if (!top) abort();
   *top = (struct stack){tree, below};
   return top;
 }

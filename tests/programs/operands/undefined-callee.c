@@ -1,0 +1,7 @@
+// options: --malloc-never-fails
+// verdict: unknown
+#include "../common.h"
+
+void take(void*), __VERIFIER_assume(int);
+
+int main(void) { take(push(0)); }

@@ -1,0 +1,3 @@
+// verdict: unknown
+// says: assembly.c:3: inline assembly
+int main(void) { __asm__("nop"); }
