@@ -1,5 +1,5 @@
 # Short names for the CMake presets. `make` alone builds the optimised program, build/bin/cairn.
-.PHONY: all install package demo test test-package sanitize threads fuzz lint format bench clean
+.PHONY: all install package demo test test-package sanitize threads fuzz lint format bench compare-cvc5 clean
 
 SOURCES = $(shell find include src tests bench fuzz -name '*.cpp' -o -name '*.hpp' -o -name 'cairn.h')
 WERROR ?= OFF
@@ -72,6 +72,14 @@ bench:
 	cmake -B build -DCAIRN_TESTS=ON
 	cmake --build build --target cairn cairn_bench
 	build/bin/cairn_bench
+
+# FORMULAS=1000 sets the number of random formulas.
+compare-cvc5:
+	@scripts/install-dependencies build test compare
+	@$(CONFIGURE)
+	cmake -B build -DCAIRN_TESTS=ON
+	cmake --build build --target cairn compare_cvc5
+	build/bin/compare_cvc5 $(FORMULAS)
 
 clean:
 	rm -rf build build-sanitize build-threads build-fuzz

@@ -19,6 +19,7 @@ extern "C" {
 typedef struct cairn_definitions cairn_definitions;
 typedef struct cairn_answer cairn_answer;
 typedef struct cairn_cancellation cairn_cancellation;
+typedef struct cairn_session cairn_session;
 
 typedef enum { CAIRN_UNKNOWN = 0, CAIRN_YES = 1, CAIRN_NO = 2, CAIRN_ERROR = 3 } cairn_verdict;
 enum { CAIRN_SOME = 0, CAIRN_EVERY = 1 };    /* quantifiers */
@@ -38,7 +39,7 @@ typedef struct cairn_diagnostic {
   bool is_error;  /* or else a warning */
   const char* id; /* io.error, parser.error, typechecker.error or usage.error */
   const char* message;
-  const char* file; /* or the argument: formula, left, right, property, heap or heaps */
+  const char* file; /* or the argument: formula, left, right, property, heap, heaps or commands */
   uint32_t line;    /* from 1; 0 when the whole text is meant */
   uint32_t column;  /* from 1, in characters */
 } cairn_diagnostic;
@@ -61,8 +62,17 @@ cairn_answer* cairn_definitions_satisfiable(const cairn_definitions* definitions
                                             const cairn_limits* limits);
 cairn_answer* cairn_definitions_entails(const cairn_definitions* definitions, const char* left, const char* right,
                                         const cairn_limits* limits);
+cairn_answer* cairn_definitions_frame(const cairn_definitions* definitions, const char* left, const char* right,
+                                      const cairn_limits* limits);
+cairn_answer* cairn_definitions_abduce(const cairn_definitions* definitions, const char* left, const char* right,
+                                       const cairn_limits* limits);
 cairn_answer* cairn_definitions_match(const cairn_definitions* definitions, const char* heap, const char* formula,
                                       int extent, const cairn_limits* limits);
+
+/* An incremental SMT-LIB solver. The verdict is that of the last check-sat, where CAIRN_YES means sat. */
+cairn_session* cairn_session_new(void);
+cairn_answer* cairn_session_run(const cairn_session* session, const char* commands, const cairn_limits* limits);
+void cairn_session_free(cairn_session* session);
 
 cairn_verdict cairn_answer_verdict(const cairn_answer* answer);
 const char* cairn_answer_reason(const cairn_answer* answer);
@@ -70,7 +80,10 @@ const char* cairn_answer_reason(const cairn_answer* answer);
 const char* cairn_answer_heap(const cairn_answer* answer);
 const char* cairn_answer_unfolding(const cairn_answer* answer);
 bool cairn_answer_proof_checked(const cairn_answer* answer);
-/* NULL past the last one. */
+const char* cairn_answer_missing(const cairn_answer* answer);
+const char* cairn_answer_replies(const cairn_answer* answer);
+/* These two return NULL past the last one. */
+const char* cairn_answer_frame(const cairn_answer* answer, size_t index);
 const cairn_diagnostic* cairn_answer_diagnostic(const cairn_answer* answer, size_t index);
 void cairn_answer_free(cairn_answer* answer);
 

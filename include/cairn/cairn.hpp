@@ -18,6 +18,7 @@ namespace cairn::api {
 
 namespace detail {
 struct Access;
+struct Conversation;
 struct Findings;
 struct Flag;
 struct Loaded;
@@ -59,7 +60,7 @@ struct Diagnostic {
   bool is_error = true;  ///< or else a warning
   std::string id;        ///< `io.error`, `parser.error`, `typechecker.error` or `usage.error`
   std::string message;
-  std::string file;          ///< or the argument: `formula`, `left`, `right`, `property`, `heap` or `heaps`
+  std::string file;          ///< or the argument: `formula`, `left`, `right`, `property`, `heap`, `heaps` or `commands`
   std::uint32_t line = 0;    ///< from 1; 0 when the whole text is meant
   std::uint32_t column = 0;  ///< from 1, in characters
 };
@@ -79,6 +80,12 @@ class CAIRN_EXPORT Answer {
   const std::string& unfolding() const noexcept;
   /// Whether a proof of the entailment has passed the checker.
   bool proof_checked() const noexcept;
+  /// Of `abduce`: what the left side lacks, in the syntax of .sl.
+  const std::string& missing() const noexcept;
+  /// Of `frame` and `abduce`: the alternatives of the frame, in the syntax of .sl. Null past the last one.
+  const std::string* frame(std::size_t index) const noexcept;
+  /// Of Session::run(): what the commands print.
+  const std::string& replies() const noexcept;
   /// Null past the last one. It lives as long as the answer.
   const Diagnostic* diagnostic(std::size_t index) const noexcept;
 
@@ -113,6 +120,10 @@ class CAIRN_EXPORT Definitions {
   Answer satisfiable(Subject formula = {}, const Limits& limits = {}) const;
   /// Free variables of the same name are the same on both sides.
   Answer entails(std::string_view left, std::string_view right, const Limits& limits = {}) const;
+  /// Whether something is left of `left` once `right` is taken out, and what.
+  Answer frame(std::string_view left, std::string_view right, const Limits& limits = {}) const;
+  /// A missing part and a frame with `left * missing |- right * frame`, of which the left side has a model.
+  Answer abduce(std::string_view left, std::string_view right, const Limits& limits = {}) const;
   /// Whether the one heap in the text, or a part of it, satisfies the formula.
   Answer match(std::string_view heap, Subject formula = {}, Extent extent = Extent::whole,
                const Limits& limits = {}) const;
@@ -121,6 +132,22 @@ class CAIRN_EXPORT Definitions {
   friend detail::Access;
   explicit Definitions(std::shared_ptr<const detail::Loaded> loaded);
   std::shared_ptr<const detail::Loaded> loaded_;
+};
+
+/// An incremental SMT-LIB solver. Declarations and assertions last from call to call, and calls from several threads
+/// take turns.
+class CAIRN_EXPORT Session {
+ public:
+  Session();
+  Session(const Session&) = default;
+  Session& operator=(const Session&) = default;
+
+  /// Runs whole commands, up to the first faulty one, which changes nothing and makes the verdict `error`. Otherwise
+  /// the verdict is that of the last `check-sat`, where `yes` means `sat`, or `yes` if there is none.
+  Answer run(std::string_view commands, const Limits& limits = {}) const;
+
+ private:
+  std::shared_ptr<detail::Conversation> conversation_;
 };
 
 }  // namespace cairn::api

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <vector>
 
+#include "boolean/queries.hpp"
 #include "cairn/cairn.hpp"
 #include "logic/heap.hpp"
 #include "support/budget.hpp"
@@ -19,6 +20,9 @@ struct Findings {
   bool proof_checked = false;
   std::string reason;
   std::string unfolding;
+  std::string missing;
+  std::vector<std::string> frames;
+  std::string replies;
   std::vector<Diagnostic> diagnostics;
   std::optional<Heap> heap;
   // Writing the heap out costs as much as finding it, and many callers never look.
@@ -26,6 +30,8 @@ struct Findings {
   mutable std::string heap_text;
 
   void add(const cairn::Diagnostic& diagnostic, Severity severity);
+  /// Takes the heap, and notes whether there is a proof.
+  void keep_evidence(boolean::Solution& solution);
 };
 
 struct Flag {
@@ -40,8 +46,9 @@ struct Access {
 };
 
 /// Runs `work`, which fills in the findings. If it throws, they give way to the error or to `unknown`.
-/// An error that names no file is about `input`.
-Answer answer_within(const Limits& limits, const std::string& input, absl::FunctionRef<void(Findings&, Budget&)> work);
+/// An error that names no file is about `input`. `finish` gets the findings in any case.
+Answer answer_within(const Limits& limits, const std::string& input, absl::FunctionRef<void(Findings&, Budget&)> work,
+                     const std::function<void(Findings&)>& finish = {});
 
 /// An error in the use of the API.
 Answer refusal(std::string message);

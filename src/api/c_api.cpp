@@ -25,6 +25,10 @@ struct cairn_definitions {
 struct cairn_cancellation {
   api::Cancellation cancellation;
 };
+
+struct cairn_session {
+  api::Session session;
+};
 // NOLINTEND(readability-identifier-naming)
 
 namespace {
@@ -119,12 +123,38 @@ cairn_answer* cairn_definitions_entails(const cairn_definitions* definitions, co
                     [&](const api::Definitions& loaded) { return loaded.entails(left, right, converted(limits)); });
 }
 
+cairn_answer* cairn_definitions_frame(const cairn_definitions* definitions, const char* left, const char* right,
+                                      const cairn_limits* limits) {
+  return new_answer(definitions, {left, right},
+                    [&](const api::Definitions& loaded) { return loaded.frame(left, right, converted(limits)); });
+}
+
+cairn_answer* cairn_definitions_abduce(const cairn_definitions* definitions, const char* left, const char* right,
+                                       const cairn_limits* limits) {
+  return new_answer(definitions, {left, right},
+                    [&](const api::Definitions& loaded) { return loaded.abduce(left, right, converted(limits)); });
+}
+
 cairn_answer* cairn_definitions_match(const cairn_definitions* definitions, const char* heap, const char* formula,
                                       int extent, const cairn_limits* limits) {
   return new_answer(definitions, {heap}, [&](const api::Definitions& loaded) {
     return loaded.match(heap, subject(formula), api::Extent{extent}, converted(limits));
   });
 }
+
+cairn_session* cairn_session_new() {
+  return null_without_memory([] { return new cairn_session; });
+}
+
+cairn_answer* cairn_session_run(const cairn_session* session, const char* commands, const cairn_limits* limits) {
+  if (session == nullptr) return nullptr;
+  return null_without_memory([&] {
+    return new cairn_answer(commands == nullptr ? refusal_of_null()
+                                                : session->session.run(commands, converted(limits)));
+  });
+}
+
+void cairn_session_free(cairn_session* session) { delete session; }
 
 cairn_verdict cairn_answer_verdict(const cairn_answer* answer) {
   return answer == nullptr ? CAIRN_UNKNOWN : static_cast<cairn_verdict>(answer->answer.verdict());
@@ -144,6 +174,19 @@ const char* cairn_answer_unfolding(const cairn_answer* answer) {
 
 bool cairn_answer_proof_checked(const cairn_answer* answer) {
   return answer != nullptr && answer->answer.proof_checked();
+}
+
+const char* cairn_answer_missing(const cairn_answer* answer) {
+  return answer == nullptr ? "" : answer->answer.missing().c_str();
+}
+
+const char* cairn_answer_replies(const cairn_answer* answer) {
+  return answer == nullptr ? "" : answer->answer.replies().c_str();
+}
+
+const char* cairn_answer_frame(const cairn_answer* answer, size_t index) {
+  const std::string* frame = answer == nullptr ? nullptr : answer->answer.frame(index);
+  return frame == nullptr ? nullptr : frame->c_str();
 }
 
 const cairn_diagnostic* cairn_answer_diagnostic(const cairn_answer* answer, size_t index) {

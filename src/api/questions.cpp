@@ -2,7 +2,7 @@
 #include "api/loaded.hpp"
 #include "formats/heap_file.hpp"
 #include "logic/notation.hpp"
-#include "logic/slice.hpp"
+#include "match/boolean/tree_matcher.hpp"
 #include "match/explanation.hpp"
 #include "match/matcher.hpp"
 #include "robustness/question.hpp"
@@ -36,13 +36,35 @@ void keep_evidence(const cairn::Definitions& definitions, std::optional<solver::
   if (witness->has_whole_heap()) findings.heap = std::move(witness->heap);
 }
 
-bool solve(const cairn::Definitions& definitions, const Query& query, Findings& findings, Budget& budget) {
-  if (const std::optional<Slice> slice = slice_for(definitions, query))
-    return solve(slice->definitions, slice->query, findings, budget);
-  solver::Answer answer = solver::solve(definitions, query, false, budget);
-  findings.proof_checked = answer.proof.has_value();
-  keep_evidence(definitions, answer.witness, findings);
+/// It need not be a symbolic heap.
+Query read_any_subject(const detail::Loaded& loaded, DefinitionFile& file, Subject text, Budget& budget) {
+  if (!text) return {.left = read_subject(loaded, file, text, budget)};
+  Query query = file.read_subject(Source("formula", std::string(*text)), budget);
+  file.document().require_defined(query.left);
+  return query;
+}
+
+bool solve(const cairn::Definitions& all, const Query& query, Findings& findings, Budget& budget) {
+  boolean::Solution solution = boolean::solve(all, query, false, budget);
+  const cairn::Definitions& definitions = solution.slice ? solution.slice->definitions : all;
+  const solver::Answer& answer = solution.answer;
+  if (answer.witness && answer.witness->is_readable())
+    findings.unfolding = to_text(definitions, answer.witness->unfolding->formula);
+  if (answer.missing) findings.missing = to_text(definitions, *answer.missing);
+  for (const solver::Frame& frame : answer.frames) findings.frames.push_back(to_text(definitions, frame.frame));
+  findings.keep_evidence(solution);
   return answer.holds;
+}
+
+Answer ask_of_sides(const detail::Loaded& loaded, Query::Kind kind, std::string_view left, std::string_view right,
+                    const Limits& limits) {
+  return ask(loaded, limits, "right", [&](DefinitionFile& file, Findings& findings, Budget& budget) {
+    const Query query =
+        file.read_entailment(Source("left", std::string(left)), Source("right", std::string(right)), budget, kind);
+    file.document().require_defined(query.left);
+    file.document().require_defined(query.right);
+    return solve(file.document().definitions, query, findings, budget);
+  });
 }
 
 }  // namespace
@@ -65,32 +87,39 @@ Answer Definitions::check(Quantifier quantifier, std::string_view property, Subj
 
 Answer Definitions::satisfiable(Subject formula, const Limits& limits) const {
   return ask(*loaded_, limits, "formula", [&](DefinitionFile& file, Findings& findings, Budget& budget) {
-    return solve(file.document().definitions, {.left = read_subject(*loaded_, file, formula, budget)}, findings,
-                 budget);
+    const Query query = read_any_subject(*loaded_, file, formula, budget);
+    return solve(file.document().definitions, query, findings, budget);
   });
 }
 
 Answer Definitions::entails(std::string_view left, std::string_view right, const Limits& limits) const {
-  return ask(*loaded_, limits, "right", [&](DefinitionFile& file, Findings& findings, Budget& budget) {
-    const Query query =
-        file.read_entailment(Source("left", std::string(left)), Source("right", std::string(right)), budget);
-    file.document().require_defined(query.left);
-    file.document().require_defined(query.right);
-    return solve(file.document().definitions, query, findings, budget);
-  });
+  return ask_of_sides(*loaded_, Query::Kind::entailment, left, right, limits);
+}
+
+Answer Definitions::frame(std::string_view left, std::string_view right, const Limits& limits) const {
+  return ask_of_sides(*loaded_, Query::Kind::frame, left, right, limits);
+}
+
+Answer Definitions::abduce(std::string_view left, std::string_view right, const Limits& limits) const {
+  return ask_of_sides(*loaded_, Query::Kind::abduction, left, right, limits);
 }
 
 Answer Definitions::match(std::string_view heap, Subject formula, Extent extent, const Limits& limits) const {
   if (extent != Extent::whole && extent != Extent::partial) return detail::refusal("there is no such extent");
   return ask(*loaded_, limits, "heap", [&](DefinitionFile& file, Findings& findings, Budget& budget) {
-    const Formula subject = read_subject(*loaded_, file, formula, budget);
+    const Query query = read_any_subject(*loaded_, file, formula, budget);
+    const Formula& subject = query.left;
     const std::vector<Heap> heaps = read_heaps(Source("heap", std::string(heap)), budget);
     if (heaps.size() > 1)
       throw InputError(kUsageError, "expected one heap, but found " + counted(heaps.size(), "heap"));
+    const match::Extent wanted = extent == Extent::whole ? match::Extent::whole : match::Extent::partial;
+    if (query.problem) {
+      const match::TreeResult result = match::match_tree(*query.problem, heaps[0], wanted, budget);
+      findings.reason = result.reason;
+      return result.holds;
+    }
     const cairn::Definitions& definitions = file.document().definitions;
-    const match::Result result =
-        match::Matcher(definitions, subject, budget)
-            .match(heaps[0], extent == Extent::whole ? match::Extent::whole : match::Extent::partial, budget);
+    const match::Result result = match::Matcher(definitions, subject, budget).match(heaps[0], wanted, budget);
     if (!result.holds) findings.reason = match::mismatch_text(definitions, subject, heaps[0], result.mismatch);
     return result.holds;
   });

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "certify/cases.hpp"
 #include "cli/commands.hpp"
 #include "formats/definition_file.hpp"
 #include "logic/slice.hpp"
@@ -15,6 +16,18 @@ auto check_next_proof(proof::CertificateReader& reader, const Definitions& defin
   const auto check = [&](const Definitions& known, const Query& claim) {
     return report::check_proof(known, claim.left, claim.right, reader.next(known, budget), style, budget);
   };
+  if (query.problem) {
+    decltype(check(definitions, query)) all;
+    tree::Problem problem = *query.problem;
+    all.flaw = certify::find_flaw_in_cases(problem, reader.next_cases(budget), budget,
+                                           [&](const Definitions& known, const Formula& left, const Formula& right) {
+                                             if (reader.at_end()) return std::optional<std::string>("it has no proof");
+                                             const auto [flaw, tree] = check(known, {.left = left, .right = right});
+                                             all.tree += tree;
+                                             return flaw;
+                                           });
+    return all;
+  }
   const std::optional<Slice> slice = slice_for(definitions, query);
   if (!slice) return check(definitions, query);
   try {
@@ -30,9 +43,9 @@ std::optional<std::string> find_flaw(const Document& document, const Source& cer
   if (reader.at_end()) certificate.fail(certificate.text(), kSyntaxError, "the certificate is empty");
   size_t checked = 0;
   for (const Query& query : document.queries) {
-    if (!query.unsupported.empty())
+    if (!query.unsupported.empty() && !query.problem)
       return "the problem has a query that certificates cannot speak of: " + query.unsupported;
-    if (query.kind != Query::Kind::entailment) continue;
+    if (query.kind != Query::Kind::entailment && !(query.problem && query.as_refutation)) continue;
     document.require_defined(query.left);
     document.require_defined(query.right);
     if (reader.at_end()) return "the problem has more entailments than the certificate has proofs";

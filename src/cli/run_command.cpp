@@ -1,5 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/native_program.hpp"
+#include "cli/subject.hpp"
 #include "cli/terminal.hpp"
 #include "formats/definition_file.hpp"
 #include "formats/heap_file.hpp"
@@ -24,8 +25,13 @@ class SavedAssertion {
       Budget budget(limits);
       DefinitionFile file(Source::read(stem_ + ".sl", budget), budget);
       const Definitions& definitions = file.document().definitions;
-      const Formula formula = definitions.call_of(file.predicate(std::nullopt, stem_ + ".sl"));
       const Heap heap = std::move(read_heaps(Source::read(stem_ + ".json", budget), budget).at(0));
+      if (const Query* saved = saved_assertion(file.document())) {
+        const match::TreeResult result = match::match_tree(*saved->problem, heap, match::Extent::partial, budget);
+        return report::markup("<h3>The assertion that failed</h3>{}",
+                              report::of_match("", heap, result, {.html = true}).page);
+      }
+      const Formula formula = definitions.call_of(file.predicate(std::nullopt, stem_ + ".sl"));
       const match::Result result =
           match::Matcher(definitions, formula, budget).match(heap, match::Extent::partial, budget);
       return report::markup("<h3>The assertion that failed</h3>{}",

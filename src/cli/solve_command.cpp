@@ -7,7 +7,6 @@
 #include "cli/smtlib_dialogue.hpp"
 #include "cli/subject.hpp"
 #include "cli/terminal.hpp"
-#include "logic/slice.hpp"
 #include "proof/certificate.hpp"
 #include "report/evidence.hpp"
 #include "report/proof_view.hpp"
@@ -40,35 +39,47 @@ class Solving {
   }
 
  private:
-  report::Report decide(const Definitions& definitions, const Query& query, Budget& budget,
-                        std::optional<Heap>& model) {
-    if (const std::optional<Slice> slice = slice_for(definitions, query))
-      return decide(slice->definitions, slice->query, budget, model);
-    entailments_ += query.kind == Query::Kind::entailment ? 1 : 0;
-    solver::Answer answer = solver::solve(definitions, query, !options_.proof.empty(), budget);
-    if (answer.proof && !options_.proof.empty()) {
-      certificate_ += write_proof(definitions, *answer.proof);
-      ++proofs_;
+  report::Report describe(const Definitions& all, const Query& asked, const boolean::Solution& solution,
+                          Budget& budget) {
+    const solver::Answer& answer = solution.answer;
+    if (solution.verdict) {
+      // A script's tree is taken for an entailment, and the checker expects a proof of each.
+      if (asked.as_refutation || asked.kind == Query::Kind::entailment) keep_proof(solution.verdict->certificate);
+      if (!solution.verdict->model && solution.verdict->certificate.empty())
+        lack_of_proof_ = "; " + report::basis_text(solution.verdict->basis);
+      return report::of_verdict(asked, answer, *solution.verdict, results_.style());
     }
+    const Definitions& definitions = solution.slice ? solution.slice->definitions : all;
+    const Query& query = solution.slice ? solution.slice->query : asked;
+    if (query.kind == Query::Kind::entailment)
+      keep_proof(answer.proof && !options_.proof.empty() ? write_proof(definitions, *answer.proof) : "");
     report::Report report = report::of_answer(definitions, query, answer, results_.style());
     if (results_.style().html) report.page += report::proofs_view(definitions, query, answer, budget);
-    if (answer.witness && answer.witness->has_whole_heap()) model = std::move(answer.witness->heap);
     return report;
   }
 
+  void keep_proof(const std::string& text) {
+    certificate_ += text;
+    ++entailments_;
+    proofs_ += text.empty() ? 0 : 1;
+  }
+
   void write_certificate() {
+    entailments_ += unanswered_;
     if (entailments_ > 0 && proofs_ == entailments_) {
       write_file(options_.proof, certificate_);
       return;
     }
     const std::string reason = entailments_ == 0
                                    ? "the file has no entailment"
-                                   : fmt::format("no proof was found for {} of {}", entailments_ - proofs_,
-                                                 counted(entailments_, "entailment"));
+                                   : fmt::format("no proof was found for {} of {}{}", entailments_ - proofs_,
+                                                 counted(entailments_, "entailment"), lack_of_proof_);
     print_warning(fmt::format("{} was not written: {}", options_.proof, reason));
   }
 
-  Decide decider() { return std::bind_front(&Solving::decide, this); }
+  SmtlibDialogue::Listener listener() {
+    return {std::bind_front(&Solving::describe, this), [this] { ++unanswered_; }};
+  }
 
   void run_standard_input() {
     std::string text;
@@ -82,7 +93,7 @@ class Solving {
       run(Source("-", text.append(Source::read("-", reading_).text())), true);
       return;
     }
-    SmtlibDialogue dialogue(results_, decider(), true);
+    SmtlibDialogue dialogue(results_, listener(), true);
     CommandSplitter splitter;
     for (;; text = read_available()) {
       splitter.feed(text);
@@ -97,13 +108,13 @@ class Solving {
     // A script that only defines predicates is a file of definitions like any other.
     const auto has = [&](std::string_view word) { return source.text().find(word) != std::string_view::npos; };
     if (asks_file && format_of(source) == Format::smt2 && (has("check-sat") || !has("define-fun"))) {
-      SmtlibDialogue(results_, decider(), false).run_file(source);
+      SmtlibDialogue(results_, listener(), false).run_file(source);
       return;
     }
     DefinitionFile file(source, reading_);
     Document& document = file.document();
     if (!asks_file || document.queries.empty())
-      document.queries = {{.left = subject_of(file, options_, results_.input()).formula}};
+      document.queries = {subject_query(file, options_, results_.input(), reading_)};
     for (const Query& query : document.queries) {
       document.require_defined(query.left);
       document.require_defined(query.right);
@@ -111,9 +122,11 @@ class Solving {
     warn_of_undefined(document, results_);
     for (size_t i = 0; i < document.queries.size(); ++i) {
       const Query& query = document.queries[i];
-      std::optional<Heap> model;
-      report::Report report =
-          results_.ask([&](Budget& budget) { return decide(document.definitions, query, budget, model); });
+      report::Report report = results_.ask([&](Budget& budget) {
+        return describe(document.definitions, query,
+                        boolean::solve(document.definitions, query, !options_.proof.empty(), budget), budget);
+      });
+      if (report.status == report::Status::unknown && query.kind == Query::Kind::entailment) ++unanswered_;
       report.label = query.name.empty() && document.queries.size() > 1 ? fmt::format("query {}", i + 1) : query.name;
       results_.add(std::move(report));
     }
@@ -125,6 +138,8 @@ class Solving {
   std::string certificate_;
   size_t entailments_ = 0;
   size_t proofs_ = 0;
+  size_t unanswered_ = 0;  ///< further entailments
+  std::string lack_of_proof_;
 };
 
 }  // namespace

@@ -15,6 +15,20 @@ Subject subject_of(DefinitionFile& file, const Options& options, const std::stri
   return subject;
 }
 
+const Query* saved_assertion(const Document& document) {
+  const std::vector<Query>& queries = document.queries;
+  return queries.size() == 1 && queries[0].name == "assertion" && queries[0].problem ? queries.data() : nullptr;
+}
+
+Query subject_query(DefinitionFile& file, const Options& options, const std::string& path, Budget& budget) {
+  if (const Query* saved = options.formula || options.predicate ? nullptr : saved_assertion(file.document()))
+    return *saved;
+  if (!options.formula) return {.left = subject_of(file, options, path).formula};
+  Query query = file.read_subject(Source("--formula", *options.formula), budget);
+  file.document().require_defined(query.left);
+  return query;
+}
+
 void warn_of_undefined(const Document& document, Results& results) {
   for (const UndefinedCall& call : document.undefined_calls) results.warn(call.diagnostic);
 }

@@ -14,6 +14,12 @@ struct Subject {
 /// Throws InputError if there is none, or if it can reach an undefined predicate.
 Subject subject_of(DefinitionFile& file, const Options& options, const std::string& path);
 
+/// The monitor saves an assertion that no predicate can express as a query. Null for any other file.
+const Query* saved_assertion(const Document& document);
+
+/// The subject as the question whether it can hold. It need not be a symbolic heap.
+Query subject_query(DefinitionFile& file, const Options& options, const std::string& path, Budget& budget);
+
 /// For a document whose undefined predicates the question cannot reach.
 void warn_of_undefined(const Document& document, Results& results);
 

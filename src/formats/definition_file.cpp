@@ -49,6 +49,9 @@ std::optional<Format> format_by_content(const Source& source) {
       const bool block = first == "query" || first == "sid" || first == "info";
       return block && !reads_as_cyclist(lexer) ? Format::hrs : Format::defs;
     }
+    // `sat (x1` may start a query as well as a rule of Harrsh's.
+    if (lexer.at("(") && (first == "sat" || first == "prove" || first == "frame" || first == "abduce"))
+      return std::nullopt;
     if (lexer.at("<=") || (lexer.at("(") && lexer.peek_second().text == "x1")) return Format::sid;
     if (first == "version" || first == "import" || first == "struct" || first == "pred") return Format::sl;
   } catch (const InputError&) {
@@ -139,11 +142,22 @@ Formula DefinitionFile::read_formula(const Source& source, Budget& budget) {
   });
 }
 
-Query DefinitionFile::read_entailment(const Source& left, const Source& right, Budget& budget) {
-  if (format_ == Format::sl)
-    return refusing_overflow(right, [&] { return read_sl_entailment(left, right, document_, budget); });
-  Query query{
-      .kind = Query::Kind::entailment, .left = read_formula(left, budget), .right = read_formula(right, budget)};
+Query DefinitionFile::read_subject(const Source& source, Budget& budget) {
+  std::optional<Query> query = refusing_overflow(source, [&]() -> std::optional<Query> {
+    if (format_ == Format::sl) return read_sl_query(Query::Kind::satisfiability, source, nullptr, document_, budget);
+    return script_ ? script_->read_tree(std::array{&source}, budget) : std::nullopt;
+  });
+  return query ? std::move(*query) : Query{.left = read_formula(source, budget)};
+}
+
+Query DefinitionFile::read_entailment(const Source& left, const Source& right, Budget& budget, Query::Kind kind) {
+  std::optional<Query> whole = refusing_overflow(right, [&]() -> std::optional<Query> {
+    if (format_ == Format::sl) return read_sl_query(kind, left, &right, document_, budget);
+    return script_ && kind == Query::Kind::entailment ? script_->read_tree(std::array{&left, &right}, budget)
+                                                      : std::nullopt;
+  });
+  if (whole) return std::move(*whole);
+  Query query{.kind = kind, .left = read_formula(left, budget), .right = read_formula(right, budget)};
   std::vector<Variable> free(query.left.free_variables().begin(), query.left.free_variables().end());
   for (const Variable& variable : query.right.free_variables()) {
     budget.tick(free.size());

@@ -42,8 +42,11 @@ class DefinitionFile {
   Formula read_formula(const Source& source, Budget& budget);
   Formula read_formula(const std::string& text, Budget& budget);
   Formula read_formula(const std::string& text);
-  /// The same for two formulas, which share their free variables by name.
-  Query read_entailment(const Source& left, const Source& right, Budget& budget);
+  /// The same, as the question whether it can hold. That has a tree if the formula is no symbolic heap.
+  Query read_subject(const Source& source, Budget& budget);
+  /// The same for two formulas, which share their free variables by name. Only an entailment may have a tree.
+  Query read_entailment(const Source& left, const Source& right, Budget& budget,
+                        Query::Kind kind = Query::Kind::entailment);
 
  private:
   void read(const Source& source, Budget& budget);

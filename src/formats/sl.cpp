@@ -40,6 +40,28 @@ void finish_query(SlFormulaReader& reader, size_t left_count, Definitions& defin
   if (formulas.size() > left_count) query.right = side(left_count, formulas.size());
 }
 
+/// Reads the left side and, unless the query asks for satisfiability, what is `between` and the right side.
+template <class Between, class After>
+void read_sides(SlFormulaReader& reader, bool as_tree, const Between& between, const After& after,
+                Definitions& definitions, Linker& linker, Query& query) {
+  std::vector<SlFormulaReader::Branch> trees;
+  size_t left_count = 0;
+  for (size_t side = 0; side < (query.kind == Query::Kind::satisfiability ? 1 : 2); ++side) {
+    if (side == 1) between();
+    if (as_tree) {
+      trees.push_back(reader.read_tree());
+    } else if (const size_t alternatives = reader.read_alternatives(); side == 0) {
+      left_count = alternatives;
+    }
+  }
+  after();
+  if (as_tree) {
+    reader.finish_tree(trees[0], trees.size() == 1 ? nullptr : &trees[1], query);
+  } else {
+    finish_query(reader, left_count, definitions, linker, query);
+  }
+}
+
 class SlReader {
  public:
   SlReader(Document& document, Budget& budget)
@@ -92,15 +114,17 @@ class SlReader {
       } else if (lexer.accept("pred")) {
         predicates_.push_back(lexer);
         skip_through(lexer, ";");
-      } else if (lexer.at("sat") || lexer.at("prove") || lexer.at("frame")) {
+      } else if (lexer.at("sat") || lexer.at("prove") || lexer.at("frame") || lexer.at("abduce")) {
         if (import_depth == 0) queries_.push_back(lexer);
         skip_through(lexer, ";");
       } else if (lexer.at("{")) {
         lexer.fail(lexer.peek().text, "expected definitions, but this looks like a heap in JSON");
       } else if (!lexer.accept(";")) {
         const std::string_view word = lexer.peek().text;
-        lexer.fail(word, fmt::format("expected 'struct', 'pred', 'import', 'sat', 'prove' or 'frame', but found '{}'{}",
-                                     word, suggestion(word, {"struct", "pred", "import", "sat", "prove", "frame"})));
+        lexer.fail(
+            word,
+            fmt::format("expected 'struct', 'pred', 'import', 'sat', 'prove', 'frame' or 'abduce', but found '{}'{}",
+                        word, suggestion(word, {"struct", "pred", "import", "sat", "prove", "frame", "abduce"})));
       }
     }
   }
@@ -226,20 +250,21 @@ class SlReader {
   void read_query(Lexer& lexer) {
     const std::string_view keyword = lexer.next().text;
     Query query;
-    if (keyword != "sat") query.kind = keyword == "prove" ? Query::Kind::entailment : Query::Kind::frame;
+    if (keyword != "sat")
+      query.kind = keyword == "prove"   ? Query::Kind::entailment
+                   : keyword == "frame" ? Query::Kind::frame
+                                        : Query::Kind::abduction;
     if (lexer.at(Token::Kind::string)) {
       const std::string_view quoted = lexer.next().text;
       query.name = quoted.substr(1, quoted.size() - 2);
       lexer.expect(":");
     }
     SlFormulaReader reader(lexer, definitions_, linker_, std::nullopt);
-    const size_t left_count = reader.read_alternatives();
-    if (keyword != "sat") {
+    const bool as_tree = (keyword == "sat" || keyword == "prove") && reader.needs_tree(lexer);
+    const auto between = [&] {
       if (!lexer.accept("|-") && !lexer.accept("|=")) lexer.fail_expected("'*', '||' or '|-'");
-      reader.read_alternatives();
-    }
-    expect_end_of_formula(lexer);
-    finish_query(reader, left_count, definitions_, linker_, query);
+    };
+    read_sides(reader, as_tree, between, [&] { expect_end_of_formula(lexer); }, definitions_, linker_, query);
     document_.queries.push_back(std::move(query));
   }
 
@@ -291,17 +316,19 @@ Formula read_sl_formula(const Source& source, Document& document, Budget& budget
   return any_of(document.definitions, linker.names(), formulas, formulas[0].free_variables());
 }
 
-Query read_sl_entailment(const Source& left, const Source& right, Document& document, Budget& budget) {
+Query read_sl_query(Query::Kind kind, const Source& left, const Source* right, Document& document, Budget& budget) {
   Lexer lexer(left, Lexer::Comments::slashes, budget);
+  const Lexer second(right == nullptr ? left : *right, Lexer::Comments::slashes, budget);
   Linker linker(document);
   SlFormulaReader reader(lexer, document.definitions, linker, std::nullopt);
-  const size_t left_count = reader.read_alternatives();
-  lexer.expect_end();
-  lexer = Lexer(right, Lexer::Comments::slashes, budget);
-  reader.read_alternatives();
-  lexer.expect_end();
-  Query query{.kind = Query::Kind::entailment};
-  finish_query(reader, left_count, document.definitions, linker, query);
+  const bool as_tree =
+      kind <= Query::Kind::entailment && (reader.needs_tree(lexer) || (right != nullptr && reader.needs_tree(second)));
+  const auto between = [&] {
+    lexer.expect_end();
+    lexer = second;
+  };
+  Query query{kind};
+  read_sides(reader, as_tree, between, [&] { lexer.expect_end(); }, document.definitions, linker, query);
   return query;
 }
 

@@ -19,7 +19,8 @@ Document read_sl(const std::vector<Source>& sources, const std::vector<Record>& 
 /// A variable is free unless `exists` declares it.
 Formula read_sl_formula(const Source& source, Document& document, Budget& budget);
 Formula read_sl_formula(const Source& source, Document& document);
-Query read_sl_entailment(const Source& left, const Source& right, Document& document, Budget& budget);
+/// `right` is null for satisfiability. For that and for an entailment the formulas need not be symbolic heaps.
+Query read_sl_query(Query::Kind kind, const Source& left, const Source* right, Document& document, Budget& budget);
 
 /// The names of the files that `import <name>;` finds.
 std::vector<std::string> library_names();

@@ -19,17 +19,18 @@ bool is_one_of(std::string_view text, std::initializer_list<std::string_view> ch
 bool is_comparison(std::string_view text) { return is_one_of(text, {"==", "!=", "<", "<=", ">", ">=", "="}); }
 
 /// Whether the next token can occur in a formula, but in no term.
-bool shows_formula(const Lexer& lexer) {
+bool shows_formula(const Lexer& lexer, bool in_tree) {
   const std::string_view text = lexer.peek().text;
   return is_comparison(text) || is_one_of(text, {"|->", "emp", "false", "exists"}) ||
+         (in_tree && is_one_of(text, {"true", "not"})) ||
          (lexer.at(Token::Kind::name) && lexer.peek_second().text == "(");
 }
 
 /// Whether a bracket comes next that holds a formula, and not a term.
-bool opens_formula(Lexer ahead) {
+bool opens_formula(Lexer ahead, bool in_tree) {
   if (!ahead.accept("(")) return false;
   for (int depth = 1; depth > 0 && !ahead.at_end() && !ahead.at(";"); ahead.next()) {
-    if (shows_formula(ahead)) return true;
+    if (shows_formula(ahead, in_tree)) return true;
     if (std::cmp_greater(depth, kMaxNesting)) return false;  // Reading the term reports it.
     depth += static_cast<int>(ahead.at("(")) - static_cast<int>(ahead.at(")"));
   }
@@ -65,6 +66,13 @@ SlFormulaReader::SlFormulaReader(Lexer& lexer, Definitions& definitions, Linker&
 
 void SlFormulaReader::fail(std::string_view place, std::string message) const {
   source_->fail(place, kTypeError, std::move(message));
+}
+
+void SlFormulaReader::refuse_connective() const {
+  lexer_.fail(
+      lexer_.peek().text,
+      fmt::format("'{}' can stand in 'sat', 'prove', 'match' and assertions, but here a symbolic heap is needed",
+                  lexer_.at("-") ? "-*" : lexer_.peek().text));
 }
 
 void SlFormulaReader::nest(std::string_view place) {
@@ -116,6 +124,7 @@ size_t SlFormulaReader::read_alternatives() {
   lexer_.accept("||");
   do read_alternative();
   while (lexer_.accept("||"));
+  if (lexer_.at("and") || lexer_.at("or") || lexer_.at("-")) refuse_connective();
   return finished_.size() - before;
 }
 
@@ -142,6 +151,8 @@ void SlFormulaReader::read_existential() {
   declared_.push_back(bound_names_.emplace(place, add_variable(std::move(variable), typed)).first);
 }
 
+bool SlFormulaReader::at_group() const { return opens_formula(lexer_, reads_tree_); }
+
 void SlFormulaReader::read_group() {
   nest(lexer_.next().text);
   const size_t outer_count = declared_.size();
@@ -157,11 +168,13 @@ void SlFormulaReader::read_atom() {
   if (lexer_.accept("emp")) return;
   if (lexer_.accept("false")) {
     current_.distinct.push_back({kNil, kNil});
-  } else if (opens_formula(lexer_)) {
+  } else if (at_group()) {
     read_group();
   } else if (lexer_.at("true") && is_one_of(second, {"", "*", "&&", "||", ";", ")", "|-", "|="})) {
     lexer_.fail(lexer_.peek().text,
                 "a formula describes all of its heap, so there is no 'true'; 'emp' is the empty heap");
+  } else if (at_negation(lexer_)) {
+    refuse_connective();
   } else if (second == "(") {
     read_call();
   } else if (second == "|->") {
@@ -345,7 +358,7 @@ SlFormulaReader::Operand SlFormulaReader::read_operand(bool ends_atom) {
     return {place, address};
   }
   Operand sum = read_product(ends_atom);
-  while (lexer_.at("+") || lexer_.at("-")) {
+  while (lexer_.at("+") || (lexer_.at("-") && lexer_.peek_second().text != "*")) {
     const int64_t sign = lexer_.next().text == "+" ? 1 : -1;
     if (sum.variable != kNone) sum = {sum.place, kNone, as_term(sum)};
     sum.term.add(as_term(read_product(ends_atom)), sign);
@@ -358,16 +371,17 @@ SlFormulaReader::Operand SlFormulaReader::read_operand(bool ends_atom) {
 bool SlFormulaReader::star_multiplies(std::string_view last_factor, bool in_product) const {
   Lexer ahead = lexer_;
   ahead.next();
-  if (opens_formula(ahead)) return false;
+  if (opens_formula(ahead, reads_tree_)) return false;
   for (int depth = 0; !ahead.at_end() && depth >= 0; ahead.next()) {
     const std::string_view text = ahead.peek().text;
     depth += static_cast<int>(text == "(") - static_cast<int>(text == ")");
     if (depth > 0) continue;
     if (is_one_of(text, {"*", "&&", "||", ";", "|-", "|="})) break;
+    if (reads_tree_ && (is_one_of(text, {"and", "or"}) || (text == "-" && ahead.peek_second().text == "*"))) break;
     if (is_comparison(text) && in_product && std::isdigit(static_cast<unsigned char>(last_factor[0])) != 0) {
       lexer_.fail(last_factor, "this factor could belong to either comparison; join the two with '&&'");
     }
-    if (shows_formula(ahead)) return false;
+    if (shows_formula(ahead, reads_tree_)) return false;
   }
   return true;
 }

@@ -22,7 +22,36 @@ class SlFormulaReader {
   /// All the formulas that were read, in order.
   std::vector<Formula> finish();
 
+  // sl_tree.cpp: the formulas that are no symbolic heaps
+  struct Branch {
+    /// The operators come first, from the one that binds least.
+    enum class Kind {
+      alternatives,
+      wand,
+      disjunction,
+      conjunction,
+      separation,
+      negation,
+      quantifier,
+      truth,
+      empty,
+      atom
+    };
+    Kind kind = Kind::atom;
+    std::vector<Branch> operands;
+    Vars variables;   ///< of a quantifier
+    size_t atom = 0;  ///< its position among the formulas that were read
+    std::string_view text;
+  };
+  /// Whether the text up to the next `;` must be read with read_tree().
+  bool needs_tree(Lexer ahead) const;
+  Branch read_tree();
+  /// Gives the query its problem. Its left side becomes a formula with all the atoms, which shows what the query
+  /// mentions.
+  void finish_tree(const Branch& left, const Branch* right, Query& query);
+
  private:
+  class TreeBuilder;
   /// A variable, or else an integer term.
   struct Operand {
     std::string_view place;
@@ -41,6 +70,13 @@ class SlFormulaReader {
     RecordId record;
     uint32_t field;
   };
+
+  bool at_negation(const Lexer& lexer) const;
+  static bool at_truth(const Lexer& lexer);
+  bool at_group() const;
+  Branch read_branch(Branch::Kind kind);
+  Branch read_leaf();
+  std::string_view text_from(const char* start) const;
 
   void read_alternative();
   void read_conjunction();
@@ -68,6 +104,7 @@ class SlFormulaReader {
   LinearTerm as_term(const Operand& operand);
   Var as_variable(const Operand& operand);
   void settle_comparisons();
+  [[noreturn]] void refuse_connective() const;
   void nest(std::string_view place);
   [[noreturn]] void fail(std::string_view place, std::string message) const;
 
@@ -85,6 +122,7 @@ class SlFormulaReader {
   std::vector<Atoms> finished_;
   std::vector<Comparison> comparisons_;
   unsigned depth_ = 0;
+  bool reads_tree_ = false;
 };
 
 }  // namespace cairn

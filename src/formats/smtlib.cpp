@@ -7,6 +7,7 @@
 #include <set>
 
 #include "formats/smtlib_translation.hpp"
+#include "formats/smtlib_tree.hpp"
 
 namespace cairn {
 
@@ -440,10 +441,33 @@ std::vector<TermPtr> SmtScript::assumptions_of(const Source& source, const SExpr
   return assumptions;
 }
 
-Query SmtScript::query(const std::vector<TermPtr>& assumptions, Budget& budget) {
-  const Trial assuming(scope_);
-  for (const TermPtr& assumption : assumptions) scope_.assertions.push_back({assumption});
-  return smtlib::translate_assertions({document_.definitions, names_, scope_, budget});
+TermPtr SmtScript::term_of(const Source& source, const SExpr& term, Budget& budget) {
+  const Trial without_labels(scope_);
+  return smtlib::TermChecker(source, scope_, budget).check(term, "");
+}
+
+std::vector<TermPtr> SmtScript::assertions() const {
+  std::vector<TermPtr> terms;
+  std::ranges::transform(scope_.assertions, std::back_inserter(terms), &smtlib::Assertion::term);
+  return terms;
+}
+
+Query SmtScript::query(const std::vector<TermPtr>& terms, size_t most_cases, Budget& budget) {
+  return smtlib::translate_assertions({document_.definitions, names_, scope_, budget}, terms, most_cases);
+}
+
+Query SmtScript::any_query(const std::vector<TermPtr>& terms, Budget& budget) {
+  Query result = query(terms, smtlib::kMaxCases, budget);
+  if (result.unsupported.empty()) return result;
+  budget.venture(UINT64_MAX, [&] {
+    result.problem = std::make_shared<tree::Problem>(std::move(smtlib::TreeReader(scope_, terms, budget).problem()));
+  });
+  return result;
+}
+
+void SmtScript::go_back(Scope::Mark mark) {
+  const Scope::Mark now = scope_.mark();
+  scope_.go_back(global_declarations_ ? Scope::Mark{now.changes, now.constants, mark.assertions} : mark);
 }
 
 SmtScript::Outcome SmtScript::execute(const Source& source, const SExpr& command, Budget& budget) {
@@ -469,31 +493,51 @@ SmtScript::Outcome SmtScript::execute(const Source& source, const SExpr& command
     const size_t levels = declarer.levels(command);
     if (levels > saved_.size())
       declarer.fail(command, fmt::format("cannot pop {}; {} were pushed", counted(levels, "level"), saved_.size()));
-    if (levels > 0) scope_.go_back(saved_[saved_.size() - levels]);
+    if (levels > 0) go_back(saved_[saved_.size() - levels]);
     saved_.resize(saved_.size() - levels);
   } else if (name.starts_with("reset")) {
-    // As in other solvers, `reset-assertions` keeps what was declared before the first `push`.
-    if (name == "reset") {
-      scope_ = {};
-    } else if (!saved_.empty()) {
-      scope_.go_back(saved_.front());
-    }
-    scope_.assertions.clear();
+    if (name == "reset") global_declarations_ = false;
+    go_back({});
     saved_.clear();
   } else {
+    const std::vector<SExpr>& parts = command.items;
+    if (name == "set-option" && parts.size() == 3 && parts[1].text == ":global-declarations")
+      global_declarations_ = parts[2].is("true");
     return Outcome::other;
   }
   return Outcome::done;
 }
 
-Formula SmtScript::read_formula(const Source& source, Budget& budget) {
+TermPtr SmtScript::read_term(const Source& source, Budget& budget) {
   SExprReader reader(source, budget);
   const std::optional<SExpr> expression = reader.next();
   if (!expression) source.fail(source.text(), kSyntaxError, "expected a term");
   if (const std::optional<SExpr> more = reader.next()) source.fail(more->text, kSyntaxError, "expected just one term");
+  return smtlib::TermChecker(source, scope_, budget, true).check(*expression, "Bool");
+}
+
+Formula SmtScript::read_formula(const Source& source, Budget& budget) {
   const Trial with_free_variables(scope_);
-  const TermPtr term = smtlib::TermChecker(source, scope_, budget, true).check(*expression, "Bool");
+  const TermPtr term = read_term(source, budget);
   return smtlib::translate_formula({document_.definitions, names_, scope_, budget}, term);
+}
+
+std::optional<Query> SmtScript::read_tree(std::span<const Source* const> sources, Budget& budget) {
+  const Trial with_free_variables(scope_);
+  std::vector<TermPtr> terms;
+  for (const Source* source : sources) terms.push_back(read_term(*source, budget));
+  if (terms.size() > 1) terms[1] = smtlib::negation_of(terms[1]);
+  const Query result = query(terms, smtlib::kMaxCases, budget);
+  // A single term that denies something is an entailment only in the sense of a script.
+  if (result.unsupported.empty() && (terms.size() > 1 || result.kind == Query::Kind::satisfiability))
+    return std::nullopt;
+  smtlib::TreeReader reader(scope_, terms, budget);
+  reader.declare_heap();
+  return Query{.kind = terms.size() > 1 ? Query::Kind::entailment : Query::Kind::satisfiability,
+               .unsupported = result.unsupported.empty()
+                                  ? "a negated spatial formula is outside the logic of symbolic heaps"
+                                  : result.unsupported,
+               .problem = std::make_shared<tree::Problem>(std::move(reader.problem()))};
 }
 
 SmtScript read_smtlib(const Source& source, Budget& budget) {
@@ -505,7 +549,9 @@ SmtScript read_smtlib(const Source& source, Budget& budget) {
       script.execute(source, *command, budget);
     } else if (const std::vector<TermPtr> assumptions = script.assumptions_of(source, *command, budget);
                !script.scope().assertions.empty() || command->items.size() > 1) {
-      script.document().queries.push_back(script.query(assumptions, budget));
+      std::vector<TermPtr> terms = script.assertions();
+      terms.insert(terms.end(), assumptions.begin(), assumptions.end());
+      script.document().queries.push_back(script.any_query(terms, budget));
     }
   }
   return script;

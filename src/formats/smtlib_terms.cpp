@@ -87,6 +87,8 @@ TermPtr make_variable(std::string_view name, std::string sort) {
   return finish({Op::variable, std::move(sort), {}, std::string(name)});
 }
 
+TermPtr negation_of(TermPtr formula) { return negate(std::move(formula)); }
+
 std::optional<CollectionSort> collection_of(std::string_view sort) {
   if (!sort.starts_with('(')) return std::nullopt;
   return CollectionSort{sort.starts_with("(Bag "), std::string(sort.substr(5, sort.size() - 6))};

@@ -140,6 +140,7 @@ struct Scope {
 };
 
 TermPtr make_variable(std::string_view name, std::string sort);
+TermPtr negation_of(TermPtr formula);
 
 class TermChecker {
  public:

@@ -1,5 +1,6 @@
 #include "formats/smtlib_translation.hpp"
 
+#include <absl/container/flat_hash_set.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -12,7 +13,7 @@ namespace {
 
 using Op = Term::Op;
 
-constexpr size_t kMaxCases = 4096;
+constexpr size_t kTermsBeforeCounting = 10'000;
 constexpr size_t kMaxTerms = 5'000'000;
 
 [[noreturn]] void refuse(std::string_view what) {
@@ -89,8 +90,8 @@ PredicateId any_heap(Definitions& definitions, const Scope& scope) {
 
 class Translator {
  public:
-  Translator(const Workspace& work, const std::vector<TermPtr>& free)
-      : definitions_(work.definitions), scope_(work.scope), budget_(work.budget) {
+  Translator(const Workspace& work, const std::vector<TermPtr>& free, size_t most_cases = kMaxCases)
+      : definitions_(work.definitions), scope_(work.scope), budget_(work.budget), most_cases_(most_cases) {
     require_cells_to_tell_sorts(scope_);
     for (const TermPtr& variable : free) {
       if (scope_.is_scalar(variable->sort)) free_.push_back(bind(*variable));
@@ -101,7 +102,7 @@ class Translator {
 
   /// The disjuncts of the term or, unless `positive`, of its negation.
   Cases cases(const Term& term, bool positive) {
-    count_work();
+    count_work(term);
     switch (term.op) {
       case Op::negation: return cases(*term.arguments[0], !positive);
       case Op::conjunction:
@@ -128,9 +129,13 @@ class Translator {
     return {spatial_atom(term)};
   }
 
+  void require_few_cases(size_t number) const {
+    if (number > most_cases_) throw GiveUp(fmt::format("a formula has more than {} cases", most_cases_));
+  }
+
   /// The disjuncts of `a` and `b` together, on one heap or on separate parts of it.
   Cases combine(Cases a, const Cases& b, bool separately) {
-    if (a.size() * b.size() > kMaxCases) throw GiveUp(fmt::format("a formula has more than {} cases", kMaxCases));
+    require_few_cases(a.size() * b.size());
     while (identity_.size() < table_.variables.size()) identity_.push_back(count(identity_));
     Cases result;
     const auto add = [&](Case both, const Case& right) {
@@ -199,9 +204,13 @@ class Translator {
     return any_heap_;
   }
 
-  void count_work() {
+  void count_work(const Term& term) {
     budget_.tick(2);
     require_few_terms(++work_);
+    // `let` and macros can repeat a term any number of times, and a tree keeps it shared.
+    if (most_cases_ == kMaxCases || work_ < kTermsBeforeCounting) return;
+    distinct_.insert(&term);
+    if (work_ > 2 * kTermsBeforeCounting + 16 * distinct_.size()) refuse("a formula that repeats itself so often");
   }
 
   Var bind(const Term& variable) {
@@ -225,7 +234,7 @@ class Translator {
   }
 
   LinearTerm value(const Term& term) {
-    count_work();
+    count_work(term);
     if (!scope_.is_scalar(term.sort)) refuse(fmt::format("a value of sort {}", term.sort));
     if (term.op == Op::nil && term.sort == "Int") refuse("an integer as a location");
     if (term.op == Op::nil) return LinearTerm::of(kNil);
@@ -270,6 +279,7 @@ class Translator {
       } else {
         budget_.tick(part.size());
         std::ranges::move(part, std::back_inserter(result));
+        if (most_cases_ < kMaxCases) require_few_cases(result.size());
       }
     }
     return result;
@@ -334,6 +344,7 @@ class Translator {
   Definitions& definitions_;
   const Scope& scope_;
   Budget& budget_;
+  size_t most_cases_;
   Formula table_;  ///< the variables of all cases
   Vars free_;
   std::vector<const std::string*> sorts_;  ///< of the variables that the script names
@@ -341,28 +352,32 @@ class Translator {
   Environment values_;
   std::vector<Var> identity_;  ///< the renaming that keeps every variable
   size_t work_ = 0;
+  absl::flat_hash_set<const Term*> distinct_;
 };
 
-/// Splits an assertion into conjuncts, each with its sign.
-void split(const Term& term, bool positive, std::vector<std::pair<const Term*, bool>>& conjuncts) {
+using Conjunct = std::pair<const Term*, bool>;
+
+/// Splits an assertion into conjuncts, each with its sign. A conjunction that `let` repeats counts once.
+void split(const Term& term, bool positive, std::vector<Conjunct>& conjuncts, absl::flat_hash_set<Conjunct>& seen) {
   require_few_terms(conjuncts.size());
   if (term.op == Op::negation) {
-    split(*term.arguments[0], !positive, conjuncts);
-  } else if (term.op == (positive ? Op::conjunction : Op::disjunction) && !term.arguments.empty()) {
-    for (const TermPtr& argument : term.arguments) split(*argument, positive, conjuncts);
-  } else {
+    split(*term.arguments[0], !positive, conjuncts, seen);
+  } else if (term.op != (positive ? Op::conjunction : Op::disjunction) || term.arguments.empty()) {
     conjuncts.emplace_back(&term, positive);
+  } else if (conjuncts.size() < kTermsBeforeCounting || seen.emplace(&term, positive).second) {
+    for (const TermPtr& argument : term.arguments) split(*argument, positive, conjuncts, seen);
   }
 }
 
-Query query_of(const Workspace& work) {
-  std::vector<std::pair<const Term*, bool>> conjuncts;
-  for (const Assertion& assertion : work.scope.assertions) split(*assertion.term, true, conjuncts);
+Query query_of(const Workspace& work, const std::vector<TermPtr>& assertions, size_t most_cases) {
+  std::vector<Conjunct> conjuncts;
+  absl::flat_hash_set<Conjunct> seen;
+  for (const TermPtr& assertion : assertions) split(*assertion, true, conjuncts, seen);
   // Its equation is an assertion too, which may have no solution.
   for (const auto& [name, recursion] : work.scope.recursions) {
     if (recursion.function->kind == Function::Kind::recursive) refuse(fmt::format("the recursive function '{}'", name));
   }
-  Translator translator(work, work.scope.constants);
+  Translator translator(work, work.scope.constants, most_cases);
   Cases left(1);
   Cases right;
   for (const auto& [term, positive] : conjuncts) {
@@ -425,10 +440,10 @@ Formula translate_formula(const Workspace& work, const TermPtr& term) {
   return any_of(work.definitions, work.names, std::move(formulas), mentioned);
 }
 
-Query translate_assertions(const Workspace& work) {
+Query translate_assertions(const Workspace& work, const std::vector<TermPtr>& assertions, size_t most_cases) {
   Query query;
   try {
-    query = query_of(work);
+    query = query_of(work, assertions, most_cases);
   } catch (const BudgetExhausted&) {
     throw;
   } catch (const GiveUp& reason) {

@@ -9,6 +9,9 @@
 
 namespace cairn::smtlib {
 
+/// A formula is multiplied out into at most this many symbolic heaps.
+inline constexpr size_t kMaxCases = 4096;
+
 /// Where a translation adds the predicates that it makes up, and what it works under.
 struct Workspace {
   Definitions& definitions;
@@ -26,9 +29,9 @@ std::vector<Formula> translate_rules(const Workspace& work, const std::vector<Te
 /// A formula whose free variables are the constants that the term mentions.
 Formula translate_formula(const Workspace& work, const TermPtr& term);
 
-/// The question whether the assertions in force can hold. Negated spatial ones make it an entailment.
-/// It is marked as unsupported if need be.
-Query translate_assertions(const Workspace& work);
+/// The question whether the assertions can hold. Negated spatial ones make it an entailment. It is marked as
+/// unsupported if need be, and also if a side has more cases than `most_cases`.
+Query translate_assertions(const Workspace& work, const std::vector<TermPtr>& assertions, size_t most_cases);
 
 Variable to_variable(const Scope& scope, std::string_view name, std::string_view sort);
 

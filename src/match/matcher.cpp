@@ -44,21 +44,27 @@ Result Matcher::match(const Heap& heap, Extent extent, Budget& budget) {
   for (const Variable& variable : formula_.free_variables()) {
     // Models list their variables in this order.
     const bool in_place = values.size() < heap.stack.size() && heap.stack[values.size()].name == variable.name;
-    const Value* value = in_place ? &heap.stack[values.size()].value : heap.find_variable(variable.name);
-    if (value == nullptr) {
-      std::vector<std::string> names;
-      names.reserve(heap.stack.size());
-      for (const StackVariable& known : heap.stack) names.push_back(known.name);
-      throw InputError(kTypeError, fmt::format("the formula has the variable '{}', but the heap's stack has {}",
-                                               variable.name, names.empty() ? "none" : "only " + join(names, ", ")));
-    }
-    if (variable.sort == Sort::integer && value->kind != Value::Kind::integer) {
-      throw InputError(kTypeError,
-                       fmt::format("'{}' is an integer in the formula, but not on the heap's stack", variable.name));
-    }
-    values.push_back(*value);
+    const bool fits =
+        in_place && (variable.sort == Sort::pointer || heap.stack[values.size()].value.kind == Value::Kind::integer);
+    values.push_back(fits ? heap.stack[values.size()].value : stack_value(heap, variable));
   }
   return match(StoredHeapView(heap), values, extent, budget);
+}
+
+Value stack_value(const Heap& heap, const Variable& variable) {
+  const Value* value = heap.find_variable(variable.name);
+  if (value == nullptr) {
+    std::vector<std::string> names;
+    names.reserve(heap.stack.size());
+    for (const StackVariable& known : heap.stack) names.push_back(known.name);
+    throw InputError(kTypeError, fmt::format("the formula has the variable '{}', but the heap's stack has {}",
+                                             variable.name, names.empty() ? "none" : "only " + join(names, ", ")));
+  }
+  if (variable.sort == Sort::integer && value->kind != Value::Kind::integer) {
+    throw InputError(kTypeError,
+                     fmt::format("'{}' is an integer in the formula, but not on the heap's stack", variable.name));
+  }
+  return *value;
 }
 
 }  // namespace cairn::match

@@ -5,6 +5,9 @@
 
 namespace cairn::match {
 
+/// Throws InputError if the stack lacks the variable, or has no integer for one.
+Value stack_value(const Heap& heap, const Variable& variable);
+
 /// Prepared once for any number of heaps. One object serves one thread.
 class Matcher {
  public:

@@ -6,27 +6,50 @@
 
 #include "formats/sl.hpp"
 #include "formats/writers.hpp"
+#include "match/boolean/tree_matcher.hpp"
 #include "match/explanation.hpp"
 #include "monitor/blind_spots.hpp"
 
 namespace cairn::monitor {
 
 namespace {
+
 constexpr uint64_t kStepsAmongAllCells = 200'000'000;
+constexpr uint64_t kStepsPerCell = 10'000;
+
+/// Binding gives rules other records where several describe one type, and a tree would not know of that.
+bool are_alike(const Definitions& before, const Atoms& formula_before, const Definitions& after,
+               const Atoms& formula_after) {
+  return formula_before == formula_after &&
+         std::ranges::all_of(before.reachable_from(formula_before), [&](PredicateId id) {
+           return std::ranges::equal(before.predicates[id].rules, after.predicates[id].rules, std::equal_to<Atoms>());
+         });
+}
+
 }  // namespace
 
 Assertion::Assertion(const Catalogue& catalogue, const std::vector<Source>& definitions, const Site& site,
                      const std::string& text) {
   const std::vector<std::string> type_names = catalogue.names_at(site);
   document_ = read_sl(definitions, catalogue.records(type_names));
-  formula_ = read_sl_formula(Source("the formula", text), document_);
+  Budget unlimited;
+  Query query = read_sl_query(Query::Kind::satisfiability, Source("the formula", text), nullptr, document_, unlimited);
+  formula_ = std::move(query.left);
+  tree_ = std::move(query.problem);
+  text_ = text;
   document_.require_defined(formula_);
+  const Formula as_written = formula_;
   typing_ = bind_types(catalogue, type_names, document_.definitions, formula_);
+  if (tree_ && !are_alike(tree_->definitions, as_written, document_.definitions, formula_)) {
+    throw InputError(
+        kTypeError,
+        "with 'and', 'or' or 'not', the definitions must describe each of the program's structs by one struct");
+  }
   bind_variables(site);
   for (const Slot* slot : typing_.examined) {
     if (slot->bits > 64) throw InputError(kTypeError, fmt::format("'{}' is wider than 64 bits", slot->name));
   }
-  walker_.emplace(document_.definitions, formula_, typing_.views);
+  if (!tree_) walker_.emplace(document_.definitions, formula_, typing_.views);
 }
 
 void Assertion::bind_variables(const Site& site) {
@@ -48,12 +71,10 @@ void Assertion::bind_variables(const Site& site) {
 
 std::optional<Violation> Assertion::check(Registry& registry, const uint64_t* values) {
   for (size_t i = 0; i < variables_.size(); ++i) variables_[i].value = values[positions_[i]];
+  if (tree_) return check_tree(registry);
   if (walker_->confirms(registry, variables_)) return std::nullopt;
   Captured captured = capture(registry, typing_.views, variables_, Purpose::assertion);
-  for (const Slot* slot : captured.inexact) {
-    if (typing_.examined.contains(slot))
-      throw GiveUp(fmt::format("a value of '{}' is 2^63 or more in magnitude, which is too large", slot->name));
-  }
+  require_exact(captured);
   Budget budget;
   if (!matcher_) matcher_.emplace(document_.definitions, formula_, budget);
   const match::Result result = matcher_->match(captured.heap, match::Extent::partial, budget);
@@ -62,6 +83,34 @@ std::optional<Violation> Assertion::check(Registry& registry, const uint64_t* va
   if (const auto doubt = pointer_out_of_sight(registry, typing_, captured, result.mismatch)) throw GiveUp(*doubt);
   std::string reason = match::mismatch_text(document_.definitions, formula_, captured.heap, result.mismatch);
   return Violation{std::move(captured.heap), std::move(reason)};
+}
+
+void Assertion::require_exact(const Captured& captured) const {
+  for (const Slot* slot : captured.inexact) {
+    if (typing_.examined.contains(slot))
+      throw GiveUp(fmt::format("a value of '{}' is 2^63 or more in magnitude, which is too large", slot->name));
+  }
+}
+
+/// With a negation, a cell that is out of sight could turn either answer into the other.
+std::optional<Violation> Assertion::check_tree(Registry& registry) {
+  const bool needs_all_cells =
+      !leads_to_its_cells(document_.definitions, formula_) || match::speaks_of_other_cells(*tree_);
+  const auto is_wanted = [&](uint32_t type) { return typing_.views[type].record.valid(); };
+  Captured captured =
+      needs_all_cells ? capture(registry, typing_.views, variables_, Purpose::assertion, registry.cells_of(is_wanted))
+                      : capture(registry, typing_.views, variables_, Purpose::assertion);
+  require_exact(captured);
+  if (const auto doubt =
+          pointer_out_of_sight(registry, typing_, captured, {.kind = match::Mismatch::Kind::too_few_cells}))
+    throw GiveUp(*doubt);
+  Budget budget;
+  match::TreeResult result;
+  if (!budget.attempt(kStepsAmongAllCells + kStepsPerCell * captured.heap.cell_count(),
+                      [&] { result = match::match_tree(*tree_, captured.heap, match::Extent::partial, budget); }))
+    throw GiveUp("the parts of memory that it may be about are too many to try");
+  if (result.holds) return std::nullopt;
+  return Violation{std::move(captured.heap), std::move(result.reason)};
 }
 
 bool Assertion::holds_among_all_cells(Registry& registry) {
@@ -79,6 +128,7 @@ bool Assertion::holds_among_all_cells(Registry& registry) {
 
 std::string Assertion::as_file() const {
   Document file{document_.definitions};
+  if (tree_) return fmt::format("{}sat \"assertion\": {}\n;\n", write_sl(file), text_);
   const std::span<const Variable> parameters = formula_.free_variables();
   file.first_predicate = file.definitions.predicates.add(
       {file.definitions.unused_name("assertion"), {parameters.begin(), parameters.end()}, {formula_}});

@@ -27,15 +27,20 @@ class Assertion {
   /// Throws GiveUp if that is not decided.
   std::optional<Violation> check(Registry& registry, const uint64_t* values);
 
-  /// A .sl file whose first predicate is the formula, with which `match` repeats the check on a violation's heap.
+  /// A .sl file whose first predicate, or else its one query, is the formula, with which `match` repeats the check on a
+  /// violation's heap.
   std::string as_file() const;
 
  private:
   void bind_variables(const Site& site);
+  void require_exact(const Captured& captured) const;
+  std::optional<Violation> check_tree(Registry& registry);
   bool holds_among_all_cells(Registry& registry);
 
   Document document_;
-  Formula formula_;
+  Formula formula_;  ///< With a tree, it only has the same atoms.
+  std::shared_ptr<const tree::Problem> tree_;
+  std::string text_;
   std::vector<BoundVariable> variables_;
   Vars positions_;  ///< of the variables among the site's
   Typing typing_;

@@ -13,6 +13,11 @@ namespace cairn::proof {
 /// A certificate has a line for each entailment of its problem. This makes one, with its end.
 std::string write_proof(const Definitions& definitions, const Proof& proof);
 
+/// For each refuted case of a tree of formulas, the numbers of its atoms, which are negative for those that are false.
+using Cases = std::vector<std::vector<int64_t>>;
+/// The line that comes before the proofs of the cases.
+std::string write_cases(const Cases& cases);
+
 /// A well-formed certificate that names a predicate or record which the problem lacks.
 class ForeignProof : public std::runtime_error {
  public:
@@ -28,8 +33,13 @@ class CertificateReader {
   /// is the checker's job.
   Proof next(const Definitions& definitions, Budget& budget);
   Proof next(const Definitions& definitions);
+  /// Throws InputError, or ForeignProof if the proof of a single entailment comes next.
+  Cases next_cases(Budget& budget);
 
  private:
+  template <class Reader>
+  auto read_object(Budget& budget, const Reader& read);
+
   const Source& source_;
   std::string_view rest_;
 };

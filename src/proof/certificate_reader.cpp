@@ -175,9 +175,16 @@ FixedPoint read_fixed_point(const Definitions& definitions, const Json& object) 
   return point;
 }
 
+bool is_list_of_cases(const Json& object) {
+  const Json& version = object.at("cairn-proof");
+  if (version != kVersion && version != kVersionOfCases)
+    throw Malformed(fmt::format("this Cairn reads versions {} and {} of the format", kVersion, kVersionOfCases));
+  return version == kVersionOfCases;
+}
+
 Proof read_proof(const Definitions& definitions, const Json& object) {
-  if (object.at("cairn-proof") != kVersion)
-    throw Malformed(fmt::format("this Cairn reads version {} of the format", kVersion));
+  if (is_list_of_cases(object))
+    throw ForeignProof("the certificate has cases where the problem has a single entailment");
   Proof proof{Invariants(definitions.predicates.size())};
   std::vector<PredicateId> listed;
   get(object, "invariants", listed, [&](const Json& item) {
@@ -202,12 +209,8 @@ Proof read_proof(const Definitions& definitions, const Json& object) {
 
 }  // namespace
 
-Proof CertificateReader::next(const Definitions& definitions) {
-  Budget unlimited;
-  return next(definitions, unlimited);
-}
-
-Proof CertificateReader::next(const Definitions& definitions, Budget& budget) {
+template <class Reader>
+auto CertificateReader::read_object(Budget& budget, const Reader& read) {
   rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
   const std::string_view start = rest_;
   try {
@@ -215,9 +218,9 @@ Proof CertificateReader::next(const Definitions& definitions, Budget& budget) {
     Json object;
     std::istream stream(&text);
     stream >> object;
-    Proof proof = read_proof(definitions, object);
+    auto content = read(object);
     rest_ = source_.text().substr(text.offset());
-    return proof;
+    return content;
   } catch (const Json::parse_error& error) {
     source_.fail(start.substr(std::min(error.byte - 1, start.size()), 0), kSyntaxError,
                  "this is not JSON, so it is no certificate");
@@ -228,6 +231,29 @@ Proof CertificateReader::next(const Definitions& definitions, Budget& budget) {
   } catch (const Malformed& error) {
     source_.fail(start.substr(0, 1), kSyntaxError, fmt::format("this is no certificate: {}", error.what()));
   }
+}
+
+Proof CertificateReader::next(const Definitions& definitions, Budget& budget) {
+  return read_object(budget, [&](const Json& object) { return read_proof(definitions, object); });
+}
+
+Proof CertificateReader::next(const Definitions& definitions) {
+  Budget unlimited;
+  return next(definitions, unlimited);
+}
+
+Cases CertificateReader::next_cases(Budget& budget) {
+  return read_object(budget, [](const Json& object) {
+    if (!is_list_of_cases(object))
+      throw ForeignProof("the certificate has a single entailment where the problem has cases");
+    Cases cases;
+    get(object, "cases", cases, [](const Json& literals) {
+      std::vector<int64_t> numbers;
+      for (const Json& number : literals.get_ref<const Json::array_t&>()) numbers.push_back(read_integer(number));
+      return numbers;
+    });
+    return cases;
+  });
 }
 
 }  // namespace cairn::proof

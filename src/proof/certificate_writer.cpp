@@ -124,6 +124,10 @@ Json fixed_point_json(const Definitions& definitions, const FixedPoint& point) {
 
 }  // namespace
 
+std::string write_cases(const Cases& cases) {
+  return Json{{"cairn-proof", kVersionOfCases}, {"cases", cases}}.dump() + "\n";
+}
+
 std::string write_proof(const Definitions& definitions, const Proof& proof) {
   Json object{{"cairn-proof", kVersion}};
   for (const PredicateId id : proof.invariants.ids()) {

@@ -6,7 +6,9 @@
 
 namespace cairn::proof {
 
+/// The proof of an entailment is as it was in the first version. The second adds the line of cases.
 inline constexpr int kVersion = 1;
+inline constexpr int kVersionOfCases = 2;
 inline constexpr std::array<std::string_view, 12> kRuleNames = {
     "axiom",       "contradiction",  "unfold-left",      "unfold-right",
     "match",       "split-pointers", "split-integers",   "lemma-left",

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <map>
 
 #include "formats/heap_file.hpp"
@@ -108,6 +109,20 @@ void attach(Report& report, const Definitions& definitions, const Witness& witne
   if (style.html) report.page += witness_view(definitions, witness, title);
 }
 
+Report verdict_on_query(const Query& query, const solver::Answer& answer) {
+  const bool is_entailment = query.kind != Query::Kind::satisfiability;
+  if (query.as_refutation) return {answer.holds == is_entailment ? "unsat" : "sat"};
+  return is_entailment ? verdict(answer.holds, "valid", "invalid") : verdict(answer.holds, "sat", "unsat");
+}
+
+void attach_model(Report& report, const Definitions& definitions, const Query& query, const solver::Answer& answer,
+                  Style style) {
+  const bool is_entailment = query.kind != Query::Kind::satisfiability;
+  if (answer.witness)
+    attach(report, definitions, *answer.witness, is_entailment ? "countermodel" : "model",
+           is_entailment ? "A countermodel" : "A model", style);
+}
+
 }  // namespace
 
 Report of_finding(const Definitions& definitions, const robustness::Finding& finding, Style style) {
@@ -126,31 +141,55 @@ Report of_finding(const Definitions& definitions, const robustness::Finding& fin
 
 Report of_answer(const Definitions& definitions, const Query& query, const solver::Answer& answer, Style style) {
   const bool is_entailment = query.kind != Query::Kind::satisfiability;
-  Report report = is_entailment ? verdict(answer.holds, "valid", "invalid") : verdict(answer.holds, "sat", "unsat");
-  if (query.as_refutation) report = {answer.holds == is_entailment ? "unsat" : "sat"};
+  Report report = verdict_on_query(query, answer);
   if (query.kind == Query::Kind::entailment && answer.holds)
     report.fields.boolean("proof_checked", answer.proof.has_value());
   if (query.kind == Query::Kind::entailment && answer.holds && !answer.proof)
     report.details = "This was decided by a method that makes no certificate.\n";
+  if (answer.missing) {
+    report.details += "missing: " + to_text(definitions, *answer.missing) + "\n";
+    report.fields.string("missing", to_text(definitions, *answer.missing));
+  }
+  if (query.kind == Query::Kind::abduction && !answer.holds) report.details = "One of the two sides has no model.\n";
   std::vector<std::string> frames;
   for (const solver::Frame& one : answer.frames) {
     const std::string text = to_text(definitions, one.frame);
     report.details += (frames.empty() ? "frame: " : "    || ") + text + "\n";
     frames.push_back(text);
   }
-  if (query.kind == Query::Kind::frame && answer.holds) report.fields.raw("frames", json_strings(frames));
+  if (!frames.empty()) report.fields.raw("frames", json_strings(frames));
   if (style.html) {
     report.question = to_text(definitions, query.left);
+    if (query.kind == Query::Kind::abduction) report.question += " * ?";
     if (is_entailment) report.question += " ⊢ " + to_text(definitions, query.right);
-    if (query.kind == Query::Kind::frame) report.question += " * ?";
+    if (query.kind >= Query::Kind::frame) report.question += " * ?";
     report.page =
         markup("{}{}", definitions_used(definitions, {&query.left, &query.right}), plain_text(report.details));
   }
-  if (answer.witness) {
-    attach(report, definitions, *answer.witness, is_entailment ? "countermodel" : "model",
-           is_entailment ? "A countermodel" : "A model", style);
-  }
+  attach_model(report, definitions, query, answer, style);
   return report;
+}
+
+Report of_verdict(const Query& query, const solver::Answer& answer, const boolean::Verdict& found, Style style) {
+  using Basis = boolean::Verdict::Basis;
+  Report report = verdict_on_query(query, answer);
+  if (!found.model) {
+    report.fields.boolean("proof_checked", found.basis == Basis::proofs || !found.certificate.empty());
+    report.fields.string("rests_on",
+                         std::array{"proofs", "engines", "cadical", "z3"}[static_cast<size_t>(found.basis)]);
+    report.details = basis_text(found.basis) + ".\n";
+    report.details[0] = 'I';
+  }
+  if (style.html) report.page = plain_text(report.details);
+  attach_model(report, {}, query, answer, style);
+  return report;
+}
+
+std::string basis_text(boolean::Verdict::Basis basis) {
+  constexpr std::array kTexts = {"it rests on a checked proof for each case of the Boolean structure",
+                                 "it rests on cases of the Boolean structure, of which some have no certificate",
+                                 "it rests on CaDiCaL alone", "it rests on Z3 alone"};
+  return kTexts[static_cast<size_t>(basis)];
 }
 
 }  // namespace cairn::report

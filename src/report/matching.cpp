@@ -75,4 +75,17 @@ Report of_match(const Definitions& definitions, const Formula& formula, const He
   return report;
 }
 
+Report of_match(std::string question, const Heap& heap, const match::TreeResult& result, Style style) {
+  Report report = verdict(result.holds);
+  if (!result.holds) report.details = result.reason + "\n";
+  if (!result.holds && style.json) report.fields.raw("mismatch", JsonObject().string("message", result.reason).text());
+  if (style.dot) report.dot = heap_dot(heap, {}, result.reason);
+  if (style.html) {
+    report.question = std::move(question);
+    report.page =
+        markup("{}{}", result.holds ? Html() : markup("<p class=finding>{}</p>", result.reason), heap_figure(heap));
+  }
+  return report;
+}
+
 }  // namespace cairn::report

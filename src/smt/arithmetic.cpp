@@ -62,6 +62,10 @@ class Arithmetic::Context {
 
   Z3_ast negation(Z3_ast formula) { return api_.mk_not(context_, formula); }
 
+  Z3_ast divides(int64_t divisor, const LinearTerm& term) {
+    return api_.mk_eq(context_, api_.mk_mod(context_, value_of(term), number(divisor)), number(0));
+  }
+
   Z3_ast for_all(std::span<const Var> variables, Z3_ast body) {
     std::vector<Z3_app> bound;
     for (const Var number : variables) bound.push_back(api_.to_app(context_, variable(number)));
@@ -99,13 +103,17 @@ class Arithmetic::Context {
 
   Z3_ast number(int64_t value) { return api_.mk_int64(context_, value, integers_); }
 
-  Z3_ast atom(const Constraint& constraint) {
-    std::vector<Z3_ast> summands{number(constraint.term.constant)};
-    for (const auto& [name, coefficient] : constraint.term.monomials) {
+  Z3_ast value_of(const LinearTerm& term) {
+    std::vector<Z3_ast> summands{number(term.constant)};
+    for (const auto& [name, coefficient] : term.monomials) {
       const Z3_ast factors[] = {number(coefficient), variable(name)};
       summands.push_back(api_.mk_mul(context_, 2, factors));
     }
-    Z3_ast sum = api_.mk_add(context_, count(summands), summands.data());
+    return api_.mk_add(context_, count(summands), summands.data());
+  }
+
+  Z3_ast atom(const Constraint& constraint) {
+    Z3_ast sum = value_of(constraint.term);
     if (constraint.relation == Relation::at_most) return api_.mk_le(context_, sum, number(0));
     Z3_ast is_zero = api_.mk_eq(context_, sum, number(0));
     return constraint.relation == Relation::equal ? is_zero : negation(is_zero);
@@ -175,32 +183,46 @@ std::optional<Assignment> Arithmetic::solve(const Conjunction& facts, std::span<
 }
 
 bool Arithmetic::implies(const Conjunction& facts, std::span<const Var> witnesses, Conjunction goal) {
-  // Most witnesses are given by equations, and Z3 is much faster without quantifiers.
+  // Most witnesses are given by equations, and Z3 is much faster without quantifiers. Solving `5 * w = t` for w leaves
+  // the demand that 5 divides t.
   std::vector<Var> open;
-  for (const Var witness : witnesses) {
+  std::vector<std::pair<int64_t, LinearTerm>> divisors;
+  const auto solve_for = [&](Var witness, bool may_divide) {
     budget_.tick(goal.size() / 16);
     const auto definition = std::ranges::find_if(goal, [&](const Constraint& constraint) {
-      return constraint.relation == Relation::equal && std::abs(constraint.term.coefficient(witness)) == 1;
+      const int64_t factor = std::abs(constraint.term.coefficient(witness));
+      return constraint.relation == Relation::equal && (may_divide ? factor > 0 : factor == 1);
     });
-    if (definition == goal.end()) {
-      open.push_back(witness);
-      continue;
-    }
-    const LinearTerm zero = definition->term.scaled(definition->term.coefficient(witness));
-    for (Constraint& constraint : goal) constraint.term.add(zero, -constraint.term.coefficient(witness));
-  }
+    if (definition == goal.end()) return false;
+    const LinearTerm zero = definition->term.scaled(definition->term.coefficient(witness) > 0 ? 1 : -1);
+    const int64_t factor = zero.coefficient(witness);
+    const auto substitute = [&](LinearTerm& term) {
+      const int64_t own = term.coefficient(witness);
+      if (own != 0) term = term.scaled(factor).add(zero, -own);
+      return own == 0 ? 1 : factor;
+    };
+    for (Constraint& constraint : goal) substitute(constraint.term);
+    for (auto& [divisor, term] : divisors) divisor = checked_multiply(divisor, substitute(term));
+    if (factor > 1) divisors.emplace_back(factor, LinearTerm(zero).add(witness, -factor));
+    return true;
+  };
+  std::ranges::copy_if(witnesses, std::back_inserter(open), [&](Var witness) { return !solve_for(witness, false); });
+  std::erase_if(open, [&](Var witness) { return solve_for(witness, true); });
   std::erase_if(goal, [&](const Constraint& constraint) {
     budget_.tick(facts.size() / 16);
     return (constraint.term.is_constant() && constraint.holds_at(constraint.term.constant)) ||
            std::ranges::count(facts, constraint) > 0;
   });
-  if (goal.empty()) return true;
+  if (goal.empty() && divisors.empty()) return true;
   std::erase_if(open, [&](Var witness) {
-    return std::ranges::none_of(
-        goal, [&](const Constraint& constraint) { return constraint.term.coefficient(witness) != 0; });
+    const auto has_it = [&](const LinearTerm& term) { return term.coefficient(witness) != 0; };
+    return std::ranges::none_of(goal, has_it, &Constraint::term) &&
+           std::ranges::none_of(divisors, has_it, &std::pair<int64_t, LinearTerm>::second);
   });
   Context& solver = context();
-  Z3_ast refutation = solver.negation(solver.all(goal));
+  std::vector<Z3_ast> demands{solver.all(goal)};
+  for (const auto& [divisor, term] : divisors) demands.push_back(solver.divides(divisor, term));
+  Z3_ast refutation = solver.negation(solver.both(demands));
   if (!open.empty()) refutation = solver.for_all(open, refutation);
   return !Context::check(context_, solver.both({solver.all(facts), refutation}), !open.empty(), false, budget_);
 }

@@ -19,7 +19,7 @@ namespace cairn::smt {
   X(set_param_value) X(solver_assert) X(solver_check) X(solver_check_assumptions) X(solver_dec_ref) \
   X(solver_get_model) X(solver_get_reason_unknown) X(solver_get_statistics) X(solver_get_unsat_core) X(solver_inc_ref) \
   X(solver_pop) X(solver_push) X(solver_set_params) X(stats_dec_ref) X(stats_get_key) X(stats_get_uint_value) \
-  X(stats_inc_ref) X(stats_size) X(substitute) X(tactic_dec_ref) X(tactic_inc_ref) X(to_app) X(update_param_value)
+  X(stats_inc_ref) X(stats_size) X(substitute) X(tactic_and_then) X(tactic_dec_ref) X(tactic_inc_ref) X(to_app) X(update_param_value)
 
 struct Z3Api {
 #define CAIRN_Z3_MEMBER(name) decltype(&Z3_##name) name;

@@ -1,6 +1,7 @@
 #include "solver/formulas.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace cairn::solver {
 
@@ -45,6 +46,26 @@ bool has_integers(const Definitions& definitions, const Formula& formula) {
 
 bool has_disequalities(const Definitions& definitions, const Formula& formula) {
   return it_or_a_reached_rule(definitions, formula, has_own_disequalities);
+}
+
+void eliminate_integers(Formula& formula) {
+  Atoms spatial{formula.cells, formula.calls};
+  std::vector<bool> kept(formula.variables.size());
+  spatial.each_variable([&](Var variable) { kept[variable] = true; });
+  for (Var variable = formula.free_count + 1; variable < formula.variables.size(); ++variable) {
+    const auto equation = std::ranges::find_if(formula.arithmetic, [&](const Constraint& constraint) {
+      return constraint.relation == Relation::equal && std::abs(constraint.term.coefficient(variable)) == 1;
+    });
+    if (kept[variable] || equation == formula.arithmetic.end()) continue;
+    const LinearTerm zero = equation->term.scaled(equation->term.coefficient(variable));
+    for (Constraint& constraint : formula.arithmetic) constraint.term.add(zero, -constraint.term.coefficient(variable));
+  }
+  std::erase_if(formula.arithmetic, [](const Constraint& constraint) {
+    return constraint.term.is_constant() && constraint.holds_at(constraint.term.constant);
+  });
+  for (const Constraint& constraint : std::exchange(formula.arithmetic, {})) {
+    if (std::ranges::count(formula.arithmetic, constraint) == 0) formula.arithmetic.push_back(constraint);
+  }
 }
 
 PredicateId add_as_predicate(Definitions& definitions, const Formula& formula) {

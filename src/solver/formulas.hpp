@@ -18,6 +18,9 @@ bool has_integers(const Definitions& definitions, const Formula& formula);
 /// with nil that a cell does not imply. The address of a field counts as one: its record is not nil.
 bool has_disequalities(const Definitions& definitions, const Formula& formula);
 
+/// Solves for the existential integers that only arithmetic mentions, which unfolding leaves behind.
+void eliminate_integers(Formula& formula);
+
 /// Adds a nameless predicate with the formula as its one rule, so that Engine::saturate() lists its transitions too.
 PredicateId add_as_predicate(Definitions& definitions, const Formula& formula);
 

@@ -3,7 +3,8 @@
 #include "certify/certify.hpp"
 #include "solver/counting.hpp"
 #include "solver/entailment.hpp"
-#include "solver/frame.hpp"
+#include "solver/frames/abduction.hpp"
+#include "solver/frames/frame.hpp"
 #include "solver/shrinking.hpp"
 
 namespace cairn::solver {
@@ -36,11 +37,12 @@ Answer solve(const Definitions& definitions, const Query& query, bool want_proof
   if (!query.unsupported.empty()) throw GiveUp(query.unsupported);
   if (query.kind != Query::Kind::satisfiability) {
     const bool frame = query.kind == Query::Kind::frame;
-    Answer answer = frame ? infer_frame(definitions, query.left, query.right, budget)
-                          : decide_entailment(definitions, query.left, query.right, want_proof, budget);
+    Answer answer = query.kind == Query::Kind::abduction ? abduce(definitions, query.left, query.right, budget)
+                    : frame                              ? infer_frame(definitions, query.left, query.right, budget)
+                            : decide_entailment(definitions, query.left, query.right, want_proof, budget);
     for (const Frame& one : answer.frames) require_proof(definitions, one.left, one.right, one.proof, budget);
     require_proof(definitions, query.left, query.right, answer.proof, budget);
-    if (answer.holds || !answer.may_shrink) return answer;
+    if (!answer.witness || !answer.may_shrink) return answer;
     Heap& heap = *answer.witness->heap;
     heap = shrink_countermodel(definitions, query.left, query.right,
                                frame ? match::Extent::partial : match::Extent::whole, std::move(heap), budget);

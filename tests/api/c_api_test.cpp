@@ -37,6 +37,22 @@ TEST(CApi, AsksEachQuestion) {
   EXPECT_CONTAINS(cairn_definitions_text(learned.get()), "pred ");
 }
 
+TEST(CApi, HasFramesAndSessions) {
+  const auto lists = owned(cairn_definitions_from_text("import <lists>;", nullptr, nullptr));
+  const auto frame = owned(cairn_definitions_frame(lists.get(), "sll(x) * sll(y)", "sll(y)", nullptr));
+  EXPECT_STREQ(cairn_answer_frame(frame.get(), 0), "sll(x)");
+  EXPECT_EQ(cairn_answer_frame(frame.get(), 1), nullptr);
+  EXPECT_STREQ(
+      cairn_answer_missing(owned(cairn_definitions_abduce(lists.get(), "lseg(x, y)", "sll(x)", nullptr)).get()),
+      "sll(y)");
+
+  const std::shared_ptr<cairn_session> session(cairn_session_new(), cairn_session_free);
+  EXPECT_EQ(verdict_of(cairn_session_run(session.get(), "(assert false)", nullptr)), CAIRN_YES);
+  EXPECT_STREQ(cairn_answer_replies(owned(cairn_session_run(session.get(), "(check-sat)", nullptr)).get()), "unsat\n");
+  EXPECT_EQ(verdict_of(cairn_session_run(session.get(), nullptr, nullptr)), CAIRN_ERROR);
+  EXPECT_EQ(cairn_session_run(nullptr, "", nullptr), nullptr);
+}
+
 TEST(CApi, ReportsErrorsAndMisuse) {
   const auto broken = owned(cairn_definitions_from_text("\npred p(;", nullptr, nullptr));
   const cairn_answer* status = cairn_definitions_status(broken.get());

@@ -64,7 +64,7 @@ TEST(Library, GivesTheSidesOfAnEntailmentTheSameVariables) {
   const Definitions smtlib = Definitions::from_file(source_path("examples/lasso.smt2"));
   expect_proof(smtlib, "(sep (ls b (as nil Ref)) (ls a b))", "(ls a (as nil Ref))");
   expect_countermodel(smtlib, "(ls a b)", "(ls b a)");
-  EXPECT_EQ(place_of_error(smtlib.entails("(ls a b)", "(< a 1)")), "right:0:0 typechecker.error");
+  EXPECT_EQ(place_of_error(smtlib.entails("(ls a b)", "(< a 1)")), "right:1:4 typechecker.error");
 }
 
 TEST(Library, FindsModelsAndChecksProperties) {
@@ -189,6 +189,43 @@ TEST(Library, ExportsOnlyItsInterface) {
         << name;
   }
   EXPECT_GT(exported, 30);
+}
+
+TEST(Library, FindsFramesAndMissingParts) {
+  const Answer frame = lists().frame("sll(x) * sll(y)", "sll(x)");
+  EXPECT_EQ(*frame.frame(0), "sll(y)");
+  EXPECT_EQ(frame.frame(1), nullptr);
+  EXPECT_TRUE(frame.proof_checked());
+  EXPECT_EQ(lists().frame("sll(x)", "x |-> sll_node{}").verdict(), Verdict::no);
+  const Answer abduced = lists().abduce("lseg(x, y) * sll(z)", "sll(x)");
+  EXPECT_EQ(abduced.missing(), "sll(y)");
+  EXPECT_EQ(*abduced.frame(0), "sll(z)");
+  EXPECT_EQ(place_of_error(lists().abduce("not emp", "emp")), "left:1:1 parser.error");
+}
+
+TEST(Library, TakesBooleanFormulas) {
+  EXPECT_EQ(lists().entails("lseg(x, y)", "sll(y) -* sll(x)").verdict(), Verdict::yes);
+  const char* formula = "sll(x) and not emp and not x |-> sll_node{}";
+  const Answer model = lists().satisfiable(formula);
+  EXPECT_EQ(lists().match(model.heap(), formula).verdict(), Verdict::yes);
+  EXPECT_EQ(lists().match(model.heap(), "not sll(x)").reason(), "'sll(x)' holds, but must not");
+}
+
+TEST(Library, ASessionKeepsItsAssertions) {
+  const Session session;
+  EXPECT_EQ(session.run("(declare-heap (Int Int)) (declare-const x Int) (assert (pto x 1))").verdict(), Verdict::yes);
+  const Answer refuted = session.run("(push) (assert (pto x 2)) (check-sat) (pop)");
+  EXPECT_EQ(refuted.verdict(), Verdict::no);
+  EXPECT_EQ(refuted.replies(), "unsat\n");
+  const Answer faulty = session.run("(assert (= x 7)) (check-sat)\n(assert y) (assert false)");
+  EXPECT_EQ(place_of_error(faulty), "commands:2:9 typechecker.error");
+  EXPECT_EQ(faulty.replies(), "sat\n(error \"line 2 column 9: 'y' is not declared\")\n");
+  Limits limits;
+  limits.steps = 50;
+  const Answer cut_short = session.run("(check-sat)", limits);
+  EXPECT_EQ(cut_short.verdict(), Verdict::unknown);
+  EXPECT_EQ(cut_short.replies(), "unknown\n");
+  EXPECT_EQ(session.run("(check-sat) (get-value (x))").replies(), "sat\n((x 7))\n");
 }
 
 }  // namespace

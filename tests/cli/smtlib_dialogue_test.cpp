@@ -53,9 +53,11 @@ TEST(SmtlibDialogue, AModelListsConstantsAndCells) {
 }
 
 TEST(SmtlibDialogue, AssumptionsAndResetsDoNotLast) {
-  EXPECT_EQ(replies_to("(assert (distinct x y)) (check-sat-assuming ((= x y))) (check-sat) (assert false)"
-                       "(reset-assertions) (assert (= x y)) (check-sat) (reset) (declare-const x Int) (check-sat)"),
-            "unsat\nsat\nsat\nsat\n");
+  EXPECT_EQ(
+      replies_to(
+          "(assert (distinct x y)) (check-sat-assuming ((= x y))) (check-sat) (assert false)"
+          "(reset-assertions) (declare-const x Bool) (assert x) (check-sat) (reset) (declare-const x Int) (check-sat)"),
+      "unsat\nsat\nsat\nsat\n");
 }
 
 TEST(SmtlibDialogue, PureFormulasHoldOnAnyHeap) {
@@ -64,8 +66,10 @@ TEST(SmtlibDialogue, PureFormulasHoldOnAnyHeap) {
 }
 
 TEST(SmtlibDialogue, WhatIsOutsideTheLogicIsUnknownWithAReason) {
-  EXPECT_EQ(replies_to("(declare-fun f (L) L) (assert (= (f x) y)) (check-sat) (get-info :reason-unknown) (get-proof)"),
-            "unknown\n(:reason-unknown \"the function 'f' is outside the logic of symbolic heaps\")\nunsupported\n");
+  EXPECT_EQ(
+      replies_to(
+          "(declare-const s (Set L)) (assert (= (set.card s) 1)) (check-sat) (get-info :reason-unknown) (get-proof)"),
+      "unknown\n(:reason-unknown \"the size of a set or bag is not supported\")\nunsupported\n");
 }
 
 TEST(SmtlibDialogue, JsonHasAnObjectForEachCheck) {

@@ -12,7 +12,7 @@ std::string verdict_of(const std::string& script) {
 }
 
 TEST(SmtlibMeaning, TheScriptsOwnFunctionsHideThoseOfHeapsAndSets) {
-  EXPECT_NE(verdict_of("(define-fun sep ((a Bool) (b Bool)) Bool (or a b)) (assert (sep true false))"), "unsat");
+  EXPECT_EQ(verdict_of("(define-fun sep ((a Bool) (b Bool)) Bool (or a b)) (assert (sep true false))"), "sat");
   EXPECT_EQ(verdict_of("(define-fun sep ((a Int) (b Int)) Bool (< a b)) (assert (sep 2 1))"), "unsat");
   EXPECT_EQ(verdict_of("(define-fun pto ((a Int) (b Int)) Bool (< a b)) (assert (pto 1 2))"), "sat");
   EXPECT_EQ(verdict_of("(define-fun wand ((a Int)) Int (+ a 1)) (assert (= (wand 1) 1))"), "unsat");
@@ -22,15 +22,15 @@ TEST(SmtlibMeaning, TheScriptsOwnFunctionsHideThoseOfHeapsAndSets) {
 
 TEST(SmtlibMeaning, ADeclaredSortMayHaveOneElement) {
   const std::string sort = "(declare-sort U 0) (declare-const a U)";
-  EXPECT_NE(verdict_of(sort + "(assert (not (exists ((b U)) (distinct a b))))"), "unsat");
-  EXPECT_NE(verdict_of(sort + "(assert (forall ((b U) (c U)) (= b c)))"), "unsat");
-  EXPECT_NE(verdict_of(sort + "(declare-heap (U U)) (assert (pto a a))"
+  EXPECT_EQ(verdict_of(sort + "(assert (not (exists ((b U)) (distinct a b))))"), "sat");
+  EXPECT_EQ(verdict_of(sort + "(assert (forall ((b U) (c U)) (= b c)))"), "sat");
+  EXPECT_EQ(verdict_of(sort + "(declare-heap (U U)) (assert (pto a a))"
                               "(assert (not (exists ((b U)) (and (distinct a b (as nil U)) (pto a a)))))"),
-            "unsat");
-  EXPECT_NE(verdict_of(sort + "(declare-sort L 0) (declare-heap (L L))"
+            "sat");
+  EXPECT_EQ(verdict_of(sort + "(declare-sort L 0) (declare-heap (L L))"
                               "(define-fun-rec other ((x U)) Bool (exists ((y U)) (and (distinct x y) (_ emp L L))))"
                               "(assert (_ emp L L)) (assert (not (other a)))"),
-            "unsat");
+            "sat");
   EXPECT_EQ(verdict_of(sort + "(assert (not (exists ((b U)) (= a b))))"), "unsat");
 }
 
@@ -53,9 +53,9 @@ TEST(SmtlibMeaning, ASpatialPredicateIsALeastFixedPoint) {
 }
 
 TEST(SmtlibMeaning, LocationsOfTwoSortsDiffer) {
-  EXPECT_NE(verdict_of("(declare-sort A 0) (declare-sort B 0) (declare-heap (A Int) (B Int)) (declare-const x A)"
+  EXPECT_EQ(verdict_of("(declare-sort A 0) (declare-sort B 0) (declare-heap (A Int) (B Int)) (declare-const x A)"
                        "(assert (pto x 1)) (assert (not (exists ((y B)) (pto y 1))))"),
-            "unsat");
+            "sat");
 }
 
 }  // namespace

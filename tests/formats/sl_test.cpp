@@ -50,7 +50,7 @@ TEST(SlReader, BracketsGroupAtomsAndEndTheReachOfExists) {
             "exists y1: x != nil * x |-> (y1) * y |-> (nil)");
   EXPECT_EQ(reread("x != nil * exists y: x |-> (y)"), "exists y: x != nil * x |-> (y)");
   EXPECT_EQ(reread("((a + 1) <= 3)"), "a <= 2");
-  EXPECT_CONTAINS(error_in("sat (x == nil || x != nil);"), "2:15: '||' cannot stand in brackets");
+  EXPECT_CONTAINS(error_in("pred q(x) = (x == nil || x != nil);"), "2:23: '||' cannot stand in brackets");
   EXPECT_CONTAINS(error_in("sat " + std::string(600, '(') + "emp" + std::string(600, ')') + ";"), "nested deeper");
 }
 

@@ -56,12 +56,14 @@ TEST(Budgets, APipeThatNobodyWritesIsNotWaitedForForever) {
                  "time limit");
 }
 
-TEST(Budgets, AScriptGoesOnAfterAQuestionThatIsTooLargeToTranslate) {
+TEST(Budgets, AScriptGoesOnAfterAQuestionThatIsTooHard) {
   const Sandbox box;
-  box.write("doubling.smt2", "(declare-const x Int)(push)(assert (let ((a0 (< x 0))) " +
-                                 numbered("(let ((a$ (or a@ a@))) ", 40) + "a40" + repeated(")", 42) +
-                                 "(check-sat)(pop)(check-sat)");
-  const Outcome outcome = box.cairn({"solve", "doubling.smt2", "--timeout", "0.5", "--json"});
+  // Each of 21 different pigeons is in one of 20 holes.
+  box.write("pigeons.smt2", "(declare-sort U 0)" + numbered("(declare-const p$ U)", 21) +
+                                numbered("(declare-const h$ U)", 20) + "(define-fun housed ((p U)) Bool (or" +
+                                numbered(" (= p h$)", 20) + "))(push)(assert (distinct" + numbered(" p$", 21) + "))" +
+                                numbered("(assert (housed p$))", 21) + "(check-sat)(pop)(check-sat)");
+  const Outcome outcome = box.cairn({"solve", "pigeons.smt2", "--timeout", "0.5", "--json"});
   expect_unknown(outcome, "time limit");
   EXPECT_EQ(outcome.verdicts(), "unknown sat");
 }

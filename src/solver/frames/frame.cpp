@@ -1,9 +1,10 @@
-#include "solver/frame.hpp"
+#include "solver/frames/frame.hpp"
 
 #include <algorithm>
 
 #include "solver/entailment.hpp"
 #include "solver/formulas.hpp"
+#include "solver/frames/completion.hpp"
 #include "solver/refuter.hpp"
 
 namespace cairn::solver {
@@ -11,26 +12,10 @@ namespace cairn::solver {
 namespace {
 
 constexpr Samples::Effort kEffort{24, 4};
+/// Lengths can demand long structures.
+constexpr uint32_t kCellsWithLengths = 12;
 constexpr int kMostUnfoldings = 6;
 constexpr uint64_t kStepsPerCandidate = 20'000'000;
-
-/// Solves for the existential integers that only arithmetic mentions, which unfolding leaves behind.
-void eliminate_integers(Formula& frame) {
-  Atoms spatial{frame.cells, frame.calls};
-  std::vector<bool> kept(frame.variables.size());
-  spatial.each_variable([&](Var variable) { kept[variable] = true; });
-  for (Var variable = frame.free_count + 1; variable < frame.variables.size(); ++variable) {
-    const auto equation = std::ranges::find_if(frame.arithmetic, [&](const Constraint& constraint) {
-      return constraint.relation == Relation::equal && std::abs(constraint.term.coefficient(variable)) == 1;
-    });
-    if (kept[variable] || equation == frame.arithmetic.end()) continue;
-    const LinearTerm zero = equation->term.scaled(equation->term.coefficient(variable));
-    for (Constraint& constraint : frame.arithmetic) constraint.term.add(zero, -constraint.term.coefficient(variable));
-  }
-  std::erase_if(frame.arithmetic, [](const Constraint& constraint) {
-    return constraint.term.is_constant() && constraint.holds_at(constraint.term.constant);
-  });
-}
 
 class FrameFinder {
  public:
@@ -47,13 +32,23 @@ class FrameFinder {
         .search(samples_, {4 * kEffort.count, kEffort.cells_per_call});
   }
 
-  /// Adds frames that cover all models of `left`.
+  /// Adds frames that cover all models of `left`. They are made of its atoms if some unfoldings allow that, and else of
+  /// guessed calls.
   bool cover(const Formula& left, int unfoldings, Answer& answer) {
     const Usage usage = observe(left);
-    if (!usage.has_model && is_contradictory(left)) return true;
+    if (usage.models.empty() && is_contradictory(left)) return true;
     if (usage.divided == kNone && prove(left, frame_of(left, usage), answer)) return true;
     const uint32_t call = usage.divided != kNone ? usage.divided : usage.touched_call;
-    if (call == kNone || unfoldings == 0) return false;
+    const size_t known = answer.frames.size();
+    if (call != kNone && unfoldings > 0 && cover_cases(left, call, unfoldings, answer)) return true;
+    answer.frames.resize(known);
+    if (unfoldings < kMostUnfoldings - 1 || usage.models.empty()) return false;
+    return std::ranges::any_of(complete_frame(definitions_, right_, frame_of(left, usage),
+                                              definitions_.reachable_from(left), usage.models, budget_),
+                               [&](const Formula& frame) { return prove(left, frame, answer); });
+  }
+
+  bool cover_cases(const Formula& left, uint32_t call, int unfoldings, Answer& answer) {
     return std::ranges::all_of(definitions_.predicates[left.calls[call].predicate].rules, [&](const Formula& rule) {
       Formula unfolded = left;
       unfolded.calls.erase(unfolded.calls.begin() + call);
@@ -77,7 +72,7 @@ class FrameFinder {
     std::vector<bool> calls;
     uint32_t divided = kNone;  ///< a call of which it takes a part
     uint32_t touched_call = kNone;
-    bool has_model = false;
+    std::vector<Heap> models;  ///< the largest first
   };
 
   /// A case that may have a model can still get a frame.
@@ -93,34 +88,38 @@ class FrameFinder {
 
   Usage observe(const Formula& left) {
     Usage usage{std::vector<bool>(left.cells.size()), std::vector<bool>(left.calls.size())};
-    samples_.visit(left, kEffort, [&](Formula& unfolding, const Facts& facts, const Vars& first_cells) {
-      unfolding.free_count = count(unfolding.variables) - 1;
-      const std::optional<smt::Assignment> integers = facts.sample(integer_variables(unfolding), 1, samples_.random());
-      const std::optional<Heap> heap = integers ? general_model(definitions_, unfolding, *integers) : std::nullopt;
-      if (!heap) return true;
-      usage.has_model = true;
-      const auto values = stack_values(*heap, right_.free_count);
-      const match::Result result =
-          matcher_.match(match::StoredHeapView(*heap), values, match::Extent::partial, budget_);
-      const auto taken = [&](const PointsTo& cell) {
-        return std::ranges::any_of(result.cover, [&](const match::Cover& part) {
-          return part.location == heap->stack[cell.source - 1].value.number &&
-                 (part.field == cell.only_field || part.field == kNone);
+    samples_.visit(
+        left, {kEffort.count, has_integers(definitions_, left) ? kCellsWithLengths : kEffort.cells_per_call},
+        [&](Formula& unfolding, const Facts& facts, const Vars& first_cells) {
+          unfolding.free_count = count(unfolding.variables) - 1;
+          const std::optional<smt::Assignment> integers =
+              facts.sample(integer_variables(unfolding), 1, samples_.random());
+          const std::optional<Heap> heap = integers ? general_model(definitions_, unfolding, *integers) : std::nullopt;
+          if (!heap) return true;
+          usage.models.push_back(*heap);
+          const auto values = stack_values(*heap, right_.free_count);
+          const match::Result result =
+              matcher_.match(match::StoredHeapView(*heap), values, match::Extent::partial, budget_);
+          const auto taken = [&](const PointsTo& cell) {
+            return std::ranges::any_of(result.cover, [&](const match::Cover& part) {
+              return part.location == heap->stack[cell.source - 1].value.number &&
+                     (part.field == cell.only_field || part.field == kNone);
+            });
+          };
+          for (size_t cell = 0; cell < left.cells.size(); ++cell)
+            usage.cells[cell] = usage.cells[cell] || taken(left.cells[cell]);
+          for (uint32_t call = 0; call < left.calls.size(); ++call) {
+            const size_t end = call + 1 < first_cells.size() ? first_cells[call + 1] : unfolding.cells.size();
+            const std::span<const PointsTo> cells =
+                std::span(unfolding.cells).subspan(first_cells[call], end - first_cells[call]);
+            if (std::ranges::none_of(cells, taken)) continue;
+            usage.calls[call] = true;
+            usage.touched_call = std::min(usage.touched_call, call);
+            if (!std::ranges::all_of(cells, taken)) usage.divided = std::min(usage.divided, call);
+          }
+          return true;
         });
-      };
-      for (size_t cell = 0; cell < left.cells.size(); ++cell)
-        usage.cells[cell] = usage.cells[cell] || taken(left.cells[cell]);
-      for (uint32_t call = 0; call < left.calls.size(); ++call) {
-        const size_t end = call + 1 < first_cells.size() ? first_cells[call + 1] : unfolding.cells.size();
-        const std::span<const PointsTo> cells =
-            std::span(unfolding.cells).subspan(first_cells[call], end - first_cells[call]);
-        if (std::ranges::none_of(cells, taken)) continue;
-        usage.calls[call] = true;
-        usage.touched_call = std::min(usage.touched_call, call);
-        if (!std::ranges::all_of(cells, taken)) usage.divided = std::min(usage.divided, call);
-      }
-      return true;
-    });
+    std::ranges::stable_sort(usage.models, std::greater(), &Heap::cell_count);
     return usage;
   }
 
