@@ -1,9 +1,10 @@
-// The figures of docs/viper.md: whole `cairn verify` processes, each at its full size and at a tenth of it.
+// The figures of docs/viper.md: whole `cairn verify` processes, each at its full size and at a tenth of it, and
+// edits under `cairn lsp`.
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 #include <sys/resource.h>
 
-#include "harness/program.hpp"
+#include "harness/editor.hpp"
 
 namespace cairn::harness {
 namespace {
@@ -51,6 +52,24 @@ std::string lines_to_check(int64_t lines) {
                               "  while (r < t) invariant r >= s[i] {{\n    r := r + (t % 2 == 0 ? 1 : 2)\n  }}\n}}\n"));
 }
 
+/// What front ends make of a dynamic language: an order of types, and boxed numbers behind functions with contracts.
+std::string boxed_numbers(int64_t methods) {
+  return R"(domain Type {
+  function below(a: Type, b: Type): Bool  function type_of(r: Ref): Type  unique function object(): Type  unique function int(): Type
+  axiom { forall a: Type, b: Type, c: Type :: {below(a, b), below(b, c)} below(a, b) && below(b, c) ==> below(a, c) }
+  axiom { forall a: Type, b: Type :: {below(a, b)} below(a, b) && a != b ==> !below(b, a) }
+  axiom { below(int(), object()) }
+)" + repeated(30, "unique function class{0}(): Type axiom {{ below(class{0}(), object()) }}\n") +
+         R"(}
+function box(n: Int): Ref ensures type_of(result) == int() && below(type_of(result), int()) && unbox(result) == n
+function unbox(r: Ref): Int requires below(type_of(r), int())
+)" +
+         repeated(methods,
+                  "method m{0}(a: Ref) returns (r: Ref) requires below(type_of(a), int())\n"
+                  "ensures below(type_of(r), object()) && below(type_of(r), int()) && unbox(r) >= {0}\n"
+                  "{{ if (unbox(a) > {0}) {{ r := a }} else {{ r := box({0}) }} }}\n");
+}
+
 double milliseconds_of_children() {
   rusage usage{};
   getrusage(RUSAGE_CHILDREN, &usage);
@@ -70,6 +89,20 @@ void viper(benchmark::State& state, std::string (*make)(int64_t), const char* fl
   state.counters["cpu_ms"] = {milliseconds_of_children() - before, benchmark::Counter::kAvgIterations};
 }
 
+/// From sending a text in which one of 300 methods has a new fault, to the end of its check.
+void edit_in_3000_lines(benchmark::State& state) {
+  const std::string uri = "file:///program.vpr";
+  const std::string text = lines_to_check(3000);
+  Editor editor;
+  if (editor.check(uri, text).verdict != "true") state.SkipWithError("the program does not verify");
+  const size_t middle = text.find("  r := s[i]", text.size() / 2);
+  for (int edit = 0; state.KeepRunning(); ++edit) {
+    const Editor::Check check =
+        editor.check(uri, std::string(text).insert(middle, fmt::format("  assert t != {}\n", 2 * edit)));
+    if (check.verdict != "false" || check.checked != 1) state.SkipWithError("the edit was not what was checked");
+  }
+}
+
 template <int64_t kSize>
 void at_size_and_a_tenth(benchmark::internal::Benchmark* benchmark) {
   benchmark->Arg(kSize / 10)->Arg(kSize)->UseManualTime()->Unit(benchmark::kMillisecond);
@@ -78,6 +111,8 @@ void at_size_and_a_tenth(benchmark::internal::Benchmark* benchmark) {
 BENCHMARK_CAPTURE(viper, arrays, arrays_passed_along, "--json")->Apply(at_size_and_a_tenth<30>);
 BENCHMARK_CAPTURE(viper, writes, writes_to_one_array, "--json")->Apply(at_size_and_a_tenth<200>);
 BENCHMARK_CAPTURE(viper, conditionals, conditionals_in_a_row, "--json")->Apply(at_size_and_a_tenth<40>);
+BENCHMARK_CAPTURE(viper, boxes, boxed_numbers, "--json")->Apply(at_size_and_a_tenth<500>);
+BENCHMARK(edit_in_3000_lines)->Name("viper/edit")->UseRealTime()->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(viper, lines, lines_to_check, "--parseOnly")->Apply(at_size_and_a_tenth<10'000>);
 
 }  // namespace

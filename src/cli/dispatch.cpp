@@ -1,11 +1,14 @@
 #include "cli/dispatch.hpp"
 
+#include <unistd.h>
+
 #include <map>
 
 #include "cli/commands.hpp"
 #include "cli/interruption.hpp"
 #include "cli/terminal.hpp"
 #include "frontend/build/build.hpp"
+#include "lsp/server.hpp"
 #include "support/files_read.hpp"
 #include "support/memory_limit.hpp"
 
@@ -30,6 +33,7 @@ int run_command(Options options) {
   if (options.command == "run") return run_program(options);
   // `run` has none, since the memory is that of the user's program.
   if (options.limits.megabytes == 0) options.limits.megabytes = default_megabytes();
+  if (options.command == "lsp") return lsp::serve(STDIN_FILENO, STDOUT_FILENO, options.viper, options.limits);
   if (options.command == "match") return match_heaps(options);
   if (options.command == "analyze" && std::ranges::any_of(options.sources, frontend::names_build))
     return analyze_build(std::move(options));

@@ -1,5 +1,7 @@
 #include "cli/option_table.hpp"
 
+#include <cmath>
+
 namespace cairn::cli {
 
 namespace {
@@ -12,8 +14,12 @@ class Declarations {
 
   void declare_common() {
     command_
-        ->add_option("--timeout", options_.limits.seconds, "Answer 'unknown' after this many seconds on one question")
-        ->check(CLI::PositiveNumber)
+        ->add_option_function<double>(
+            "--timeout",
+            // In Limits, 0 leaves a command to its own patience.
+            [&limits = options_.limits](double seconds) { limits.seconds = seconds > 0 ? seconds : HUGE_VAL; },
+            "Answer 'unknown' after this many seconds on one question; 0: never")
+        ->check(CLI::NonNegativeNumber)
         ->option_text("SECONDS");
     command_
         ->add_option("--memory", options_.limits.megabytes,
@@ -165,24 +171,37 @@ class Declarations {
   }
 
   /// The names are Silicon's, so that front ends can pass their flags unchanged.
-  void declare_verify() {
-    declare_inputs("FILE", "Viper programs; - is standard input", true);
+  void declare_viper_settings() {
     viper::Settings& viper = options_.viper;
     command_->add_flag("--assumeInjectivityOnInhale", viper.assume_injectivity_on_inhale,
                        "Do not check that inhaled quantified permissions name each location once");
     command_->add_flag("--respectFunctionPrePermAmounts", viper.respect_function_amounts,
                        "Let a function's precondition need its amounts, and not just positive ones");
     command_->add_flag("--parseOnly", viper.parse_only, "Check syntax, types and consistency, and verify nothing");
-    command_->add_flag("--counterexample", viper.counterexamples, "Show values that break each failed obligation");
+    command_->add_flag("--disableTerminationPlugin", viper.skip_termination, "Pass over 'decreases' clauses");
+    command_->add_flag("--disableHavocHack407", viper.skip_havoc_by_name,
+                       "Let no method forget values by its name alone");
     command_->add_option("--numberOfErrorsToReport", viper.errors_per_member, "For each member (default: 1; 0: all)")
         ->option_text("N");
     command_
         ->add_option("--assertTimeout", viper.prover_milliseconds,
-                     "The prover's limit for one obligation, as 10,000 steps each")
+                     "The prover's limit for one obligation, as 10,000 steps each (default: 2000; 0: none)")
         ->option_text("MILLISECONDS");
     command_->add_option("--numberOfParallelVerifiers", viper.threads, "Verify this many methods at once")
         ->check(CLI::Range(1, 1024))
         ->option_text("N");
+  }
+
+  void declare_lsp() {
+    declare_viper_settings();
+    command_->add_flag("--stdio")->description("Speak on standard input and output, as is the default");
+  }
+
+  void declare_verify() {
+    declare_inputs("FILE", "Viper programs; - is standard input", true);
+    declare_viper_settings();
+    viper::Settings& viper = options_.viper;
+    command_->add_flag("--counterexample", viper.counterexamples, "Show values that break each failed obligation");
     command_
         ->add_option("--select,--includeMethods", viper.included, "Verify only these members; * stands for any text")
         ->delimiter(',')
@@ -274,7 +293,7 @@ struct CommandRow {
   void (Declarations::*declare)();
 };
 
-constexpr std::array<CommandRow, 10> kCommands = {{
+constexpr std::array<CommandRow, 11> kCommands = {{
     {"check", "Are these definitions robust? Does some, or every, unfolding have a property?",
      "check lists.sl --pred lseg --every acyclic", &Declarations::declare_check},
     {"refine", "Write definitions with exactly the unfoldings that have a property",
@@ -294,6 +313,8 @@ constexpr std::array<CommandRow, 10> kCommands = {{
      "analyze list.c --property memsafety -- -Iinclude", &Declarations::declare_analyze},
     {"verify", "Does this Viper program meet its contracts?", "verify list.vpr --counterexample",
      &Declarations::declare_verify},
+    {"lsp", "Serve an editor: check Viper programs and .sl files as they are typed", "lsp --timeout 30",
+     &Declarations::declare_lsp},
 }};
 
 std::vector<std::string>* declare(const CommandRow& row, CLI::App* command, Options& options) {

@@ -6,6 +6,7 @@
 
 #include "cli/option_table.hpp"
 #include "cli/outputs.hpp"
+#include "cli/silicon_options.hpp"
 #include "cli/terminal.hpp"
 #include "formats/definition_file.hpp"
 #include "report/report.hpp"
@@ -34,7 +35,9 @@ class Parser {
       const auto* end = argv + argc;
       if (used_.after_dashes != nullptr) end = std::find(argv, end, std::string_view("--"));
       if (end != argv + argc) used_.after_dashes->assign(end + 1, argv + argc);
-      app_.parse(static_cast<int>(end - argv), argv);
+      std::vector<const char*> arguments(argv, end);
+      if (options_.command == "verify" || options_.command == "lsp") arguments = without_silicon_tuning(arguments);
+      app_.parse(static_cast<int>(arguments.size()), arguments.data());
       if (used_.command == nullptr) throw CLI::ValidationError("a command must come first");
       choose_inputs();
       if (const std::string objection = objection_to_outputs(options_); !objection.empty())

@@ -58,6 +58,14 @@ Html badge(const Report& report) {
                 report.verdict);
 }
 
+JsonObject place_as_json(const Diagnostic& diagnostic) {
+  JsonObject place;
+  place.string("file", diagnostic.file).number("line", diagnostic.line).number("column", diagnostic.column);
+  if (diagnostic.end_line > 0)
+    place.number("end_line", diagnostic.end_line).number("end_column", diagnostic.end_column);
+  return place;
+}
+
 std::string to_json(const Report& report, const std::string& input) {
   JsonObject object;
   object.string("input", input).string("verdict", report.verdict);
@@ -68,13 +76,7 @@ std::string to_json(const Report& report, const std::string& input) {
     std::vector<std::string> items;
     for (const Diagnostic& one : report.diagnostics) {
       if (one.severity != severity) continue;
-      items.push_back(JsonObject()
-                          .string("file", one.file)
-                          .number("line", one.line)
-                          .number("column", one.column)
-                          .string("id", one.id)
-                          .string("message", one.message)
-                          .text());
+      items.push_back(place_as_json(one).string("id", one.id).string("message", one.message).text());
     }
     if (!items.empty()) object.raw(severity == Severity::error ? "errors" : "warnings", json_array(items));
   }

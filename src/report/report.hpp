@@ -60,6 +60,8 @@ Report error(Diagnostic diagnostic);
 /// With `name_input`, the verdict's line starts with the input's name. Control characters are spelled out.
 std::string to_text(const Report& report, const std::string& input, bool name_input, bool colour = false);
 std::string to_json(const Report& report, const std::string& input);
+/// Its `file`, `line` and `column` and, if they are known, `end_line` and `end_column`.
+JsonObject place_as_json(const Diagnostic& diagnostic);
 /// The verdict, for a page.
 Html badge(const Report& report);
 

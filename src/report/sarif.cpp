@@ -37,6 +37,7 @@ JsonObject sarif_location(const Diagnostic& place, const std::string& input) {
     JsonObject region;
     region.number("startLine", place.line);
     if (place.column > 0) region.number("startColumn", place.column);
+    if (place.end_line > 0) region.number("endLine", place.end_line).number("endColumn", place.end_column);
     physical.raw("region", region.text());
   }
   return JsonObject().raw("physicalLocation", physical.text());

@@ -45,7 +45,8 @@ class Prover::Session : public Mirror {
     tell(api_.mk_not(context_, z3_(question.goal)));
     std::vector<Z3_ast> switches;
     for (const Term one : question.switches) switches.push_back(z3_(one));
-    api_.update_param_value(context_, "rlimit", std::to_string(question.steps).c_str());
+    api_.update_param_value(context_, "rlimit",
+                            std::to_string(question.steps == kNoLimit ? 0 : question.steps).c_str());
     Z3_lbool result = Z3_L_UNDEF;
     watchdog_.unattended(
         [&] { result = api_.solver_check_assumptions(context_, solver_, count(switches), switches.data()); });

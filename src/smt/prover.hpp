@@ -11,6 +11,8 @@ namespace cairn::smt {
 
 class Prover {
  public:
+  static constexpr uint32_t kNoLimit = UINT32_MAX;
+
   struct Question {
     Term goal;
     uint32_t steps;

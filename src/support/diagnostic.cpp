@@ -48,6 +48,7 @@ std::string render(const Diagnostic& diagnostic, std::string_view label) {
     text += fmt::format("  {}\n  {}^{}\n", diagnostic.excerpt, std::string(diagnostic.caret, ' '),
                         std::string(std::max(diagnostic.width, 1U) - 1, '~'));
   }
+  for (const Diagnostic& note : diagnostic.notes) text += render(note, "note");
   return text;
 }
 

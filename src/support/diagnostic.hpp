@@ -16,11 +16,14 @@ struct Diagnostic {
   std::string id;  ///< `io.error`, `parser.error`, `typechecker.error` or `usage.error`
   std::string message;
   std::string file;
-  uint32_t line = 0;    ///< from 1; 0 when the whole file is meant
-  uint32_t column = 0;  ///< from 1, in characters
-  std::string excerpt;  ///< the line, or the part of a long line around the place
-  uint32_t caret = 0;   ///< characters of the excerpt before the place
-  uint32_t width = 0;   ///< characters marked
+  uint32_t line = 0;              ///< from 1; 0 when the whole file is meant
+  uint32_t column = 0;            ///< from 1, in characters
+  std::string excerpt;            ///< the line, or the part of a long line around the place
+  uint32_t caret = 0;             ///< characters of the excerpt before the place
+  uint32_t width = 0;             ///< characters marked
+  uint32_t end_line = 0;          ///< 0 when the end is not known
+  uint32_t end_column = 0;        ///< just after the place
+  std::vector<Diagnostic> notes;  ///< other places that explain it
 };
 
 inline constexpr std::string_view kIoError = "io.error";

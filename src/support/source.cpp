@@ -159,6 +159,7 @@ Diagnostic Source::diagnose(std::string_view place, std::string_view id, std::st
   const std::string_view all = text_;
   const auto offset = static_cast<size_t>(place.data() - all.data());
   const auto [line, column, line_start] = landmarks_->position_of(all, offset);
+  const Landmarks::Position end = landmarks_->position_of(all, offset + place.size());
   size_t from = std::max(line_start, offset - std::min(offset, kExcerptMargin));
   size_t to = std::min(
       {all.substr(0, offset + kExcerptMargin).find_first_of("\r\n", offset), all.size(), offset + kExcerptMargin});
@@ -173,7 +174,9 @@ Diagnostic Source::diagnose(std::string_view place, std::string_view id, std::st
           .column = column,
           .excerpt = std::move(excerpt),
           .caret = characters(all.substr(from, offset - from)),
-          .width = characters(place.substr(0, to - offset))};
+          .width = characters(place.substr(0, to - offset)),
+          .end_line = place.empty() ? 0 : end.line,
+          .end_column = place.empty() ? 0 : end.column};
 }
 
 void Source::fail(std::string_view place, std::string_view id, std::string message) const {

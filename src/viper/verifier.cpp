@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <mutex>
 #include <tuple>
 #include <utility>
 
@@ -12,6 +13,7 @@
 #include "viper/check/wand_shapes.hpp"
 #include "viper/members/definitions.hpp"
 #include "viper/members/executor.hpp"
+#include "viper/memory.hpp"
 #include "viper/syntax/loader.hpp"
 #include "viper/threads.hpp"
 
@@ -50,18 +52,26 @@ std::vector<Diagnostic> check_selection(const Program& program, const Settings& 
 /// Functions and predicates go first, callees before callers. Then methods are independent.
 class Schedule {
  public:
-  Schedule(const Program& program, const Dependencies& dependencies, const Settings& settings)
+  Schedule(const Program& program, const Dependencies& dependencies, const Settings& settings, const Sequel& sequel)
       : program_(program),
         settings_(settings),
+        sequel_(sequel),
         theory_(program, dependencies, settings),
-        results_(program.members.size()) {}
+        results_(program.members.size()),
+        recalled_(program.members.size()),
+        needed_(program.members.size(), true) {}
 
   void run(Budget& budget, Result& result) {
+    if (sequel_.memory != nullptr) recall(budget);
     Provers prover(theory_.terms);
-    for (const auto& group : theory_.dependencies.groups()) define(group, prover, budget);
+    for (const auto& group : theory_.dependencies.groups()) {
+      if (!needed_[group[0]->number]) continue;
+      define(group, prover, budget);
+      for (const Member* member : group) finish(*member);
+    }
     std::vector<const Member*> methods;
     for (const Member& member : program_.members) {
-      if (member.sort == Member::Sort::method && is_selected(member)) methods.push_back(&member);
+      if (member.sort == Member::Sort::method && is_checked(member)) methods.push_back(&member);
     }
     // Each thread has a fixed part of the methods, so that answers do not depend on timing.
     const auto threads = static_cast<unsigned>(std::min<size_t>(settings_.threads, methods.size()));
@@ -69,6 +79,7 @@ class Schedule {
       for (size_t i = first; i < methods.size(); i += threads) {
         attempt(*methods[i], theory, own, limits,
                 [&](Reasoner& reasoner) { Executor(reasoner, *methods[i]).verify(); });
+        finish(*methods[i]);
       }
     };
     std::atomic<uint64_t> questions = 0;
@@ -83,8 +94,7 @@ class Schedule {
     result.questions = questions + prover.questions_to_z3();
     for (const Member& member : program_.members) {
       if (!has_verdict(member) || !is_selected(member)) continue;
-      result.members.push_back(std::move(results_[member.number]));
-      result.members.back().name = member.name;
+      result.members.push_back(recalled_[member.number].value_or(std::move(results_[member.number])));
     }
   }
 
@@ -93,6 +103,39 @@ class Schedule {
     const auto fits = [&](const std::string& pattern) { return is_named_by(member.name, pattern); };
     return (settings_.included.empty() || std::ranges::any_of(settings_.included, fits)) &&
            std::ranges::none_of(settings_.excluded, fits);
+  }
+
+  /// A function or predicate that had a fault is checked again where it is needed, since its axioms depend on that.
+  bool is_checked(const Member& member) const {
+    if (!recalled_[member.number]) return is_selected(member);
+    return member.sort != Member::Sort::method && !sequel_.memory->is_trusted(member);
+  }
+
+  void recall(Budget& budget) {
+    prints_.emplace(program_, theory_.dependencies, budget);
+    sequel_.memory->begin_run(program_);
+    std::vector<const Member*> changed;
+    for (const Member& member : program_.members) {
+      if (!has_verdict(member) || !is_selected(member)) continue;
+      const std::optional<MemberResult>& known = recalled_[member.number] =
+          sequel_.memory->recall(member, prints_->of(member));
+      if (!known) changed.push_back(&member);
+      if (known && sequel_.observer) sequel_.observer(*known);
+    }
+    needed_ = prints_->needed_by(changed);
+  }
+
+  void finish(const Member& member) {
+    if (recalled_[member.number] || !is_selected(member)) return;
+    MemberResult& result = results_[member.number];
+    result.name = member.name;
+    result.place = member.place.diagnose("", "");
+    const std::lock_guard lock(mutex_);
+    if (sequel_.memory != nullptr && result.unknown.empty() && !cut_short_) {
+      const bool trusted = result.failures.empty() && !theory_.checked_whole.contains(&member);
+      sequel_.memory->keep(member, prints_->of(member), result, trusted);
+    }
+    if (sequel_.observer) sequel_.observer(result);
   }
 
   /// Tells whether the work ended without a failure.
@@ -106,15 +149,14 @@ class Schedule {
     } catch (const EnoughErrors&) {  // NOLINT(bugprone-empty-catch): the failures are in the reasoner.
     } catch (const GiveUp& reason) {
       if (result.unknown.empty()) result.unknown = reason.what();
+      if (dynamic_cast<const BudgetExhausted*>(&reason) != nullptr) cut_short_ = true;
     }
     for (Failure& failure : reasoner.failures) {
       const auto same = [&](const Failure& other) {
         const auto key = [](const Diagnostic& one) { return std::tie(one.file, one.line, one.column, one.message); };
         return key(other.diagnostic) == key(failure.diagnostic);
       };
-      if (std::ranges::any_of(result.failures, same)) continue;
-      failure.path.insert(failure.path.begin(), member.place.diagnose("", "'" + std::string(member.name) + "' begins"));
-      result.failures.push_back(std::move(failure));
+      if (std::ranges::none_of(result.failures, same)) result.failures.push_back(std::move(failure));
     }
     return reasoner.failures.empty() && result.unknown.empty();
   }
@@ -125,7 +167,7 @@ class Schedule {
     const auto step = [&](const Member* member, void (Definition::*action)()) {
       const auto passes = [&](bool unbounded) {
         return attempt(*member, theory_, prover, budget, [&](Reasoner& reasoner) {
-          (Definition(reasoner, *member, is_selected(*member), unbounded).*action)();
+          (Definition(reasoner, *member, is_checked(*member), unbounded).*action)();
         });
       };
       std::vector<Failure>& failures = results_[member->number].failures;
@@ -150,14 +192,14 @@ class Schedule {
       for (const Member* function : cycle) step(function, &Definition::add_function_body);
       for (const Member* function : cycle) {
         const bool measured = std::ranges::count(function->measures, "", &Node::name) > 0;
-        if (measured && is_selected(*function)) step(function, &Definition::check_termination);
+        if (measured && is_checked(*function)) step(function, &Definition::check_termination);
       }
       for (const Member* function : cycle) {
         if (theory_.dependencies.called_by_axioms(*function)) step(function, &Definition::license_for_axioms);
       }
     }
     for (const Member* predicate : predicates) {
-      if (is_selected(*predicate)) step(predicate, &Definition::check_predicate);
+      if (is_checked(*predicate)) step(predicate, &Definition::check_predicate);
     }
     // Each of them has taken the bodies of the others on trust.
     if (std::ranges::any_of(predicates, [&](const Member* one) { return theory_.checked_whole.contains(one); }))
@@ -181,17 +223,35 @@ class Schedule {
 
   const Program& program_;
   const Settings& settings_;
+  const Sequel& sequel_;
   Theory theory_;
-  std::vector<MemberResult> results_;  ///< by member
+  std::optional<Fingerprints> prints_;
+  // By member
+  std::vector<MemberResult> results_;
+  std::vector<std::optional<MemberResult>> recalled_;
+  std::vector<bool> needed_;             ///< If not, no member that has changed rests on it.
+  std::mutex mutex_;                     ///< guards the sequel
+  std::atomic<bool> cut_short_ = false;  ///< A function may lack axioms that another run would give it.
 };
 
-Result verify_here(Source source, const Settings& settings, Budget& budget) {
+void drop_measures(Program& program) {
+  for (Member& member : program.members) {
+    member.measures.clear();
+    if (member.body == nullptr) continue;
+    walk(*member.body, [](const Node& node) {
+      if (node.kind == Kind::loop) node[2].children.clear();
+      return node.kind >= Kind::block;
+    });
+  }
+}
+
+Result verify_here(Source source, const Settings& settings, Budget& budget, const Sequel& sequel) {
   Result result;
   Program program;
   const std::string file = source.name();
   try {
-    load(program, std::move(source), budget);
-    result.input_errors = Checker(program, budget).run();
+    result.input_errors = load(program, std::move(source), budget);
+    if (result.input_errors.empty()) result.input_errors = Checker(program, budget).run();
   } catch (const InputError& error) {
     result.input_errors = {error.diagnostic()};
   }
@@ -200,8 +260,9 @@ Result verify_here(Source source, const Settings& settings, Budget& budget) {
     const Dependencies dependencies(program);
     result.input_errors = check_consistency(program, dependencies);
     if (result.input_errors.empty()) result.input_errors = check_selection(program, settings, file);
+    if (settings.skip_termination) drop_measures(program);
     if (result.input_errors.empty() && !settings.parse_only)
-      Schedule(program, dependencies, settings).run(budget, result);
+      Schedule(program, dependencies, settings, sequel).run(budget, result);
   }
   std::ranges::sort(result.input_errors, {},
                     [](const Diagnostic& one) { return std::tie(one.file, one.line, one.column, one.message); });
@@ -210,9 +271,10 @@ Result verify_here(Source source, const Settings& settings, Budget& budget) {
 
 }  // namespace
 
-Result verify(Source source, const Settings& settings, Budget& budget) {
+Result verify(Source source, const Settings& settings, Budget& budget, const Sequel& sequel) {
   Result result;
-  run_on_large_stacks(1, [&](unsigned /*index*/) { result = verify_here(std::move(source), settings, budget); });
+  run_on_large_stacks(1,
+                      [&](unsigned /*index*/) { result = verify_here(std::move(source), settings, budget, sequel); });
   return result;
 }
 

@@ -39,8 +39,9 @@ TEST_F(Contract, JsonHasOneObjectForEachInputInOrder) {
     EXPECT_EQ(outcome.verdicts(), "sat unsat error sat error");
     EXPECT_EQ(outcome.json("/input", 3), "sat.sl");
     EXPECT_EQ(outcome.json("/errors/0/id", 2), "io.error");
-    EXPECT_EQ(outcome.json("/errors", 4), R"([{"column":3,"file":"faulty.sl","id":"typechecker.error","line":2,)"
-                                          R"("message":"the predicate 'q' is not defined"}])");
+    EXPECT_EQ(outcome.json("/errors", 4),
+              R"([{"column":3,"end_column":4,"end_line":2,"file":"faulty.sl",)"
+              R"("id":"typechecker.error","line":2,"message":"the predicate 'q' is not defined"}])");
     EXPECT_EQ(outcome.err, "");
   }
 }

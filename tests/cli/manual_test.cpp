@@ -25,9 +25,9 @@ TEST(Manual, HelpAndTheManualPageHaveEveryOptionAndAnExample) {
       EXPECT_CONTAINS(text, "cairn " + command.example);
       for (const cli::ArgumentUsage& option : command.options) EXPECT_CONTAINS(text, option.names.back());
     }
-    // The example gets as far as its files, which are not here.
+    // The example gets as far as its files, which are not here, or else as the end of its input.
     const Outcome example = sandbox.run({"bash", "-c", "\"$0\" " + command.example, program_path()});
-    EXPECT_TRUE(contains(example.err, "o such file")) << example.err;
+    EXPECT_TRUE(command.operands.empty() ? example.err.empty() : contains(example.err, "o such file")) << example.err;
   }
 }
 

@@ -136,12 +136,21 @@ void Conversation::send(std::string_view text) const {
 
 std::string Conversation::receive() const {
   for (std::string line;;) {
-    pollfd reply{replies_, POLLIN};
-    char next = 0;
-    require(poll(&reply, 1, kMillisecondsForReply) == 1 && read(replies_, &next, 1) == 1, "get a reply");
-    if (next == '\n') return line;
+    const std::string next = receive(1);
+    if (next == "\n") return line;
     line += next;
   }
+}
+
+std::string Conversation::receive(size_t bytes) const {
+  std::string text(bytes, '\0');
+  for (size_t size = 0; size < bytes;) {
+    pollfd reply{replies_, POLLIN};
+    const ssize_t got = poll(&reply, 1, kMillisecondsForReply) == 1 ? read(replies_, &text[size], bytes - size) : 0;
+    require(got > 0, "get a reply");
+    size += static_cast<size_t>(got);
+  }
+  return text;
 }
 
 int Conversation::finish() {

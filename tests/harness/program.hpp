@@ -49,6 +49,7 @@ class Conversation {
   void send(std::string_view text) const;
   /// The next line of standard output, without its end. Throws if none comes.
   std::string receive() const;
+  std::string receive(size_t bytes) const;
   /// Closes standard input and returns the exit status.
   int finish();
 

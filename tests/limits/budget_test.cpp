@@ -101,7 +101,7 @@ TEST(Budgets, TimeEndsZ3) {
 
 TEST(Budgets, TimeDoesNotWaitForZ3ToFinishWithAHugeNumber) {
   const Sandbox box;
-  box.write("digits.vpr", "method m(x: Int) requires x > " + repeated("7", 10'000'000) + " { assert x > 0 }");
+  box.write("digits.vpr", "method m(x: Int) requires x > " + repeated("7", 10'000'000) + " { assert x * x > 0 }");
   box.write("squares.vpr", "method m() { var y: Int := 3 " + repeated("y := y * y ", 40) + "assert y > 5 }");
   const Outcome outcome = box.cairn({"verify", "digits.vpr", "squares.vpr", "--timeout", "1", "--json"});
   expect_unknown(outcome, "time limit");

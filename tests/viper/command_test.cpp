@@ -21,7 +21,86 @@ TEST(VerifyCommand, ShowsTheLineACaretAndTheConjunct) {
   EXPECT_EQ(outcome.err,
             "-:3:10: error: this assertion might fail: 'n != 5' might not hold [assert.failed:assertion.false]\n"
             "    assert n > 0 && n != 5\n"
-            "           ^~~~~~~~~~~~~~~\n");
+            "                    ^~~~~~\n");
+}
+
+constexpr std::string_view kFaultyCall = R"(method callee(n: Int)
+  requires n > 0 && n < 9
+method caller(n: Int) {
+  if (n > 0) {
+    callee(
+      n)
+  }
+})";
+
+TEST(VerifyCommand, AConjunctElsewhereGetsANote) {
+  EXPECT_TRUE(Sandbox()
+                  .cairn({"verify", "-"}, kFaultyCall)
+                  .err.ends_with("-:2:21: note: 'n < 9' might not hold\n"
+                                 "    requires n > 0 && n < 9\n"
+                                 "                      ^~~~~\n"));
+}
+
+TEST(VerifyCommand, AnErrorHasItsEndMemberCauseAndBranches) {
+  const Outcome outcome = Sandbox().cairn({"verify", "-", "--json"}, kFaultyCall);
+  EXPECT_EQ(outcome.json("/errors/0/end_line") + ":" + outcome.json("/errors/0/end_column"), "6:9");
+  EXPECT_EQ(outcome.json("/errors/0/member"), "caller");
+  EXPECT_EQ(outcome.json("/errors/0/cause"), R"({"column":21,"end_column":26,"end_line":2,"file":"-","line":2})");
+  EXPECT_EQ(outcome.json("/errors/0/branches"),
+            R"([{"column":7,"condition":"n > 0","end_column":12,"end_line":4,"file":"-","holds":true,"line":4}])");
+  const Outcome log = Sandbox().cairn({"verify", "-", "--sarif", "-"}, kFaultyCall);
+  EXPECT_EQ(log.json("/runs/0/results/0/relatedLocations/0/physicalLocation/region"),
+            R"({"endColumn":26,"endLine":2,"startColumn":21,"startLine":2})");
+}
+
+TEST(VerifyCommand, TakesTheOptionsOfTheFrontEnds) {
+  const std::string plugins =
+      "--plugin=viper.silver.plugin.standard.refute.RefutePlugin:viper.silver.plugin.standard.termination."
+      "TerminationPlugin";
+  for (Arguments options : std::vector<Arguments>{
+           {"--logLevel", "ERROR", "--disableCatchingExceptions", "--moreJoins=1", "--exhaleMode=1",
+            "--useOldAxiomatization", "--disableNL", "--conditionalizePermissions", "--parallelizeBranches", "--prover",
+            "Z3", "--counterexample"},
+           {"--z3Exe", "z3", "--alternativeFunctionVerificationOrder", "--z3ResourcesPerMillisecond=9000",
+            "--disableDefaultPlugins", plugins, "--enableBranchconditionReporting", "--counterexample=native"},
+           {"--assertTimeout", "0", "--timeout", "0", "--z3ConfigArgs", "\"a=b\"", "--ideModeAdvanced",
+            "--proverConfigArgs", "smt.qi.eager_threshold=9 model.partial=false", "--checkTimeout", "5",
+            "--counterexample", "mapped"}}) {
+    options.insert(options.begin(), {"verify", "--json"});
+    options.emplace_back("-");
+    const Outcome outcome = Sandbox().cairn(options, kTwoFaults);
+    EXPECT_EQ(outcome.json("/counterexamples/0/values/n"), "5") << outcome.err;
+  }
+}
+
+TEST(VerifyCommand, AnOptionThatChangesTheMeaningIsHonouredOrRefused) {
+  for (const char* option :
+       {"--setAxiomatizationFile=sets.vpr", "--enableSmokeDetection", "--plugin=my.Plugin", "--logLevel"}) {
+    const Outcome outcome = Sandbox().cairn({"verify", "-", option}, kTwoFaults);
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_EQ(outcome.out, "");
+  }
+  const auto verdicts = [](const char* option, std::string_view program) {
+    return Sandbox().cairn({"verify", "-"}, program).out + Sandbox().cairn({"verify", "-", option}, program).out;
+  };
+  EXPECT_EQ(verdicts("--disableTerminationPlugin", "method m(n: Int) decreases n { while (true) decreases n {} m(n) }"),
+            "false\ntrue\n");
+  EXPECT_EQ(verdicts("--disableHavocHack407", R"(field f: Int
+method ___silicon_hack407_havoc_all_f()
+method m(x: Ref) requires acc(x.f) { ___silicon_hack407_havoc_all_f(); assert x.f == old(x.f) })"),
+            "false\ntrue\n");
+}
+
+TEST(Timeout, ZeroIsNoLimitInEveryCommand) {
+  const Sandbox sandbox;
+  sandbox.write("a.sl", "import <lists>;\nsat sll(x);");
+  sandbox.write("a.c", "int main(void) { return 0; }");
+  for (Arguments command : std::vector<Arguments>{
+           {"solve", "a.sl"}, {"check", "a.sl"}, {"convert", "a.sl"}, {"analyze", "a.c"}, {"run", "a.c"}}) {
+    command.insert(command.end(), {"--timeout", "0"});
+    EXPECT_EQ(sandbox.cairn(command).status, 0) << command[0];
+  }
+  EXPECT_EQ(sandbox.cairn({"solve", "a.sl", "--timeout", "-1"}).status, 2);
 }
 
 TEST(VerifyCommand, GivesValuesOnRequest) {

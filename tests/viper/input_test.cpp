@@ -67,6 +67,7 @@ method m(x: Ref, p: Perm) {
   unfold closed(x) // fails: typechecker.error
   m(x) // fails: typechecker.error
   package acc(x.f) --* 1 // fails: typechecker.error
+  assert forall i: Int :: {box(i + 1)} true // fails: typechecker.error
   var b: Bool // fails: typechecker.error
 })");
 }
@@ -76,6 +77,9 @@ TEST(ViperInput, ConsistencyErrorsComeTogether) {
 field f: Int
 domain D { axiom { forall x: Ref :: x.f == 0 } } // fails: consistency.error
 function g(n: Int): Int requires g(n - 1) > 0 // fails: consistency.error
+function h(): Int { result } // fails: consistency.error
+domain U { unique function u(i: Int): Int } // fails: consistency.error
+domain I[T] interpretation (SMTLIB: "Int") {} // fails: consistency.error
 method m(x: Ref) returns (r: Int)
   requires r > 0 // fails: consistency.error
   decreases r // fails: consistency.error
@@ -83,6 +87,7 @@ method m(x: Ref) returns (r: Int)
   inhale acc(x.f, 2 * wildcard) // fails: consistency.error
   assert forall i: Int, j: Int :: {g(i)} i > j // fails: consistency.error
   inhale acc(x.f, old[lhs](x.f) > 0 ? wildcard : none) // fails: consistency.error
+  assert forall i: Int :: {g(i), g(0)} i > 0 // fails: consistency.error
   goto nowhere // fails: consistency.error
 })");
 }
@@ -90,6 +95,8 @@ method m(x: Ref) returns (r: Int)
 TEST(ViperInput, TheListOfErrorsIsBounded) {
   std::string text = "method m() {\n";
   for (int i = 0; i < 300; ++i) text += "x := 1; fold y\n";
+  EXPECT_EQ(findings(text + "}").size(), 200U);
+  for (int i = 0; i < 300; ++i) text += "assert )\n";
   EXPECT_EQ(findings(text + "}").size(), 200U);
 }
 

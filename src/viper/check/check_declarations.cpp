@@ -154,19 +154,20 @@ void Checker::check_member(Member& member) {
   for (Node* measure : member.measures) check_measure(*measure);
   result_ = is_function ? member.results[0] : nullptr;
   for (Node* clause : member.postconditions) check_clause(*clause, is_method ? Use::assertion : Use::value);
-  result_ = nullptr;
   if (is_method && member.body != nullptr) {
     statement(*member.body);
   } else if (member.body != nullptr) {
     whole(*member.body, is_function ? member.type() : bool_, is_function ? Use::value : Use::assertion);
   }
+  result_ = nullptr;
   if (is_method) return;
   for (const Node* part : member.parts()) {
     walk(*part, [&](const Node& node) {
       if (node.kind == Kind::wand) error(node.place, "a function or predicate cannot hold a magic wand");
-      if (is_function && node.kind == Kind::inhale_exhale && std::ranges::count(member.postconditions, part) > 0 &&
-          find_node(node, [](const Node& inner) { return inner.kind == Kind::perm || inner.kind == Kind::forperm; })) {
-        error(node.place, "a function's postcondition cannot ask for amounts of permission");
+      if (is_function && node.kind == Kind::inhale_exhale && std::ranges::count(member.postconditions, part) > 0) {
+        const auto asks = [](const Node& inner) { return inner.kind == Kind::perm || inner.kind == Kind::forperm; };
+        if (const Node* inner = find_node(node, asks))
+          error(inner->place, "a function's postcondition cannot ask for amounts of permission");
       }
       return node.kind != Kind::applying && node.kind != Kind::wand && node.kind != Kind::perm &&
              node.kind != Kind::forperm;

@@ -31,6 +31,15 @@ bool can_trigger(const Node& node) {
   }
 }
 
+bool computes_with(const Node& term, const Nodes& variables) {
+  // A test such as `e.isNil` has become a comparison, and keeps its name.
+  const bool is_operator = term.kind >= Kind::negation && term.kind <= Kind::remainder && !term.name.starts_with("is");
+  const auto is_bound = [&](const Node& part) { return std::ranges::count(variables, part.variable) > 0; };
+  if (is_operator) return find_node(term, is_bound) != nullptr;
+  return term.kind != Kind::wand &&
+         std::ranges::any_of(term.children, [&](const Node* part) { return computes_with(*part, variables); });
+}
+
 }  // namespace
 
 void Checker::whole(Node& node, const Type* expected, Use use) {
@@ -282,6 +291,9 @@ const Type* Checker::quantifier(Node& node, Use use) {
       if (inner.kind == Kind::access) inner = Node(inner[0]);
       if (error_count_ == errors && !built_in && !can_trigger(*term)) {
         error(term->place, "a trigger must be a call, a location or an operation on a collection");
+      } else if (!program_.is_built_in(term->place) && computes_with(*term, node[0].children)) {
+        error(term->place,
+              "a trigger cannot have arithmetic, comparisons or connectives on the quantifier's variables");
       }
     }
   }

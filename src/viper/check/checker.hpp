@@ -11,9 +11,6 @@
 
 namespace cairn::viper {
 
-/// More errors than this are not collected.
-inline constexpr size_t kMostInputErrors = 200;
-
 class Checker {
  public:
   Checker(Program& program, Budget& budget);

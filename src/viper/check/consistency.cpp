@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "viper/check/checker.hpp"
-
 namespace cairn::viper {
 
 namespace {
@@ -47,6 +45,8 @@ class Consistency {
     if (!domain.interpretations.empty() && !domain.interpretations.contains("SMTLIB")) {
       error(domain.place, "an interpreted domain needs an interpretation for SMTLIB");
     }
+    if (!domain.interpretations.empty() && !domain.parameters.empty())
+      error(domain.place, "an interpreted domain cannot have type parameters");
     labels_.clear();
     for (const Node* axiom : domain.axioms) {
       forbid((*axiom)[0], {Kind::field, Kind::predicate, Kind::old, Kind::asserting, Kind::wand, Kind::inhale_exhale},
@@ -57,6 +57,7 @@ class Consistency {
 
   void check_member(const Member& member) {
     labels_.clear();
+    if (member.unique && !member.parameters.empty()) error(member.place, "only a constant can be 'unique'");
     Nodes on_entry = member.preconditions;
     on_entry.insert(on_entry.end(), member.measures.begin(), member.measures.end());
     for (const Node* clause : on_entry) {
@@ -73,8 +74,10 @@ class Consistency {
     for (const Node* part : member.parts()) {
       if (member.sort != Member::Sort::method) {
         forbid(*part, {Kind::old}, "a function or predicate cannot refer to an old state");
-        if (part == member.body)
+        if (part == member.body) {
           forbid(*part, {Kind::perm, Kind::forperm}, "a body cannot ask for amounts of permission");
+          forbid(*part, {Kind::result}, "'result' can only stand in a function's postcondition");
+        }
       } else if (part == member.body) {
         walk(*part, [&](const Node& node) {
           if (node.kind == Kind::label && !labels_.insert(node.name).second) {
@@ -143,8 +146,15 @@ class Consistency {
     for (const Node* trigger : quantifier[1].children) {
       for (const Node* variable : quantifier[0].children) {
         if (find_node(*trigger, [&](const Node& node) { return node.variable == variable; }) == nullptr) {
-          error(trigger->place, fmt::format("this trigger does not mention '{}'", variable->name));
+          error(variable->place, fmt::format("a trigger does not mention '{}'", variable->name));
         }
+      }
+      const auto is_bound = [&](const Node& node) {
+        return std::ranges::count(quantifier[0].children, node.variable) > 0;
+      };
+      for (const Node* term : trigger->children) {
+        if (trigger->children.size() > 1 && find_node(*term, is_bound) == nullptr)
+          error(term->place, "this part of a trigger mentions no variable of its quantifier");
       }
     }
   }

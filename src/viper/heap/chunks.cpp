@@ -27,7 +27,7 @@ std::vector<uint32_t> Permissions::sources(const std::vector<Chunk>& chunks, con
   // Among many conditional amounts, the chunk with the same terms is the likely one, and is much quicker to ask about.
   if (const auto own = std::ranges::find(same, kTrue); own != same.end() && candidates.size() > 1) {
     const uint32_t position = candidates[own - same.begin()];
-    if (reasoner_.holds(enough(amounts_.refined(chunks[position].amount)))) return {position};
+    if (reasoner_.holds_easily(enough(amounts_.refined(chunks[position].amount)))) return {position};
   }
   const auto goal = [&](TermSpan switches) {
     Term total = theory_.zero;
@@ -107,7 +107,7 @@ void Permissions::merge_aliases(std::vector<Chunk>& chunks, std::vector<uint32_t
   std::optional<uint32_t> first;
   for (const uint32_t position : positions) {
     Chunk& chunk = chunks[position];
-    if (!reasoner_.holds(same_location(chunk.location, claim.location))) continue;
+    if (!reasoner_.holds_easily(same_location(chunk.location, claim.location))) continue;
     if (!first) {
       first = position;
       continue;
@@ -118,7 +118,7 @@ void Permissions::merge_aliases(std::vector<Chunk>& chunks, std::vector<uint32_t
     kept.amount = terms_.plus(kept.amount, moved);
     chunk.amount = terms_.minus(chunk.amount, moved);
   }
-  if (first && reasoner_.holds(amounts_.at_least(amounts_.refined(chunks[*first].amount), claim.size)))
+  if (first && reasoner_.holds_easily(amounts_.at_least(amounts_.refined(chunks[*first].amount), claim.size)))
     positions = {*first};
 }
 

@@ -166,7 +166,8 @@ void Permissions::tidy(Heap& heap) {
 void Permissions::sweep(Heap& heap) {
   for (auto& [number, holding] : heap) {
     for (Chunk& chunk : holding.chunks) {
-      if (std::exchange(chunk.doubtful, false) && reasoner_.holds(terms_.negation(amounts_.positive(chunk.amount)))) {
+      if (std::exchange(chunk.doubtful, false) &&
+          reasoner_.holds_easily(terms_.negation(amounts_.positive(chunk.amount)))) {
         chunk.amount = theory_.zero;
       }
     }

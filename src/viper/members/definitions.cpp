@@ -72,6 +72,8 @@ void Definition::add_licensed_axiom(const TermList& patterns, Term formula) {
   const Term licence = symbols.licence.valid() ? terms_.apply(symbols.licence, variables_) : kTrue;
   std::vector<std::vector<Symbol>> keys;
   for (const Term pattern : patterns) keys.push_back(terms_.symbols_in(pattern));
+  // Without arguments there is nothing to trigger, and a call that leaves no term still leaves its licence.
+  if (variables_.empty() && symbols.licence.valid()) keys.push_back({symbols.licence});
   terms_.add_axiom(terms_.quantify(Op::forall, variables_, patterns, terms_.implies(licence, formula)), keys);
 }
 

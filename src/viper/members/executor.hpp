@@ -45,7 +45,7 @@ class Executor {
   void execute(const Node& statement);
   void assign(const Node& target, Term receiver, Term value, const Node& statement);
   TermList receivers(const Node& statement, const Context& context);
-  const Member* havocked_by(const Member& callee) const;
+
   void invoke(const Node& statement);
   void allocate(const Node& statement);
   void refute(const Node& statement);

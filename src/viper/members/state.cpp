@@ -7,6 +7,8 @@ namespace cairn::viper {
 namespace {
 
 constexpr uint32_t kLongestRowWithoutBounds = 4;
+/// A generated method can have thousands of joins, and few of their numbers move in one direction.
+constexpr uint64_t kStepsForBound = 3000;
 
 class Joiner {
  public:
@@ -57,7 +59,7 @@ class Joiner {
 
   /// A row of choices between numbers makes Z3 try all their combinations. So the common part of the two is taken
   /// out, and the rest gets bounds, which Z3 can add up: its two values if they are constants, and otherwise, once the
-  /// row has some length, the direction in which the number has moved, as a conjecture.
+  /// row has some length, the direction in which the number has moved.
   Term value(Term a, Term b) {
     // In a proof script, values depend on the left side, and so cannot have bounds as axioms.
     if (a == b || terms_.sort_of(a) != smt::kInt || !reasoner_.bound.empty()) return terms_.choice(first_, a, b);
@@ -78,7 +80,13 @@ class Joiner {
           {terms_.symbols_in(rest)});
     } else if (length > kLongestRowWithoutBounds) {
       const Term before = row_length(common) > 0 ? common : row_length(a) > row_length(b) ? a : b;
-      reasoner_.conjectures.push_back({terms_.at_most(before, total), terms_.at_most(total, before)});
+      const Term moved = terms_.minus(total, before);
+      const Term still = terms_.number({0}, smt::kInt);
+      for (const Term bound : {terms_.at_most(still, moved), terms_.at_most(moved, still)}) {
+        if (!reasoner_.holds_easily(bound, kStepsForBound)) continue;
+        reasoner_.assume(bound);
+        break;
+      }
     }
     return total;
   }

@@ -116,15 +116,6 @@ void Executor::assign(const Node& target, Term receiver, Term value, const Node&
       {Demand::Mode::prove, {{"assignment.failed", &statement.place}, "insufficient.permission", &target}});
 }
 
-/// Silicon gives a call of such a name the meaning of `quasihavocall`, and Voila's output relies on that.
-const Member* Executor::havocked_by(const Member& callee) const {
-  constexpr std::string_view kPrefix = "___silicon_hack407_havoc_all_";
-  if (!callee.name.starts_with(kPrefix)) return nullptr;
-  const Member* named = theory_.program.find_member(callee.name.substr(kPrefix.size()));
-  return named != nullptr && (named->sort == Member::Sort::field || named->sort == Member::Sort::predicate) ? named
-                                                                                                            : nullptr;
-}
-
 void Executor::invoke(const Node& statement) {
   const Member& callee = *statement.member;
   const TermList targets = receivers(statement, context("assignment.failed", &statement.place));
@@ -141,8 +132,8 @@ void Executor::invoke(const Node& statement) {
   evaluator_.exhale(callee.preconditions, inside, {.heap = &state_.heap, .copy = &before});
   evaluator_.permissions().sweep(state_.heap);
   evaluator_.check_descent(statement, inside, descent_);
-  if (const Member* resource = havocked_by(callee))
-    evaluator_.permissions().havoc_all(state_.heap, theory_.resource(*resource));
+  const Member* resource = theory_.settings.skip_havoc_by_name ? nullptr : theory_.program.havocked_by(callee);
+  if (resource != nullptr) evaluator_.permissions().havoc_all(state_.heap, theory_.resource(*resource));
   for (const Node* result : callee.results) store[result->number] = fresh(*result);
   inside.blame.id = "call.failed";
   evaluator_.inhale(callee.postconditions, inside, {.heap = &state_.heap, .checks_injectivity = true});

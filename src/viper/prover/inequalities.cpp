@@ -126,20 +126,23 @@ class Elimination {
       const std::optional<smt::Rational> number = graph_.number_of(node);
       const std::optional<smt::Rational> part = factor.times(number.value_or(smt::Rational{1}));
       const std::optional<smt::Rational> scaled = part ? part->times({scale}) : std::nullopt;
-      if (!scaled || (scale *= scaled->denominator) >= smt::Rational::kBound) return;
+      if (!scaled) return;
+      scale *= scaled->denominator;
+      if (scale >= smt::Rational::kBound) return;
       Row unit{Relation::equal, graph_[node].to_root, number ? 1 : 0};
       if (!number) unit.multiples.push_back({variable_for(graph_.root(node)), 1});
       const std::optional<Row> sum = combination(scaled->denominator, row, scaled->numerator, unit);
       if (!sum) return;
       row = *sum;
+      steps_ += row.multiples.size() / 4;
     }
     keep(row);
   }
 
   void keep(std::optional<Row> derived) {
-    steps_ += 2;
     if (!derived) return;
     Row& row = *derived;
+    steps_ += 2 + row.multiples.size();
     int64_t common = 0;
     bool whole = true;
     for (const auto& [variable, factor] : row.multiples) {

@@ -3,8 +3,8 @@
 namespace cairn::viper {
 
 /// A proof often uses more switches than it needs, and one alone is much the best answer.
-std::optional<std::vector<uint32_t>> Provers::needed_quickly(const smt::Path& path,
-                                                             const smt::Prover::Question& question, Budget& budget) {
+std::optional<smt::Prover::Answer> Provers::ask_quickly(const smt::Path& path, const smt::Prover::Question& question,
+                                                        Budget& budget) {
   const smt::TermList& switches = question.switches;
   if (switches.size() > QuickProver::kMostAssumptions) return {};
   const std::optional<Reasons> used = quick_.prove(path, question.goal, switches, budget);
@@ -16,15 +16,10 @@ std::optional<std::vector<uint32_t>> Provers::needed_quickly(const smt::Path& pa
   for (const uint32_t one : needed.size() > 1 ? std::span(needed) : std::span<uint32_t>()) {
     smt::TermList values(switches.size(), smt::kFalse);
     values[one] = smt::kTrue;
-    if (quick_.prove(path, terms_.substitute(question.goal, switches, values), {}, budget)) return std::vector{one};
+    if (quick_.prove(path, terms_.substitute(question.goal, switches, values), {}, budget))
+      return smt::Prover::Answer{smt::Prover::Outcome::proved, {one}};
   }
-  return needed;
-}
-
-smt::Prover::Answer Provers::ask(const smt::Path& path, const smt::Prover::Question& question, Budget& budget) {
-  std::optional<std::vector<uint32_t>> needed = needed_quickly(path, question, budget);
-  if (needed) return {smt::Prover::Outcome::proved, std::move(*needed)};
-  return z3_.ask(path, question, budget);
+  return smt::Prover::Answer{smt::Prover::Outcome::proved, std::move(needed)};
 }
 
 void Provers::forget_path() {

@@ -9,9 +9,8 @@ namespace cairn::viper {
 
 namespace {
 
-/// A step takes some 10 ns. Z3 needs about as long for a question that is just too hard for these.
 constexpr uint64_t kStepsForScope = 100'000;
-constexpr uint64_t kStepsForSearch = 60'000;
+
 constexpr unsigned kMostDecisions = 400;
 /// The decisions from this depth on share one bit.
 constexpr unsigned kLastBit = 63;
@@ -50,11 +49,11 @@ void QuickProver::pop(uint32_t scopes) {
 }
 
 std::optional<Reasons> QuickProver::prove(const smt::Path& path, smt::Term goal, smt::TermSpan assumptions,
-                                          Budget& budget) {
+                                          Budget& budget, uint64_t most_steps) {
   const uint64_t before = steps();
   follow(path, goal);
   push();
-  step_limit_ = steps() + kStepsForSearch;
+  step_limit_ = steps() + most_steps;
   open_before_goal_ = graph_.news().open.size();
   const Cursor cursor{{}, graph_.news().numeric.size()};
   graph_.assume(!instances_.literal_of(goal), 0);

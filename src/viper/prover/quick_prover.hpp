@@ -17,9 +17,12 @@ class QuickProver : public smt::Mirror {
   explicit QuickProver(const smt::Terms& terms) : Mirror(terms), instances_(terms, graph_) {}
 
   static constexpr size_t kMostAssumptions = 24;
+  /// A step takes some 10 ns. Z3 needs about as long for a question that is just too hard for these.
+  static constexpr uint64_t kStepsForSearch = 60'000;
 
   /// If it finds a proof: a bit for each of the assumptions that the proof may have used.
-  std::optional<Reasons> prove(const smt::Path& path, smt::Term goal, smt::TermSpan assumptions, Budget& budget);
+  std::optional<Reasons> prove(const smt::Path& path, smt::Term goal, smt::TermSpan assumptions, Budget& budget,
+                               uint64_t most_steps = kStepsForSearch);
 
  private:
   struct Scope {

@@ -59,4 +59,12 @@ const Domain* Program::find_domain(std::string_view name) const {
   return found == domains.end() ? nullptr : &*found;
 }
 
+const Member* Program::havocked_by(const Member& method) const {
+  constexpr std::string_view kPrefix = "___silicon_hack407_havoc_all_";
+  const Member* named = method.name.starts_with(kPrefix) ? find_member(method.name.substr(kPrefix.size())) : nullptr;
+  const bool is_resource =
+      named != nullptr && (named->sort == Member::Sort::field || named->sort == Member::Sort::predicate);
+  return is_resource ? named : nullptr;
+}
+
 }  // namespace cairn::viper

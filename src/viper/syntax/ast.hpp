@@ -17,6 +17,8 @@
 namespace cairn::viper {
 
 inline constexpr std::string_view kConsistencyError = "consistency.error";
+/// More errors than this are not collected.
+inline constexpr size_t kMostInputErrors = 200;
 /// Chains such as `a && b && ...` nest without brackets, so they may be longer than kMaxNesting.
 inline constexpr uint32_t kMaxHeight = 10'000;
 /// Macros and chained comparisons copy what is written, which can double a program at each level.
@@ -229,11 +231,15 @@ struct Program {
   /// `built_in` marks text of Cairn's own, in which names may hold `#`.
   const Source& keep(Source source, bool built_in);
   std::string_view keep(std::string text) { return texts_.emplace_back(std::move(text)); }
+  const Source& main_source() const { return sources_.front(); }
   bool is_built_in(const Place& place) const;
   const Type* intern(Type type);
   const Type* named_type(std::string_view name, std::vector<const Type*> arguments = {});
   const Member* find_member(std::string_view name) const;
   const Domain* find_domain(std::string_view name) const;
+  /// The field or predicate `R` if the method is `___silicon_hack407_havoc_all_R`. Silicon gives a call of it the
+  /// meaning of `quasihavocall`, and Voila's output relies on that.
+  const Member* havocked_by(const Member& method) const;
   size_t node_count() const { return node_count_; }
   /// If not, there is no need to look for one.
   bool may_have(Kind kind) const { return kinds_[static_cast<size_t>(kind)]; }

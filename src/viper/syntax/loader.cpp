@@ -20,13 +20,19 @@ class Loader {
  public:
   Loader(Program& program, Budget& budget) : program_(program), budget_(budget) {}
 
-  void run(Source source) {
+  std::vector<Diagnostic> read_all(Source source) {
     seen_.insert(identity(source.name()));
     const Source& main = parse(std::move(source), false);
     // A file that a front end or a full disk has left empty must not look like a proof.
-    if (program_.members.empty() && program_.domains.empty() && program_.macros.empty() && requests_.empty())
-      main.fail(main.text().substr(0, 0), kSyntaxError, "the file declares nothing, so there is nothing to verify");
+    if (errors_.empty() && program_.members.empty() && program_.domains.empty() && program_.macros.empty() &&
+        requests_.empty())
+      report({&main, main.text().substr(0, 0)}, "the file declares nothing, so there is nothing to verify");
     follow_imports();
+    errors_.resize(std::min(errors_.size(), kMostInputErrors));
+    return std::move(errors_);
+  }
+
+  void complete() {
     expand_macros(program_, budget_);
     import_orders();
     follow_imports();
@@ -39,6 +45,10 @@ class Loader {
     bool standard;
   };
 
+  void report(const Place& place, std::string message) {
+    errors_.push_back(place.diagnose(kSyntaxError, std::move(message)));
+  }
+
   static std::string identity(const std::string& path) {
     std::error_code error;
     const fs::path resolved = fs::weakly_canonical(path, error);
@@ -47,10 +57,12 @@ class Loader {
 
   const Source& parse(Source source, bool standard) {
     const Source& kept = program_.keep(std::move(source), standard);
-    for (const Import& import : Parser(program_, kept, standard, budget_).file()) {
+    Parser parser(program_, kept, standard, budget_);
+    for (const Import& import : parser.file()) {
       const fs::path base = import.standard ? fs::path() : fs::path(kept.name()).parent_path();
       requests_.push_back({import.place, (base / import.path).lexically_normal(), standard || import.standard});
     }
+    errors_.insert(errors_.end(), parser.errors().begin(), parser.errors().end());
     return kept;
   }
 
@@ -59,12 +71,15 @@ class Loader {
       const Request request = requests_.front();
       if (!seen_.insert(request.standard ? "<" + request.path : identity(request.path)).second) continue;
       if (!request.standard) {
-        parse(read(request), false);
+        if (std::optional<Source> source = read(request)) parse(std::move(*source), false);
         continue;
       }
       const auto library = standard_library();
       const auto file = std::ranges::find(library, request.path, &LibraryFile::path);
-      if (file == library.end()) request.place.fail(fmt::format("the standard library has no '{}'", request.path));
+      if (file == library.end()) {
+        report(request.place, fmt::format("the standard library has no '{}'", request.path));
+        continue;
+      }
       // A program may bring its own version of an order.
       if (!implicit_ ||
           (program_.find_domain(file->domain) == nullptr && program_.find_domain(file->synonym) == nullptr)) {
@@ -73,11 +88,12 @@ class Loader {
     }
   }
 
-  Source read(const Request& request) {
+  std::optional<Source> read(const Request& request) {
     try {
       return Source::read(request.path == "-" ? "./-" : request.path, budget_);
     } catch (const InputError& error) {
-      request.place.fail(fmt::format("cannot import '{}': {}", request.path, error.what()));
+      report(request.place, fmt::format("cannot import '{}': {}", request.path, error.what()));
+      return {};
     }
   }
 
@@ -100,15 +116,27 @@ class Loader {
   Budget& budget_;
   std::set<std::string> seen_;
   std::deque<Request> requests_;
+  std::vector<Diagnostic> errors_;
   bool implicit_ = false;
 };
 
 }  // namespace
 
-void load(Program& program, Source source, Budget& budget) { Loader(program, budget).run(std::move(source)); }
+std::vector<Diagnostic> load_as_written(Program& program, Source source, Budget& budget) {
+  return Loader(program, budget).read_all(std::move(source));
+}
+
+std::vector<Diagnostic> load(Program& program, Source source, Budget& budget) {
+  Loader loader(program, budget);
+  std::vector<Diagnostic> errors = loader.read_all(std::move(source));
+  if (errors.empty()) loader.complete();
+  return errors;
+}
 
 void load_built_in(Program& program, std::string name, std::string text, Budget& budget) {
-  Parser(program, program.keep({std::move(name), std::move(text)}, true), true, budget).file();
+  Parser parser(program, program.keep({std::move(name), std::move(text)}, true), true, budget);
+  parser.file();
+  if (!parser.errors().empty()) throw InputError(parser.errors().front());
 }
 
 }  // namespace cairn::viper

@@ -25,6 +25,7 @@ class Expander {
     for (Member& member : program_.members) {
       std::vector<std::string_view> local;
       taken_.clear();
+      renamed_ = 0;
       for (const Node* variable : member.parameters) taken_.insert(variable->name);
       for (const Node* variable : member.results) taken_.insert(variable->name);
       if (member.sort == Member::Sort::method && member.body != nullptr) {

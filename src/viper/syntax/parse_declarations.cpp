@@ -6,35 +6,31 @@
 
 namespace cairn::viper {
 
-std::vector<Import> Parser::file() {
-  std::vector<Import> imports;
-  while (!tokens_.at(Class::end)) {
-    const Annotations given = annotations();
-    const Place start = tokens_.here();
-    if (tokens_.at("import")) {
-      imports.push_back(import());
-    } else if (tokens_.at("define")) {
-      program_.macros.push_back(macro());
-    } else if (tokens_.accept("field")) {
-      do {
-        Member& field = member(Member::Sort::field, tokens_.here());
-        field.results = {result_variable()};
-      } while (tokens_.accept(","));
-    } else if (tokens_.accept("function")) {
-      callable(Member::Sort::function, start, given);
-    } else if (tokens_.accept("predicate")) {
-      callable(Member::Sort::predicate, start, given);
-    } else if (tokens_.accept("method")) {
-      callable(Member::Sort::method, start, given);
-    } else if (tokens_.accept("domain")) {
-      domain(start);
-    } else if (tokens_.accept("adt")) {
-      algebraic_type(start);
-    } else if (!tokens_.accept(";")) {
-      tokens_.fail_expected("a declaration");
-    }
+void Parser::declaration(std::vector<Import>& imports) {
+  const Annotations given = annotations();
+  const Place start = tokens_.here();
+  if (tokens_.at("import")) {
+    imports.push_back(import());
+  } else if (tokens_.at("define")) {
+    program_.macros.push_back(macro());
+  } else if (tokens_.accept("field")) {
+    do {
+      Member& field = member(Member::Sort::field, tokens_.here());
+      field.results = {result_variable()};
+    } while (tokens_.accept(","));
+  } else if (tokens_.accept("function")) {
+    callable(Member::Sort::function, start, given);
+  } else if (tokens_.accept("predicate")) {
+    callable(Member::Sort::predicate, start, given);
+  } else if (tokens_.accept("method")) {
+    callable(Member::Sort::method, start, given);
+  } else if (tokens_.accept("domain")) {
+    domain(start);
+  } else if (tokens_.accept("adt")) {
+    algebraic_type(start);
+  } else if (!tokens_.accept(";")) {
+    tokens_.fail_expected("a declaration");
   }
-  return imports;
 }
 
 Parser::Annotations Parser::annotations() {
@@ -178,16 +174,20 @@ void Parser::domain(const Place& start) {
     });
   }
   tokens_.expect("{");
-  for (annotations(); !tokens_.accept("}"); annotations()) {
-    const Place at = tokens_.here();
-    if (tokens_.accept("axiom")) {
-      const std::string_view word = tokens_.at("{") ? "" : name();
-      tokens_.expect("{");
-      declared.axioms.push_back(make(Kind::list, at, {expression()}, word));
-      tokens_.expect("}");
-    } else if (!tokens_.accept(";")) {
-      domain_function(declared);
-    }
+  while (!tokens_.accept("}"))
+    read_part([&] { domain_part(declared); }, &Parser::at_domain_part, &Parser::at_outer_declaration);
+}
+
+void Parser::domain_part(Domain& domain) {
+  annotations();
+  const Place start = tokens_.here();
+  if (tokens_.accept("axiom")) {
+    const std::string_view word = tokens_.at("{") ? "" : name();
+    tokens_.expect("{");
+    domain.axioms.push_back(make(Kind::list, start, {expression()}, word));
+    tokens_.expect("}");
+  } else if (!tokens_.at("}") && !tokens_.accept(";")) {
+    domain_function(domain);
   }
 }
 

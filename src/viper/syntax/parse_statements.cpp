@@ -11,7 +11,7 @@ Node* Parser::block() {
   tokens_.expect("{");
   Nodes statements;
   while (!tokens_.accept("}")) {
-    if (!tokens_.accept(";")) statement(statements);
+    if (!tokens_.accept(";")) read_part([&] { statement(statements); }, &Parser::at_statement, &Parser::at_declaration);
   }
   return make(Kind::block, start, std::move(statements));
 }
@@ -29,7 +29,8 @@ void Parser::statement(Nodes& into) {
     return into.push_back(assignment(start, std::move(targets)));
   }
   if (Node* node = keyword_statement(start)) return into.push_back(node);
-  if (tokens_.at(Class::end) || tokens_.at(Class::number) || (tokens_.at(Class::symbol) && !tokens_.at("("))) {
+  if (tokens_.at(Class::end) || tokens_.at(Class::number) || at_declaration() ||
+      (tokens_.at(Class::symbol) && !tokens_.at("("))) {
     tokens_.fail_expected("a statement or '}'");
   }
   Nodes targets;

@@ -16,8 +16,10 @@ class Parser {
   Parser(Program& program, const Source& source, bool built_in, Budget& budget)
       : program_(program), budget_(budget), tokens_(source, built_in, budget) {}
 
-  /// Adds the file's declarations to the program, and returns its imports.
+  /// Adds the file's declarations to the program, and returns its imports. After an error it goes on with the next
+  /// statement or declaration.
   std::vector<Import> file();
+  const std::vector<Diagnostic>& errors() const { return errors_; }
 
  private:
   using Class = Tokens::Class;
@@ -37,7 +39,23 @@ class Parser {
     Parser& parser_;
   };
 
+  /// The rest of a declaration is missing, which has been reported.
+  struct Unfinished : std::exception {};
+
+  // recovery.cpp
+  /// Reads one part of a list in braces. After an error, goes on to one that `starts_part`, or to the end of the list.
+  void read_part(const std::function<void()>& read, bool (Parser::*starts_part)() const,
+                 bool (Parser::*ends_list)() const);
+  void record(const InputError& error);
+  bool at_statement() const;
+  bool at_domain_part() const;
+  bool at_declaration() const;
+  /// Of a kind that a domain cannot hold.
+  bool at_outer_declaration() const;
+
   // parse_declarations.cpp
+  void declaration(std::vector<Import>& imports);
+  void domain_part(Domain& domain);
   Import import();
   Node* macro();
   Member& member(Member::Sort sort, const Place& start);
@@ -108,6 +126,7 @@ class Parser {
   Program& program_;
   Budget& budget_;
   Tokens tokens_;
+  std::vector<Diagnostic> errors_;
   size_t copied_nodes_ = 0;
   unsigned depth_ = 0;
   bool macros_allowed_ = true;

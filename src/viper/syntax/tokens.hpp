@@ -1,6 +1,7 @@
 // The tokens of a Viper file. They are all read at once, since the grammar needs to look far ahead in places.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "support/budget.hpp"
@@ -10,7 +11,7 @@ namespace cairn::viper {
 
 class Tokens {
  public:
-  enum class Class : uint8_t { name, keyword, number, string, symbol, end };
+  enum class Class : uint8_t { name, keyword, number, string, symbol, invalid, end };
   struct Token {
     std::string_view text;
     Class sort = Class::end;
@@ -30,6 +31,11 @@ class Tokens {
   std::string_view expect(Class sort, std::string_view what);
   /// How far ahead the token after the bracket that closes the one `ahead` is.
   size_t after_brackets(size_t ahead) const;
+
+  size_t position() const { return position_; }
+  /// After an error in what began at `start`: goes on to a token outside its braces that is a `}`, or that starts a
+  /// line and passes `resumes`. Whatever the braces say, it stops at one that starts a line and passes `ends`.
+  void recover(size_t start, const std::function<bool()>& resumes, const std::function<bool()>& ends);
 
   Place here() const { return {source_, peek().text}; }
   /// From `start` to the end of the last token taken.

@@ -33,6 +33,8 @@ constexpr auto kSituations = std::to_array<Wording>({
     {"package.failed", "this package"},
     {"postcondition.violated", "this postcondition"},
     {"predicate.not.wellformed", "this predicate"},
+    {"quasihavoc.failed", "this quasihavoc"},
+    {"quasihavocall.failed", "this quasihavocall"},
     {"refute.failed", "this refutation"},
     {"termination.failed", "termination"},
     {"unfold.failed", "this unfold"},
@@ -88,17 +90,15 @@ Failure describe(const Obligation& obligation, bool at_limit, const std::vector<
   const std::string message =
       fmt::format("{} {}: {}", wording(kSituations, obligation.blame.id, "this statement"),
                   at_limit ? "was not decided within the prover's limit" : "might fail", reason);
-  Failure failure{obligation.blame.place->diagnose(id, message), at_limit};
+  Failure failure{obligation.blame.place->diagnose(id, message), at_limit,
+                  obligation.subject->place.diagnose(id, reason)};
   for (const auto& [test, taken] : std::span(turns).last(std::min(turns.size(), kMostTurnsReported))) {
     const Place& condition = (*test)[0].place;
     const char* outcome = test->kind == Kind::loop ? (taken ? "holds, in any iteration" : "is false, and the loop ends")
                                                    : (taken ? "holds" : "is false");
-    failure.path.push_back(condition.diagnose(id, fmt::format("'{}' {}", quotation(condition.text), outcome)));
+    const std::string text = quotation(condition.text);
+    failure.branches.push_back({condition.diagnose(id, fmt::format("'{}' {}", text, outcome)), text, taken});
   }
-  if (obligation.subject->place.source == nullptr) return failure;
-  Diagnostic subject = obligation.subject->place.diagnose(id, reason);
-  if (subject.line != failure.diagnostic.line || subject.file != failure.diagnostic.file)
-    failure.path.push_back(std::move(subject));
   return failure;
 }
 

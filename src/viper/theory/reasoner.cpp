@@ -14,9 +14,8 @@ namespace {
 using Outcome = smt::Prover::Outcome;
 
 constexpr uint64_t kStepsPerMillisecond = 10'000;
-constexpr uint32_t kStepsForObligation = 20'000'000;
+
 constexpr uint32_t kStepsForHint = 50'000;
-constexpr uint32_t kStepsWithoutConjectures = 1'000'000;
 
 }  // namespace
 
@@ -58,26 +57,13 @@ void Reasoner::mention(Term term, bool always) {
     const Term part = open.back();
     open.pop_back();
     const smt::Terms::Node& node = terms[part];
-    if (node.op >= smt::Op::forall || !seen.insert(part).second) continue;
+    if (node.arguments.empty() || node.op >= smt::Op::forall || !seen.insert(part).second) continue;
     if (node.op != smt::Op::apply) {
       open.insert(open.end(), node.arguments.begin(), node.arguments.end());
-    } else if (node.arguments.empty() ? !terms[Symbol{node.data}].never_triggers
-                                      : always || std::ranges::all_of(terms.free_variables(part), is_fixed)) {
+    } else if (always || std::ranges::all_of(terms.free_variables(part), is_fixed)) {
       assume(theory.mentioned(part));
     }
   }
-}
-
-smt::Prover::Answer Reasoner::ask_with_conjectures(const smt::Prover::Question& question) {
-  smt::Prover::Question brief = question;
-  brief.steps = kStepsWithoutConjectures;
-  smt::Prover::Answer answer = prover_->ask(path, brief, budget);
-  if (answer.outcome != Outcome::limit) return answer;
-  for (const auto& pair : conjectures) {
-    const auto* const found = std::ranges::find_if(pair, [&](Term one) { return holds(one); });
-    if (found != pair.end()) assume(*found);
-  }
-  return prover_->ask(path, question, budget);
 }
 
 smt::Prover::Answer Reasoner::ask(smt::Prover::Question question, const Obligation* obligation) {
@@ -85,15 +71,17 @@ smt::Prover::Answer Reasoner::ask(smt::Prover::Question question, const Obligati
   Watched shown;
   question.steps = kStepsForHint;
   if (obligation != nullptr) {
-    const uint64_t chosen = std::min<uint64_t>(theory.settings.prover_milliseconds * kStepsPerMillisecond, INT32_MAX);
-    question.steps = chosen > 0 ? static_cast<uint32_t>(chosen) : kStepsForObligation;
-    if (theory.settings.counterexamples && watched) shown = watched();
-    for (const auto& [name, term] : shown) question.watched.push_back(term);
+    const uint64_t chosen = theory.settings.prover_milliseconds * kStepsPerMillisecond;
+    question.steps = chosen > 0 ? static_cast<uint32_t>(std::min<uint64_t>(chosen, INT32_MAX)) : smt::Prover::kNoLimit;
   }
   if (prover_ != nullptr) {
     instantiate_axioms(theory, budget);
-    const bool may_conjecture = question.steps > kStepsWithoutConjectures && !conjectures.empty();
-    answer = may_conjecture ? ask_with_conjectures(question) : prover_->ask(path, question, budget);
+    if (std::optional<smt::Prover::Answer> quick = prover_->ask_quickly(path, question, budget))
+      return std::move(*quick);
+    if (obligation != nullptr && theory.settings.counterexamples && watched) shown = watched();
+    for (const auto& [name, term] : shown) question.watched.push_back(term);
+    instantiate_axioms(theory, budget);
+    answer = prover_->ask_z3(path, question, budget);
   }
   if (answer.outcome == Outcome::proved || obligation == nullptr) return answer;
   failures.push_back(describe(*obligation, answer.outcome == Outcome::limit, turns ? turns() : std::vector<Turn>()));
@@ -112,6 +100,15 @@ bool Reasoner::holds(Term formula) {
   if (evident(formula)) return true;
   if ((formula != kFalse && evident(terms.negation(formula))) || ask({formula}, nullptr).outcome != Outcome::proved)
     return false;
+  path.add(formula, Role::lemma);
+  return true;
+}
+
+bool Reasoner::holds_easily(Term formula, uint64_t most_steps) {
+  if (evident(formula)) return true;
+  if (prover_ == nullptr || evident(terms.negation(formula))) return false;
+  instantiate_axioms(theory, budget);
+  if (!prover_->proves_within(most_steps, path, formula, budget)) return false;
   path.add(formula, Role::lemma);
   return true;
 }

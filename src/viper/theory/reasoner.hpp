@@ -53,8 +53,6 @@ class Reasoner {
   uint32_t fixed = 0;  ///< how many of them are not those of quantifiers
   std::vector<Failure> failures;
   unsigned most_failures;
-  /// Of each pair, one may be true and help a proof. They are tried only when an obligation turns out to be hard.
-  std::vector<std::array<Term, 2>> conjectures;
   std::function<Watched()> watched;  ///< what a counterexample shows
   std::function<std::vector<Turn>()> turns;
 
@@ -68,6 +66,8 @@ class Reasoner {
   Term narrowed(Term a, Term b) { return evident(b) ? a : terms.both(a, b); }
   /// A quick try, for choices that only affect speed or completeness. Of `false`, it asks whether the path is dead.
   bool holds(Term formula);
+  /// The same without Z3, for choices that only keep terms simple, and that mostly fail.
+  bool holds_easily(Term formula, uint64_t most_steps = QuickProver::kStepsForSearch / 4);
   /// Proves the goal, or records a failure and assumes it.
   void require(Term goal, const Obligation& obligation);
   /// Asks for a proof of `goal(switches)` with all switches true, and returns the positions of those that it needs.
@@ -109,8 +109,6 @@ class Reasoner {
 
  private:
   smt::Prover::Answer ask(smt::Prover::Question question, const Obligation* obligation);
-
-  smt::Prover::Answer ask_with_conjectures(const smt::Prover::Question& question);
 
   Provers* prover_;
 };

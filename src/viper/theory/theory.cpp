@@ -115,7 +115,7 @@ Theory::Theory(const Program& whole, const Dependencies& graph, const Settings& 
       settings(chosen),
       ref(terms.sort("Ref")),
       snapshot(terms.sort("Snapshot#")),
-      null(terms.fresh({.name = "null", .range = ref, .never_triggers = true})),
+      null(terms.fresh({.name = "null", .range = ref})),
       zero(terms.number({0}, smt::kReal)),
       one(terms.number({1}, smt::kReal)) {
   for (const Domain& domain : program.domains) {
