@@ -16,6 +16,7 @@ struct Request {
   /// Where the program's own code stands. If that is a call of the library, `callee` is the function that it called.
   program::Place site;
   uint32_t callee = kNone;
+  uint32_t call = 0;  ///< how often the program has called that function, with this call
 
   /// What happens if nothing special does: calls succeed, and input is 0 or at its end.
   int64_t usual() const {

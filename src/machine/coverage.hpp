@@ -21,9 +21,13 @@ class Coverage {
     bool touched = false;
   };
 
-  explicit Coverage(size_t instructions) : sites_(instructions) {}
+  explicit Coverage(size_t instructions, bool with_operands = true)
+      : sites_(instructions), with_operands_(with_operands) {}
 
-  void branch(uint32_t site, bool taken) { ++touch(site).visits[taken ? 1 : 0]; }
+  /// If not, a run need not report its comparisons.
+  bool wants_operands() const { return with_operands_; }
+
+  [[gnu::always_inline]] void branch(uint32_t site, bool taken) { ++touch(site).visits[taken ? 1 : 0]; }
   void compare(uint32_t site, int64_t a, int64_t b) {
     Site& known = touch(site);
     known.last = {a, b};
@@ -51,14 +55,18 @@ class Coverage {
   }
 
  private:
-  Site& touch(uint32_t site) {
-    if (!sites_[site].touched) touched_.push_back(site);
-    sites_[site].touched = true;
+  [[gnu::always_inline]] Site& touch(uint32_t site) {
+    if (!sites_[site].touched) add(site);
     return sites_[site];
+  }
+  [[gnu::noinline]] void add(uint32_t site) {
+    touched_.push_back(site);
+    sites_[site].touched = true;
   }
 
   std::vector<Site> sites_;
   std::vector<uint32_t> touched_;
+  bool with_operands_;
 };
 
 }  // namespace cairn::machine

@@ -17,7 +17,6 @@ using program::Role;
 
 namespace {
 
-constexpr size_t kMostRegisters = size_t{1} << 23U;
 constexpr Word kUnassigned{0, Word::kUndefined};
 
 }  // namespace
@@ -29,7 +28,9 @@ Interpreter::Interpreter(const Executable& executable, Chooser chooser, Layout l
       memory_(executable.program, layout),
       world_(program_->semantics.rules),
       frames_{{{program_->start, 0}}},
-      registers_(program_->functions[program_->start].registers.size(), kUnassigned) {}
+      calls_(program_->functions.size()) {
+  registers_.grow(program_->functions[program_->start].registers.size());
+}
 
 void Interpreter::restart(Chooser chooser) {
   chooser_ = std::move(chooser);
@@ -37,13 +38,16 @@ void Interpreter::restart(Chooser chooser) {
   world_ = World(program_->semantics.rules);
   orders_ = {};
   frames_ = {{{program_->start, 0}}};
-  registers_.assign(program_->functions[program_->start].registers.size(), kUnassigned);
+  registers_.shrink_to(0);
+  registers_.grow(program_->functions[program_->start].registers.size());
   locals_.clear();
+  std::ranges::fill(calls_, 0);
   ending_ = Ending::running;
   problem_.clear();
   culprit_ = kNone;
   overflows_.clear();
   dependence_ = {};
+  reversals_.reset();
   requests_ = steps_ = 0;
   effort_ += 20 + program_->globals.size();
 }
@@ -64,7 +68,7 @@ bool Interpreter::step() {
     ending_ = Ending::inconclusive;
     problem_ = "the run uses more memory than Cairn follows";
   }
-  if (is_finished(ending_)) orders_.abandon(0);
+  if (is_finished(ending_) || ending_ == Ending::cut) orders_.abandon(0);
   return ending_ == Ending::running;
 }
 
@@ -74,7 +78,9 @@ bool Interpreter::run(uint64_t end, Budget& budget) {
   while (ending_ == Ending::running && steps_ < end) {
     const uint64_t start = steps_;
     const uint64_t limit = std::min(end, start + kSlice);
-    coverage_ != nullptr ? hurry<true>(limit) : hurry<false>(limit);
+    coverage_ == nullptr          ? hurry<false, false>(limit)
+    : coverage_->wants_operands() ? hurry<true, true>(limit)
+                                  : hurry<true, false>(limit);
     if (steps_ < end) step();
     budget.tick((steps_ - start) / kQuickPerTick + take_effort());
   }
@@ -118,7 +124,7 @@ void Interpreter::execute(const Instruction& instruction) {
     case Op::fill:
     case Op::move: transfer(instruction); break;
     case Op::probe: probe(instruction); break;
-    case Op::sequence: orders_.pass(instruction.role, frames_.size(), requests_, memory_.blocks_made()); break;
+    case Op::sequence: orders_.pass(instruction.role, frames_.size(), requests_, memory_.blocks_made() + 1); break;
     case Op::protect: memory_[heap_block(value(instruction.operands[0]), Role::closing)].read_only = true; break;
     case Op::observe: break;
     case Op::call: return call(instruction);
@@ -216,7 +222,10 @@ Word Interpreter::value(const Operand& operand) {
 int64_t Interpreter::choose(Choice choice, int64_t low, int64_t high) {
   ++requests_;
   effort_ += 2;
-  return std::clamp(chooser_({place(), low, high, choice, own_frame().place, library_callee()}), low, high);
+  const uint32_t callee = library_callee();
+  return std::clamp(
+      chooser_({place(), low, high, choice, own_frame().place, callee, callee == kNone ? 0 : calls_[callee]}), low,
+      high);
 }
 
 Word Interpreter::answered(int64_t answer) {
@@ -227,13 +236,11 @@ Word Interpreter::answered(int64_t answer) {
 Word Interpreter::call_system(const Instruction& instruction) {
   absl::InlinedVector<int64_t, 8> arguments;
   for (const Operand& operand : instruction.operands) arguments.push_back(integer(operand, "the output"));
-  const uint64_t progress = world_.progress();
   const std::optional<int64_t> result =
       world_.call(instruction.text, arguments,
                   [this](Choice choice, int64_t low, int64_t high) { return choose(choice, low, high); });
   if (!result) stop(Ending::inconclusive, "the run handles a longer text than Cairn follows");
-  const bool is_print = !arguments.empty() && (arguments[0] == 1 || arguments[0] == 2) && progress == world_.progress();
-  if (orders_.is_active() && instruction.text.starts_with("file_") && !is_print)
+  if (orders_.is_active() && World::has_lasting_effect(instruction.text, arguments))
     orders_.note(OrderWatch::kFiles, 0, 1, true);
   return answered(program::wrapped(*result, instruction.bits));
 }
@@ -248,11 +255,12 @@ void Interpreter::call(const Instruction& instruction) {
   const size_t arguments = instruction.operands.size() - 1;
   if (arguments < function.parameters) stop(Ending::inconclusive, "a call with too few arguments is not supported");
   const size_t first = registers_.size();
-  registers_.resize(first + function.registers.size() + arguments - function.parameters, kUnassigned);
+  registers_.grow(function.registers.size() + arguments - function.parameters);
   for (size_t i = 0; i < arguments; ++i) {
     const size_t slot = i < function.parameters ? i : function.registers.size() + i - function.parameters;
     registers_[first + slot] = value(instruction.operands[i + 1]);
   }
+  if (!program_->functions[place().function].is_library()) ++calls_[callee.block];
   frames_.push_back({{callee.block, 0}, first, locals_.size()});
   if (coverage_ != nullptr) coverage_->branch(executable_->number_of(place()), true);
   effort_ += function.registers.size() / 16;
@@ -261,7 +269,7 @@ void Interpreter::call(const Instruction& instruction) {
 void Interpreter::leave_frame() {
   for (; locals_.size() > frames_.back().first_local; locals_.pop_back()) end_block(locals_.back());
   orders_.abandon(frames_.size());
-  registers_.resize(frames_.back().first_register);
+  registers_.shrink_to(frames_.back().first_register);
   frames_.pop_back();
 }
 
@@ -332,7 +340,7 @@ std::vector<uint32_t> Interpreter::lost_blocks(bool perhaps) const {
   if (blocks.empty()) return blocks;
   std::vector<uint32_t> roots;
   for (const Word word : held_values(true)) roots.push_back(word.block);
-  for (const Word word : registers_) {
+  for (const Word word : registers_.all()) {
     if (word.block == Word::kFragment && !perhaps) roots.push_back(word.detail);
   }
   std::vector<bool> held(memory_.size());

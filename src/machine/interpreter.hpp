@@ -12,6 +12,7 @@
 #include "machine/executable.hpp"
 #include "machine/memory.hpp"
 #include "machine/order_watch.hpp"
+#include "machine/register_stack.hpp"
 #include "machine/testimony.hpp"
 #include "machine/world.hpp"
 #include "support/budget.hpp"
@@ -56,6 +57,9 @@ class Interpreter {
   /// Both must outlive the run.
   void report_to(Coverage* coverage) { coverage_ = coverage; }
   void testify(Testimony& testimony);
+  /// From now on, which of a few blocks lies before which is a choice, and no dependence on addresses. A run that
+  /// chooses against its layout may be one that no machine makes. Such a request has the place of a comparison.
+  void choose_order_of_blocks() { reversals_.emplace(); }
 
   /// Carries out one instruction, and tells whether the run goes on. A run ends at the instruction that ends it.
   bool step();
@@ -105,6 +109,8 @@ class Interpreter {
  private:
   struct Stop {};
 
+  static constexpr size_t kMostRegisters = size_t{1} << 23U;
+
   [[noreturn]] void stop(Ending ending, std::string problem = "", uint32_t culprit = kNone);
   void execute(const program::Instruction& instruction);
   Word evaluate(const program::Instruction& instruction);
@@ -129,6 +135,7 @@ class Interpreter {
   Word arithmetic(const program::Instruction& instruction, Word a, Word b);
   Word integer_arithmetic(const program::Instruction& instruction, Word a, Word b);
   Word comparison(program::Op op, Word a, Word b);
+  std::optional<bool> lies_before(Word a, Word b);
   Word conversion(const program::Instruction& instruction, Word a);
   Word element(const program::Instruction& instruction);
   void check_index(const program::Instruction& instruction);
@@ -152,9 +159,12 @@ class Interpreter {
   Word inspect(const program::Instruction& instruction, Word address);
 
   // interpreter_quick.cpp
-  /// Stops before `end`, or before an instruction that needs the general way.
-  template <bool kCovers>
+  /// Stops some steps before `end`, or before an instruction that needs the general way.
+  template <bool kBranches, bool kOperands>
   void hurry(uint64_t end);
+  /// The first instruction of the callee, and the call that is returned to; null if it is not of the usual kind.
+  const Quick* call_quickly(const Quick& call);
+  const Quick* return_quickly(const Quick& ret);
 
   const Executable* executable_;
   const program::Program* program_;
@@ -165,13 +175,15 @@ class Interpreter {
   World world_;
   OrderWatch orders_;
   std::vector<Frame> frames_;
-  std::vector<Word> registers_;  ///< of each frame, followed by the arguments for which it has no parameters
+  RegisterStack registers_;  ///< of each frame, followed by the arguments for which it has no parameters
   std::vector<uint32_t> locals_;
+  std::vector<uint32_t> calls_;  ///< of each function, by the program's own code
   Ending ending_ = Ending::running;
   std::string problem_;
   uint32_t culprit_ = kNone;
   std::vector<program::Place> overflows_;
   Dependence dependence_;
+  std::optional<std::map<std::pair<uint64_t, uint64_t>, bool>> reversals_;  ///< by when the two blocks were born
   size_t requests_ = 0;
   uint64_t steps_ = 0;
   uint64_t effort_ = 0;

@@ -112,7 +112,7 @@ Word Interpreter::create(const Instruction& instruction) {
   const uint64_t size = length(instruction.operands[0]);
   const bool local = instruction.op == Op::local;
   const bool given = instruction.record != kNone && instruction.record == program_->environment_record;
-  memory_.recycle(registers_);
+  memory_.recycle(registers_.all());
   const uint32_t block =
       memory_.add(local   ? Storage::local
                   : given ? Storage::environment

@@ -104,6 +104,24 @@ Word Interpreter::integer_arithmetic(const Instruction& instruction, Word a, Wor
   return memory_.tainted(*result, program::wrapped(unset, bits));
 }
 
+/// Nothing if more than the order of the two blocks may matter.
+std::optional<bool> Interpreter::lies_before(Word a, Word b) {
+  constexpr size_t kMostPairs = 10;
+  if (!reversals_ || !a.is_pointer() || !b.is_pointer() || memory_.may_coincide(a, b)) return std::nullopt;
+  const Block& first = memory_[a.block];
+  const Block& second = memory_[b.block];
+  const auto holds = [](const Block& block, Word pointer) {
+    return block.alive && static_cast<uint64_t>(pointer.number) <= block.size;
+  };
+  // A linker may put one constant into the end of another.
+  const bool may_overlap = first.storage <= Storage::constant && second.storage <= Storage::constant;
+  if (!holds(first, a) || !holds(second, b) || may_overlap || memory_.addresses_overlap()) return std::nullopt;
+  const auto [entry, added] = reversals_->try_emplace(std::minmax(first.born, second.born), false);
+  if (reversals_->size() > kMostPairs) return std::nullopt;
+  if (added) entry->second = choose(program::Choice::variant, 0, 1) != 0;
+  return (first.lot.start < second.lot.start) != entry->second;
+}
+
 Word Interpreter::comparison(Op op, Word a, Word b) {
   const auto truth = [](bool holds) { return Word{holds ? 1 : 0}; };
   if (a.block == Word::kOpaque || b.block == Word::kOpaque) return kNotModelled;
@@ -113,6 +131,7 @@ Word Interpreter::comparison(Op op, Word a, Word b) {
     const Word other = a.is_pointer() ? b : a;
     const bool is_null = other.is_integer() && program::is_near_null(other.number);
     if (equality && (other.is_pointer() ? !memory_.may_coincide(a, b) : is_null)) return truth(op == Op::unequal);
+    if (const auto before = op >= Op::less_unsigned ? lies_before(a, b) : std::nullopt) return truth(*before);
     // No block lies at 0.
     if (op < Op::less_unsigned || !other.is_integer() || other.number != 0) {
       dependence_.on_addresses = true;

@@ -113,7 +113,7 @@ bool Memory::resize(uint32_t block, uint64_t size) {
   return true;
 }
 
-void Memory::recycle(const std::vector<Word>& values) {
+void Memory::recycle(std::span<const Word> values) {
   if (!vacant_.empty() || blocks_.size() < std::max(next_recycling_, kBlocksBeforeRecycling)) return;
   std::vector<bool> named(blocks_.size());
   const auto name = [&](uint32_t block) {

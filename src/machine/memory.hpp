@@ -4,6 +4,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <vector>
 
 #include "machine/addresses.hpp"
@@ -55,7 +56,7 @@ class Memory {
   /// Tells whether the block stays where it is, with the new size.
   bool resize(uint32_t block, uint64_t size);
   /// Once many blocks have ended, frees the numbers of those that neither memory nor these values point to.
-  void recycle(const std::vector<Word>& values);
+  void recycle(std::span<const Word> values);
 
   /// A plain word, which is undefined if any of the bytes is.
   Word peek(Word address, unsigned bits) const;

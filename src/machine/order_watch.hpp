@@ -16,6 +16,8 @@ class OrderWatch {
   static constexpr uint64_t kFiles = 0;
 
   bool is_active() const { return !expressions_.empty(); }
+  /// Of the call in which the innermost expression is under way, if one is.
+  size_t depth() const { return expressions_.back().depth; }
 
   /// At a `sequence`. The last of the `requests` so far chose the order, and blocks from `next_block` on are new.
   void pass(program::Role role, size_t depth, size_t requests, uint64_t next_block);

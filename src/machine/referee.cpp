@@ -55,9 +55,11 @@ class Referee {
   Referee(const program::Program& program, const program::Flow& flow, const Testimony& testimony)
       : program_(program), flow_(flow), testimony_(testimony) {
     for (size_t i = 0; i < program.functions.size(); ++i) make(Object::Kind::constant, 0);
-    for (const program::Global& global : program.globals)
-      objects_[make(global.constant ? Object::Kind::constant : Object::Kind::variable, global.size).origin].zeros =
-          global.size;
+    for (const program::Global& global : program.globals) {
+      make(global.constant ? Object::Kind::constant : Object::Kind::variable, global.size);
+      objects_.back().record = global.record;
+      objects_.back().zeros = global.size;
+    }
     for (uint32_t global = 0; global < count(program.globals); ++global) {
       for (const program::Initializer& item : program.globals[global].content)
         put({count(program.functions) + global, item.offset}, item.bits / 8, constant(item.value));

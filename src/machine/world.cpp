@@ -33,15 +33,21 @@ World::World(program::Rules rules)
     : rules_(rules), files_(kStandardStreams), descriptors_{{0, kReads}, {1, kWrites}, {2, kWrites}} {}
 
 Surroundings World::surroundings() const {
-  Surroundings found{files_[0].given, {}, arguments_, given_variables_};
+  Surroundings found{files_[0].given, {}, arguments_, given_variables_, has_no_other_variables_};
   for (const File& file : std::span(files_).subspan(kStandardStreams)) {
-    if (!file.name.empty()) found.files.try_emplace(file.name, file.given);
+    if (!file.is_new) found.files.try_emplace(file.name, file.given);
   }
   return found;
 }
 
+bool World::has_lasting_effect(std::string_view name, Arguments arguments) {
+  if (!name.starts_with("file_")) return name.ends_with("variable");
+  return name != "file_flags" && (name != "file_write" || (arguments[0] != 1 && arguments[0] != 2));
+}
+
 std::optional<int64_t> World::call(std::string_view name, Arguments arguments, const Choose& choose) {
   if (text_.size() > kMostText) return std::nullopt;
+  if (name.starts_with("note_")) return recall(arguments);
   if (name.starts_with("text_")) return text_call(name.substr(5), arguments, choose);
   return file_call(name.substr(5), arguments, choose);
 }
@@ -57,6 +63,7 @@ std::optional<int64_t> World::text_call(std::string_view name, Arguments argumen
   if (name == "integer" || name == "real") return render(arguments, name == "real");
   if (name == "parse_real") return parse_real(arguments[0]);
   if (name == "variable") return look_up(arguments[0] != 0, choose);
+  if (name == "next_variable") return add_variable(choose);
   if (name == "set_variable") {
     const size_t end = text_.find('\0');
     variables_[text_.substr(0, end)] = end < text_.size() ? std::optional(text_.substr(end + 1)) : std::nullopt;
@@ -111,7 +118,7 @@ void World::choose_text(const Choose& choose) {
 
 int64_t World::look_up(bool present, const Choose& choose) {
   const auto [entry, added] = variables_.try_emplace(text_);
-  if (added && present) {
+  if (added && present && !has_no_other_variables_ && !text_.empty() && text_.find('=') == std::string::npos) {
     choose_text(choose);
     entry->second = text_;
   }
@@ -120,18 +127,60 @@ int64_t World::look_up(bool present, const Choose& choose) {
   return entry->second ? std::ssize(text_) : -1;
 }
 
+int64_t World::add_variable(const Choose& choose) {
+  choose_text(choose);
+  has_no_other_variables_ = text_.empty();
+  if (text_.empty()) return -1;
+  size_t end = std::min(text_.find('='), text_.size());
+  if (end == text_.size()) text_ += '=';
+  for (; end == 0 || variables_.contains(text_.substr(0, end)); ++end) text_.insert(0, "_");
+  given_variables_[text_.substr(0, end)] = variables_[text_.substr(0, end)] = text_.substr(end + 1);
+  return std::ssize(text_);
+}
+
+int64_t World::recall(Arguments arguments) {
+  const std::pair key(arguments[0], arguments[1]);
+  if (arguments.size() > 2) notes_[key] = arguments[2];
+  const auto found = notes_.find(key);
+  return found == notes_.end() ? -1 : found->second;
+}
+
+uint32_t& World::named(const std::string& name) {
+  const auto [entry, added] = names_.try_emplace(name, name.empty() ? kNone : count(files_));
+  if (added && !name.empty()) files_.push_back({.name = name});
+  return entry->second;
+}
+
+int64_t World::rename() {
+  const size_t end = text_.find('\0');
+  const std::string to = text_.substr(end + 1);
+  uint32_t& from = named(text_.substr(0, end));
+  if (from == kNone || to.empty()) return -1;
+  names_[to] = std::exchange(from, kNone);
+  return 0;
+}
+
 std::optional<int64_t> World::file_call(std::string_view name, Arguments arguments, const Choose& choose) {
   if (name == "open") return open(arguments[0]);
-  if (name == "remove") return std::exchange(names_.try_emplace(text_, 0).first->second, kNone) == kNone ? -1 : 0;
+  if (name == "remove") return std::exchange(named(text_), kNone) == kNone ? -1 : 0;
+  if (name == "exists") return named(text_) == kNone ? -1 : 0;
+  if (name == "rename") return rename();
   const auto number = static_cast<uint64_t>(arguments[0]);
   if (number >= descriptors_.size() || descriptors_[number].file == kNone) return name == "flags" ? 0 : -1;
   Descriptor& descriptor = descriptors_[number];
   if (name == "read") return read(descriptor, choose);
   if (name == "flags") return descriptor.flags;
   if (name == "seek") return seek(descriptor, arguments[1], arguments[2], choose);
-  if (name == "at_end") return descriptor.at_end ? 1 : 0;
+  if (name == "at_end") {
+    // A read that is known to have met the end has met no error.
+    if (descriptor.at_end && (descriptor.flags & kWrites) == 0) descriptor.may_have_failed = false;
+    return descriptor.at_end ? 1 : 0;
+  }
   if (name == "is_open_ended") return is_open_ended(descriptor) ? 1 : 0;
-  if (name == "write") {
+  if (name == "error") return descriptor.has_failed ? 1 : std::exchange(descriptor.may_have_failed, false) ? -1 : 0;
+  if (name == "fail") {
+    descriptor.has_failed = true;
+  } else if (name == "write") {
     if (descriptor.position > kMostText) return std::nullopt;
     write(descriptor, choose);
   } else if (name == "unread") {
@@ -141,6 +190,7 @@ std::optional<int64_t> World::file_call(std::string_view name, Arguments argumen
     transcribe(descriptor, arguments[1]);
   } else if (name == "clear") {
     descriptor.at_end = false;
+    if (arguments[1] != 0) descriptor.has_failed = descriptor.may_have_failed = false;
   } else if (name == "close") {
     descriptor = {};
   } else {
@@ -152,14 +202,15 @@ std::optional<int64_t> World::file_call(std::string_view name, Arguments argumen
 int64_t World::open(int64_t flags) {
   uint32_t file = count(files_);
   if ((flags & kNameless) != 0) {
-    files_.push_back({.complete = true});
+    files_.push_back({.complete = true, .is_new = true});
   } else {
     const auto [entry, added] = names_.try_emplace(text_, file);
     const bool exists = !added && entry->second != kNone;
     if (text_.empty() || (exists ? (flags & kExclusive) != 0 : !added && (flags & kCreates) == 0)) return -1;
     if (!exists) {
       entry->second = file;
-      files_.push_back({.name = text_, .complete = !added || (flags & kExclusive) != 0});
+      const bool is_new = !added || (flags & kExclusive) != 0;
+      files_.push_back({.name = text_, .complete = is_new, .is_new = is_new});
     }
     file = entry->second;
   }
@@ -186,15 +237,22 @@ bool World::extend(File& file, const Choose& choose) {
 }
 
 int64_t World::read(Descriptor& descriptor, const Choose& choose) {
-  if ((descriptor.flags & kReads) == 0) return -1;
+  if ((descriptor.flags & kReads) == 0) {
+    descriptor.has_failed = true;
+    return -1;
+  }
   if (!descriptor.unread.empty()) {
     const auto byte = static_cast<uint8_t>(descriptor.unread.back());
     descriptor.unread.pop_back();
     return byte;
   }
   File& file = files_[descriptor.file];
+  // A real stream may hold back what was written, or lose it. No run can stand for all of that, so there is a choice,
+  // if only in name.
+  if (std::exchange(file.was_written, false) && !file.name.empty()) choose(Choice::variant, 0, INT32_MAX);
   while (descriptor.position >= file.bytes.size()) {
     descriptor.at_end = !extend(file, choose);
+    descriptor.may_have_failed = descriptor.may_have_failed || descriptor.at_end;
     if (descriptor.at_end) return -1;
   }
   if (rules_ == program::Rules::c || descriptor.file != 0) ++progress_;
@@ -202,7 +260,9 @@ int64_t World::read(Descriptor& descriptor, const Choose& choose) {
 }
 
 void World::write(Descriptor& descriptor, const Choose& choose) {
+  if (text_.empty()) return;
   File& file = files_[descriptor.file];
+  descriptor.may_have_failed = file.was_written = true;
   if (descriptor.file < kStandardStreams) {
     if (descriptor.file > 0 && file.bytes.size() < kMostOutput) file.bytes += text_;
     return;
@@ -215,9 +275,10 @@ void World::write(Descriptor& descriptor, const Choose& choose) {
 }
 
 int64_t World::seek(Descriptor& descriptor, int64_t offset, int64_t whence, const Choose& choose) {
-  if (descriptor.file < kStandardStreams || whence < SEEK_SET || whence > SEEK_END) return -1;
+  if (descriptor.file == 1 || descriptor.file == 2 || whence < SEEK_SET || whence > SEEK_END) return -1;
   File& file = files_[descriptor.file];
   while (whence == SEEK_END && extend(file, choose)) continue;
+  file.complete = file.complete || whence == SEEK_END;
   const uint64_t here = descriptor.position - descriptor.unread.size();
   const uint64_t base = whence == SEEK_SET ? 0 : whence == SEEK_CUR ? here : file.bytes.size();
   const auto position = static_cast<int64_t>(base + offset);

@@ -21,6 +21,7 @@ struct Surroundings {
   std::map<std::string, std::string> files;  ///< as they were before the run
   std::vector<std::string> arguments;
   std::map<std::string, std::optional<std::string>> variables;
+  bool has_no_other_variables = false;
 };
 
 class World {
@@ -34,6 +35,9 @@ class World {
   /// Nothing if the call is not known, or asks for more text than is worth following.
   std::optional<int64_t> call(std::string_view name, Arguments arguments, const Choose& choose);
 
+  /// Whether a later call could tell that this one was made. What is printed is never read back.
+  static bool has_lasting_effect(std::string_view name, Arguments arguments);
+
   Surroundings surroundings() const;
   /// The beginning of what was written to standard output.
   const std::string& output() const { return files_[1].bytes; }
@@ -46,6 +50,8 @@ class World {
     std::string bytes;
     std::string given;      ///< those of the bytes that the environment chose
     bool complete = false;  ///< There are no more than these.
+    bool is_new = false;    ///< The run has created it.
+    bool was_written = false;
   };
   struct Descriptor {
     uint32_t file = kNone;
@@ -53,6 +59,8 @@ class World {
     uint64_t position = 0;
     std::string unread;
     bool at_end = false;
+    bool has_failed = false;
+    bool may_have_failed = false;  ///< in a call whose result has not told
   };
 
   std::optional<int64_t> text_call(std::string_view name, Arguments arguments, const Choose& choose);
@@ -61,6 +69,11 @@ class World {
   int64_t parse_real(unsigned bits);
   void choose_text(const Choose& choose);
   int64_t look_up(bool present, const Choose& choose);
+  int64_t add_variable(const Choose& choose);
+  int64_t recall(Arguments arguments);
+  /// The file that has this name, or kNone. One of which nothing is known yet is taken to exist.
+  uint32_t& named(const std::string& name);
+  int64_t rename();
   int64_t open(int64_t flags);
   int64_t read(Descriptor& descriptor, const Choose& choose);
   bool extend(File& file, const Choose& choose);
@@ -79,6 +92,8 @@ class World {
   std::vector<std::string> arguments_;
   std::map<std::string, std::optional<std::string>> variables_;
   std::map<std::string, std::optional<std::string>> given_variables_;
+  bool has_no_other_variables_ = false;
+  std::map<std::pair<int64_t, int64_t>, int64_t> notes_;
   uint64_t progress_ = 0;
 };
 

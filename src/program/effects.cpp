@@ -119,10 +119,12 @@ Effect Effects::of(uint32_t function, const Instruction& instruction) const {
     case Op::resize: return {.writes = at(0), .may_fail = true};
     case Op::move:
     case Op::move_block: return {.reads = at(1), .writes = at(0), .may_fail = true};
-    case Op::system: return {.writes = {.system = instruction.text.starts_with("file_")}};
+    case Op::system:
+      return {.writes = {.system = instruction.text.starts_with("file_") || instruction.text.ends_with("variable")}};
     case Op::unwind:
     case Op::exit:
     case Op::error: return {.may_end_run = true, .may_fail = instruction.op == Op::error};
+    case Op::cut: return {.may_end_run = !program_.functions[function].is_library()};
     case Op::call: break;
     default:
       return {.may_fail = instruction.op == Op::within || instruction.op == Op::misuse || is_division(instruction.op)};

@@ -137,6 +137,7 @@ const Mathematics<Real>* find_mathematics(std::string_view name) {
       CAIRN_UNARY(erf),
       CAIRN_UNARY(erfc),
       CAIRN_UNARY(tgamma),
+      CAIRN_UNARY(lgamma),
       CAIRN_BINARY(pow),
       CAIRN_BINARY(fmod),
       CAIRN_BINARY(remainder),

@@ -19,19 +19,6 @@ namespace {
 constexpr size_t kLongestTextShown = 400;
 constexpr size_t kLongestLineShown = 100;
 
-/// As a literal of C.
-std::string quoted_bytes(std::string_view bytes) {
-  std::string text = "\"";
-  for (const char c : bytes) {
-    const auto byte = static_cast<unsigned char>(c);
-    text += c == '\n'                  ? "\\n"
-            : c == '"' || c == '\\'    ? std::string{'\\', c}
-            : byte < ' ' || byte > '~' ? fmt::format("\\{:03o}", byte)
-                                       : std::string(1, c);
-  }
-  return text + '"';
-}
-
 std::string shown_bytes(std::string_view bytes) {
   if (bytes.size() <= kLongestTextShown) return quoted_bytes(bytes);
   return fmt::format("{}... ({} bytes)", quoted_bytes(bytes.substr(0, kLongestTextShown)), bytes.size());
@@ -180,12 +167,20 @@ class FailureReport {
       arguments.push_back(quoted_bytes(argument));
     }
     if (!arguments.empty()) fields.raw("arguments", json_strings(arguments));
-    for (const auto& [name, value] : found.variables)
+    std::vector<std::string> variables;
+    for (const auto& [name, value] : found.variables) {
       lines.push_back(fmt::format("the variable {} is {}", shown_bytes(name), value ? shown_bytes(*value) : "not set"));
+      JsonObject variable = JsonObject().string("name", quoted_bytes(name));
+      variables.push_back((value ? variable.string("content", quoted_bytes(*value)) : variable).text());
+    }
+    if (!variables.empty()) fields.raw("variables", json_array(variables));
+    std::vector<std::string> files;
     for (const auto& [name, content] : found.files) {
       if (!content.empty())
         lines.push_back(fmt::format("the file {} holds {}", shown_bytes(name), shown_bytes(content)));
+      files.push_back(JsonObject().string("name", quoted_bytes(name)).string("content", quoted_bytes(content)).text());
     }
+    if (!files.empty()) fields.raw("files", json_array(files));
     if (found.standard_input.empty()) return;
     lines.push_back("standard input is " + shown_bytes(found.standard_input));
     fields.string("standard_input", quoted_bytes(found.standard_input));
@@ -197,11 +192,23 @@ class FailureReport {
 
 }  // namespace
 
+std::string quoted_bytes(std::string_view bytes) {
+  std::string text = "\"";
+  for (const char c : bytes) {
+    const auto byte = static_cast<unsigned char>(c);
+    text += c == '\n'                                                    ? "\\n"
+            : c == '"' || c == '\\' || (c == '?' && text.ends_with('?')) ? std::string{'\\', c}
+            : byte < ' ' || byte > '~'                                   ? fmt::format("\\{:03o}", byte)
+                                                                         : std::string(1, c);
+  }
+  return text + '"';
+}
+
 std::string source_of(const program::Program& program, const machine::Request& request) {
   if (request.choice == Choice::garbage) return "uninitialised memory";
   if (request.callee == kNone) return instruction_at(program, request.place).text;
   const std::string& name = program.functions[request.callee].name;
-  return name.starts_with("__cairn") ? "argv" : name;
+  return name == "__cairn_environment" ? "environ" : name.starts_with("__cairn") ? "argv" : name;
 }
 
 std::string event_of(const program::Program& program, const machine::Input& input) {

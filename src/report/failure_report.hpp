@@ -13,6 +13,9 @@ void add_failures(const program::Program& program, const search::Failure& first,
 /// Lists the values that the run read.
 void add_inputs(const program::Program& program, const search::Failure& failure, Report& report);
 
+/// As a literal of C.
+std::string quoted_bytes(std::string_view bytes);
+
 /// Where an input comes from, in the user's terms.
 std::string source_of(const program::Program& program, const machine::Request& request);
 /// What the run gets, or nothing if that is not worth a word.

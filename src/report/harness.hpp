@@ -7,7 +7,8 @@
 
 namespace cairn::report {
 
-/// It defines the input functions that the program calls, and says in its first comment how to build it.
+/// It supplies the values of input functions, the calls that fail, the arguments, the environment, standard input and
+/// the files. Its first comment says how to build it, and what else the run depends on.
 std::string harness(const program::Program& program, const search::Failure& failure, const std::string& entry);
 
 }  // namespace cairn::report

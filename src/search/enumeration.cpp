@@ -35,8 +35,7 @@ std::optional<Outcome> Enumeration::advance(uint64_t steps) {
       hopeful_ = hopeful_ && inputs_seen_ < kMostInputs && !has_many_values(inputs_[inputs_seen_].request);
     const bool is_late = budget.steps() >= end;
     if (goes_on && hopeful_ && !is_late) continue;
-    trials_.note_coverage(coverage_);
-    Outcome outcome = trials_.judge(*machine_, inputs_, machine::Layout::spaced);
+    Outcome outcome = judge();
     if (!goes_on) check_end();
     if (!goes_on && hopeful_) branch_out();
     if (!goes_on || outcome.violation != Violation::none) {
@@ -53,6 +52,29 @@ std::optional<Outcome> Enumeration::advance(uint64_t steps) {
   return std::nullopt;
 }
 
+Outcome Enumeration::judge() {
+  const auto orders_blocks = [&](const Input& input) {
+    return input.request.choice == Choice::variant &&
+           is_comparison(instruction_at(trials_.executable.program, input.request.place).op);
+  };
+  std::vector<Input> inputs = inputs_;
+  const bool is_real =
+      std::ranges::none_of(inputs, [&](const Input& one) { return orders_blocks(one) && one.value != 0; });
+  std::erase_if(inputs, orders_blocks);
+  if (is_real) {
+    trials_.note_coverage(coverage_);
+    return trials_.judge(*machine_, std::move(inputs), machine::Layout::spaced);
+  }
+  // A fault of such a run spoils the proof, and shows nothing.
+  Trials aside(trials_.executable, trials_.property, trials_.budget);
+  const Outcome outcome = aside.judge(*machine_, {}, machine::Layout::spaced);
+  if (outcome.violation != Violation::none || outcome.ending >= Ending::error) {
+    hopeful_ = false;
+    shortfall_ = "the program ran without a fault, but the run depends on where its blocks lie";
+  }
+  return {};
+}
+
 void Enumeration::begin() {
   const Turning turning = std::move(pending_.front());
   pending_.pop_front();
@@ -65,6 +87,7 @@ void Enumeration::begin() {
   inputs_seen_ = 0;
   trials_.budget.tick(40 + trials_.executable.size() / 64 + values.size() / 8);
   machine_.emplace(trials_.executable, recording(scripted(std::move(values)), inputs_));
+  machine_->choose_order_of_blocks();
   coverage_.clear();
   machine_->report_to(&coverage_);
 }

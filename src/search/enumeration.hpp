@@ -13,7 +13,7 @@ namespace cairn::search {
 
 class Enumeration {
  public:
-  explicit Enumeration(Trials& trials) : trials_(trials), coverage_(trials.executable.size()) {}
+  explicit Enumeration(Trials& trials) : trials_(trials), coverage_(trials.executable.size(), false) {}
 
   /// Works for about so many steps, or until a run breaks the property. A long run goes on in the next turn.
   std::optional<Outcome> advance(uint64_t steps);
@@ -36,6 +36,7 @@ class Enumeration {
   };
 
   void begin();
+  Outcome judge();
   void check_end();
   void branch_out();
 

@@ -99,7 +99,7 @@ void Fuzzer::vary(const Specimen& specimen, Script& script, bool failures) {
     script.layout = static_cast<machine::Layout>(random_.below(3));
   if (cues.empty()) return;
   const auto at = static_cast<ptrdiff_t>(random_.below(cues.size()));
-  switch (random_.below(12)) {
+  switch (random_.below(13)) {
     case 0:
     case 1:
     case 2: return replace_operand(specimen, cues);
@@ -115,6 +115,7 @@ void Fuzzer::vary(const Specimen& specimen, Script& script, bool failures) {
           cues.begin() + std::min<ptrdiff_t>(std::ssize(cues), at + 1 + static_cast<ptrdiff_t>(random_.below(8))));
       return;
     case 10: cues.resize(at); return;
+    case 11: return flood_channel(cues, at, failures);
     default: {
       const std::vector<Cue>& other = pick().script.cues;
       cues.resize(at);
@@ -160,6 +161,15 @@ void Fuzzer::change_value(Cue& cue, bool failures) {
                                          -old,
                                          static_cast<uint64_t>(random_.number())};
     cue.value = static_cast<int64_t>(others[std::min<uint64_t>(random_.below(9), others.size() - 1)]);
+  }
+}
+
+/// A loop that reads many values may go on only while all of them are of one kind.
+void Fuzzer::flood_channel(std::vector<Cue>& cues, ptrdiff_t at, bool failures) {
+  if (random_.one_in(2)) change_value(cues[at], failures);
+  const Cue model = cues[at];
+  for (auto cue = cues.begin() + (random_.one_in(2) ? at : 0); cue != cues.end(); ++cue) {
+    if (cue->channel == model.channel && !is_failure(model)) *cue = model;
   }
 }
 

@@ -43,6 +43,7 @@ class Fuzzer {
   void vary(const Specimen& specimen, Script& script, bool failures);
   void replace_operand(const Specimen& specimen, std::vector<Cue>& cues);
   void change_value(Cue& cue, bool failures);
+  void flood_channel(std::vector<Cue>& cues, ptrdiff_t at, bool failures);
   void repeat_stretch(std::vector<Cue>& cues);
   void insert_text(std::vector<Cue>& cues);
 

@@ -14,6 +14,9 @@ constexpr uint64_t kShortestRun = 30000;
 constexpr uint64_t kLeastSequel = 15000;
 constexpr uint64_t kLeastSearchWithoutFailure = 1000000;
 constexpr uint64_t kLongestSequel = 8000000;
+/// Loading Z3 takes as long as this, and most faults are found sooner without it.
+constexpr uint64_t kStepsBeforeSolving = 400000;
+constexpr uint64_t kLongestStudy = 300000;
 
 }  // namespace
 
@@ -36,12 +39,35 @@ void Search::fuzz(uint64_t steps, bool until_fault, bool with_failures) {
   }
 }
 
+void Search::solve(uint64_t steps) {
+  Budget& budget = trials_.budget;
+  // A question cannot be put aside, so one that takes too long is paid for by later turns.
+  for (solving_credit_ += static_cast<int64_t>(steps); solving_credit_ > 0 && has_z3_ && !has_fault();) {
+    const uint64_t start = budget.steps();
+    studied_.resize(fuzzer_.size());
+    const auto newest = std::find(studied_.rbegin(), studied_.rend(), false);
+    if (solver_.has_questions()) {
+      std::optional<Script> script;
+      has_z3_ = budget.venture(UINT64_MAX, [&] { script = solver_.solve_next(); });
+      if (script) note(fuzzer_.try_script(*script, kReplaySteps + 200 * script->cues.size()));
+    } else if (newest != studied_.rend()) {
+      *newest = true;
+      solver_.study(fuzzer_[studied_.rend() - newest - 1], kLongestStudy);
+    } else {
+      solving_credit_ = 0;
+    }
+    solving_credit_ -= static_cast<int64_t>(budget.steps() - start);
+  }
+}
+
 void Search::advance(uint64_t steps) {
   const uint64_t start = trials_.budget.steps();
   if (std::optional<Outcome> outcome = enumeration_.advance(is_in_only_run() ? steps : steps / 2))
     note(std::move(*outcome));
   if (!is_in_only_run() && !is_exhaustive())
     fuzz(steps - std::min(steps / 2, trials_.budget.steps() - start), true, true);
+  const bool stalls = fuzzer_.last_discovery() < start || spent_ > 8 * kStepsBeforeSolving;
+  if (!is_in_only_run() && !enumeration_.is_hopeful() && spent_ >= kStepsBeforeSolving && stalls) solve(steps);
   spent_ += trials_.budget.steps() - start;
 }
 

@@ -6,13 +6,14 @@
 #include "search/enumeration.hpp"
 #include "search/failure.hpp"
 #include "search/fuzzer.hpp"
+#include "search/path_solver.hpp"
 
 namespace cairn::search {
 
 class Search {
  public:
   Search(const machine::Executable& executable, Property property, Budget& budget)
-      : trials_(executable, property, budget), enumeration_(trials_), fuzzer_(trials_) {}
+      : trials_(executable, property, budget), enumeration_(trials_), fuzzer_(trials_), solver_(trials_) {}
 
   /// Searches for about so many steps, unless it finds a fault.
   void advance(uint64_t steps);
@@ -39,10 +40,15 @@ class Search {
  private:
   void note(Outcome outcome);
   void fuzz(uint64_t steps, bool until_fault, bool with_failures);
+  void solve(uint64_t steps);
 
   Trials trials_;
   Enumeration enumeration_;
   Fuzzer fuzzer_;
+  PathSolver solver_;
+  std::vector<bool> studied_;  ///< for each run of the fuzzer
+  int64_t solving_credit_ = 0;
+  bool has_z3_ = true;
   std::vector<Outcome> found_;
   uint64_t spent_ = 0;
   bool is_disputed_ = false;

@@ -39,6 +39,9 @@ class Trials {
   void note_coverage(const machine::Coverage& coverage);
 
   const machine::Coverage& coverage() const { return coverage_; }
+  bool has_taken(program::Place branch, bool outcome) const {
+    return (outcomes_seen_[executable.number_of(branch)] & (outcome ? 2U : 1U)) != 0;
+  }
   /// For each instruction, whether some run has been seen to pass it.
   std::vector<bool> reached() const;
 

@@ -19,6 +19,7 @@ Z3Api load() {
   Z3Api api{};
 #define CAIRN_Z3_LOAD(name) api.name = reinterpret_cast<decltype(api.name)>(required(dlsym(library, "Z3_" #name)));
   CAIRN_Z3_FUNCTIONS(CAIRN_Z3_LOAD)
+  CAIRN_Z3_BIT_VECTOR_FUNCTIONS(CAIRN_Z3_LOAD)
 #undef CAIRN_Z3_LOAD
   return api;
 }

@@ -20,10 +20,15 @@ namespace cairn::smt {
   X(solver_get_model) X(solver_get_reason_unknown) X(solver_get_statistics) X(solver_get_unsat_core) X(solver_inc_ref) \
   X(solver_pop) X(solver_push) X(solver_set_params) X(stats_dec_ref) X(stats_get_key) X(stats_get_uint_value) \
   X(stats_inc_ref) X(stats_size) X(substitute) X(tactic_and_then) X(tactic_dec_ref) X(tactic_inc_ref) X(to_app) X(update_param_value)
+#define CAIRN_Z3_BIT_VECTOR_FUNCTIONS(X) \
+  X(get_numeral_uint64) X(mk_bv_sort) X(mk_bvadd) X(mk_bvand) X(mk_bvashr) X(mk_bvlshr) X(mk_bvmul) X(mk_bvor) \
+  X(mk_bvsdiv) X(mk_bvshl) X(mk_bvsle) X(mk_bvslt) X(mk_bvsrem) X(mk_bvsub) X(mk_bvudiv) X(mk_bvule) X(mk_bvult) \
+  X(mk_bvurem) X(mk_bvxor) X(mk_concat) X(mk_extract) X(mk_sign_ext) X(mk_zero_ext)
 
 struct Z3Api {
 #define CAIRN_Z3_MEMBER(name) decltype(&Z3_##name) name;
   CAIRN_Z3_FUNCTIONS(CAIRN_Z3_MEMBER)
+  CAIRN_Z3_BIT_VECTOR_FUNCTIONS(CAIRN_Z3_MEMBER)
 #undef CAIRN_Z3_MEMBER
 };
 // NOLINTEND(bugprone-macro-parentheses)

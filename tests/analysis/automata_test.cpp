@@ -135,7 +135,8 @@ TEST(Ranges, HoldTheResultsOfTheirMembers) {
           if (is_comparison(op)) {
             const auto narrowed = analysis::assuming(op, compare(op, x, y), a, b);
             ASSERT_TRUE(narrowed && narrowed->first.contains(x) && narrowed->second.contains(y)) << seed;
-          } else if (const auto result = calculate(instruction.op, instruction.bits, x, y)) {
+          } else if (const auto result = calculate(instruction.op, instruction.bits, x, y);
+                     result && !(instruction.is_signed && overflows(op, kBits, x, y))) {
             ASSERT_TRUE(result_of(instruction, a, b).contains(*result)) << seed << " " << static_cast<int>(op);
           }
         }

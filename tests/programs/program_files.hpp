@@ -9,6 +9,7 @@
 #pragma once
 
 #include <map>
+#include <ostream>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,8 @@ struct ProgramFile {
   std::string expected() const { return (*this)[header.contains("today") ? "today" : "verdict"]; }
   /// An answer of `unknown` comes only after a long search.
   bool is_large() const { return header.contains("large") || expected() == "unknown"; }
+
+  friend std::ostream& operator<<(std::ostream& out, const ProgramFile& file) { return out << file.path; }
 };
 
 std::vector<ProgramFile> program_files(bool large);

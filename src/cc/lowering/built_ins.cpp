@@ -78,7 +78,7 @@ class BuiltIn {
     } else if (const auto* plain = std::ranges::find(kPlain, std::string_view(name_), &Plain::name);
                plain != kPlain.end()) {
       lower_plain(*plain);
-    } else if (name_.starts_with("text_") || name_.starts_with("file_")) {
+    } else if (name_.starts_with("text_") || name_.starts_with("file_") || name_.starts_with("note_")) {
       const uint8_t bits = call_.getType()->isVoidTy() ? 32 : out_.bits_of(call_);
       const Operand result = out_.compute(Op::system, arguments(0), bits);
       out_.function.code.back().text = name_.str();

@@ -110,6 +110,17 @@ void lower_plain_call(Builder& out, const llvm::CallBase& call, const llvm::Func
   if (packs) out.emit(Op::release, {operands.back()});
 }
 
+/// Whether what `__builtin_assume` or `__builtin_assume_aligned` promises does not hold.
+Operand is_broken(Builder& out, const llvm::IntrinsicInst& promise) {
+  if (!promise.hasOperandBundles())
+    return out.compute(Op::equal, {out.operand(*promise.getArgOperand(0)), Operand::integer(0)}, 1);
+  const llvm::OperandBundleUse bundle = promise.getOperandBundleAt(0);
+  if (bundle.getTagName() != "align" || bundle.Inputs.size() != 2) throw Unsupported{"this kind of assumption"};
+  const Operand rest =
+      out.compute(Op::remainder_unsigned, {out.operand(*bundle.Inputs[0]), out.operand(*bundle.Inputs[1])}, out.word());
+  return out.compute(Op::unequal, {rest, Operand::integer(0)}, out.word());
+}
+
 void lower_intrinsic(Builder& out, const llvm::IntrinsicInst& call) {
   const auto argument = [&](unsigned index) { return out.operand(*call.getArgOperand(index)); };
   if (llvm::isa<llvm::MemIntrinsic>(call)) {
@@ -129,10 +140,11 @@ void lower_intrinsic(Builder& out, const llvm::IntrinsicInst& call) {
       out.define(call, {Operand::integer(llvm::cast<llvm::Constant>(call.getArgOperand(1))->isZeroValue() ? -1 : 0)});
       break;
     case llvm::Intrinsic::assume:
-      if (call.hasOperandBundles()) throw Unsupported{"an assumption about alignment"};
-      out.when(out.compute(Op::equal, {argument(0), Operand::integer(0)}, 1),
+      out.when(is_broken(out, call),
                [&] { out.emit(Op::unsupported).text = "breaking what '__builtin_assume' promises"; });
       break;
+    case llvm::Intrinsic::frameaddress:
+    case llvm::Intrinsic::returnaddress: out.produce(call, Op::opaque, {}, out.word()); break;
     case llvm::Intrinsic::stacksave: out.define(call, {out.add_local(Operand::integer(0), 1)}); break;
     case llvm::Intrinsic::stackrestore: out.emit(Op::release, {argument(0)}).role = Role::onwards; break;
     case llvm::Intrinsic::vastart: store(out, argument(0), 0, out.further_arguments.value(), out.word()); break;
@@ -202,7 +214,8 @@ bool is_landing(const llvm::CallBase& call) {
 
 void lower_call(Builder& out, const llvm::CallBase& call) {
   if (const auto* assembly = llvm::dyn_cast<llvm::InlineAsm>(call.getCalledOperand())) {
-    if (!assembly->getAsmString().empty() || !call.getType()->isVoidTy() || !call.arg_empty())
+    // One without instructions is a barrier for the optimiser, unless it has an output.
+    if (!assembly->getAsmString().empty() || llvm::StringRef(assembly->getConstraintString()).contains('='))
       throw Unsupported{"inline assembly"};
     return;
   }

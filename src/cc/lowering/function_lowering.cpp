@@ -8,6 +8,7 @@
 
 #include <span>
 
+#include "cc/lowering/atomics.hpp"
 #include "cc/lowering/built_ins.hpp"
 #include "cc/lowering/calls.hpp"
 #include "cc/lowering/conventions.hpp"
@@ -210,7 +211,7 @@ class FunctionLowering {
          !llvm::isa<llvm::LoadInst, llvm::StoreInst, llvm::CallInst, llvm::PHINode, llvm::ReturnInst,
                     llvm::ExtractValueInst>(instruction)))
       throw Unsupported{"an operation on vectors"};
-    if (lower_number(out_, instruction)) return;
+    if (lower_number(out_, instruction) || lower_atomic(out_, instruction)) return;
     switch (instruction.getOpcode()) {
       case llvm::Instruction::Alloca: lower_alloca(llvm::cast<llvm::AllocaInst>(instruction)); break;
       case llvm::Instruction::Load: lower_load(llvm::cast<llvm::LoadInst>(instruction)); break;
@@ -230,6 +231,7 @@ class FunctionLowering {
                   [&] { copy_into(instruction, out_.operands(*instruction.getOperand(1))); });
         break;
       case llvm::Instruction::Br:
+      case llvm::Instruction::IndirectBr:
       case llvm::Instruction::Switch: lower_branch(instruction); break;
       case llvm::Instruction::Ret: {
         std::vector<Operand> results;
@@ -402,6 +404,14 @@ class FunctionLowering {
       }
       leave(from, *choice->getDefaultDest());
       return;
+    }
+    if (const auto* computed = llvm::dyn_cast<llvm::IndirectBrInst>(&instruction)) {
+      for (const llvm::BasicBlock* label : computed->successors()) {
+        const Operand address = out_.operand(*llvm::BlockAddress::lookup(label));
+        go_if(out_.compute(Op::equal, {out_.operand(*computed->getAddress()), address}, out_.word()), Role::none,
+              *label);
+      }
+      throw Unsupported{"a computed 'goto' to no label of its function"};
     }
     const auto& branch = llvm::cast<llvm::BranchInst>(instruction);
     if (branch.isConditional()) {

@@ -6,6 +6,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 #include <filesystem>
@@ -31,7 +32,17 @@ const llvm::GlobalValue* Library::find(llvm::StringRef name) {
     models_ = std::move(*module);
   }
   const llvm::GlobalValue* found = models_->getNamedValue(name);
-  return found == nullptr || found->isDeclaration() || found->hasLocalLinkage() ? nullptr : found->getAliaseeObject();
+  if (found == nullptr || found->isDeclaration() || found->hasLocalLinkage()) return nullptr;
+  if (!llvm::isa<llvm::GlobalAlias>(found) || name.starts_with("__") || name.starts_with("_IO"))
+    return found->getAliaseeObject();
+  // A second name that users write gets a copy of its own, so that messages have that name.
+  llvm::GlobalAlias& alias = *models_->getNamedAlias(name);
+  auto& model = llvm::cast<llvm::Function>(*alias.getAliaseeObject());
+  if (llvm::Error error = model.materialize()) throw std::runtime_error(llvm::toString(std::move(error)));
+  llvm::ValueToValueMapTy unused;
+  llvm::Function* copy = llvm::CloneFunction(&model, unused);
+  copy->takeName(&alias);
+  return copy;
 }
 
 const llvm::GlobalValue& Library::resolve(const llvm::GlobalValue& symbol) {
@@ -83,7 +94,8 @@ std::optional<llvm::StringRef> literal_of(const llvm::Value& value) {
 std::string plain_name_of(const llvm::Function& model) {
   llvm::StringRef name = model.getName();
   if (name == "__cairn_next_argument") return "va_arg";
-  if (name.consume_back("_chk")) name.consume_front("__");
+  name.consume_front("__xpg_");
+  if (name.consume_back("_chk") || name.consume_back("_2")) name.consume_front("__");
   return name.str();
 }
 

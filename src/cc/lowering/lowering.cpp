@@ -47,14 +47,26 @@ bool is_used(const llvm::Argument& argument) {
   });
 }
 
+/// The variables of the environment, if the program looks at them all.
+std::optional<Operand> environment_of(Builder& out, const llvm::Function& entry) {
+  const llvm::GlobalVariable* global = out.symbols.module.getNamedGlobal("environ");
+  const bool as_parameter = entry.getName() == "main" && entry.arg_size() > 2 && is_used(*entry.getArg(2));
+  if (!as_parameter && (global == nullptr || !global->isDeclaration())) return std::nullopt;
+  return out.call_model("__cairn_environment", {}, out.word());
+}
+
 /// Any integers. `main` gets any strings too, and other pointers are not modelled.
-std::vector<Operand> arguments_of_entry(Builder& out, const llvm::Function& entry) {
+std::vector<Operand> arguments_of_entry(Builder& out, const llvm::Function& entry, std::optional<Operand> variables) {
   const bool is_main = entry.getName() == "main";
   std::vector<Operand> operands;
   for (const llvm::Argument& argument : entry.args()) {
     if (is_main && argument.getArgNo() == 1 && argument.getType()->isPointerTy() &&
         entry.getArg(0)->getType()->isIntegerTy(32) && is_used(argument)) {
       operands.push_back(out.call_model("__cairn_texts", {operands[0]}, out.word()));
+      continue;
+    }
+    if (is_main && argument.getArgNo() == 2 && argument.getType()->isPointerTy() && variables) {
+      operands.push_back(*variables);
       continue;
     }
     // A count that nobody reads would only keep one run from standing for all.
@@ -82,8 +94,9 @@ program::Function start_function(Symbols& symbols, const llvm::Function& entry) 
     if (!out.layout.isLittleEndian()) throw Unsupported{"a big-endian machine"};
     std::vector<Operand> operands{symbols.address_of(entry)};
     symbols.program.entry = operands[0].index;
+    const std::optional<Operand> variables = environment_of(out, entry);
     begin_program(out);
-    llvm::append_range(operands, arguments_of_entry(out, entry));
+    llvm::append_range(operands, arguments_of_entry(out, entry, variables));
     std::vector<Operand> held;
     for (const Part& part : out.parts_of(entry.getReturnType()))
       held.push_back(out.add_register(part.bits, part.pointer));

@@ -133,10 +133,27 @@ void lower_cast(Builder& out, const llvm::Instruction& cast) {
   out.define(cast, results);
 }
 
+bool has_mixed_width(const llvm::Value* value) { return value->getType()->isIntegerTy(kMixedWidth); }
+
+/// Whether it means the same on 128 bits: it widens a value, narrows one, or compares two.
+bool allows_mixed_width(const llvm::Instruction& instruction) {
+  if (llvm::isa<llvm::TruncInst>(instruction)) return !has_mixed_width(&instruction);
+  if (llvm::isa<llvm::SExtInst, llvm::ZExtInst>(instruction)) return has_mixed_width(&instruction);
+  return llvm::isa<llvm::ICmpInst, llvm::ExtractValueInst, llvm::WithOverflowInst>(instruction);
+}
+
 void lower_with_overflow(Builder& out, const llvm::WithOverflowInst& call) {
   const uint8_t bits = out.bits_of(*call.getLHS());
-  if (bits > 64) throw Unsupported{"a check for overflow that needs more than 64 bits"};
   const Op op = *operation_of(call.getBinaryOp());  // NOLINT(bugprone-unchecked-optional-access): a sum or product
+  if (has_mixed_width(call.getLHS()) && call.isSigned()) {
+    // What does not fit 65 bits does not fit the result either, and the check of that comes next.
+    std::vector<Operand> parts =
+        compute_parts(out, call.getLHS()->getType(), {.bits = bits, .offset = static_cast<int64_t>(op)},
+                      parts_of_all(out, {call.getLHS(), call.getRHS()}));
+    parts.push_back(Operand::integer(0));
+    return out.define(call, parts);
+  }
+  if (bits > 64) throw Unsupported{"a check for overflow that needs more than 64 bits"};
   const Operand a = out.operand(*call.getLHS());
   const Operand b = out.operand(*call.getRHS());
   const Operand result = out.compute(op, {a, b}, bits);
@@ -229,6 +246,9 @@ void lower_count(Builder& out, const llvm::IntrinsicInst& call, Routine routine)
 
 bool lower_number(Builder& out, const llvm::Instruction& instruction) {
   const unsigned opcode = instruction.getOpcode();
+  if ((has_mixed_width(&instruction) || llvm::any_of(instruction.operand_values(), has_mixed_width)) &&
+      !allows_mixed_width(instruction))
+    throw Unsupported{"an integer of 65 bits"};
   if (const std::optional<Op> op = operation_of(opcode)) {
     const bool is_signed = *op <= Op::multiply     ? instruction.hasNoSignedWrap()
                            : *op == Op::shift_left ? is_marked_as_signed(instruction.getOperand(1))

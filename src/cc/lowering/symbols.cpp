@@ -35,9 +35,9 @@ void add_parts(llvm::Type* type, uint64_t offset, const llvm::DataLayout& layout
         type->isFloatTy() || type->isDoubleTy() ||
         (type->isX86_FP80Ty() && std::numeric_limits<long double>::digits == kExtendedPrecision);
     if (type->isFloatingPointTy() && !is_native_real) throw Unsupported{"a real of this format"};
-    if (bits == 0 || bits > 128 || bits == 65) throw Unsupported{"a value of this width"};
+    if (bits == 0 || bits > 128) throw Unsupported{"a value of this width"};
     parts.push_back({offset, static_cast<uint8_t>(std::min<uint64_t>(bits, 64)), type->isPointerTy()});
-    if (bits > 64) parts.push_back({offset + 8, static_cast<uint8_t>(bits - 64), false});
+    if (bits > 64) parts.push_back({offset + 8, static_cast<uint8_t>(bits == kMixedWidth ? 64 : bits - 64), false});
   }
 }
 
@@ -77,8 +77,8 @@ std::vector<Operand> Symbols::constant_parts(const llvm::Constant& value, const 
   if (integer != nullptr || real != nullptr) {
     const llvm::APInt bits = integer != nullptr ? integer->getValue() : real->getValueAPF().bitcastToAPInt();
     for (const Part& part : parts)
-      operands.push_back(
-          Operand::integer(program::wrapped(bits.extractBitsAsZExtValue(part.bits, 8 * part.offset), part.bits)));
+      operands.push_back(Operand::integer(
+          program::wrapped(bits.sext(128).extractBitsAsZExtValue(part.bits, 8 * part.offset), part.bits)));
   } else if (value.getType()->isAggregateType()) {
     for (unsigned i = 0; const llvm::Constant* member = value.getAggregateElement(i); ++i) {
       // Clang builds a struct in registers from one that has no value yet.
@@ -98,6 +98,9 @@ Operand Symbols::constant(const llvm::Constant& value, const llvm::DataLayout& l
   if (value.isNullValue()) return Operand::integer(0);
   if (llvm::isa<llvm::ConstantInt, llvm::ConstantFP>(value)) return constant_parts(value, layout)[0];
   if (const auto* symbol = llvm::dyn_cast<llvm::GlobalValue>(&value)) return address_of(*symbol);
+  // The address of a label is one that nothing else has, and that cannot be followed.
+  if (llvm::isa<llvm::BlockAddress>(value))
+    return Operand::integer(program::kNullPage + numbers_.try_emplace(&value, numbers_.size()).first->second);
   if (const auto* expression = llvm::dyn_cast<llvm::ConstantExpr>(&value)) {
     if (const llvm::Constant* folded = llvm::ConstantFoldConstant(expression, layout);
         !llvm::isa<llvm::ConstantExpr>(folded))

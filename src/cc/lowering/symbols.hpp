@@ -22,6 +22,9 @@ struct Part {
   bool pointer;
 };
 
+/// Clang's checks for overflow compute with so many bits if signs are mixed. Such a number is held as one of 128.
+inline constexpr unsigned kMixedWidth = 65;
+
 std::vector<Part> parts_of(llvm::Type* type, const llvm::DataLayout& layout);
 
 class Symbols {

@@ -38,7 +38,9 @@ std::vector<Stretch> short_lives(const program::Function& function) {
     }
     for (uint32_t i = 0; i < instruction.results; ++i) {
       lives[instruction.result + i].include(pc);
-      if (instruction.results > 1) pinned[instruction.result + i] = true;
+      // A temporal formula finds a variable in memory by the register with its address.
+      const bool is_variable = instruction.op == program::Op::local && !instruction.text.empty();
+      if (instruction.results > 1 || is_variable) pinned[instruction.result + i] = true;
     }
     for (const uint32_t target : {instruction.target, instruction.otherwise}) {
       if (target < jumps_to.size()) jumps_to[target].include(pc);

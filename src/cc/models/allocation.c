@@ -80,6 +80,8 @@ void* aligned_alloc(size_t alignment, size_t size) {
 }
 ALIAS(memalign, aligned_alloc);
 
+void* valloc(size_t size) { return aligned_block(4096, size); }
+
 int posix_memalign(void** block, size_t alignment, size_t size) {
   if (!is_power_of_two(alignment) || alignment < sizeof(void*)) return EINVAL;
   void* made = aligned_block(alignment, size);

@@ -156,8 +156,14 @@ int __cairn_text_argument(void);
 /// Replaces the name in the buffer by that variable's value, and gives its length or -1. Whether it is `present` counts
 /// only the first time.
 int __cairn_text_variable(int present);
+/// Puts one more variable into the buffer, as NAME=VALUE, and gives its length. After -1 there are no others.
+int __cairn_text_next_variable(void);
 /// The buffer has a name and, unless the variable is to go, a zero byte and a value.
 void __cairn_text_set_variable(void);
+
+/// Keeps a number under a pair of keys, and gives it back; -1 if there is none.
+void __cairn_note_write(cairn_number first, cairn_number second, cairn_number value);
+cairn_number __cairn_note_read(cairn_number first, cairn_number second);
 
 enum cairn_access {
   CAIRN_READS = 1,
@@ -172,6 +178,10 @@ enum cairn_access {
 /// These take the file's name from the buffer, and give -1 if they fail.
 int __cairn_file_open(int access);
 int __cairn_file_remove(void);
+int __cairn_file_exists(void);
+/// The buffer has the old name, a zero byte and the new name.
+int __cairn_file_rename(void);
+
 int __cairn_file_close(int descriptor);
 /// 0 if it is not open.
 int __cairn_file_flags(int descriptor);
@@ -184,7 +194,10 @@ void __cairn_file_write(int descriptor);
 cairn_number __cairn_file_seek(int descriptor, cairn_number offset, int whence);
 /// Whether a read has met the end since the last __cairn_file_clear.
 int __cairn_file_at_end(int descriptor);
-void __cairn_file_clear(int descriptor);
+/// 1 after __cairn_file_fail. Otherwise -1 if some call since the last question may have failed, and else 0.
+int __cairn_file_error(int descriptor);
+void __cairn_file_fail(int descriptor);
+void __cairn_file_clear(int descriptor, int errors_too);
 /// Whether nothing but blanks is known of what comes next.
 int __cairn_file_is_open_ended(int descriptor);
 /// Lets the buffer be what comes next in such a file, and takes all but its last bytes as read.

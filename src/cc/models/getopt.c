@@ -79,7 +79,7 @@ UNROLLED static int any_option(int count, char** arguments, const char* letters,
     __cairn_unsupported("a proof about options that are not those of 'main'");
   const size_t length = LENGTH(letters);
   __cairn_known(letters, length + 1);
-  if (optind >= count) return -1;
+  if (optind > count) return -1;
   const int first = optind > 0 ? optind : 1;
   if (EITHER()) {
     optind = (int)__cairn_any(1, count);
@@ -93,7 +93,7 @@ UNROLLED static int any_option(int count, char** arguments, const char* letters,
   int result = 0;
   for (size_t i = 0; i < length && needs < 0; i++) {
     if (letters[i] == ':' || EITHER()) continue;
-    result = letters[i];
+    result = letters[i];  // NOLINT(bugprone-signed-char-misuse): as in glibc
     needs = letters[i + 1] != ':' ? 0 : letters[i + 2] == ':' ? 2 : 1;
   }
   for (int i = 0; options && needs < 0 && options[i].name; i++) {
@@ -134,7 +134,7 @@ int getopt_long(int count, char** arguments, const char* letters, const struct o
     options_state.next_letter = 1;
   }
   char* rest = arguments[optind] + options_state.next_letter++;
-  const int letter = *rest++;
+  const int letter = *rest++;  // NOLINT(bugprone-signed-char-misuse): as in glibc
   const char* known = letter == ':' || letter == ';' ? NULL : strchr(letters + (*letters == '+'), letter);
   const _Bool takes_value = known && known[1] == ':';
   if (!*rest || takes_value) take_argument(arguments);

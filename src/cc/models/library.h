@@ -22,7 +22,19 @@ typedef unsigned long long cairn_natural;
 /// No text from outside is longer: it would not fit the address space beside a copy of itself.
 #define LONGEST_TEXT (PTRDIFF_MAX / 4)
 
-enum { ENOENT = 2, EIO = 5, EBADF = 9, ENOMEM = 12, EINVAL = 22, ESPIPE = 29, EDOM = 33, ERANGE = 34, EOVERFLOW = 75 };
+enum {
+  LAST_ERRNO = 133,
+  ENOENT = 2,
+  EIO = 5,
+  EBADF = 9,
+  ENOMEM = 12,
+  EEXIST = 17,
+  EINVAL = 22,
+  ESPIPE = 29,
+  EDOM = 33,
+  ERANGE = 34,
+  EOVERFLOW = 75
+};
 
 /// A second name of a function.
 #define ALIAS(name, function) extern __typeof__(function) name __attribute__((alias(#function)))
@@ -49,6 +61,9 @@ void* calloc(size_t count, size_t size);
 void* realloc(void* block, size_t size);
 void free(void* block);
 
+enum { SIGABRT = 6 };
+int raise(int number);
+
 typedef struct stream {
   int descriptor;
   char access;
@@ -60,7 +75,28 @@ typedef struct stream {
 static FILE* checked(FILE* stream);
 static FILE* standard_input(void);
 static int standard_output(void);
-static _Bool output_fails(void);
+static _Bool output_fails(int descriptor);
+
+/// A call has failed at the environment's whim. A file system may give any reason; runs try the usual one first.
+static void fail_with(int usual) {
+  if (__cairn_program_uses("__errno_location")) {
+    const int number = (int)__cairn_input(CAIRN_VARIANT, usual, usual + LAST_ERRNO - 1);
+    __cairn_errno = number > LAST_ERRNO ? number - LAST_ERRNO : number;
+  }
+}
+
+/// What follows differs from system to system, and a run shows only one way. So it makes a choice, if only in name,
+/// which keeps it from standing for all runs.
+static void depend_on_system(void) {
+  if (!__cairn_proving()) __cairn_input(CAIRN_VARIANT, 0, INT_MAX);
+}
+
+/// The same where proofs have no model.
+#define RUNS_ONLY(construct)                                   \
+  do {                                                         \
+    if (__cairn_proving()) __cairn_unsupported(construct);     \
+    depend_on_system();                                        \
+  } while (0)
 
 static int is_blank(int c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 static int lower_case(int c) { return c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c; }
@@ -80,6 +116,13 @@ static void pass_name(const char* name) {
   if (__cairn_proving()) return;
   __cairn_text_clear();
   push_bytes(name, length);
+}
+
+/// Puts two strings into the buffer, with a zero byte between them. Runs only.
+static void push_pair(const char* first, const char* second) {
+  __cairn_text_clear();
+  push_bytes(first, LENGTH(first) + 1);
+  push_bytes(second, LENGTH(second));
 }
 
 /// Writes so many bytes that are not 0: in runs, those of the buffer.

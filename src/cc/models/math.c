@@ -1,14 +1,21 @@
 // math.h. Runs use the functions of the machine that Cairn runs on.
 #include "library.h"
 
+/// Runs only. Whether a result that is too small, or one from an infinity, sets errno is left to the library.
+static void report_error(long double result, long double a, long double b) {
+  if (__builtin_isnan(result) && !__builtin_isnan(a) && !__builtin_isnan(b)) SET_ERRNO(EDOM);
+  if (__builtin_isinf(result) && __builtin_isfinite(a) && __builtin_isfinite(b)) SET_ERRNO(ERANGE);
+  if (!__builtin_isnormal((float)result)) depend_on_system();
+}
+
 #define ONE_TYPE(type, name, suffix, compute, parameters, a, b, c)                              \
   type name##suffix parameters {                                                                \
     const type result = compute(#name, a, b, c);                                                \
     if (__cairn_program_uses("__errno_location")) {                                             \
       if (__cairn_proving()) {                                                                  \
         MAY_SET_ERRNO();                                                                        \
-      } else if (!__builtin_isfinite(result) && __builtin_isfinite(a) && __builtin_isfinite(b)) { \
-        SET_ERRNO(__builtin_isnan(result) ? EDOM : ERANGE);                                     \
+      } else {                                                                                  \
+        report_error(result, a, b);                                                             \
       }                                                                                         \
     }                                                                                           \
     return result;                                                                              \
@@ -29,12 +36,11 @@
 UNARY(fabs) UNARY(sqrt) UNARY(floor) UNARY(ceil) UNARY(trunc) UNARY(round) UNARY(rint) UNARY(nearbyint) UNARY(cbrt)
 UNARY(exp) UNARY(exp2) UNARY(expm1) UNARY(log) UNARY(log2) UNARY(log10) UNARY(log1p) UNARY(logb) UNARY(sin) UNARY(cos)
 UNARY(tan) UNARY(asin) UNARY(acos) UNARY(atan) UNARY(sinh) UNARY(cosh) UNARY(tanh) UNARY(asinh) UNARY(acosh)
-UNARY(atanh) UNARY(erf) UNARY(erfc) UNARY(tgamma)
+UNARY(atanh) UNARY(erf) UNARY(erfc) UNARY(tgamma) UNARY(lgamma)
 BINARY(pow) BINARY(fmod) BINARY(remainder) BINARY(atan2) BINARY(hypot) BINARY(fmin) BINARY(fmax) BINARY(fdim)
 BINARY(copysign) BINARY(nextafter)
 EACH_TYPE(OF_THREE, fma)
 EACH_TYPE(WITH_EXPONENT, ldexp)
-// clang-format on
 
 #define DERIVED(type, unused, suffix, compute)                                                        \
   ALIAS(scalbn##suffix, ldexp##suffix);                                                               \
@@ -50,6 +56,9 @@ EACH_TYPE(WITH_EXPONENT, ldexp)
     *exponent = a == 0 || !__builtin_isfinite(a) ? 0 : (int)compute("logb", a, 0, 0) + 1;             \
     return compute("ldexp", a, -(type)*exponent, 0);                                                  \
   }                                                                                                   \
+  int ilogb##suffix(type a) {                                                                         \
+    return __builtin_isinf(a) ? INT_MAX : a == 0 || a != a ? INT_MIN : (int)compute("logb", a, 0, 0); \
+  }                                                                                                   \
   int __isnan##suffix(type a) { return __builtin_isnan(a); }                                          \
   int __isinf##suffix(type a) { return __builtin_isinf_sign(a); }                                     \
   int __finite##suffix(type a) { return __builtin_isfinite(a); }                                      \
@@ -61,4 +70,5 @@ EACH_TYPE(WITH_EXPONENT, ldexp)
     LENGTH(payload);                                                                                  \
     return __builtin_nan##suffix("");                                                                 \
   }
-                    EACH_TYPE(DERIVED, )
+EACH_TYPE(DERIVED, )
+    // clang-format on

@@ -138,18 +138,4 @@ ALIAS(imaxabs, llabs);
 DEFINE_DIVISION(int, div)
 DEFINE_DIVISION(long, ldiv)
 DEFINE_DIVISION(long long, lldiv)
-
-int rand(void) { return (int)__cairn_input(CAIRN_VALUE, 0, INT_MAX); }
-long random(void) { return (long)__cairn_input(CAIRN_VALUE, 0, INT_MAX); }
-long lrand48(void) { return (long)__cairn_input(CAIRN_VALUE, 0, INT_MAX); }
-double drand48(void) { return (double)__cairn_input(CAIRN_VALUE, 0, (1LL << 48) - 1) / (double)(1LL << 48); }
-
-int rand_r(unsigned* seed) {
-  const int drawn = (int)__cairn_input(CAIRN_VALUE, 0, INT_MAX);
-  *seed = *seed * 1103515245U + (unsigned)drawn;
-  return drawn;
-}
-
-void srand(unsigned seed) { (void)seed; }
-void srand48(long seed) { (void)seed; }
-ALIAS(srandom, srand);
+ALIAS(imaxdiv, lldiv);

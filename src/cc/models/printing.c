@@ -24,7 +24,7 @@ static int format_at(const void* format, int unit, size_t position) {
 }
 
 static struct cairn_argument* argument_of(struct cairn_argument* argument, int kind) {
-  const int found = argument->kind;
+  const int found = (unsigned char)argument->kind;
   if (found == CAIRN_NO_MORE) __cairn_misuse("the format asks for more arguments than were passed");
   // A pointer and an integer of its width are passed alike.
   const int as_integer = sizeof(void*) == sizeof(int) ? CAIRN_INT : CAIRN_LONG_LONG;
@@ -139,7 +139,7 @@ static size_t put_string(SINK, size_t length, const struct directive* directive,
 static cairn_number shown(int descriptor, cairn_number value) {
   __cairn_require(value);
   if (__cairn_proving()) return value;
-  return (descriptor == 1 || descriptor == 2) && !__cairn_result_is_used() ? __cairn_reveal(value) : value;
+  return is_shown(descriptor) && !__cairn_result_is_used() ? __cairn_reveal(value) : value;
 }
 
 static size_t put_character(SINK, size_t length, const struct directive* directive, int c) {
@@ -304,10 +304,10 @@ static int print_to_file(int descriptor, int unit, const void* format, struct ca
   if (__cairn_proving()) {
     put_format(NULL, 0, NOWHERE, unit, format, arguments);
     if (!__cairn_result_is_used()) return 0;
-    return descriptor < 0 || output_fails() ? -1 : (int)__cairn_any(-1, INT_MAX);
+    return descriptor < 0 || output_fails(descriptor) ? -1 : (int)__cairn_any(-1, INT_MAX);
   }
   const size_t length = put_format(NULL, 0, descriptor < 0 ? NOWHERE : descriptor, unit, format, arguments);
-  return descriptor < 0 || output_fails() ? -1 : result_for(length);
+  return descriptor < 0 || output_fails(descriptor) ? -1 : result_for(length);
 }
 
 static size_t print_to_memory(char* to, size_t size, int unit, const void* format, struct cairn_argument* arguments) {

@@ -1,9 +1,9 @@
 // The start and the end of the process, and its environment: parts of stdlib.h, setjmp.h, stdarg.h and locale.h.
 #include "library.h"
 
-enum { MOST_ARGUMENTS_IN_A_RUN = 1000, MOST_EXIT_HANDLERS = 32 };
+enum { MOST_ARGUMENTS_IN_A_RUN = 1000, MOST_VARIABLES_IN_A_RUN = 64, MOST_EXIT_HANDLERS = 32 };
 
-/// The arguments of `main`, or its environment.
+/// The arguments of `main`.
 char** __cairn_texts(int count) {
   if (!__cairn_proving()) {
     if (count > MOST_ARGUMENTS_IN_A_RUN) __cairn_assume(0);
@@ -20,6 +20,23 @@ char** __cairn_texts(int count) {
   return texts;
 }
 
+char** environ;
+
+/// For a program that looks at all its variables.
+char** __cairn_environment(void) {
+  if (__cairn_proving()) return environ = __cairn_texts((int)__cairn_any(0, INT_MAX - 1));
+  char* found[MOST_VARIABLES_IN_A_RUN + 1];
+  size_t count = 0;
+  for (int length = 0; (length = __cairn_text_next_variable()) >= 0; count++) {
+    __cairn_assume(count < MOST_VARIABLES_IN_A_RUN);
+    found[count] = environment_text(length);
+  }
+  found[count++] = NULL;
+  environ = __cairn_allocate_environment(count * sizeof *found);
+  __cairn_copy(environ, found, count * sizeof *found);
+  return environ;
+}
+
 char* getenv(const char* name) {
   pass_name(name);
   cairn_number length = __cairn_input(CAIRN_VARIANT, 0, 1);
@@ -34,6 +51,7 @@ char* getenv(const char* name) {
 ALIAS(secure_getenv, getenv);
 
 static int set_variable(const char* name, const char* value) {
+  if (__cairn_program_uses("environ")) __cairn_unsupported("changing a variable in a program that uses 'environ'");
   const size_t length = LENGTH(name);
   if (length == 0 || __cairn_scan(name, length, '=') < length) {
     SET_ERRNO(EINVAL);
@@ -50,7 +68,8 @@ static int set_variable(const char* name, const char* value) {
 
 int setenv(const char* name, const char* value, int overwrite) {
   LENGTH(value);
-  return !overwrite && getenv(name) ? 0 : set_variable(name, value);
+  if (!overwrite && getenv(name)) return 0;
+  return is_refused(0) ? -1 : set_variable(name, value);
 }
 
 int unsetenv(const char* name) { return set_variable(name, NULL); }
@@ -83,7 +102,24 @@ void _exit(int status) {
 }
 ALIAS(_Exit, _exit);
 
-void abort(void) { __cairn_exit(); }
+static void (*quick_exit_handlers[MOST_EXIT_HANDLERS])(void);
+static int quick_exit_handler_count;
+
+int at_quick_exit(void (*handler)(void)) {
+  if (quick_exit_handler_count == MOST_EXIT_HANDLERS) __cairn_unsupported("a 33rd call of 'at_quick_exit'");
+  quick_exit_handlers[quick_exit_handler_count++] = handler;
+  return 0;
+}
+
+void quick_exit(int status) {
+  while (quick_exit_handler_count > 0) quick_exit_handlers[--quick_exit_handler_count]();
+  _exit(status);
+}
+
+void abort(void) {
+  if (__cairn_program_uses("signal") || __cairn_program_uses("__sysv_signal")) raise(SIGABRT);
+  __cairn_exit();
+}
 
 /// `setjmp` has stored the first two words.
 void longjmp(void** buffer, int value) { __cairn_unwind(buffer[0], (long)buffer[1], value ? value : 1); }
@@ -99,12 +135,12 @@ void* __cairn_next_argument(struct cairn_argument** list) {
   return next;
 }
 
-/// Only the locale "C" is modelled.
+/// Only the locale "C" is modelled. In runs it is the user's too, and no other is installed.
 char* setlocale(int category, const char* name) {
-  (void)category;
-  if (name && __cairn_compare_text(name, "C", 2) != 0 && __cairn_compare_text(name, "POSIX", 6) != 0)
-    __cairn_unsupported("a locale other than \"C\"");
-  return "C";
+  __cairn_require(category);
+  if (!name || __cairn_compare_text(name, "C", 2) == 0 || __cairn_compare_text(name, "POSIX", 6) == 0) return "C";
+  RUNS_ONLY("a proof about a locale other than \"C\"");
+  return *name ? NULL : "C";
 }
 
 const void* localeconv(void) {

@@ -2,6 +2,12 @@
 #include "library.h"
 
 typedef int (*comparison)(const void*, const void*);
+typedef int (*comparison_in_context)(const void*, const void*, void*);
+
+/// One of the two kinds of comparison, as parameters, as arguments and as a call.
+#define ORDER comparison compare, comparison_in_context compare_in, void* context
+#define THE_ORDER compare, compare_in, context
+#define COMPARE(a, b) (compare_in ? compare_in(a, b, context) : compare(a, b))
 
 static void swap_elements(char* a, char* b, size_t size, void* spare) {
   __cairn_move(spare, a, size);
@@ -10,8 +16,8 @@ static void swap_elements(char* a, char* b, size_t size, void* spare) {
 }
 
 /// C leaves the order of equal elements open.
-static _Bool stays_before(const char* a, const char* b, size_t size, comparison compare) {
-  const int order = compare(a, b);
+static _Bool stays_before(const char* a, const char* b, size_t size, ORDER) {
+  const int order = COMPARE(a, b);
   if (order != 0) return order < 0;
   for (size_t i = 0; i < size; i++) {
     if (__cairn_reveal(a[i]) != __cairn_reveal(b[i])) return !__cairn_input(CAIRN_VARIANT, 0, 1);
@@ -19,16 +25,16 @@ static _Bool stays_before(const char* a, const char* b, size_t size, comparison 
   return 1;
 }
 
-static void merge_sort(char* base, size_t count, size_t size, comparison compare, char* spare) {
+static void merge_sort(char* base, size_t count, size_t size, ORDER, char* spare) {
   if (count < 2) return;
   char* middle = base + count / 2 * size;
   char* end = base + count * size;
-  merge_sort(base, count / 2, size, compare, spare);
-  merge_sort(middle, count - count / 2, size, compare, spare);
+  merge_sort(base, count / 2, size, THE_ORDER, spare);
+  merge_sort(middle, count - count / 2, size, THE_ORDER, spare);
   char* a = base;
   char* b = middle;
   for (char* to = spare; a < middle || b < end; to += size) {
-    const _Bool first = b == end || (a < middle && stays_before(a, b, size, compare));
+    const _Bool first = b == end || (a < middle && stays_before(a, b, size, THE_ORDER));
     __cairn_move(to, first ? a : b, size);
     if (first) {
       a += size;
@@ -40,7 +46,7 @@ static void merge_sort(char* base, size_t count, size_t size, comparison compare
 }
 
 // A proof lets it compare and swap any elements, any finite number of times.
-void qsort(void* base, size_t count, size_t size, comparison compare) {
+static void sort(void* base, size_t count, size_t size, ORDER) {
   if (count < 2 || size == 0) return;
   __cairn_writable(base, product(count, size));
   if (__cairn_proving()) {
@@ -48,13 +54,19 @@ void qsort(void* base, size_t count, size_t size, comparison compare) {
     for (cairn_number left = __cairn_any(0, LLONG_MAX); left > 0; left--) {
       char* a = (char*)base + __cairn_any(0, count - 1) * size;
       char* b = (char*)base + __cairn_any(0, count - 1) * size;
-      __cairn_require(compare(a, b));
+      __cairn_require(COMPARE(a, b));
       swap_elements(a, b, size, spare);
     }
     return;
   }
   char spare[count * size];
-  merge_sort(base, count, size, compare, spare);
+  merge_sort(base, count, size, THE_ORDER, spare);
+}
+
+void qsort(void* base, size_t count, size_t size, comparison compare) { sort(base, count, size, compare, NULL, NULL); }
+
+void qsort_r(void* base, size_t count, size_t size, comparison_in_context compare, void* context) {
+  sort(base, count, size, NULL, compare, context);
 }
 
 void* bsearch(const void* key, const void* base, size_t count, size_t size, comparison compare) {

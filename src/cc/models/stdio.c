@@ -36,7 +36,12 @@ static FILE* standard_input(void) {
 }
 
 /// The descriptor, or -1 if the stream cannot be written to.
-static int output_of(FILE* stream) { return checked(stream)->access & CAIRN_WRITES ? stream->descriptor : -1; }
+static int output_of(FILE* stream) {
+  if (checked(stream)->access & CAIRN_WRITES) return stream->descriptor;
+  if (!__cairn_proving()) __cairn_file_fail(stream->descriptor);
+  SET_ERRNO(EBADF);
+  return -1;
+}
 
 static int standard_output(void) {
   if (__cairn_program_uses("stdout")) return output_of(stdout);
@@ -44,20 +49,26 @@ static int standard_output(void) {
 }
 
 /// A failure that the program does not ask about changes nothing for it.
-static _Bool output_fails(void) {
+static _Bool output_fails(int descriptor) {
   if (!__cairn_result_is_used() || SUCCEEDS()) return 0;
-  SET_ERRNO(EIO);
+  if (!__cairn_proving()) __cairn_file_fail(descriptor);
+  fail_with(EIO);
+  return 1;
+}
+
+/// Whether a call on the name of a file fails at the environment's whim.
+static _Bool is_unavailable(void) {
+  if (SUCCEEDS()) return 0;
+  fail_with(ENOENT);
   return 1;
 }
 
 /// The descriptor, or -1. In runs, the name is in the buffer.
 static int open_file(int access) {
-  int descriptor = -1;
-  if (SUCCEEDS()) {
-    if (__cairn_proving()) return (int)__cairn_any(0, INT_MAX);
-    descriptor = __cairn_file_open(access);
-  }
-  if (descriptor < 0) SET_ERRNO(ENOENT);
+  if (is_unavailable()) return -1;
+  if (__cairn_proving()) return (int)__cairn_any(0, INT_MAX);
+  const int descriptor = __cairn_file_open(access);
+  if (descriptor < 0) SET_ERRNO(access & CAIRN_EXCLUSIVE ? EEXIST : ENOENT);
   return descriptor;
 }
 
@@ -89,43 +100,67 @@ FILE* fopen(const char* name, const char* mode) {
 }
 ALIAS(fopen64, fopen);
 
+FILE* freopen(const char* name, const char* mode, FILE* stream) {
+  checked(stream);
+  if (!name) __cairn_unsupported("a call of 'freopen' without a name");
+  const int access = access_of(mode);
+  pass_name(name);
+  if (!__cairn_proving()) __cairn_file_close(stream->descriptor);
+  const int descriptor = open_file(access);
+  // The stream is closed even if the call fails.
+  if (descriptor < 0 && __cairn_stream_at(stream)) {
+    __cairn_close(stream);
+  } else {
+    *stream = (FILE){descriptor, (char)access, 0, descriptor < 0};
+  }
+  return descriptor < 0 ? NULL : stream;
+}
+
 FILE* tmpfile(void) {
   const int access = CAIRN_READS | CAIRN_WRITES;
   return stream_for(open_file(access | CAIRN_NAMELESS), access);
 }
 ALIAS(tmpfile64, tmpfile);
 
-FILE* fdopen(int descriptor, const char* mode) {
-  const int access = access_of(mode);
-  _Bool fails = !SUCCEEDS();
-  if (!__cairn_proving()) fails |= !__cairn_file_flags(descriptor);
-  if (fails || descriptor < 0) SET_ERRNO(EBADF);
-  return fails ? NULL : stream_for(descriptor, access);
+/// Runs only. A real process may have been given more descriptors, and with more access.
+static _Bool is_in_use(int descriptor, int access) {
+  if (__cairn_file_flags(descriptor) & access) return 1;
+  depend_on_system();
+  return 0;
 }
 
-int fileno(FILE* stream) { return checked(stream)->descriptor; }
+FILE* fdopen(int descriptor, const char* mode) {
+  const int access = access_of(mode);
+  if (is_unavailable()) return NULL;
+  _Bool is_open = descriptor >= 0;
+  if (!__cairn_proving()) is_open = is_in_use(descriptor, CAIRN_READS | CAIRN_WRITES);
+  if (!is_open) SET_ERRNO(EBADF);
+  return is_open ? stream_for(descriptor, access) : NULL;
+}
+
+int fileno(FILE* stream) {
+  if (checked(stream)->descriptor > 2) depend_on_system();
+  return stream->descriptor;
+}
 
 int fclose(FILE* stream) {
-  const _Bool writes = output_of(stream) >= 0;
+  const _Bool writes = checked(stream)->access & CAIRN_WRITES;
   if (!__cairn_proving()) __cairn_file_close(stream->descriptor);
   if (__cairn_stream_at(stream)) {
     __cairn_close(stream);
   } else {
     stream->closed = 1;
   }
-  return writes && output_fails() ? EOF : 0;
+  return writes && output_fails(-1) ? EOF : 0;
 }
 
-int fflush(FILE* stream) {
-  if (stream) checked(stream);
-  return output_fails() ? EOF : 0;
-}
+int fflush(FILE* stream) { return output_fails(stream ? checked(stream)->descriptor : -1) ? EOF : 0; }
 
 int setvbuf(FILE* stream, char* buffer, int mode, size_t size) {
   checked(stream);
   if (buffer) {
     __cairn_writable(buffer, size);
-    __cairn_unsupported("a buffer of the program's own for a stream");
+    RUNS_ONLY("a proof about a buffer of the program's own for a stream");
   }
   return mode >= 0 && mode <= 2 ? 0 : EOF;
 }
@@ -133,29 +168,41 @@ int setvbuf(FILE* stream, char* buffer, int mode, size_t size) {
 void setbuf(FILE* stream, char* buffer) { setvbuf(stream, buffer, 0, 8192); }
 void setlinebuf(FILE* stream) { checked(stream); }
 
-int remove(const char* name) {
-  pass_name(name);
-  int result = SUCCEEDS() ? 0 : -1;
-  if (!__cairn_proving()) {
-    if (result == 0) result = __cairn_file_remove();
-  }
+/// Of a call that has not failed at the environment's whim.
+static int result_on_name(int result) {
   if (result < 0) SET_ERRNO(ENOENT);
   return result;
 }
+
+int remove(const char* name) {
+  pass_name(name);
+  if (is_unavailable()) return -1;
+  if (__cairn_proving()) return 0;
+  return result_on_name(__cairn_file_remove());
+}
 ALIAS(unlink, remove);
+
+int rename(const char* from, const char* to) {
+  LENGTH(from);
+  LENGTH(to);
+  if (is_unavailable()) return -1;
+  if (__cairn_proving()) return 0;
+  push_pair(from, to);
+  return result_on_name(__cairn_file_rename());
+}
 
 // ---- Input
 
 static int next_byte(FILE* stream) {
   int c = EOF;
-  if (stream->ended || !(stream->access & CAIRN_READS)) return EOF;
+  if (stream->ended) return EOF;
   if (__cairn_proving()) {
     c = (int)__cairn_input(CAIRN_BYTE, EOF, 255);
   } else {
     c = __cairn_file_read(stream->descriptor);
   }
   if (__cairn_rules_are_c()) {
-    if (c == EOF) stream->ended = 1;
+    if (c == EOF && stream->access & CAIRN_READS) stream->ended = 1;
   }
   return c;
 }
@@ -251,8 +298,8 @@ ALIAS(__getdelim, getdelim);
 ssize_t getline(char** line, size_t* size, FILE* stream) { return getdelim(line, size, '\n', stream); }
 
 int feof(FILE* stream) {
-  if (checked(stream)->ended) return 1;
-  if (__cairn_proving()) return (int)EITHER();
+  checked(stream);
+  if (__cairn_proving()) return stream->ended || EITHER();
   return __cairn_file_at_end(stream->descriptor);
 }
 ALIAS(feof_unlocked, feof);
@@ -260,40 +307,59 @@ ALIAS(feof_unlocked, feof);
 /// Any read that met the end, and any write, may have met an error in its place.
 int ferror(FILE* stream) {
   checked(stream);
-  if (!__cairn_proving()) {
-    if (!(stream->access & CAIRN_WRITES) && !__cairn_file_at_end(stream->descriptor)) return 0;
-  }
-  return !SUCCEEDS();
+  int known = -1;
+  if (!__cairn_proving()) known = __cairn_file_error(stream->descriptor);
+  if (known >= 0) return known;
+  if (SUCCEEDS()) return 0;
+  if (!__cairn_proving()) __cairn_file_fail(stream->descriptor);
+  fail_with(EIO);
+  return 1;
 }
 ALIAS(ferror_unlocked, ferror);
 
 void clearerr(FILE* stream) {
   checked(stream)->ended = 0;
-  if (!__cairn_proving()) __cairn_file_clear(stream->descriptor);
+  if (!__cairn_proving()) __cairn_file_clear(stream->descriptor, 1);
 }
 
 // ---- Positions
 
 static cairn_number seek_to(int descriptor, cairn_number offset, int whence) {
-  cairn_number position = -1;
   if (__cairn_proving()) {
-    position = __cairn_any(-1, LONG_MAX);
-  } else if (!__cairn_result_is_used() || SUCCEEDS()) {
-    position = __cairn_file_seek(descriptor, offset, whence);
+    const cairn_number position = __cairn_any(-1, LONG_MAX);
+    if (position < 0) MAY_SET_ERRNO();
+    return position;
   }
-  if (position < 0) SET_ERRNO(ESPIPE);
+  // A standard stream may be a pipe, or a file that was opened at any position.
+  if (descriptor <= 2) depend_on_system();
+  if (__cairn_result_is_used() && !SUCCEEDS()) {
+    fail_with(ESPIPE);
+    return -1;
+  }
+  const cairn_number position = __cairn_file_seek(descriptor, offset, whence);
+  if (position < 0) SET_ERRNO(descriptor == 1 || descriptor == 2 ? ESPIPE : EINVAL);
   return position;
 }
 
 int fseek(FILE* stream, long offset, int whence) {
   if (seek_to(checked(stream)->descriptor, offset, whence) < 0) return -1;
-  clearerr(stream);
+  stream->ended = 0;
+  if (!__cairn_proving()) __cairn_file_clear(stream->descriptor, 0);
   return 0;
 }
 ALIAS(fseeko, fseek);
 
 long ftell(FILE* stream) { return (long)seek_to(checked(stream)->descriptor, 0, 1); }
 ALIAS(ftello, ftell);
+
+// The position is the first member of `fpos_t`.
+int fgetpos(FILE* stream, long* position) {
+  const long found = ftell(stream);
+  if (found >= 0) *position = found;
+  return found < 0 ? -1 : 0;
+}
+
+int fsetpos(FILE* stream, const long* position) { return fseek(stream, *position, 0); }
 
 void rewind(FILE* stream) {
   fseek(stream, 0, 0);
@@ -303,17 +369,24 @@ void rewind(FILE* stream) {
 // ---- Output
 
 /// What goes to standard output or standard error is never read back, so it does not matter what its bits are.
+static _Bool is_shown(int descriptor) {
+  if (__cairn_program_uses("freopen") || __cairn_program_uses("close") || __cairn_program_uses("fclose")) {
+    if (__cairn_file_flags(descriptor) != CAIRN_WRITES) return 0;
+  }
+  return descriptor == 1 || descriptor == 2;
+}
+
 static void write_bytes(int descriptor, const char* bytes, size_t count) {
   __cairn_printable(bytes, count);
   if (__cairn_proving()) return;
   __cairn_text_clear();
-  for (size_t i = 0; i < count; i++) __cairn_text_push(descriptor <= 2 ? (int)__cairn_reveal(bytes[i]) : bytes[i]);
+  for (size_t i = 0; i < count; i++) __cairn_text_push(is_shown(descriptor) ? (int)__cairn_reveal(bytes[i]) : bytes[i]);
   __cairn_file_write(descriptor);
 }
 
 static int write_byte(int descriptor, int c) {
   __cairn_require(c);
-  if (descriptor < 0 || output_fails()) return EOF;
+  if (descriptor < 0 || output_fails(descriptor)) return EOF;
   if (!__cairn_proving()) {
     const char byte = (char)c;
     write_bytes(descriptor, &byte, 1);
@@ -332,7 +405,7 @@ ALIAS(putchar_unlocked, putchar);
 int fputs(const char* text, FILE* stream) {
   const size_t length = LENGTH(text);
   const int descriptor = output_of(stream);
-  if (descriptor < 0 || output_fails()) return EOF;
+  if (descriptor < 0 || output_fails(descriptor)) return EOF;
   if (!__cairn_proving()) write_bytes(descriptor, text, length);
   return 1;
 }
@@ -341,7 +414,7 @@ ALIAS(fputs_unlocked, fputs);
 int puts(const char* text) {
   const size_t length = LENGTH(text);
   const int descriptor = standard_output();
-  if (descriptor < 0 || output_fails()) return EOF;
+  if (descriptor < 0 || output_fails(descriptor)) return EOF;
   if (__cairn_proving()) return (int)__cairn_any(1, INT_MAX);
   write_bytes(descriptor, text, length);
   write_bytes(descriptor, "\n", 1);
@@ -352,7 +425,7 @@ size_t fwrite(const void* from, size_t size, size_t count, FILE* stream) {
   const int descriptor = output_of(stream);
   __cairn_printable(from, product(size, count));
   if (size == 0 || count == 0 || descriptor < 0) return 0;
-  if (output_fails()) count = __cairn_input(CAIRN_VARIANT, 0, count - 1);
+  if (output_fails(descriptor)) count = __cairn_input(CAIRN_VARIANT, 0, count - 1);
   if (!__cairn_proving()) write_bytes(descriptor, from, size * count);
   return count;
 }

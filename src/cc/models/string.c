@@ -35,6 +35,13 @@ void* memchr(const void* bytes, int byte, size_t count) {
   return (char*)bytes + before;
 }
 
+void* memccpy(void* to, const void* from, int byte, size_t count) {
+  const size_t before = __cairn_scan(from, count, byte);
+  __cairn_copy(to, from, before == count ? count : before + 1);
+  if (before == count) return NULL;
+  return (char*)to + before + 1;
+}
+
 static char* last_byte(const char* bytes, int byte, size_t count) {
   __cairn_readable(bytes, count);
   if (__cairn_proving()) {
@@ -119,6 +126,27 @@ char* strncat(char* to, const char* from, size_t limit) {
   copy_text(end, from, length);
   end[length] = 0;
   return to;
+}
+
+size_t strlcpy(char* to, const char* from, size_t size) {
+  const size_t length = LENGTH(from);
+  if (size == 0) return length;
+  const size_t fit = length < size ? length : size - 1;
+  __cairn_writable_text(to, fit + 1);
+  copy_text(to, from, fit);
+  to[fit] = 0;
+  return length;
+}
+
+size_t strlcat(char* to, const char* from, size_t size) {
+  const size_t start = __cairn_scan_text(to, size, 0);
+  return start + strlcpy(to + start, from, size - start);
+}
+
+size_t strxfrm(char* to, const char* from, size_t size) {
+  const size_t length = LENGTH(from);
+  copy_text(to, from, length < size ? length + 1 : size);
+  return length;
 }
 
 static char* copy_of(const char* text, size_t length) {
@@ -240,8 +268,7 @@ char* strsep(char** rest, const char* separators) {
 char* strerror(int number) {
   __cairn_require(number);
   if (__cairn_proving()) return environment_text(__cairn_any(1, 255));
-  // No run can stand for all of them, so there is a choice, if only in name.
-  __cairn_input(CAIRN_VARIANT, 0, INT_MAX);
+  depend_on_system();
   const char* words = number == ENOENT   ? "No such file or directory"
                       : number == ENOMEM ? "Cannot allocate memory"
                       : number == EINVAL ? "Invalid argument"
@@ -252,4 +279,18 @@ char* strerror(int number) {
   return environment_text(LENGTH(words));
 }
 
+/// POSIX's `strerror_r`, as glibc's header calls it.
+int __xpg_strerror_r(int number, char* to, size_t size) {
+  return strlcpy(to, strerror(number), size) < size ? 0 : ERANGE;
+}
+
+/// GNU's, which need not use the buffer.
+char* strerror_r(int number, char* to, size_t size) {
+  __cairn_writable(to, size);
+  RUNS_ONLY("a proof about GNU's 'strerror_r'");
+  return strerror(number);
+}
+
 int ffs(int bits) { return __builtin_ffs(bits); }
+int ffsl(long bits) { return __builtin_ffsl(bits); }
+int ffsll(long long bits) { return __builtin_ffsll(bits); }

@@ -7,9 +7,33 @@ struct tm {
   const char* zone;
 };
 
-/// Clocks show a time before the year 2100, or as late as a `long` goes.
+/// Only runs keep track of it. The count of readings lets no run wait for ever in one state.
+static struct {
+  long seconds;
+  long nanoseconds;
+  cairn_natural readings;
+} last_reading;
+
+/// Clocks show a time before the year 2100, or as late as a `long` goes. In runs, none goes back.
 static long any_seconds(void) {
-  return (long)__cairn_input(CAIRN_VALUE, 0, LONG_MAX < 4102444799 ? LONG_MAX : 4102444799);
+  long earliest = 0;
+  if (!__cairn_proving()) earliest = last_reading.seconds;
+  const long now = (long)__cairn_input(CAIRN_VALUE, earliest, LONG_MAX < 4102444799 ? LONG_MAX : 4102444799);
+  if (!__cairn_proving()) {
+    if (now != earliest) last_reading.nanoseconds = 0;
+    last_reading.seconds = now;
+    last_reading.readings++;
+  }
+  return now;
+}
+
+/// Stores seconds, and parts of a second that have so many nanoseconds.
+static void read_clock(long* to, long unit) {
+  to[0] = any_seconds();
+  long earliest = 0;
+  if (!__cairn_proving()) earliest = last_reading.nanoseconds / unit;
+  to[1] = (long)__cairn_input(CAIRN_VALUE, earliest, 999999999 / unit);
+  if (!__cairn_proving()) last_reading.nanoseconds = to[1] * unit + unit - 1;
 }
 
 long time(long* to) {
@@ -23,16 +47,19 @@ double difftime(long later, long earlier) { return (double)later - (double)earli
 
 int clock_gettime(int clock, long* to) {
   __cairn_require(clock);
-  to[0] = any_seconds();
-  to[1] = (long)__cairn_input(CAIRN_VALUE, 0, 999999999);
+  read_clock(to, 1);
   return 0;
+}
+
+int timespec_get(long* to, int base) {
+  if (base != 1) return 0;
+  read_clock(to, 1);
+  return base;
 }
 
 int gettimeofday(long* to, void* zone) {
   if (zone) __cairn_fill(zone, 0, 2 * sizeof(int));
-  if (!to) return 0;
-  to[0] = any_seconds();
-  to[1] = (long)__cairn_input(CAIRN_VALUE, 0, 999999);
+  if (to) read_clock(to, 1000);
   return 0;
 }
 
@@ -55,7 +82,8 @@ static cairn_number days_before(cairn_number year, cairn_number month) {
 
 struct tm* gmtime_r(const long* when, struct tm* to) {
   const cairn_number seconds = *when;
-  if (seconds < -(1LL << 55) || seconds > 1LL << 55) {
+  // Beyond these, the year does not fit.
+  if (seconds < -67768040609740800 || seconds > 67768036191676799) {
     SET_ERRNO(EOVERFLOW);
     return NULL;
   }
@@ -94,12 +122,13 @@ struct tm* gmtime_r(const long* when, struct tm* to) {
   return to;
 }
 
-/// No run can stand for all time zones, so there is a choice, if only in name.
-static void depend_on_zone(void) { __cairn_input(CAIRN_VARIANT, 0, INT_MAX); }
+void tzset(void) {}
 
 struct tm* localtime_r(const long* when, struct tm* to) {
-  depend_on_zone();
-  return gmtime_r(when, to);
+  depend_on_system();
+  if (!gmtime_r(when, to)) return NULL;
+  if (__cairn_proving()) to->zone = environment_text(__cairn_any(0, 255));
+  return to;
 }
 
 static struct tm shared_time;
@@ -122,7 +151,7 @@ long timegm(struct tm* parts) {
 }
 
 long mktime(struct tm* parts) {
-  depend_on_zone();
+  depend_on_system();
   return timegm(parts);
 }
 
@@ -140,6 +169,7 @@ static size_t put_time_part(char* to, size_t size, size_t length, int letter, co
   switch (letter) {
     case 'a': return ADD_TO_TIME("%.3s", weekday);
     case 'A': return ADD_TO_TIME("%s", weekday);
+    case 'h':
     case 'b': return ADD_TO_TIME("%.3s", month);
     case 'B': return ADD_TO_TIME("%s", month);
     case 'c': return put_time(to, size, length, "%a %b %e %T %Y", parts);
@@ -153,6 +183,11 @@ static size_t put_time_part(char* to, size_t size, size_t length, int letter, co
     case 'j': return ADD_TO_TIME("%03lld", parts->day_of_year + 1LL);
     case 'm': return ADD_TO_TIME("%02lld", parts->month + 1LL);
     case 'M': return ADD_TO_TIME("%02d", parts->minute);
+    case 'n': return ADD_TO_TIME("\n");
+    case 't': return ADD_TO_TIME("\t");
+    case 'r': return put_time(to, size, length, "%I:%M:%S %p", parts);
+    case 'u': return ADD_TO_TIME("%d", parts->weekday ? parts->weekday : 7);
+    case 'w': return ADD_TO_TIME("%d", parts->weekday);
     case 'p': return ADD_TO_TIME("%s", parts->hour < 12 ? "AM" : "PM");
     case 'R': return put_time(to, size, length, "%H:%M", parts);
     case 'S': return ADD_TO_TIME("%02d", parts->second);
@@ -160,8 +195,8 @@ static size_t put_time_part(char* to, size_t size, size_t length, int letter, co
     case 'X': return put_time(to, size, length, "%H:%M:%S", parts);
     case 'y': return ADD_TO_TIME("%02d", (parts->year % 100 + 100) % 100);
     case 'Y': return ADD_TO_TIME("%lld", parts->year + 1900LL);
-    case 'z': return ADD_TO_TIME("+0000");
-    case 'Z': return ADD_TO_TIME("GMT");
+    case 'z': depend_on_system(); return ADD_TO_TIME("+0000");
+    case 'Z': depend_on_system(); return ADD_TO_TIME("GMT");
     case '%': return ADD_TO_TIME("%%");
     default: __cairn_unsupported("this conversion of a time");
   }
@@ -191,18 +226,34 @@ size_t strftime(char* to, size_t size, const char* format, const struct tm* part
   return length;
 }
 
-char* asctime(const struct tm* parts) {
-  static char text[64];
+/// It has room for the years from -999 to 9999.
+char* asctime_r(const struct tm* parts, char* to) {
+  enum { SIZE = 26 };
   if (!parts) return NULL;
   __cairn_printable(parts, 7 * sizeof(int));
+  if (parts->year < -2899 || parts->year > 8099) __cairn_unsupported("the text of a year of more than four digits");
   if (__cairn_proving()) {
-    const size_t length = __cairn_any(1, sizeof text - 1);
-    __cairn_scramble(text, length, 1, 255);
-    text[length] = 0;
-  } else {
-    strftime(text, sizeof text, "%c\n", parts);
+    if ((unsigned)parts->second > 99 || (unsigned)parts->minute > 99 || (unsigned)parts->hour > 99 ||
+        (unsigned)parts->day > 99)
+      __cairn_misuse("a member of the time is out of its range");
+    const size_t length = __cairn_any(1, SIZE - 1);
+    __cairn_writable_text(to, length + 1);
+    __cairn_scramble(to, length, 1, 255);
+    to[length] = 0;
+  } else if (strftime(to, SIZE, "%c\n", parts) == 0) {
+    __cairn_misuse("a member of the time is out of its range");
   }
-  return text;
+  return to;
+}
+
+char* asctime(const struct tm* parts) {
+  static char text[26];
+  return asctime_r(parts, text);
+}
+
+char* ctime_r(const long* when, char* to) {
+  struct tm parts;
+  return asctime_r(localtime_r(when, &parts), to);
 }
 
 char* ctime(const long* when) { return asctime(localtime(when)); }

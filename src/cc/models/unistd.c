@@ -5,21 +5,38 @@ int open(const char* name, int flags, ...) {
   enum { ACCESS_MODE = 3, O_CREAT = 0100, O_EXCL = 0200, O_TRUNC = 01000, O_APPEND = 02000 };
   pass_name(name);
   if (__cairn_proving()) return open_file(0);
+  depend_on_system();
   const int mode = flags & ACCESS_MODE;
   return open_file((mode != 1 ? CAIRN_READS : 0) | (mode != 0 ? CAIRN_WRITES : 0) |
                    (flags & O_CREAT ? CAIRN_CREATES : 0) | (flags & O_EXCL ? CAIRN_EXCLUSIVE : 0) |
                    (flags & O_TRUNC ? CAIRN_TRUNCATES : 0) | (flags & O_APPEND ? CAIRN_APPENDS : 0));
 }
 ALIAS(open64, open);
-ALIAS(__open_2, open);
+
+int __open_2(const char* name, int flags) { return open(name, flags); }
+ALIAS(__open64_2, __open_2);
+
+int creat(const char* name, unsigned mode) { return open(name, 01101); }
+
+int access(const char* name, int mode) {
+  pass_name(name);
+  __cairn_require(mode);
+  if (is_unavailable()) return -1;
+  if (__cairn_proving()) return 0;
+  return result_on_name(__cairn_file_exists());
+}
 
 /// Whether a call on the descriptor fails, for want of this access or at the environment's whim.
 static _Bool is_denied(int descriptor, int access) {
-  _Bool denied = descriptor < 0 || (__cairn_result_is_used() && !SUCCEEDS());
+  if (descriptor >= 0 && __cairn_result_is_used() && !SUCCEEDS()) {
+    fail_with(EIO);
+    return 1;
+  }
+  _Bool denied = descriptor < 0;
   if (__cairn_proving()) {
     denied |= EITHER();
   } else {
-    denied |= !(__cairn_file_flags(descriptor) & access);
+    denied = denied || !is_in_use(descriptor, access);
   }
   if (denied) SET_ERRNO(EBADF);
   return denied;
@@ -50,11 +67,18 @@ ssize_t write(int descriptor, const void* from, size_t count) {
 
 long lseek(int descriptor, long offset, int whence) { return (long)seek_to(descriptor, offset, whence); }
 
-int isatty(int descriptor) { return descriptor >= 0 && __cairn_input(CAIRN_VALUE, 0, 1); }
+int isatty(int descriptor) {
+  cairn_number known = descriptor < 0 ? 0 : -1;
+  if (!__cairn_proving()) known = descriptor < 0 || descriptor > 2 ? 0 : __cairn_note_read(-1, descriptor);
+  if (descriptor > 2) depend_on_system();
+  const int answer = (int)__cairn_input(CAIRN_VALUE, known > 0, known != 0);
+  if (!__cairn_proving()) __cairn_note_write(-1, descriptor, answer);
+  return answer;
+}
+
 int getpid(void) {
   static int number;
-  if (number == 0) number = (int)__cairn_input(CAIRN_VALUE, 1, 1 << 22);
-  return number;
+  return number = (int)__cairn_input(CAIRN_VALUE, number ? number : 1, number ? number : 1 << 22);
 }
 
 unsigned sleep(unsigned seconds) {
@@ -66,6 +90,8 @@ int usleep(unsigned microseconds) { return (int)sleep(microseconds); }
 
 enum { PAGE_SIZE = 4096 };
 
+int getpagesize(void) { return PAGE_SIZE; }
+
 static size_t in_pages(size_t size) { return (size + (PAGE_SIZE - 1)) / PAGE_SIZE * PAGE_SIZE; }
 
 void* mmap(void* hint, size_t size, int protection, int flags, int descriptor, long offset) {
@@ -74,11 +100,11 @@ void* mmap(void* hint, size_t size, int protection, int flags, int descriptor, l
   const _Bool of_file = !(flags & MAP_ANONYMOUS);
   if (flags & MAP_FIXED || !(protection & PROT_READ) || (of_file && flags & MAP_SHARED && protection & PROT_WRITE))
     __cairn_unsupported("a mapping that is fixed, cannot be read, or writes to a file");
-  if (size == 0 || size > PTRDIFF_MAX - PAGE_SIZE || is_refused(size) ||
-      (of_file && is_denied(descriptor, CAIRN_READS))) {
-    SET_ERRNO(ENOMEM);
+  if (size == 0 || size > PTRDIFF_MAX - PAGE_SIZE || offset % PAGE_SIZE != 0) {
+    SET_ERRNO(size > PTRDIFF_MAX - PAGE_SIZE ? ENOMEM : EINVAL);
     return (void*)-1;
   }
+  if (is_refused(size) || (of_file && is_denied(descriptor, CAIRN_READS))) return (void*)-1;
   char* block = __cairn_allocate_mapping(in_pages(size));
   __cairn_fill(block, 0, in_pages(size));
   if (of_file) {

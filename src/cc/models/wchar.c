@@ -1,4 +1,4 @@
-// wchar.h, but for its formatted output.
+// The strings of wchar.h.
 #include "library.h"
 
 static size_t bytes_of(size_t count) { return count > SIZE_MAX / sizeof(wchar_t) ? SIZE_MAX : count * sizeof(wchar_t); }
@@ -87,6 +87,8 @@ int wcsncmp(const wchar_t* a, const wchar_t* b, size_t limit) {
 
 int wcscmp(const wchar_t* a, const wchar_t* b) { return wcsncmp(a, b, SIZE_MAX); }
 
+ALIAS(wcscoll, wcscmp);
+
 wchar_t* wcschr(const wchar_t* text, wchar_t character) { return wmemchr(text, character, WIDE_LENGTH(text) + 1); }
 
 wchar_t* wcsrchr(const wchar_t* text, wchar_t character) {
@@ -107,4 +109,36 @@ wchar_t* wcsstr(const wchar_t* text, const wchar_t* wanted) {
     if (compare_wide(text + i, wanted, needed) == 0) return (wchar_t*)text + i;
   }
   return NULL;
+}
+
+/// How many of the first characters are in the set, or how many are not.
+static size_t wide_span(const wchar_t* text, const wchar_t* set, _Bool inside) {
+  const size_t members = WIDE_LENGTH(set);
+  const size_t length = WIDE_LENGTH(text);
+  if (__cairn_proving()) return __cairn_any(0, length);
+  size_t count = 0;
+  while (count < length && (__cairn_scan_wide_text(set, members, text[count]) < members) == inside) count++;
+  return count;
+}
+
+size_t wcsspn(const wchar_t* text, const wchar_t* set) { return wide_span(text, set, 1); }
+size_t wcscspn(const wchar_t* text, const wchar_t* set) { return wide_span(text, set, 0); }
+
+wchar_t* wcspbrk(const wchar_t* text, const wchar_t* set) {
+  const wchar_t* found = text + wide_span(text, set, 0);
+  if (*found == 0) return NULL;
+  return (wchar_t*)found;
+}
+
+wchar_t* wcstok(wchar_t* text, const wchar_t* separators, wchar_t** rest) {
+  if (!text) text = *rest;
+  if (!text) return NULL;
+  text += wide_span(text, separators, 1);
+  *rest = NULL;
+  if (*text == 0) return NULL;
+  wchar_t* end = text + 1 + wide_span(text + 1, separators, 0);
+  if (*end == 0) return text;
+  *end = 0;
+  *rest = end + 1;
+  return text;
 }

@@ -1,4 +1,5 @@
 // verdict: false(valid-free)
+// replay: ERROR: AddressSanitizer
 #include <stdlib.h>
 int main(void) {
   char *a = malloc(8), *b = malloc(8);

@@ -1,4 +1,5 @@
 // verdict: false(valid-deref)
+// replay: ERROR: AddressSanitizer
 #include <stdlib.h>
 int main(void) {
   int n = -1;

@@ -1,6 +1,6 @@
 // options: --malloc-never-fails
 // verdict: false(valid-deref)
-// today: unknown
+// replay: ERROR: AddressSanitizer
 #include <stdio.h>
 #include <stdlib.h>
 int main(void) {

@@ -1,4 +1,5 @@
 // verdict: false(valid-deref)
+// replay: ERROR: AddressSanitizer
 #include <stdio.h>
 int main(void) {
   char buffer[16] = {0};

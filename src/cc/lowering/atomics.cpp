@@ -1,0 +1,52 @@
+#include "cc/lowering/atomics.hpp"
+
+#include <llvm/IR/Instructions.h>
+#include <llvm/TargetParser/Triple.h>
+
+namespace cairn::cc {
+
+using program::Op;
+using program::Operand;
+
+namespace {
+
+Op operation_of(llvm::AtomicRMWInst::BinOp operation) {
+  switch (operation) {
+    case llvm::AtomicRMWInst::Xchg: return Op::copy;
+    case llvm::AtomicRMWInst::Add: return Op::add;
+    case llvm::AtomicRMWInst::Sub: return Op::subtract;
+    case llvm::AtomicRMWInst::And: return Op::bit_and;
+    case llvm::AtomicRMWInst::Or: return Op::bit_or;
+    case llvm::AtomicRMWInst::Xor: return Op::bit_xor;
+    default: throw Unsupported{"this atomic operation"};
+  }
+}
+
+}  // namespace
+
+bool lower_atomic(Builder& out, const llvm::Instruction& instruction) {
+  const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction);
+  const auto* exchange = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction);
+  if (update == nullptr && exchange == nullptr) return llvm::isa<llvm::FenceInst>(instruction);
+  const uint8_t bits = out.bits_of(*instruction.getOperand(1));
+  if (bits > 64) throw Unsupported{"an atomic operation on more than 64 bits"};
+  if (exchange != nullptr && exchange->isWeak() && !llvm::Triple(out.symbols.module.getTargetTriple()).isX86())
+    throw Unsupported{"a weak exchange, which may fail for no reason on this machine,"};
+  const Operand address = out.operand(*instruction.getOperand(0));
+  const Operand given = out.operand(*instruction.getOperand(1));
+  out.emit(Op::probe, {address, Operand::integer(bits / 8)}).role = program::Role::writing;
+  const Operand old = out.compute(Op::load, {address}, bits);
+  if (update != nullptr) {
+    const Op op = operation_of(update->getOperation());
+    out.emit(Op::store, {address, op == Op::copy ? given : out.compute(op, {old, given}, bits)}, bits);
+    out.define(instruction, {old});
+  } else {
+    const Operand wanted = out.operand(*exchange->getNewValOperand());
+    const Operand same = out.compute(Op::equal, {old, given}, bits);
+    out.when(same, [&] { out.emit(Op::store, {address, wanted}, bits); });
+    out.define(instruction, {old, same});
+  }
+  return true;
+}
+
+}  // namespace cairn::cc

@@ -1,0 +1,15 @@
+// err.h
+#include "library.h"
+
+static void complain(const char* format, struct cairn_argument* arguments) {
+  if (format) put_format(NULL, 0, NOWHERE, 1, format, arguments);
+}
+
+void warn(const char* format, ...) { complain(format, __cairn_arguments()); }
+ALIAS(warnx, warn);
+
+void err(int status, const char* format, ...) {
+  complain(format, __cairn_arguments());
+  exit(status);
+}
+ALIAS(errx, err);

@@ -1,0 +1,3 @@
+// verdict: false(valid-call)
+#include <stdio.h>
+int main(void) { fclose(stdout), fclose(stdout); }
