@@ -4,8 +4,7 @@
 // BUG 1 stops at the first leaf; BUG 2 swaps the root's children at the end.
 struct tree *lindstrom(struct tree *root) {
   if (!root) return NULL;
-  struct tree *sentinel = calloc(1, sizeof *sentinel), *prev = sentinel, *cur = root;
-  if (!sentinel) abort();
+  struct tree end = {0}, *sentinel = &end, *prev = sentinel, *cur = root;
   while (cur != sentinel) {
     struct tree *next = cur->left;
     cur->left = cur->right;
@@ -16,7 +15,6 @@ struct tree *lindstrom(struct tree *root) {
     if (!cur) cur = prev, prev = NULL;
   }
   if (BUG == 2) *root = (struct tree){root->right, root->left};
-  free(sentinel);
   return prev;
 }
 
