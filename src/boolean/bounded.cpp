@@ -193,6 +193,9 @@ std::optional<Verdict> decide_bounded(Problem& problem, Term formula, uint32_t e
   const bool is_prepared = budget.attempt(steps, [&] {
     prepared = with_witnesses(problem, unfolded(problem, problem.split_cells(formula), effort + 1, false, budget),
                               false, budget);
+    // Unfolding and witnesses would hide that a denied formula is just like an asserted one.
+    if (terms[formula].calls || terms[formula].quantified)
+      prepared = terms.both(prepared, differences(problem, formula, budget));
     const Term equations = defining_equations(problem, prepared, 2U << (2 * effort), budget);
     prepared = with_known_facts(terms, terms.both(prepared, with_witnesses(problem, equations, false, budget)));
   });

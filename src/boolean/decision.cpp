@@ -15,6 +15,8 @@ using namespace tree;
 
 namespace {
 
+/// The bounded search compares each cell of a `sep` with each other, and the engines do not.
+constexpr size_t kMostCellsCompared = 256;
 constexpr uint32_t kTurns = 4;
 constexpr uint64_t kFirstStepsForCase = 1'000'000;
 constexpr uint64_t kFirstStepsForBounds = 2'000'000;
@@ -46,11 +48,15 @@ class Turns {
     const bool is_decidable =
         !formula.calls && !formula.quantified &&
         std::ranges::none_of(problem_.functions, [](const Definition& function) { return function.body.valid(); });
+    const auto is_long = [&](Term part) {
+      return problem_.terms.is(part, Op::separate) && problem_.terms[part].arguments.size() > kMostCellsCompared;
+    };
+    const bool cases_first = formula.calls || as_read_ || problem_.terms.contains(problem_.formula, is_long);
     for (uint32_t turn = 0; turn < kTurns; ++turn) {
-      if (formula.calls || as_read_) search_cases(turn);
+      if (cases_first) search_cases(turn);
       const uint64_t steps = is_decidable ? UINT64_MAX : kFirstStepsForBounds << (2 * turn);
       run([&] { return decide_bounded(problem_, problem_.formula, turn, steps, obstacle_, budget_); });
-      if (!formula.calls && !as_read_ && (formula.spatial || formula.quantified)) search_cases(turn);
+      if (!cases_first && (formula.spatial || formula.quantified)) search_cases(turn);
       if (verdict_ || is_decidable) break;
     }
     if (!verdict_)

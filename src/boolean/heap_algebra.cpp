@@ -223,12 +223,7 @@ Encoder::Product Encoder::some_heap(Term formula) {
   budget_.tick(4);
   if (node.op == Op::emp || formula == kFalse) return {Terms::truth(formula == kEmp)};
   if (node.op == Op::call) return {frontier_, {{{kTrue, formula}}}};
-  if (node.op == Op::points_to) {
-    auto arguments = node.arguments;
-    for (Term& value : arguments)
-      value = terms_.is(value, Op::anything) ? terms_.variable("value", terms_[value].type) : value;
-    return {allocates(formula), {{{kTrue, terms_.rebuild(formula, arguments)}}}};
-  }
+  if (node.op == Op::points_to) return {allocates(formula), {{{kTrue, problem_.with_values(formula)}}}};
   if (TermList witnesses; node.op == Op::exists && node.spatial)
     return some_heap(problem_.open(formula, false, witnesses));
   Product product{kTrue};

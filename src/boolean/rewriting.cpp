@@ -272,6 +272,7 @@ bool CaseSearch::refutes_by_rewriting(const Literals& part) {
       for (TermList* list : {&given.conditions, &given.cells, &given.calls, &given.others}) {
         for (Term& term : *list) term = terms_.bind(term, witnesses);
       }
+      for (Term& cell : given.cells) cell = problem_.with_values(cell);
       return Rewriter(*this, terms_.all(facts), std::move(given), right).proves();
     });
   };

@@ -13,7 +13,7 @@ class Comparer {
   Comparer(Problem& problem, Budget& budget) : problem_(problem), terms_(problem.terms), budget_(budget) {}
 
   Term condition(Term given, Term wanted) {
-    if (given == wanted) return kTrue;
+    if (given == wanted || wanted == kTrue) return kTrue;
     if (const auto known = known_.find({given, wanted}); known != known_.end()) return known->second;
     budget_.tick(8);
     const Term result = compare(given, wanted);
@@ -38,12 +38,20 @@ class Comparer {
     if (left.op == Op::disjunction) return each(Op::conjunction, left, from_part);
     if (right.op == Op::conjunction && right.spatial && left.op != Op::conjunction)
       return each(Op::conjunction, right, to_part);
+    if (left.op == Op::conjunction && right.op == Op::conjunction && right.spatial) {
+      // Conjuncts that both sides have need no condition.
+      TermList others;
+      std::ranges::set_difference(right.arguments, left.arguments, std::back_inserter(others));
+      if (others.size() < right.arguments.size())
+        return terms_.either(condition(given, terms_.all(others)), each(Op::disjunction, left, from_part));
+    }
     if (left.op == Op::conjunction) return each(Op::disjunction, left, from_part);
     if (right.is_plain()) return wanted;
     if (right.op == Op::disjunction) return each(Op::disjunction, right, to_part);
     if (left.op == Op::separate || right.op == Op::separate) return pair_up(operands_of(given), operands_of(wanted));
     if (left.op != right.op) return kFalse;
     if (left.op == Op::negation) return condition(right.arguments[0], left.arguments[0]);
+    if (left.op == Op::exists) return Terms::truth(are_alike(left, right));
     if (left.op == Op::wand)
       return terms_.both(condition(right.arguments[0], left.arguments[0]),
                          condition(left.arguments[1], right.arguments[1]));
@@ -51,6 +59,17 @@ class Comparer {
         std::ranges::none_of(left.arguments, [&](Term value) { return terms_.is(value, Op::anything); });
     return (left.op == Op::points_to || left.op == Op::call) && has_all_values ? problem_.describes(wanted, given)
                                                                                : kFalse;
+  }
+
+  /// Whether the one body implies the other, whatever the values of the variables, which are taken in their order.
+  bool are_alike(const Node& given, const Node& wanted) {
+    const auto type_of = [&](Term variable) { return terms_[variable].type; };
+    if (!std::ranges::equal(given.variables(), wanted.variables(), {}, type_of, type_of)) return false;
+    std::array<Substitution, 2> values;
+    for (size_t i = 0; i < given.variables().size(); ++i)
+      values[0][given.arguments[i]] = values[1][wanted.arguments[i]] = terms_.copy_of(given.arguments[i], false);
+    const Term body = terms_.bind(given.body(), std::move(values[0]));
+    return condition(body, terms_.bind(wanted.body(), std::move(values[1]))) == kTrue;
   }
 
   TermList operands_of(Term formula) const {

@@ -36,12 +36,16 @@ bool SlFormulaReader::at_truth(const Lexer& lexer) {
 
 bool SlFormulaReader::needs_tree(Lexer ahead) const {
   Token before;
+  int values_depth = 0;  // of the brackets around arguments or a tuple
   for (int depth = 0; !ahead.at_end() && !ahead.at(";"); before = ahead.next()) {
+    const bool opens_values = before.kind == Token::Kind::name || before.text == "|->";
+    if (ahead.at("(") && (values_depth > 0 || opens_values)) ++values_depth;
+    if (ahead.at(")") && values_depth > 0) --values_depth;
     depth += static_cast<int>(ahead.at("(")) - static_cast<int>(ahead.at(")"));
     const bool joins =
         (ahead.at("and") || ahead.at("or")) && ends_operand(before) && before.text != "exists" && before.text != "int";
-    const bool is_value = before.text == "==" || before.text == "!=" || before.text == "=" || before.text == "," ||
-                          before.text == "|->" || before.text == "(";
+    const bool is_value =
+        values_depth > 0 || before.text == "==" || before.text == "!=" || before.text == "=" || before.text == "|->";
     if (joins || at_wand(ahead) || at_negation(ahead) || (depth > 0 && ahead.at("||")) ||
         (at_truth(ahead) && !is_value))
       return true;

@@ -79,6 +79,14 @@ Term Problem::collide(Term a, Term b) {
   return terms.equal(one.arguments[0], other.arguments[0]);
 }
 
+Term Problem::with_values(Term atom) {
+  auto arguments = terms[atom].arguments;
+  for (Term& value : arguments) {
+    if (terms.is(value, Op::anything)) value = terms.variable("value", terms[value].type);
+  }
+  return terms.rebuild(atom, arguments);
+}
+
 Term Problem::describes(Term atom, Term cell) {
   const Node& wanted = terms[atom];
   const Node& given = terms[cell];

@@ -56,6 +56,8 @@ struct Problem {
   Term is_location(Term address);
   /// Whether two points-to atoms cannot describe separate parts of a heap.
   Term collide(Term a, Term b);
+  /// The points-to atom, with a new free variable for each `anything`.
+  Term with_values(Term atom);
   /// Whether the points-to atom describes the cell, which is an atom without `anything`.
   Term describes(Term atom, Term cell);
   /// That some values of the variables satisfy the body. A variable that one of its conjuncts defines is replaced.

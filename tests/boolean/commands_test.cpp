@@ -78,6 +78,14 @@ TEST(SlConnectives, BindAsDocumented) {
             "yes yes yes yes yes yes no no yes");
 }
 
+TEST(SlConnectives, AFieldThatIsLeftOutMayHoldAnything) {
+  EXPECT_EQ(answers_of(R"(import <lists>;
+    prove x |-> sll_node{} * sll(z) |- x |-> sll_node{y} * (x |-> sll_node{z} -* sll(x));
+    prove x |-> sll_node{} * sll(z) |- x |-> sll_node{} * (x |-> sll_node{z} -* sll(x));
+    sat (true * x |-> sll_node{});)"),
+            "no yes yes");
+}
+
 TEST(SlConnectives, SingleFieldsAndAddresses) {
   EXPECT_EQ(answers_of(R"(struct pair { pair *a; pair *b; };
     prove x |-> pair{y, z} |- x->a |-> y * true and x->b |-> z * true;

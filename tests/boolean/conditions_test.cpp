@@ -109,6 +109,8 @@ TEST(Conditions, Wands) {
   EXPECT_EQ(validity_of("(ls x y)", "(wand (ls y z) (ls x z))"), "invalid");
   EXPECT_EQ(validity_of("(sep (wand (ls y null) (ls x null)) (pto y (node z a)))", "(wand (ls z null) (ls x null))"),
             "valid");
+  EXPECT_EQ(validity_of("(sep (len y null m) (wand (len y null m) (len x null n)))", "(len x null (+ n 1))"),
+            "invalid");
   // The weakest precondition of `x->key = 0`.
   const std::string store =
       "(exists ((r L) (d Int)) (sep (pto x (node r d)) (wand (pto x (node r 0)) (len x null n))))";
@@ -208,6 +210,15 @@ TEST(Conditions, DatatypesWithSeveralConstructors) {
   EXPECT_EQ(validity_of("(= (value c) 3)", "(= c (leaf 3))", heap), "invalid");
   EXPECT_EQ(validity_of("(= c (inner red x))", "(= (value c) 0)", heap), "invalid");
   EXPECT_EQ(validity_of("(not sep.emp)", "(exists ((l L) (e Cell)) (sep (pto l e) true))", heap), "valid");
+}
+
+TEST(Conditions, RulesMayMentionConstants) {
+  const std::string more = std::string(kLists) + R"((define-fun-rec above ((p L) (q L)) Bool
+    (or (and (= p q) none) (exists ((r L) (d Int)) (and (> d a) (sep (pto p (node r d)) (above r q)))))))";
+  EXPECT_EQ(validity_of("(sep (above x y) (above y null))", "(above x null)", more), "valid");
+  EXPECT_EQ(
+      replies_of(more + "(assert (and (= a 1000) (pto x (node null 999)))) (check-sat) (get-value ((above x null)))"),
+      "sat (((above x null) false))");
 }
 
 TEST(Conditions, FunctionsAndDivision) {

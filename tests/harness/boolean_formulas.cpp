@@ -57,7 +57,15 @@ class HeapTables {
  public:
   using Table = std::vector<bool>;
 
-  explicit HeapTables(uint32_t most_unnamed) : counts_(most_unnamed + 1) {}
+  explicit HeapTables(uint32_t most_unnamed) : counts_(most_unnamed + 1) {
+    for (uint32_t a = 0; a < kHeaps; ++a) {
+      for (uint32_t b = 0; b < kHeaps; ++b) {
+        if (std::ranges::none_of(kWeights,
+                                 [&](uint32_t weight) { return a / weight % kBase != 0 && b / weight % kBase != 0; }))
+          separate_from_[a].push_back(b);
+      }
+    }
+  }
 
   Table of(const BooleanFormula& formula, const std::vector<uint32_t>& values) const {
     std::vector<Table> parts;
@@ -73,11 +81,14 @@ class HeapTables {
       if (formula.kind == Connective::conjunction)
         table[at] = std::ranges::all_of(parts, [&](const Table& part) { return part[at]; });
       if (formula.kind == Connective::disjunction) table[at] = parts[0][at] || parts[1][at];
-      for (uint32_t other = 0; formula.kind >= Connective::separation && parts[0][at] && other < table.size();
-           ++other) {
-        const uint32_t both = joined(at, other);
-        if (both != kNone && formula.kind == Connective::separation && parts[1][other]) table[both] = true;
-        if (both != kNone && formula.kind == Connective::wand && !parts[1][both]) table[other] = false;
+      if (formula.kind < Connective::separation || !parts[0][at]) continue;
+      for (const uint32_t cells : separate_from_[at % kHeaps]) {
+        for (uint32_t count = 0; count < counts_; ++count) {
+          const uint32_t other = cells + kHeaps * count;
+          const uint32_t both = at % kHeaps + cells + kHeaps * std::min(at / kHeaps + count, counts_ - 1);
+          if (formula.kind == Connective::separation && parts[1][other]) table[both] = true;
+          if (formula.kind == Connective::wand && !parts[1][both]) table[other] = false;
+        }
       }
     }
     return table;
@@ -90,14 +101,8 @@ class HeapTables {
   static constexpr uint32_t kWeights[] = {1, kBase, kBase* kBase};
   static constexpr uint32_t kHeaps = kBase * kBase * kBase;
 
-  uint32_t joined(uint32_t a, uint32_t b) const {
-    for (const uint32_t weight : kWeights) {
-      if (a % kHeaps / weight % kBase != 0 && b % kHeaps / weight % kBase != 0) return kNone;
-    }
-    return a % kHeaps + b % kHeaps + kHeaps * std::min(a / kHeaps + b / kHeaps, counts_ - 1);
-  }
-
   uint32_t counts_;
+  std::vector<std::vector<uint32_t>> separate_from_{kHeaps};
 };
 
 uint32_t cells_told_apart(const BooleanFormula& formula) {

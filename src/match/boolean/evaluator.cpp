@@ -118,7 +118,23 @@ tree::Term Evaluator::evaluate_conjunction(tree::Term formula, const tree::Cells
   return outcome;
 }
 
+/// An atom of constants is a cell, so all of those are taken out at once. Nothing if there is none, or if cells have
+/// unknowns.
+std::optional<tree::Term> Evaluator::evaluate_known_cells(tree::Term separation, const tree::Cells& heap) {
+  if (std::ranges::any_of(heap, [&](tree::Term cell) { return terms_[cell].open; })) return std::nullopt;
+  const auto is_constant = [&](tree::Term value) { return terms_.is_constant(value); };
+  tree::Cells known;
+  tree::TermList others;
+  for (const tree::Term part : terms_[separation].arguments)
+    (terms_.is(part, tree::Op::points_to) && std::ranges::all_of(terms_[part].arguments, is_constant) ? known : others)
+        .push_back(part);
+  if (known.empty()) return std::nullopt;
+  std::ranges::sort(known);
+  return std::ranges::includes(heap, known) ? evaluate(terms_.separate(others), without(heap, known)) : tree::kFalse;
+}
+
 tree::Term Evaluator::evaluate_separation(tree::Term formula, const tree::Cells& heap) {
+  if (const std::optional<tree::Term> outcome = evaluate_known_cells(formula, heap)) return *outcome;
   tree::TermList parts(terms_[formula].arguments.begin(), terms_[formula].arguments.end());
   const auto first = std::ranges::min_element(parts, {}, [&](tree::Term part) { return freedom_of(part); });
   const tree::Term chosen = *first;
@@ -260,7 +276,7 @@ bool Evaluator::run(Delegate& delegate, const tree::Cells& heap, const Visitor* 
   const Formula& formula = delegate.left;
   std::vector<Value> values;
   for (Var variable = 1; variable <= formula.free_count; ++variable)
-    values.push_back(writer.value_of(delegate.free[variable - 1], formula.variables[variable].sort));
+    values.push_back(writer.value_of(valuation_(delegate.free[variable - 1]), formula.variables[variable].sort));
   // The visitor may add to the definitions, so it sees the parts between searches, each of which goes further.
   std::vector<tree::Cells> parts;
   size_t shown = 0;

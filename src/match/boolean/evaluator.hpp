@@ -33,6 +33,7 @@ class Evaluator {
   tree::Term evaluate(tree::Term formula, const tree::Cells& heap);
   tree::Term evaluate_conjunction(tree::Term formula, const tree::Cells& heap);
   tree::Term evaluate_separation(tree::Term formula, const tree::Cells& heap);
+  std::optional<tree::Term> evaluate_known_cells(tree::Term separation, const tree::Cells& heap);
   tree::Term evaluate_call(tree::Term call, const tree::Cells& heap);
   tree::Term assuming(tree::Term condition, tree::Term formula);
   tree::Term doubt(std::string reason);
@@ -45,6 +46,8 @@ class Evaluator {
 
   // wands.cpp
   tree::Term evaluate_wand(tree::Term wand, const tree::Cells& heap);
+  std::optional<std::vector<tree::Cells>> listed_heaps(tree::Term formula, const tree::Cells& heap,
+                                                       uint32_t unfoldings);
   bool each_extension(tree::Term wand, const tree::Cells& heap, const Visitor& visitor);
   tree::Term fits_beside(const tree::Cells& extension, const tree::Cells& heap);
 

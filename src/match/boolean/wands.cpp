@@ -12,41 +12,7 @@ namespace cairn::match {
 namespace {
 
 constexpr size_t kMostListedHeaps = 4096;
-
-/// At least the heaps that satisfy the formula, or nothing if it does not list their cells.
-std::optional<std::vector<tree::Cells>> listed_heaps(const tree::Terms& terms, tree::Term formula, Budget& budget) {
-  using tree::Op;
-  budget.tick(4);
-  const tree::Node& node = terms[formula];
-  std::vector<tree::Cells> heaps(node.op == Op::emp || node.op == Op::separate ? 1 : 0);
-  if (node.op == Op::emp || formula == tree::kFalse) return heaps;
-  if (node.op == Op::points_to) {
-    if (std::ranges::any_of(node.arguments, [&](tree::Term value) { return terms.is(value, Op::anything); }))
-      return std::nullopt;
-    return std::vector<tree::Cells>{{formula}};
-  }
-  if (!node.spatial || (node.op != Op::conjunction && node.op != Op::disjunction && node.op != Op::separate))
-    return std::nullopt;
-  for (const tree::Term part : node.arguments) {
-    std::optional<std::vector<tree::Cells>> own = listed_heaps(terms, part, budget);
-    if (node.op == Op::conjunction) {
-      if (own) return own;
-      continue;
-    }
-    if (!own || (1 + heaps.size()) * own->size() > kMostListedHeaps) return std::nullopt;
-    if (node.op == Op::disjunction) {
-      heaps.insert(heaps.end(), own->begin(), own->end());
-      continue;
-    }
-    for (const tree::Cells& start : std::exchange(heaps, {})) {
-      for (tree::Cells more : *own) {
-        more.insert(more.end(), start.begin(), start.end());
-        heaps.push_back(std::move(more));
-      }
-    }
-  }
-  return node.op == Op::conjunction ? std::nullopt : std::optional(heaps);
-}
+constexpr uint32_t kMostUnfoldingsToList = 3;
 
 /// A formula without quantifiers or calls cannot count further than this.
 size_t cells_counted(const tree::Terms& terms, tree::Term formula, Budget& budget) {
@@ -144,6 +110,48 @@ tree::Term Evaluator::fits_beside(const tree::Cells& extension, const tree::Cell
   return terms_.all(conditions);
 }
 
+/// At least the heaps that satisfy the formula and fit beside `heap`, or nothing if it does not list their cells. A
+/// call may, if the rules that have unknowns need a cell that cannot be added.
+std::optional<std::vector<tree::Cells>> Evaluator::listed_heaps(tree::Term formula, const tree::Cells& heap,
+                                                                uint32_t unfoldings) {
+  using tree::Op;
+  using Heaps = std::vector<tree::Cells>;
+  budget_.tick(4);
+  const tree::Node& node = terms_[formula];
+  if (formula == tree::kEmp || formula == tree::kFalse) return Heaps(formula == tree::kEmp ? 1 : 0);
+  if (node.op == Op::points_to) {
+    if (fits_beside({formula}, heap) == tree::kFalse) return Heaps();
+    const bool has_values =
+        std::ranges::none_of(node.arguments, [&](tree::Term value) { return terms_.is(value, Op::anything); });
+    return has_values ? std::optional(Heaps{{formula}}) : std::nullopt;
+  }
+  if (node.op == Op::call && unfoldings > 0)
+    return listed_heaps(valuation_(problem_.split_cells(problem_.unfold(formula))), heap, unfoldings - 1);
+  if (node.op == Op::exists) {
+    const std::optional<Heaps> heaps = listed_heaps(node.body(), heap, unfoldings);
+    const auto is_known = [&](const tree::Cells& cells) {
+      return std::ranges::none_of(cells, [&](tree::Term cell) { return terms_[cell].open; });
+    };
+    return heaps && std::ranges::all_of(*heaps, is_known) ? heaps : std::nullopt;
+  }
+  if (!node.spatial || (node.op != Op::conjunction && node.op != Op::disjunction && node.op != Op::separate))
+    return std::nullopt;
+  std::optional<Heaps> heaps = Heaps(node.op == Op::separate ? 1 : 0);
+  for (const tree::Term part : node.arguments) {
+    std::optional<Heaps> own = listed_heaps(part, heap, unfoldings);
+    if (own && (node.op == Op::conjunction || (node.op == Op::separate && own->empty()))) return own;
+    if (!own || (heaps && (1 + heaps->size()) * own->size() > kMostListedHeaps)) heaps.reset();
+    if (!heaps) continue;
+    for (const tree::Cells& start : node.op == Op::disjunction ? Heaps(1) : std::exchange(*heaps, {})) {
+      for (tree::Cells more : *own) {
+        more.insert(more.end(), start.begin(), start.end());
+        heaps->push_back(std::move(more));
+      }
+    }
+  }
+  return heaps;
+}
+
 bool Evaluator::each_extension(tree::Term wand, const tree::Cells& heap, const Visitor& visitor) {
   const CellChoices cells(problem_, model_, wand);
   tree::TermList addresses;
@@ -191,7 +199,7 @@ tree::Term Evaluator::evaluate_wand(tree::Term wand, const tree::Cells& heap) {
     std::ranges::merge(heap, extension, std::back_inserter(both));
     return demands.emplace_back(terms_.implies(premise, evaluate(node.arguments[1], both))) == tree::kFalse;
   };
-  if (const auto listed = listed_heaps(terms_, node.arguments[0], budget_)) {
+  if (const auto listed = listed_heaps(node.arguments[0], heap, kMostUnfoldingsToList)) {
     return std::ranges::any_of(*listed, refutes) ? tree::kFalse : terms_.all(demands);
   }
   if (std::ranges::any_of(model_.extensions, refutes) || each_extension(wand, heap, refutes)) return tree::kFalse;
