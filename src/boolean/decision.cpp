@@ -2,9 +2,9 @@
 // takes turns with the search by cases. Steps are counted, so the outcome is the same on every machine.
 #include "boolean/decision.hpp"
 
-#include "boolean/bounded.hpp"
-#include "boolean/case_search.hpp"
-#include "boolean/recursion.hpp"
+#include "boolean/bounded/bounded.hpp"
+#include "boolean/cases/case_search.hpp"
+#include "boolean/pure/recursion.hpp"
 #include "certify/cases.hpp"
 #include "match/boolean/evaluator.hpp"
 #include "proof/certificate.hpp"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "formats/smtlib_translation.hpp"
+#include "formats/smtlib/translation.hpp"
 #include "support/text.hpp"
 
 namespace cairn::dialogue {

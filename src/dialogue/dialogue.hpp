@@ -3,7 +3,7 @@
 
 #include "boolean/queries.hpp"
 #include "dialogue/model.hpp"
-#include "formats/smtlib.hpp"
+#include "formats/smtlib/script.hpp"
 
 namespace cairn::dialogue {
 

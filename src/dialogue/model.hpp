@@ -1,7 +1,7 @@
 // Models as SMT-LIB's `get-model` and `get-value` give them. Locations are abstract values: `(as @a1 Loc)`.
 #pragma once
 
-#include "formats/smtlib_tree.hpp"
+#include "formats/smtlib/tree.hpp"
 #include "tree/model.hpp"
 
 namespace cairn::dialogue {

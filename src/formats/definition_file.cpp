@@ -9,7 +9,7 @@
 #include "formats/cyclist.hpp"
 #include "formats/harrsh.hpp"
 #include "formats/sl.hpp"
-#include "formats/smtlib.hpp"
+#include "formats/smtlib/script.hpp"
 #include "formats/writers.hpp"
 #include "support/lexer.hpp"
 

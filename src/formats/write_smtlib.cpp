@@ -2,7 +2,7 @@
 // with a constructor for each record.
 #include <fmt/core.h>
 
-#include "formats/sexpr.hpp"
+#include "formats/smtlib/sexpr.hpp"
 #include "formats/writers.hpp"
 #include "logic/names.hpp"
 #include "logic/notation.hpp"

@@ -188,6 +188,11 @@ TEST(BooleanCertificates, HaveAProofForEachCase) {
   EXPECT_CONTAINS(box.cairn({"certify", "valid.sl", "bare"}).out, "it has no proof");
 }
 
+TEST(BooleanCertificates, OfVersion2StayValid) {
+  const std::string stem = source_path("tests/boolean/stored/version2");
+  EXPECT_EQ(Sandbox().cairn({"certify", stem + ".smt2", stem + ".proof"}).out, "true\n");
+}
+
 TEST(BooleanCertificates, AnAnswerWithoutOneSaysWhatItRestsOn) {
   const Sandbox box;
   box.write("a.smt2", std::string(kCells) + "(assert (and (pto x (node y n)) (pto x (node y (+ n 1))))) (check-sat)");

@@ -1,4 +1,4 @@
-#include "formats/smtlib_terms.hpp"
+#include "formats/smtlib/terms.hpp"
 
 #include <fmt/core.h>
 

@@ -1,5 +1,5 @@
 // What holds on a given symbolic heap. Making heaps, and taking them apart, is in heap_algebra.cpp.
-#include "boolean/encoder.hpp"
+#include "boolean/bounded/encoder.hpp"
 
 #include <algorithm>
 

@@ -1,10 +1,10 @@
-#include "boolean/bounded.hpp"
+#include "boolean/bounded/bounded.hpp"
 
 #include <algorithm>
 
-#include "boolean/recursion.hpp"
-#include "boolean/refiner.hpp"
-#include "boolean/subsumption.hpp"
+#include "boolean/bounded/refiner.hpp"
+#include "boolean/bounded/subsumption.hpp"
+#include "boolean/pure/recursion.hpp"
 #include "tree/skeleton.hpp"
 
 namespace cairn::boolean {

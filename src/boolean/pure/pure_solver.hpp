@@ -7,7 +7,7 @@
 
 #include <optional>
 
-#include "boolean/equalities.hpp"
+#include "boolean/pure/equalities.hpp"
 #include "smt/tree_solver.hpp"
 #include "tree/model.hpp"
 

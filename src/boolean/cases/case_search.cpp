@@ -1,4 +1,4 @@
-#include "boolean/case_search.hpp"
+#include "boolean/cases/case_search.hpp"
 
 #include <algorithm>
 

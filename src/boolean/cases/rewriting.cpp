@@ -10,8 +10,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "boolean/bounded.hpp"
-#include "boolean/case_search.hpp"
+#include "boolean/bounded/bounded.hpp"
+#include "boolean/cases/case_search.hpp"
 #include "support/partition.hpp"
 
 namespace cairn::boolean {

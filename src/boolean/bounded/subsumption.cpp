@@ -1,4 +1,4 @@
-#include "boolean/subsumption.hpp"
+#include "boolean/bounded/subsumption.hpp"
 
 #include <algorithm>
 

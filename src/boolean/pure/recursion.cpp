@@ -1,10 +1,10 @@
-#include "boolean/recursion.hpp"
+#include "boolean/pure/recursion.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "boolean/pure_solver.hpp"
+#include "boolean/pure/pure_solver.hpp"
 #include "tree/skeleton.hpp"
 
 namespace cairn::boolean {

@@ -1,8 +1,8 @@
-#include "boolean/refiner.hpp"
+#include "boolean/bounded/refiner.hpp"
 
 #include <algorithm>
 
-#include "boolean/unifier.hpp"
+#include "boolean/bounded/unifier.hpp"
 #include "tree/skeleton.hpp"
 
 namespace cairn::boolean {

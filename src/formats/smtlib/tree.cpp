@@ -1,4 +1,4 @@
-#include "formats/smtlib_tree.hpp"
+#include "formats/smtlib/tree.hpp"
 
 #include <fmt/core.h>
 

@@ -7,7 +7,7 @@
 // steps.
 #pragma once
 
-#include "boolean/pure_solver.hpp"
+#include "boolean/pure/pure_solver.hpp"
 #include "boolean/verdict.hpp"
 #include "solver/solver.hpp"
 #include "tree/flattening.hpp"

@@ -1,4 +1,4 @@
-#include "boolean/unifier.hpp"
+#include "boolean/bounded/unifier.hpp"
 
 #include <algorithm>
 #include <utility>

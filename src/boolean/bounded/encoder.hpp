@@ -15,7 +15,7 @@
 
 #include <deque>
 
-#include "boolean/pure_solver.hpp"
+#include "boolean/pure/pure_solver.hpp"
 
 namespace cairn::boolean {
 

@@ -1,4 +1,4 @@
-#include "formats/sexpr.hpp"
+#include "formats/smtlib/sexpr.hpp"
 
 #include <fmt/core.h>
 

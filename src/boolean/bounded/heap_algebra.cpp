@@ -1,7 +1,7 @@
 // The Encoder's operations on symbolic heaps: making those that satisfy a formula, and taking such parts out of one.
 #include <algorithm>
 
-#include "boolean/encoder.hpp"
+#include "boolean/bounded/encoder.hpp"
 
 namespace cairn::boolean {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "formats/linker.hpp"
-#include "formats/smtlib_terms.hpp"
+#include "formats/smtlib/terms.hpp"
 
 namespace cairn {
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "formats/linker.hpp"
-#include "formats/smtlib_terms.hpp"
+#include "formats/smtlib/terms.hpp"
 
 namespace cairn::smtlib {
 

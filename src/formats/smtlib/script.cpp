@@ -1,4 +1,4 @@
-#include "formats/smtlib.hpp"
+#include "formats/smtlib/script.hpp"
 
 #include <fmt/core.h>
 
@@ -6,8 +6,8 @@
 #include <charconv>
 #include <set>
 
-#include "formats/smtlib_translation.hpp"
-#include "formats/smtlib_tree.hpp"
+#include "formats/smtlib/translation.hpp"
+#include "formats/smtlib/tree.hpp"
 
 namespace cairn {
 

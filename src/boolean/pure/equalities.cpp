@@ -1,4 +1,4 @@
-#include "boolean/equalities.hpp"
+#include "boolean/pure/equalities.hpp"
 
 #include <algorithm>
 #include <cadical.hpp>

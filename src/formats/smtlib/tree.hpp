@@ -5,7 +5,7 @@
 // lists.
 #pragma once
 
-#include "formats/smtlib_terms.hpp"
+#include "formats/smtlib/terms.hpp"
 #include "tree/problem.hpp"
 
 namespace cairn::smtlib {

@@ -1,4 +1,4 @@
-#include "boolean/pure_solver.hpp"
+#include "boolean/pure/pure_solver.hpp"
 
 #include <algorithm>
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/sexpr.hpp"
+#include "formats/smtlib/sexpr.hpp"
 #include "logic/definitions.hpp"
 
 namespace cairn::smtlib {

@@ -3,7 +3,7 @@
 // for their values, rather than mere numbers, so the instance rules out many models at once.
 #pragma once
 
-#include "boolean/refiner.hpp"
+#include "boolean/bounded/refiner.hpp"
 
 namespace cairn::boolean {
 

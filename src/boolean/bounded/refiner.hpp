@@ -5,7 +5,7 @@
 
 #include <set>
 
-#include "boolean/encoder.hpp"
+#include "boolean/bounded/encoder.hpp"
 
 namespace cairn::boolean {
 

@@ -1,4 +1,4 @@
-#include "formats/smtlib_translation.hpp"
+#include "formats/smtlib/translation.hpp"
 
 #include <absl/container/flat_hash_set.h>
 #include <fmt/core.h>
