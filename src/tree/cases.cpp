@@ -40,9 +40,9 @@ class Multiplier {
       return chooses || !terms_.is(condition, Op::variable);
     };
     if (const Term inner = node.op == Op::exists ? Term() : condition_in(terms_, formula, is_compound); inner.valid())
-      return of(
-          terms_.choice(inner, terms_.replace(formula, {{inner, kTrue}}), terms_.replace(formula, {{inner, kFalse}})),
-          positive);
+      return of(terms_.make(Op::choice, std::array{inner, terms_.replace(formula, {{inner, kTrue}}),
+                                                   terms_.replace(formula, {{inner, kFalse}})}),
+                positive);
     if (node.op == Op::points_to) return {{.cells = {formula}}};
     if (node.op == Op::call) return {{.calls = {formula}}};
     return {{.conditions = {terms_.literal(formula, positive)}, .loose = true}};
@@ -113,7 +113,7 @@ TermList Case::spatial_parts() const {
 }
 
 Term Case::formula(Terms& terms) const {
-  return terms.exists(existentials, terms.both(terms.all(conditions), terms.separate(spatial_parts())));
+  return terms.exists(existentials, terms.all(std::array{terms.all(conditions), terms.separate(spatial_parts())}));
 }
 
 std::vector<Case> cases_of(Problem& problem, Term formula, Budget& budget) {

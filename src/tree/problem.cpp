@@ -66,8 +66,8 @@ Term Problem::is_location(Term address) {
   const Type type = terms[address].type;
   if (!takes_addresses && !(type.is_declared() && terms.is_constant(address)))
     return terms.distinct(address, space_of(type)->nil);
-  return terms.both(terms.less(terms.constant(type, 0), address),
-                    terms.less(address, terms.constant(type, kFieldStride)));
+  return terms.all(std::array{terms.less(terms.constant(type, 0), address),
+                              terms.less(address, terms.constant(type, kFieldStride))});
 }
 
 Term Problem::collide(Term a, Term b) {
@@ -187,7 +187,7 @@ Term Problem::import(const Formula& flat, TermSpan free) {
         sides[factor < 0 ? 1 : 0].push_back(
             terms.scaled(factor < 0 ? checked_multiply(factor, -1) : factor, values[variable]));
       const Term comparison = terms.make(relation == Relation::at_most ? Op::at_most : Op::equal,
-                                         terms.make(Op::sum, sides[0]), terms.make(Op::sum, sides[1]));
+                                         std::array{terms.make(Op::sum, sides[0]), terms.make(Op::sum, sides[1])});
       parts.push_back(terms.literal(comparison, relation != Relation::distinct));
     }
     parts.push_back(terms.separate(spatial));

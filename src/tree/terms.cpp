@@ -116,7 +116,7 @@ Term Terms::choice(Term condition, Term then, Term otherwise) {
   if (condition == kTrue || then == otherwise) return then;
   if (condition == kFalse) return otherwise;
   const Type type = (*this)[then].type;
-  if (type == kBool) return either(both(condition, then), both(negation(condition), otherwise));
+  if (type == kBool) return any(std::array{both(condition, then), both(negation(condition), otherwise)});
   return intern({Op::choice, type, 0, {condition, then, otherwise}});
 }
 

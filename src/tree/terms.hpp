@@ -4,6 +4,9 @@
 // what is obvious, so a pure term is evaluated by putting constants in the place of its variables. A pure formula holds
 // on any heap, as in SMT-LIB. The readers take records apart, so every term is a truth value, an integer, an element
 // of a declared sort, or a finite set or bag.
+//
+// Operands are sorted by their numbers, on which the numbering in certificates depends. So the readers and this layer
+// never make two terms in the arguments of one call, whose order compilers choose as they like.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>

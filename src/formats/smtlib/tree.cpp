@@ -277,8 +277,8 @@ tree::Term TreeReader::atom(tree::Term made) {
   if (!is_atom || node.type != tree::kBool || std::ranges::none_of(node.arguments, is_complex)) return made;
   budget_->tick(64);
   const tree::Term condition = tree::condition_in(terms_, made, is_complex);
-  return terms_.choice(condition, atom(terms_.replace(made, {{condition, tree::kTrue}})),
-                       atom(terms_.replace(made, {{condition, tree::kFalse}})));
+  return terms_.make(tree::Op::choice, std::array{condition, atom(terms_.replace(made, {{condition, tree::kTrue}})),
+                                                  atom(terms_.replace(made, {{condition, tree::kFalse}}))});
 }
 
 tree::TermList TreeReader::apply_unknown(const void* key, const std::string& name, const std::string& sort,
@@ -360,7 +360,9 @@ tree::Term TreeReader::collection(const Term& term, const tree::TermList& operan
   if (name == "empty") return terms_.constant(type, 0);
   if (name == "singleton") return terms_.make(Op::singleton, operands, 0, type);
   if (name == "count") return terms_.make(Op::count, operands);
-  if (name == "member") return terms_.negation(atom(terms_.equal(terms_.make(Op::count, operands), terms_.integer(0))));
+  if (name == "member")
+    return terms_.negation(
+        atom(terms_.make(Op::equal, std::array{terms_.make(Op::count, operands), terms_.integer(0)})));
   if (name == "subset" || name == "subbag") return atom(terms_.make(Op::subset, operands));
   const Op op = name == "union_disjoint"                           ? Op::merge
                 : name.starts_with("inter")                        ? Op::meet
