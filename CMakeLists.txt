@@ -39,6 +39,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-free-nonheap-object)
   # The default allowance for inlining is used up by a whole layer, which slows the automata by 5%.
   add_compile_options(--param=inline-unit-growth=150)
+else()
+  # Clang 19 warns of a deprecated function inside the std::stable_sort of GCC 12's library. GCC checks the same code.
+  add_compile_options(-Wno-deprecated-declarations)
 endif()
 add_link_options(-Wl,--as-needed)
 if(CAIRN_WERROR)

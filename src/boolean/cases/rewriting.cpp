@@ -264,7 +264,7 @@ bool CaseSearch::refutes_by_rewriting(const Literals& part) {
            (node.spatial && (node.op == Op::wand || node.op == Op::negation || node.op == Op::conjunction));
   };
   bool refuted = false;
-  const auto rewrite = [&, left = left, right = right] {
+  const auto rewrite = [&] {
     refuted = std::ranges::all_of(cases_of(problem_, left, budget_), [&](Case given) {
       Substitution witnesses;
       for (const Term variable : std::exchange(given.existentials, {}))

@@ -214,7 +214,7 @@ class Subtractor {
     for (size_t place = 0; place < goal.arguments.size(); ++place) {
       const Var own = goal.arguments[place];
       for (const auto& [before, shorter] : std::exchange(options, {})) {
-        const auto offer = [&, &before = before, &shorter = shorter](Var argument) -> State& {
+        const auto offer = [&](Var argument) -> State& {
           budget_.tick(64);
           auto& [next, longer] = options.emplace_back(before, shorter);
           longer.arguments.push_back(argument);
