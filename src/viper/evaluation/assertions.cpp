@@ -1,21 +1,12 @@
-// Inhale and exhale. Both go through an assertion from left to right.
+#include "viper/evaluation/assertions.hpp"
+
 #include <algorithm>
 
 #include "viper/evaluation/evaluator.hpp"
 
 namespace cairn::viper {
 
-bool asks_for_amounts(const Node& expression) {
-  const auto asks = [](const Node& node) { return node.kind == Kind::perm || node.kind == Kind::forperm; };
-  return find_node(expression, asks) != nullptr;
-}
-
-bool needs_check_at_use(const Nodes& clauses) {
-  return std::ranges::any_of(clauses,
-                             [](const Node* clause) { return is_two_sided(*clause) || asks_for_amounts(*clause); });
-}
-
-void Evaluator::check_exhaled_side(const Nodes& clauses, const Context& context) {
+void Assertions::check_exhaled_side(const Nodes& clauses, const Context& context) {
   if (!context.checked || std::ranges::none_of(clauses, [](const Node* clause) { return is_two_sided(*clause); }))
     return;
   reasoner_.aside(kTrue, [&] {
@@ -24,7 +15,7 @@ void Evaluator::check_exhaled_side(const Nodes& clauses, const Context& context)
   });
 }
 
-void Evaluator::inhale(const Nodes& clauses, Context context, Transfer transfer) {
+void Assertions::inhale(const Nodes& clauses, Context context, Transfer transfer) {
   transfer.inhaling = true;
   context.exhaling = transfer.exhaled_side;
   context.heap = transfer.heap;
@@ -38,7 +29,7 @@ void Evaluator::inhale(const Nodes& clauses, Context context, Transfer transfer)
   transfer_clauses(clauses, context, transfer);
 }
 
-void Evaluator::exhale(const Nodes& clauses, Context context, Transfer transfer) {
+void Assertions::exhale(const Nodes& clauses, Context context, Transfer transfer) {
   const bool changes = transfer.heap != nullptr && !std::ranges::all_of(clauses, &Node::pure);
   if (changes) permissions_.tidy(*transfer.heap);
   context.exhaling = transfer.mode != Demand::Mode::assume;
@@ -59,8 +50,8 @@ void Evaluator::exhale(const Nodes& clauses, Context context, Transfer transfer)
   }
 }
 
-Evaluator::Contents Evaluator::put_away(Node* assertion, const Layout& layout, const Context& context,
-                                        Transfer transfer) {
+Assertions::Contents Assertions::put_away(Node* assertion, const Layout& layout, const Context& context,
+                                          Transfer transfer) {
   Contents contents;
   transfer.layout = &layout;
   transfer.slots = &contents.slots;
@@ -80,7 +71,7 @@ Evaluator::Contents Evaluator::put_away(Node* assertion, const Layout& layout, c
   return contents;
 }
 
-void Evaluator::transfer_clauses(const Nodes& clauses, Context context, const Transfer& transfer) {
+void Assertions::transfer_clauses(const Nodes& clauses, Context context, const Transfer& transfer) {
   const bool by_clause = context.blame.place == nullptr;
   for (const Node* clause : clauses) {
     if (by_clause) context.blame.place = &clause->place;
@@ -88,7 +79,7 @@ void Evaluator::transfer_clauses(const Nodes& clauses, Context context, const Tr
   }
 }
 
-void Evaluator::transfer_part(const Node& node, const Context& context, const Transfer& transfer, Term guard) {
+void Assertions::transfer_part(const Node& node, const Context& context, const Transfer& transfer, Term guard) {
   if (node.pure && transfer.permissions_only) return;
   const auto under = [&](Term condition, const Node& part) {
     const Term inner = reasoner_.narrowed(guard, condition);
@@ -108,7 +99,7 @@ void Evaluator::transfer_part(const Node& node, const Context& context, const Tr
       return under(terms_.negation(condition), node[2]);
     }
     case Kind::let: {
-      const Binding binding(*context.store, node[0], let_value(node, context));
+      const Binding binding(*context.store, node[0], evaluator_.expressions.let_value(node, context));
       return transfer_part(node[2], context, transfer, guard);
     }
     case Kind::inhale_exhale: return transfer_part(node[context.exhaling ? 1 : 0], context, transfer, guard);
@@ -120,31 +111,31 @@ void Evaluator::transfer_part(const Node& node, const Context& context, const Tr
       const bool sees_rest = context.remaining != nullptr && asks_for_amounts(node[1]);
       if (sees_rest) return transfer_fact(node, context, transfer, guard);
       Heap opened = *context.heap;
-      unfold(node[0], context, opened);
+      evaluator_.predicates.unfold(node[0], context, opened);
       return exhale({node.children[1]}, context, {.heap = &opened, .mode = transfer.mode});
     }
     case Kind::wand:
-      if (transfer.inhaling) check_wand(node, context);
+      if (transfer.inhaling) evaluator_.wands.check_wand(node, context);
       transfer_access(node, context, transfer, guard);
-      if (!transfer.inhaling) check_wand(node, context);
+      if (!transfer.inhaling) evaluator_.wands.check_wand(node, context);
       return;
     default: break;
   }
   if (node.pure) return transfer_fact(node, context, transfer, guard);
-  std::vector<Step> steps;
-  split_quantified(node, steps, context, transfer, guard);
+  evaluator_.quantified_permissions.transfer_quantified(node, context, transfer, guard);
 }
 
-void Evaluator::transfer_fact(const Node& node, const Context& context, const Transfer& transfer, Term guard) {
+void Assertions::transfer_fact(const Node& node, const Context& context, const Transfer& transfer, Term guard) {
   if (transfer.inhaling || transfer.mode != Demand::Mode::prove) return reasoner_.assume(value(node, context));
   const Obligation obligation{context.blame, "assertion.false", &node};
-  const Term fact = node.kind == Kind::forall ? quantifier(node, context, &obligation) : value(node, context);
+  const Term fact =
+      node.kind == Kind::forall ? evaluator_.quantifiers.quantifier(node, context, &obligation) : value(node, context);
   if (node.kind != Kind::forall && !reasoner_.evident(terms_.implies(guard, fact))) reasoner_.require(fact, obligation);
   reasoner_.path.add(fact, transfer.keep_facts ? Reasoner::Role::knowledge : Reasoner::Role::lemma);
   if (!transfer.keep_facts) reasoner_.mention(fact);
 }
 
-Term Evaluator::amount_value(const Node& node, const Context& context, bool& wildcard) {
+Term Assertions::amount_value(const Node& node, const Context& context, bool& wildcard) {
   if (node.kind == Kind::wildcard) {
     wildcard = true;
     return theory_.one;
@@ -158,9 +149,9 @@ Term Evaluator::amount_value(const Node& node, const Context& context, bool& wil
   return amounts_.refined(terms_.choice(condition, then, otherwise));
 }
 
-void Evaluator::evaluate_access(const Node& access, const Context& context, const Transfer& transfer, Claim& claim) {
+void Assertions::evaluate_access(const Node& access, const Context& context, const Transfer& transfer, Claim& claim) {
   claim.resource = &resource_of(location_in(access));
-  claim.location = location_of(location_in(access), context);
+  claim.location = evaluator_.wands.location_of(location_in(access), context);
   claim.size = theory_.one;
   if (access.kind == Kind::wand) return;
   claim.size = amount_value(access[1], context, claim.wildcard);
@@ -169,7 +160,7 @@ void Evaluator::evaluate_access(const Node& access, const Context& context, cons
   if (transfer.scale.valid() && !claim.wildcard) claim.size = terms_.times(claim.size, transfer.scale);
 }
 
-void Evaluator::transfer_access(const Node& node, const Context& context, const Transfer& transfer, Term guard) {
+void Assertions::transfer_access(const Node& node, const Context& context, const Transfer& transfer, Term guard) {
   Claim claim;
   evaluate_access(node, context, transfer, claim);
   const Term positive = amounts_.positive(claim.size);
@@ -196,7 +187,7 @@ void Evaluator::transfer_access(const Node& node, const Context& context, const 
         used = terms_.choice(claim.guard, *slot, used);
       }
       if (slot != nullptr && transfer.outer_instance.valid() && !claim.resource->is_field) {
-        const Term inner = instance(*node[0].member, *slot, claim.location);
+        const Term inner = evaluator_.predicates.instance(*node[0].member, *slot, claim.location);
         reasoner_.assume(
             terms_.apply(theory_.domain_function(*theory_.nesting(), {}), {inner, transfer.outer_instance}));
       }

@@ -1,4 +1,5 @@
-// Operations on collections. Their axioms, in syntax/collection_axioms.cpp, are evaluated by this same code.
+#include "viper/evaluation/collections.hpp"
+
 #include "viper/evaluation/evaluator.hpp"
 
 namespace cairn::viper {
@@ -6,22 +7,22 @@ namespace cairn::viper {
 using smt::kBool;
 using smt::kInt;
 
-Term Evaluator::keys_of(Term map) {
+Term Collections::keys_of(Term map) {
   return theory_.operation("keys", theory_.sort("Set", {terms_[terms_.sort_of(map)].arguments[0]}), {map});
 }
 
-Term Evaluator::size_of(Term collection) {
+Term Collections::size_of(Term collection) {
   const bool map = terms_[terms_.sort_of(collection)].name == "Map";
   return theory_.operation("size", kInt, {map ? keys_of(collection) : collection});
 }
 
-Term Evaluator::membership(Term element, Term collection) {
+Term Collections::membership(Term element, Term collection) {
   const std::string& kind = terms_[terms_.sort_of(collection)].name;
   return theory_.operation("in", kind == "Multiset" ? kInt : kBool,
                            {element, kind == "Map" ? keys_of(collection) : collection});
 }
 
-Term Evaluator::literal(const Node& node, const Context& context) {
+Term Collections::literal(const Node& node, const Context& context) {
   const Sort sort = sort_of(node.type, context);
   const TermList elements = values(node.children, context);
   Term built = theory_.operation("empty", sort, {});
@@ -41,7 +42,7 @@ Term Evaluator::literal(const Node& node, const Context& context) {
   return built;
 }
 
-Term Evaluator::element_at(const Node& node, const TermList& operands, const Context& context) {
+Term Collections::element_at(const Node& node, const TermList& operands, const Context& context) {
   if (node[0].type->is("Seq")) {
     check(terms_.at_most(terms_.number({0}, kInt), operands[1]), context, "seq.index.negative", node[1]);
     check(terms_.less(operands[1], size_of(operands[0])), context, "seq.index.length", node[1]);
@@ -51,7 +52,7 @@ Term Evaluator::element_at(const Node& node, const TermList& operands, const Con
   return theory_.operation(node.kind == Kind::index ? "at" : "update", sort_of(node.type, context), operands);
 }
 
-Term Evaluator::collection_value(const Node& node, const Context& context) {
+Term Collections::collection_value(const Node& node, const Context& context) {
   if (node.kind == Kind::literal) return literal(node, context);
   const TermList operands = values(node.children, context);
   const auto operation = [&](std::string_view name) {

@@ -106,7 +106,8 @@ class Instantiation {
     Store store;
     const Heap heap;
     const Term formula =
-        Evaluator(reasoner, {}).value(axiom[0], {.store = &store, .heap = &heap, .sorts = &bound, .checked = false});
+        Evaluator(reasoner, {})
+            .expressions.value(axiom[0], {.store = &store, .heap = &heap, .sorts = &bound, .checked = false});
     add_conjuncts(formula, theory_.program.is_built_in(domain.place));
   }
 

@@ -1,3 +1,5 @@
+#include "viper/evaluation/expressions.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,64 +10,34 @@ namespace cairn::viper {
 
 using smt::Op;
 
-void give_up_at(const Node& node, std::string_view use) {
-  throw GiveUp(fmt::format("line {} needs {}, which is not supported", node.place.diagnose("", "").line, use));
-}
-
-Evaluator::Evaluator(Reasoner& reasoner, std::set<uint32_t> mapped, const Member* member)
-    : reasoner_(reasoner),
-      theory_(reasoner.theory),
-      terms_(reasoner.terms),
-      amounts_(reasoner),
-      permissions_(reasoner, std::move(mapped)),
-      footprints_(reasoner, permissions_),
-      member_(member) {}
-
-Store Evaluator::store_of(const Member& member, TermSpan arguments) {
-  Store store;
-  for (size_t i = 0; i < arguments.size(); ++i) store[member.parameters[i]->number] = arguments[i];
-  return store;
-}
-
-void Evaluator::check(Term goal, const Context& context, std::string_view reason, const Node& subject) {
-  if (context.checked) reasoner_.require(goal, {context.blame, reason, &subject});
-}
-
-Demand Evaluator::demand(const Context& context, const Node& location) const {
-  const Blame blame{context.frames_wand ? "wand.not.wellformed" : context.blame.id, context.blame.place};
-  return {context.mode(), {blame, "insufficient.permission", &location}};
-}
-
-const Resource& Evaluator::resource_of(const Node& location) { return theory_.resource(*location.member); }
-
-TermList Evaluator::values(const Nodes& nodes, const Context& context) {
+TermList Expressions::values(const Nodes& nodes, const Context& context) {
   TermList results;
   for (const Node* node : nodes) results.push_back(value(*node, context));
   return results;
 }
 
-Term Evaluator::guarded_value(Term condition, const Node& node, const Context& context) {
+Term Expressions::guarded_value(Term condition, const Node& node, const Context& context) {
   Term result;
   reasoner_.under(condition, [&] { result = value(node, context); });
   return result;
 }
 
 /// A call that is bound and not used is there for its postcondition, as a lemma.
-Term Evaluator::let_value(const Node& let, const Context& context) {
+Term Expressions::let_value(const Node& let, const Context& context) {
   const Term bound = value(let[1], context);
   const auto is_use = [&](const Node& node) { return node.variable == &let[0]; };
   reasoner_.mention(bound, reasoner_.bound.size() > reasoner_.fixed && find_node(let[2], is_use) == nullptr);
   return bound;
 }
 
-Term Evaluator::value(const Node& node, const Context& context) {
+Term Expressions::value(const Node& node, const Context& context) {
   reasoner_.budget.tick();
   const Term result = compute(node, context);
-  if (const auto found = trigger_twins_.find(&node); found != trigger_twins_.end()) found->second = result;
+  evaluator_.quantifiers.note_value(node, result);
   return result;
 }
 
-Term Evaluator::compute(const Node& node, const Context& context) {
+Term Expressions::compute(const Node& node, const Context& context) {
   switch (node.kind) {
     case Kind::integer: return terms_.integer(node.name);
     case Kind::boolean: return node.name == "true" ? kTrue : kFalse;
@@ -98,17 +70,17 @@ Term Evaluator::compute(const Node& node, const Context& context) {
       return value(node[2], context);
     }
     case Kind::forall:
-    case Kind::exists: return quantifier(node, context);
+    case Kind::exists: return evaluator_.quantifiers.quantifier(node, context);
     default: break;
   }
   if (node.kind == Kind::identical || (node.kind >= Kind::equivalence && node.kind <= Kind::remainder)) {
     return operator_value(node, context);
   }
   const bool on_collections = (node.kind >= Kind::member_of && node.kind <= Kind::subset) || node.kind >= Kind::literal;
-  return on_collections ? collection_value(node, context) : state_value(node, context);
+  return on_collections ? evaluator_.collections.collection_value(node, context) : state_value(node, context);
 }
 
-Term Evaluator::operator_value(const Node& node, const Context& context) {
+Term Expressions::operator_value(const Node& node, const Context& context) {
   const Term a = value(node[0], context);
   const Term b = value(node[1], context);
   if (a == b) reasoner_.mention(a);
@@ -132,24 +104,25 @@ Term Evaluator::operator_value(const Node& node, const Context& context) {
   return terms_.divide(node.kind == Kind::remainder ? Op::remainder : Op::quotient, a, b);
 }
 
-Term Evaluator::state_value(const Node& node, const Context& context) {
+Term Expressions::state_value(const Node& node, const Context& context) {
   switch (node.kind) {
     case Kind::field:
     case Kind::predicate:
     case Kind::wand: {
-      const TermList location = location_of(node, context);
+      const TermList location = evaluator_.wands.location_of(node, context);
       if (context.in_trigger) return permissions_.peek(*context.heap, resource_of(node), location);
-      return permissions_.read(*context.heap, resource_of(node), location, demand(context, node));
+      return permissions_.read(*context.heap, resource_of(node), location, demand_to_read(context, node));
     }
     case Kind::predicate_instance: {
       const TermList arguments = values(node[0].children, context);
-      const Term snapshot = permissions_.read(*context.heap, resource_of(node[0]), arguments, demand(context, node[0]));
-      return instance(*node[0].member, snapshot, arguments);
+      const Term snapshot =
+          permissions_.read(*context.heap, resource_of(node[0]), arguments, demand_to_read(context, node[0]));
+      return evaluator_.predicates.instance(*node[0].member, snapshot, arguments);
     }
     case Kind::perm: {
       const Resource& resource = resource_of(node[0]);
-      const TermList location = location_of(node[0], context);
-      check_wand(node[0], context);
+      const TermList location = evaluator_.wands.location_of(node[0], context);
+      evaluator_.wands.check_wand(node[0], context);
       if (context.amounts_unknown) {
         const Term unknown = reasoner_.fresh("amount", smt::kReal);
         reasoner_.assume(terms_.at_most(theory_.zero, unknown));
@@ -159,13 +132,14 @@ Term Evaluator::state_value(const Node& node, const Context& context) {
       if (permissions_.is_mapped(resource)) reasoner_.mention(permissions_.peek(heap, resource, location));
       return permissions_.amount(heap, resource, location);
     }
-    case Kind::forperm: return forperm(node, context);
+    case Kind::forperm: return evaluator_.quantifiers.forperm(node, context);
     case Kind::old: return old_value(node, context);
-    case Kind::unfolding: return unfolding(node, context);
+    case Kind::unfolding: return evaluator_.predicates.unfolding(node, context);
     case Kind::asserting: {
       Heap heap = context.remaining != nullptr && asks_for_amounts(node[0]) ? *context.remaining : *context.heap;
-      exhale({node.children[0]}, context,
-             {.heap = context.exact && !context.scaled ? &heap : nullptr, .mode = context.mode()});
+      evaluator_.assertions.exhale(
+          {node.children[0]}, context,
+          {.heap = context.exact && !context.scaled ? &heap : nullptr, .mode = context.mode()});
       return value(node[1], context);
     }
     case Kind::inhale_exhale: return value(node[context.exhaling ? 1 : 0], context);
@@ -177,7 +151,7 @@ Term Evaluator::state_value(const Node& node, const Context& context) {
       Context inside = context;
       inside.heap = &heap;
       inside.remaining = nullptr;
-      apply(node[0], inside, heap);
+      evaluator_.wands.apply(node[0], inside, heap);
       return value(node[1], inside);
     }
 
@@ -185,8 +159,8 @@ Term Evaluator::state_value(const Node& node, const Context& context) {
   }
 }
 
-Term Evaluator::old_value(const Node& node, const Context& context) {
-  if (const auto found = stand_ins_.find(&node); found != stand_ins_.end()) return found->second;
+Term Expressions::old_value(const Node& node, const Context& context) {
+  if (const Term stand_in = evaluator_.wands.stand_in_for(node); stand_in.valid()) return stand_in;
   Context earlier = context;
   if (node.name != "lhs") earlier.amounts_unknown = earlier.frames_wand = false;
   earlier.remaining = nullptr;
@@ -200,7 +174,7 @@ Term Evaluator::old_value(const Node& node, const Context& context) {
   return value(node[0], earlier);
 }
 
-Term Evaluator::call(const Node& node, const Context& context) {
+Term Expressions::call(const Node& node, const Context& context) {
   const TermList arguments = values(node.children, context);
   if (node.member->sort == Member::Sort::function) return function_call(node, arguments, context);
   std::vector<Sort> sorts;
@@ -217,12 +191,7 @@ bool needs_permissions(const Member& function) {
 
 }  // namespace
 
-bool Evaluator::in_own_group(const Member& other) const {
-  return member_ != nullptr && member_->sort == Member::Sort::function &&
-         theory_.dependencies.in_one_group(*member_, other);
-}
-
-Term Evaluator::function_call(const Node& node, const TermList& arguments, const Context& context) {
+Term Expressions::function_call(const Node& node, const TermList& arguments, const Context& context) {
   const Member& function = *node.member;
   const FunctionSymbols& symbols = theory_.function(function);
   // The check of this function, or of what it uses, may have concluded from whole amounts that locations differ.
@@ -232,7 +201,7 @@ Term Evaluator::function_call(const Node& node, const TermList& arguments, const
       throw GiveUp(fmt::format(
           "a call of '{}' within a fraction of a predicate is not supported when functions need their amounts",
           function.name));
-    if (in_own_group(function)) theory_.trusted_early.emplace_back(member_, &function);
+    if (in_own_group(function)) theory_.trusted_early.emplace_back(evaluator_.member, &function);
   }
   Store store = store_of(function, arguments);
   const Context inside{.store = &store,
@@ -249,23 +218,24 @@ Term Evaluator::function_call(const Node& node, const TermList& arguments, const
   const auto counts = [](const Node* clause) { return asks_for_amounts(*clause); };
   const bool sees_rest = takes && context.remaining != nullptr && std::ranges::any_of(function.preconditions, counts);
   Heap scratch = sees_rest ? *context.remaining : takes ? *context.heap : Heap();
-  exhale(function.preconditions, inside,
-         {.heap = takes ? &scratch : nullptr,
-          .mode = context.mode(),
-          .permissions_only = !context.checked,
-          .keep_facts = false,
-          .layout = &symbols.layout,
-          .slots = &slots});
-  if (context.descent != nullptr) check_descent(node, inside, *context.descent);
+  evaluator_.assertions.exhale(function.preconditions, inside,
+                               {.heap = takes ? &scratch : nullptr,
+                                .mode = context.mode(),
+                                .permissions_only = !context.checked,
+                                .keep_facts = false,
+                                .layout = &symbols.layout,
+                                .slots = &slots});
+  if (context.descent != nullptr) evaluator_.termination.check_descent(node, inside, *context.descent);
   const TermList all = joined(slots, arguments);
   if (symbols.licence.valid()) reasoner_.path.add(terms_.apply(symbols.licence, all), Reasoner::Role::licence);
-  const bool recursive = member_ != nullptr && theory_.dependencies.recursive_together(*member_, function) &&
-                         member_->sort == Member::Sort::function;
+  const bool recursive = evaluator_.member != nullptr &&
+                         theory_.dependencies.recursive_together(*evaluator_.member, function) &&
+                         evaluator_.member->sort == Member::Sort::function;
   const bool hidden = recursive || (function.opaque && !node.revealed);
   // The axioms keep the limited symbol. The check of the function may look one level further.
   if (recursive && !function.opaque) reasoner_.assume(theory_.mentioned(terms_.apply(symbols.full, all)));
   const auto is_choice = [&](Term slot) { return terms_[slot].op == Op::choice && terms_[slot].free != 0; };
-  if (context.in_trigger && std::ranges::any_of(slots, is_choice) && &node == trigger_)
+  if (context.in_trigger && std::ranges::any_of(slots, is_choice) && evaluator_.quantifiers.is_trigger(node))
     return terms_.apply(symbols.marker, arguments);
   return terms_.apply(hidden ? symbols.limited : symbols.full, all);
 }

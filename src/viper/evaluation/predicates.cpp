@@ -1,5 +1,5 @@
-// Folding and unfolding. A snapshot is the tuple of the values under a predicate's body, with a fixed value for each
-// part whose permission is not held, so equal contents give equal snapshots and functions of them are framed.
+#include "viper/evaluation/predicates.hpp"
+
 #include <algorithm>
 
 #include "viper/evaluation/evaluator.hpp"
@@ -15,23 +15,24 @@ constexpr size_t kDeepestUnfolding = 6;
 
 }  // namespace
 
-Term Evaluator::instance(const Member& predicate, Term snapshot, TermSpan arguments) {
+Term Predicates::instance(const Member& predicate, Term snapshot, TermSpan arguments) {
   return terms_.apply(theory_.predicate(predicate).instance, joined(std::array{snapshot}, arguments));
 }
 
-Claim Evaluator::predicate_claim(const Node& access, const Context& context) {
+Claim Predicates::predicate_claim(const Node& access, const Context& context) {
   Claim claim{&resource_of(access[0]), values(access[0].children, context)};
-  claim.size = amount_value(access[1], context, claim.wildcard);
+  claim.size = evaluator_.assertions.amount_value(access[1], context, claim.wildcard);
   check(amounts_.positive(claim.size), context, "permission.not.positive", access[1]);
   return claim;
 }
 
-Context Evaluator::body_context(const Claim& claim, const Context& context, Store& store) {
+Context Predicates::body_context(const Claim& claim, const Context& context, Store& store) {
   const Member& predicate = theory_.program.members[claim.resource->number];
   store = store_of(predicate, claim.location);
   // The predicate's own check may rest on the function at hand, which therefore cannot rest on it.
   const bool circular = in_own_group(predicate) && unfoldings_.size() <= 1;
-  if (context.checked && in_own_group(predicate) && !circular) theory_.trusted_early.emplace_back(member_, &predicate);
+  if (context.checked && in_own_group(predicate) && !circular)
+    theory_.trusted_early.emplace_back(evaluator_.member, &predicate);
   return {.store = &store,
           .heap = context.heap,
           .blame = context.blame,
@@ -41,13 +42,14 @@ Context Evaluator::body_context(const Claim& claim, const Context& context, Stor
           .unbounded = context.unbounded};
 }
 
-void Evaluator::fold(const Node& access, const Context& context, Heap& heap) {
+void Predicates::fold(const Node& access, const Context& context, Heap& heap) {
   const Member& predicate = *access[0].member;
   const PredicateSymbols& symbols = theory_.predicate(predicate);
   const Claim claim = predicate_claim(access, context);
   Store store;
-  const auto [slots, claims] = put_away(predicate.body, symbols.layout, body_context(claim, context, store),
-                                        {.heap = &heap, .scale = claim.size, .wildcard = claim.wildcard});
+  const auto [slots, claims] =
+      evaluator_.assertions.put_away(predicate.body, symbols.layout, body_context(claim, context, store),
+                                     {.heap = &heap, .scale = claim.size, .wildcard = claim.wildcard});
   permissions_.sweep(heap);
   const Term snapshot =
       terms_.apply(symbols.snapshot, symbols.layout.slot_of_map.empty() ? slots : joined(slots, claim.location));
@@ -63,13 +65,13 @@ void Evaluator::fold(const Node& access, const Context& context, Heap& heap) {
   permissions_.gain(heap, claim, snapshot, true);
 }
 
-void Evaluator::unfold(const Node& access, const Context& context, Heap& heap, bool permissions_only) {
+void Predicates::unfold(const Node& access, const Context& context, Heap& heap, bool permissions_only) {
   const Member& predicate = *access[0].member;
   const PredicateSymbols& symbols = theory_.predicate(predicate);
   const Claim claim = predicate_claim(access, context);
-  const Demand needed = demand(context, access[0]);
+  const Demand needed = demand_to_read(context, access[0]);
   permissions_.tidy(heap);
-  footprints_.borrow(claim, borrowers_of(heap));
+  footprints_.borrow(claim, footprints_.borrowers_of(heap));
   const Term snapshot = context.exact ? permissions_.lose(heap, claim, needed)
                                       : permissions_.read(heap, *claim.resource, claim.location, needed);
   const bool folded_here = terms_.is_application_of(snapshot, symbols.snapshot);
@@ -82,15 +84,16 @@ void Evaluator::unfold(const Node& access, const Context& context, Heap& heap, b
   }
   Store store;
   unfoldings_.push_back(&predicate);
-  inhale({predicate.body}, body_context(claim, context, store),
-         {.heap = &heap,
-          .permissions_only = permissions_only,
-          .scale = claim.size,
-          .wildcard = claim.wildcard,
-          .layout = &symbols.layout,
-          .slots = &slots,
-          .used_slots = &used,
-          .outer_instance = theory_.nesting() != nullptr ? instance(predicate, snapshot, claim.location) : Term()});
+  evaluator_.assertions.inhale(
+      {predicate.body}, body_context(claim, context, store),
+      {.heap = &heap,
+       .permissions_only = permissions_only,
+       .scale = claim.size,
+       .wildcard = claim.wildcard,
+       .layout = &symbols.layout,
+       .slots = &slots,
+       .used_slots = &used,
+       .outer_instance = theory_.nesting() != nullptr ? instance(predicate, snapshot, claim.location) : Term()});
   unfoldings_.pop_back();
 
   if (!folded_here && !is_two_sided(*predicate.body)) {
@@ -100,7 +103,7 @@ void Evaluator::unfold(const Node& access, const Context& context, Heap& heap, b
   if (!permissions_only) reasoner_.assume(terms_.apply(symbols.opened, {snapshot}));
 }
 
-Term Evaluator::unfolding(const Node& node, const Context& context) {
+Term Predicates::unfolding(const Node& node, const Context& context) {
   const Member* predicate = node[0][0].member;
   const auto repeats = std::ranges::count(unfoldings_, predicate);
   if (repeats > 2 || unfoldings_.size() >= kDeepestUnfolding) {

@@ -1,12 +1,12 @@
-// `decreases` clauses. A recursive call, or an iteration, must make a tuple smaller in the lexicographic order that
-// the functions `decreasing` and `bounded` of the standard library give to each type.
+#include "viper/evaluation/termination.hpp"
+
 #include <algorithm>
 
 #include "viper/evaluation/evaluator.hpp"
 
 namespace cairn::viper {
 
-Measure Evaluator::measure(const Nodes& clauses, const Context& context) {
+Measure Termination::measure(const Nodes& clauses, const Context& context) {
   const auto clause = std::ranges::find(clauses, "", &Node::name);
   if (clause == clauses.end()) return {};
   Context inside = context;
@@ -17,7 +17,7 @@ Measure Evaluator::measure(const Nodes& clauses, const Context& context) {
   return result;
 }
 
-Term Evaluator::termination_condition(const Nodes& clauses, const Context& context) {
+Term Termination::termination_condition(const Nodes& clauses, const Context& context) {
   TermList conditions;
   for (const Node* clause : clauses) {
     // The condition of `decreases _` is evaluated nowhere else.
@@ -29,8 +29,8 @@ Term Evaluator::termination_condition(const Nodes& clauses, const Context& conte
   return terms_.any(conditions);
 }
 
-void Evaluator::require_decrease(const Nodes& clauses, const Context& context, const Measure& before,
-                                 const Node& blamed) {
+void Termination::require_decrease(const Nodes& clauses, const Context& context, const Measure& before,
+                                   const Node& blamed) {
   const Blame blame{"termination.failed", &blamed.place};
   const Measure after = measure(clauses, context);
   reasoner_.require(after.condition, {blame, "tuple.condition.false", &blamed});
@@ -60,7 +60,7 @@ void Evaluator::require_decrease(const Nodes& clauses, const Context& context, c
   reasoner_.require(smaller, {blame, "tuple.false", &blamed});
 }
 
-void Evaluator::check_descent(const Node& call, const Context& callee_context, const Descent& descent) {
+void Termination::check_descent(const Node& call, const Context& callee_context, const Descent& descent) {
   const Member& callee = *call.member;
   reasoner_.under(descent.measure.condition, [&] {
     if (theory_.dependencies.recursive_together(*descent.caller, callee)) {

@@ -1,11 +1,5 @@
-// Magic wands, after Schwerhoff and Summers (ECOOP 2015).
-//
-// A wand is a resource at its holes' values. `package` inhales the left side for arbitrary slots into an empty heap,
-// runs the script, and exhales the right side; heap/footprints.hpp supplies what is missing on the way. Nothing that
-// was learned inside is kept as it is: it is stated for all slots, under a marker that only `apply` assumes.
-//
-// `perm` and `forperm` see other amounts at a `package` than at an `apply`. So where a side is inhaled, they tell
-// nothing.
+#include "viper/evaluation/wands.hpp"
+
 #include <algorithm>
 
 #include "viper/evaluation/evaluator.hpp"
@@ -29,7 +23,7 @@ Context blind(Context context) {
 
 }  // namespace
 
-Term Evaluator::quoted(Term term, uint32_t first_variable, absl::flat_hash_map<Term, Term>& done) {
+Term Wands::quoted(Term term, uint32_t first_variable, absl::flat_hash_map<Term, Term>& done) {
   if (const auto found = done.find(term); found != done.end()) return found->second;
   reasoner_.budget.tick();
   const smt::Terms::Node& node = terms_[term];
@@ -49,7 +43,7 @@ Term Evaluator::quoted(Term term, uint32_t first_variable, absl::flat_hash_map<T
 
 /// The function is named by the term that computes it, with the parts that do not depend on its inputs as arguments.
 /// So two are known to be equal if they read the same values in the same way, under whatever label.
-Term Evaluator::function_hole(const Node& hole, Context context) {
+Term Wands::function_hole(const Node& hole, Context context) {
   const uint32_t depth = count(reasoner_.bound);
   Store store = *context.store;
   context.store = &store;
@@ -70,7 +64,7 @@ Term Evaluator::function_hole(const Node& hole, Context context) {
   return theory_.operation("sides", theory_.sort("Function#", {}), sides);
 }
 
-TermList Evaluator::location_of(const Node& location, const Context& context) {
+TermList Wands::location_of(const Node& location, const Context& context) {
   if (location.kind != Kind::wand) return values(location.children, context);
   Context inside = context;
   inside.checked = false;
@@ -90,7 +84,7 @@ TermList Evaluator::location_of(const Node& location, const Context& context) {
   return holes;
 }
 
-void Evaluator::check_wand(const Node& wand, Context context) {
+void Wands::check_wand(const Node& wand, Context context) {
   if (!context.checked || wand.kind != Kind::wand) return;
   context.frames_wand = true;
   for (const bool exhaled_side : {false, true}) {
@@ -99,27 +93,28 @@ void Evaluator::check_wand(const Node& wand, Context context) {
       Heap left;
       Heap right;
       Context side = blind(context);
-      inhale({wand.children[0]}, side, {.heap = &left, .exhaled_side = exhaled_side});
+      evaluator_.assertions.inhale({wand.children[0]}, side, {.heap = &left, .exhaled_side = exhaled_side});
       side.left = &left;
-      inhale({wand.children[1]}, side, {.heap = &right, .exhaled_side = exhaled_side});
+      evaluator_.assertions.inhale({wand.children[1]}, side, {.heap = &right, .exhaled_side = exhaled_side});
     });
   }
 }
 
-Term Evaluator::applied(Term snapshot, const TermList& left, std::optional<uint32_t> slot, Sort sort) {
+Term Wands::applied(Term snapshot, const TermList& left, std::optional<uint32_t> slot, Sort sort) {
   const std::array head{snapshot, terms_.number({slot.value_or(0)}, smt::kInt)};
   return theory_.operation(slot ? "applied" : "is_applied", sort, joined(head, left));
 }
 
-void Evaluator::apply(const Node& wand, Context context, Heap& heap) {
+void Wands::apply(const Node& wand, Context context, Heap& heap) {
   const Claim claim{&resource_of(wand), location_of(wand, context), theory_.one};
   permissions_.tidy(heap);
-  footprints_.borrow(claim, borrowers_of(heap));
+  footprints_.borrow(claim, footprints_.borrowers_of(heap));
   const Term snapshot = permissions_.lose(heap, claim, {context.mode(), {context.blame, "wand.not.found", &wand}});
   const Layout gives = theory_.layout_of({wand.children[1]});
   Heap left = heap;
-  TermList taken = put_away(wand.children[0], theory_.layout_of({wand.children[0]}), context,
-                            {.heap = &heap, .mode = context.mode(), .copy = &left})
+  TermList taken = evaluator_.assertions
+                       .put_away(wand.children[0], theory_.layout_of({wand.children[0]}), context,
+                                 {.heap = &heap, .mode = context.mode(), .copy = &left})
                        .slots;
   // Amounts have no slots, so no two applications to a left side that asks for them are alike.
   taken.push_back(asks_for_amounts(wand[0]) ? reasoner_.fresh("amounts", theory_.snapshot)
@@ -128,11 +123,11 @@ void Evaluator::apply(const Node& wand, Context context, Heap& heap) {
   TermList given;
   for (const Sort sort : gives.sorts) given.push_back(applied(snapshot, taken, count(given), sort));
   context.left = &left;
-  inhale({wand.children[1]}, blind(context), {.heap = &heap, .layout = &gives, .slots = &given});
+  evaluator_.assertions.inhale({wand.children[1]}, blind(context), {.heap = &heap, .layout = &gives, .slots = &given});
 }
 
-void Evaluator::package(const Node& wand, const Context& context, Heap& heap,
-                        const std::function<void(const Heap&)>& script) {
+void Wands::package(const Node& wand, const Context& context, Heap& heap,
+                    const std::function<void(const Heap&)>& script) {
   const Claim claim{&resource_of(wand), location_of(wand, context), theory_.one};
   const Term snapshot = reasoner_.fresh("wand", theory_.snapshot);
   const Layout takes = theory_.layout_of({wand.children[0]});
@@ -143,12 +138,13 @@ void Evaluator::package(const Node& wand, const Context& context, Heap& heap,
   const uint32_t outer_fixed = std::exchange(reasoner_.fixed, count(reasoner_.bound));
   footprints_.begin_package(heap, taken);
   const Reasoner::Learned learned = reasoner_.aside(kTrue, [&] {
-    inhale({wand.children[0]}, blind(context), {.heap = &heap, .layout = &takes, .slots = &taken});
+    evaluator_.assertions.inhale({wand.children[0]}, blind(context),
+                                 {.heap = &heap, .layout = &takes, .slots = &taken});
     const Heap left = heap;
     script(left);
     Context after = context;
     after.left = &left;
-    const TermList given = put_away(wand.children[1], gives, after, {.heap = &heap}).slots;
+    const TermList given = evaluator_.assertions.put_away(wand.children[1], gives, after, {.heap = &heap}).slots;
     for (uint32_t slot = 0; slot < given.size(); ++slot) {
       reasoner_.assume(terms_.equal(applied(snapshot, taken, slot, gives.sorts[slot]), given[slot]));
     }
@@ -162,10 +158,6 @@ void Evaluator::package(const Node& wand, const Context& context, Heap& heap,
       terms_.for_all(taken, marker, terms_.implies(marker, terms_.both(learned.knowledge, learned.licences))));
   permissions_.sweep(heap);
   permissions_.gain(heap, claim, snapshot, false);
-}
-
-std::vector<Heap*> Evaluator::borrowers_of(Heap& heap) const {
-  return footprints_.may_borrow(&heap) ? std::vector{&heap} : std::vector<Heap*>();
 }
 
 }  // namespace cairn::viper

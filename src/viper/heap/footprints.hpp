@@ -28,6 +28,10 @@ class Footprints {
 
   /// Whether it is the heap of the script that is running.
   bool may_borrow(const Heap* heap) const { return !packages_.empty() && heap == packages_.back().heap; }
+  /// The heap if it may borrow, and otherwise none.
+  std::vector<Heap*> borrowers_of(Heap& heap) const {
+    return may_borrow(&heap) ? std::vector{&heap} : std::vector<Heap*>();
+  }
   /// Gives the borrowers what the first of them lacks for the claim, as far as the lenders have it.
   void borrow(const Claim& claim, const std::vector<Heap*>& borrowers);
 

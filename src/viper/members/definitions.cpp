@@ -23,7 +23,7 @@ Definition::Definition(Reasoner& reasoner, const Member& member, bool checked, b
     parameters_.push_back(reasoner.bind(theory_.sort_of(*parameter->type)));
   variables_ = reasoner.bound;
   reasoner.fixed = count(variables_);
-  store_ = Evaluator::store_of(member, parameters_);
+  store_ = store_of(member, parameters_);
   reasoner.watched = [this] {
     Reasoner::Watched shown{{"null", theory_.null}};
     for (size_t i = 0; i < parameters_.size(); ++i) shown.emplace_back(member_.parameters[i]->name, parameters_[i]);
@@ -42,7 +42,7 @@ Context Definition::context(std::string_view id, const Place* place, bool checke
 
 void Definition::inhale_footprint(const Context& context, bool permissions_only, std::vector<Claim>* claims) {
   heap_.clear();
-  evaluator_.inhale(
+  evaluator_.assertions.inhale(
       footprint(), context,
       {.heap = &heap_, .permissions_only = permissions_only, .layout = &layout_, .slots = &slots_, .claims = claims});
 }
@@ -52,13 +52,13 @@ std::vector<Claim> Definition::claims_of_exhaled_side() {
   if (!layout_.two_sided) return claims;
   reasoner_.aside(kTrue, [&] {
     Heap empty;
-    evaluator_.inhale(footprint(), context("not.wellformed", &member_.place, false),
-                      {.heap = &empty,
-                       .permissions_only = true,
-                       .exhaled_side = true,
-                       .layout = &layout_,
-                       .slots = &slots_,
-                       .claims = &claims});
+    evaluator_.assertions.inhale(footprint(), context("not.wellformed", &member_.place, false),
+                                 {.heap = &empty,
+                                  .permissions_only = true,
+                                  .exhaled_side = true,
+                                  .layout = &layout_,
+                                  .slots = &slots_,
+                                  .claims = &claims});
   });
   return claims;
 }
@@ -116,7 +116,7 @@ void Definition::add_contract_axioms() {
       {{symbols.full}});
   terms_.add_axiom(terms_.quantify(Op::forall, variables_, on_limited, terms_.apply(symbols.marker, parameters_)),
                    {{symbols.marker}});
-  evaluator_.check_exhaled_side(member_.preconditions, context("not.wellformed", nullptr, true));
+  evaluator_.assertions.check_exhaled_side(member_.preconditions, context("not.wellformed", nullptr, true));
   inhale_footprint(context("not.wellformed", nullptr, true), false, &claims);
   store_[member_.results[0]->number] = limited;
   TermList promises;
@@ -126,7 +126,7 @@ void Definition::add_contract_axioms() {
       for (const Node* clause : member_.postconditions) {
         Context inside = context("not.wellformed", &clause->place, true);
         inside.exhaling = exhaled_side;
-        promises.push_back(evaluator_.value(*clause, inside));
+        promises.push_back(evaluator_.expressions.value(*clause, inside));
         reasoner_.assume(promises.back());
       }
     });
@@ -173,12 +173,13 @@ void Definition::add_function_body() {
   if (member_.body == nullptr) return;
   inhale_footprint(context("not.wellformed", nullptr, false), false);
   const smt::Path::Point start = reasoner_.path.here();
-  const Term body = evaluator_.value(*member_.body, context("function.not.wellformed", &member_.place, true));
+  const Term body =
+      evaluator_.expressions.value(*member_.body, context("function.not.wellformed", &member_.place, true));
   const Term licences = reasoner_.learned_since(start).licences;
   store_[member_.results[0]->number] = body;
   if (checked_ && !member_.postconditions.empty()) {
     reasoner_.mention(body);
-    evaluator_.exhale(member_.postconditions, context("postcondition.violated", nullptr, false), {});
+    evaluator_.assertions.exhale(member_.postconditions, context("postcondition.violated", nullptr, false), {});
   }
   if (reasoner_.failures.empty())
     add_licensed_axiom(definition_patterns(body), terms_.both(licences, terms_.equal(limited, body)));
@@ -191,15 +192,16 @@ void Definition::check_termination() {
   Context checking = context("termination.failed", &member_.place, false);
   checking.descent = &descent;
   inhale_footprint(checking, false);
-  descent.measure = evaluator_.measure(member_.measures, context("termination.failed", nullptr, true));
+  descent.measure = evaluator_.termination.measure(member_.measures, context("termination.failed", nullptr, true));
   Term result = reasoner_.fresh("result", theory_.sort_of(*member_.type()));
-  if (member_.body != nullptr) result = evaluator_.value(*member_.body, checking);
+  if (member_.body != nullptr) result = evaluator_.expressions.value(*member_.body, checking);
   store_[member_.results[0]->number] = result;
   // The calls on the exhaled side of `[a, b]` have served to prove the postconditions.
   if (has_two_sided_postcondition()) {
-    reasoner_.aside(kTrue, [&] { evaluator_.exhale(member_.postconditions, checking, {.mode = Demand::Mode::trust}); });
+    reasoner_.aside(
+        kTrue, [&] { evaluator_.assertions.exhale(member_.postconditions, checking, {.mode = Demand::Mode::trust}); });
   }
-  evaluator_.inhale(member_.postconditions, checking, {.heap = &heap_});
+  evaluator_.assertions.inhale(member_.postconditions, checking, {.heap = &heap_});
 }
 
 /// Axioms may call it, and have no licences to hand on.
@@ -212,7 +214,7 @@ void Definition::license_for_axioms() {
 }
 
 void Definition::check_predicate() {
-  evaluator_.check_exhaled_side(footprint(), context("predicate.not.wellformed", &member_.place, true));
+  evaluator_.assertions.check_exhaled_side(footprint(), context("predicate.not.wellformed", &member_.place, true));
   inhale_footprint(context("predicate.not.wellformed", &member_.place, true), false);
 }
 

@@ -57,15 +57,15 @@ void Executor::declare_variables() {
 
 void Executor::verify() {
   declare_variables();
-  evaluator_.check_exhaled_side(method_.preconditions, context("not.wellformed", nullptr));
-  evaluator_.inhale(method_.preconditions, context("not.wellformed", nullptr), {.heap = &state_.heap});
+  evaluator_.assertions.check_exhaled_side(method_.preconditions, context("not.wellformed", nullptr));
+  evaluator_.assertions.inhale(method_.preconditions, context("not.wellformed", nullptr), {.heap = &state_.heap});
   old_ = state_.heap;
-  evaluator_.check_exhaled_side(method_.postconditions, context("not.wellformed", nullptr));
+  evaluator_.assertions.check_exhaled_side(method_.postconditions, context("not.wellformed", nullptr));
   reasoner_.aside(kTrue, [&] {
     Heap empty;
-    evaluator_.inhale(method_.postconditions, context("not.wellformed", nullptr), {.heap = &empty});
+    evaluator_.assertions.inhale(method_.postconditions, context("not.wellformed", nullptr), {.heap = &empty});
   });
-  descent_ = {&method_, evaluator_.measure(method_.measures, context("termination.failed", nullptr))};
+  descent_ = {&method_, evaluator_.termination.measure(method_.measures, context("termination.failed", nullptr))};
   if (method_.body == nullptr) return;
   run_body();
   for (const auto& [statement, refuted, at_limit] : refutations_) {
@@ -122,13 +122,13 @@ void Executor::run_block(uint32_t number) {
   }
   if (reasoner_.path.contradictory()) return;
   if (block.next.empty()) {
-    return evaluator_.exhale(method_.postconditions, context("postcondition.violated", nullptr, false),
-                             {.heap = &state_.heap});
+    return evaluator_.assertions.exhale(method_.postconditions, context("postcondition.violated", nullptr, false),
+                                        {.heap = &state_.heap});
   }
   if (block.test == nullptr) return follow_edge(number, block.next[0]);
   const Node& test = (*block.test)[0];
-  const Term condition =
-      evaluator_.value(test, context(block.test->kind == Kind::loop ? "while.failed" : "if.failed", &test.place));
+  const Term condition = evaluator_.expressions.value(
+      test, context(block.test->kind == Kind::loop ? "while.failed" : "if.failed", &test.place));
   reasoner_.mention(condition);
   state_.point = reasoner_.path.here();
   const State before = state_;
@@ -139,7 +139,7 @@ void Executor::run_block(uint32_t number) {
     if (reasoner_.evident(terms_.negation(holds))) continue;
     reasoner_.path.add(holds, Reasoner::Role::condition);
     state_.turns.push_back({block.test, taken});
-    evaluator_.permissions().tidy(state_.heap);
+    evaluator_.permissions.tidy(state_.heap);
     follow_edge(number, block.next[taken ? 0 : 1]);
   }
 }
@@ -148,7 +148,7 @@ void Executor::follow_edge(uint32_t from, uint32_t to) {
   for (uint32_t loop = 0; loop < flow_->loops.size(); ++loop) {
     if (!flow_->loops[loop].contains[from] || flow_->loops[loop].contains[to]) continue;
     const Heap inner = std::exchange(state_.heap, frames_[loop].heap);
-    evaluator_.permissions().absorb(state_.heap, inner);
+    evaluator_.permissions.absorb(state_.heap, inner);
   }
   if (flow_->is_back_edge(from, to)) return close_loop(flow_->blocks[to].heads);
   state_.point = reasoner_.path.here();
@@ -165,15 +165,16 @@ void Executor::enter_loop(uint32_t number) {
     Heap empty;
     Context inside = context("not.wellformed", nullptr);
     inside.store = &any_iteration;
-    evaluator_.check_exhaled_side(loop.invariants(), inside);
-    evaluator_.inhale(loop.invariants(), inside, {.heap = &empty});
+    evaluator_.assertions.check_exhaled_side(loop.invariants(), inside);
+    evaluator_.assertions.inhale(loop.invariants(), inside, {.heap = &empty});
     inside.heap = &empty;
     inside.blame = {"while.failed", is_while ? &statement[0].place : nullptr};
-    if (is_while) evaluator_.value(statement[0], inside);
+    if (is_while) evaluator_.expressions.value(statement[0], inside);
   });
   const Heap at_entry = state_.heap;
-  evaluator_.exhale(loop.invariants(), context("invariant.not.established", nullptr, false), {.heap = &state_.heap});
-  evaluator_.permissions().sweep(state_.heap);
+  evaluator_.assertions.exhale(loop.invariants(), context("invariant.not.established", nullptr, false),
+                               {.heap = &state_.heap});
+  evaluator_.permissions.sweep(state_.heap);
   reasoner_.under(descent_.measure.condition, [&] {
     Context entry = context("termination.failed", &statement.place);
     entry.heap = &at_entry;
@@ -181,32 +182,34 @@ void Executor::enter_loop(uint32_t number) {
     if (is_while) {
       Context test = entry;
       test.checked = head_needs_check_at_use(statement);
-      const Term runs = evaluator_.value(statement[0], test);
-      reasoner_.under(runs, [&] { promised = evaluator_.termination_condition(statement[2].children, entry); });
+      const Term runs = evaluator_.expressions.value(statement[0], test);
+      reasoner_.under(runs,
+                      [&] { promised = evaluator_.termination.termination_condition(statement[2].children, entry); });
       promised = terms_.implies(runs, promised);
     }
     reasoner_.require(promised, {entry.blame, "termination.condition.false", is_while ? &statement[0] : &statement});
   });
   frames_[number].heap = std::exchange(state_.heap, {});
   state_.store = std::move(any_iteration);
-  evaluator_.inhale(loop.invariants(), context("not.wellformed", nullptr, false), {.heap = &state_.heap});
+  evaluator_.assertions.inhale(loop.invariants(), context("not.wellformed", nullptr, false), {.heap = &state_.heap});
   if (!is_while || statement[2].children.empty()) return;
-  reasoner_.under(evaluator_.value(statement[0], context("while.failed", &statement[0].place, false)), [&] {
-    frames_[number].measure = evaluator_.measure(statement[2].children, context("termination.failed", nullptr));
+  reasoner_.under(evaluator_.expressions.value(statement[0], context("while.failed", &statement[0].place, false)), [&] {
+    frames_[number].measure =
+        evaluator_.termination.measure(statement[2].children, context("termination.failed", nullptr));
   });
 }
 
 void Executor::close_loop(uint32_t number) {
   const ControlFlow::Loop& loop = flow_->loops[number];
   Heap rest = state_.heap;
-  evaluator_.exhale(loop.invariants(), context("invariant.not.preserved", nullptr, false), {.heap = &rest});
+  evaluator_.assertions.exhale(loop.invariants(), context("invariant.not.preserved", nullptr, false), {.heap = &rest});
   const Measure& before = frames_[number].measure;
   if (before.condition == kFalse) return;
   const Node& statement = *loop.statement;
   const Context after = context("while.failed", &statement[0].place, head_needs_check_at_use(statement));
-  reasoner_.under(terms_.both(before.condition, evaluator_.value(statement[0], after)), [&] {
+  reasoner_.under(terms_.both(before.condition, evaluator_.expressions.value(statement[0], after)), [&] {
     const Nodes& clauses = statement[2].children;
-    evaluator_.require_decrease(clauses, after, before, **std::ranges::find(clauses, "", &Node::name));
+    evaluator_.termination.require_decrease(clauses, after, before, **std::ranges::find(clauses, "", &Node::name));
   });
 }
 

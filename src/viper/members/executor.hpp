@@ -5,6 +5,7 @@
 // is linear in the size of the method, however many conditionals it has.
 #pragma once
 
+#include "viper/evaluation/evaluator.hpp"
 #include "viper/members/allocations.hpp"
 #include "viper/members/control_flow.hpp"
 #include "viper/members/state.hpp"

@@ -1,7 +1,7 @@
 // The state of one path through a method, and the joining of two.
 #pragma once
 
-#include "viper/evaluation/evaluator.hpp"
+#include "viper/evaluation/context.hpp"
 
 namespace cairn::viper {
 

@@ -15,29 +15,31 @@ void Executor::execute(const Node& statement) {
     case Kind::assign: {
       const Context here = context("assignment.failed", &statement.place);
       const Term receiver = receivers(statement, here)[0];
-      return assign(statement[0][0], receiver, evaluator_.value(statement[1], here), statement);
+      return assign(statement[0][0], receiver, evaluator_.expressions.value(statement[1], here), statement);
     }
     case Kind::invoke: return invoke(statement);
     case Kind::allocate: return allocate(statement);
-    case Kind::inhale: return evaluator_.inhale(operands, at_operand("inhale.failed"), {.heap = &state_.heap});
+    case Kind::inhale:
+      return evaluator_.assertions.inhale(operands, at_operand("inhale.failed"), {.heap = &state_.heap});
     case Kind::exhale:
-      evaluator_.exhale(operands, at_operand("exhale.failed"), {.heap = &state_.heap});
-      return evaluator_.permissions().sweep(state_.heap);
+      evaluator_.assertions.exhale(operands, at_operand("exhale.failed"), {.heap = &state_.heap});
+      return evaluator_.permissions.sweep(state_.heap);
     case Kind::assertion:
     case Kind::assume: {
       const bool assumed = statement.kind == Kind::assume;
       Heap scratch = state_.heap;
-      return evaluator_.exhale(
+      return evaluator_.assertions.exhale(
           operands, at_operand(assumed ? "inhale.failed" : "assert.failed"),
           {.heap = &scratch, .mode = assumed ? Demand::Mode::assume : Demand::Mode::prove, .copy = &state_.heap});
     }
     case Kind::refute: return refute(statement);
-    case Kind::fold: return evaluator_.fold(statement[0], context("fold.failed", &statement.place), state_.heap);
+    case Kind::fold:
+      return evaluator_.predicates.fold(statement[0], context("fold.failed", &statement.place), state_.heap);
     case Kind::unfold:
-      evaluator_.unfold(statement[0], context("unfold.failed", &statement.place), state_.heap);
-      return evaluator_.permissions().sweep(state_.heap);
+      evaluator_.predicates.unfold(statement[0], context("unfold.failed", &statement.place), state_.heap);
+      return evaluator_.permissions.sweep(state_.heap);
     case Kind::havoc:
-      return evaluator_.havoc(
+      return evaluator_.quantified_permissions.havoc(
           statement,
           context(statement[0].children.empty() ? "quasihavoc.failed" : "quasihavocall.failed", &statement[2].place),
           state_.heap);
@@ -46,8 +48,8 @@ void Executor::execute(const Node& statement) {
         state_.labels[statement.name] = {std::make_shared<const Heap>(state_.heap), kTrue};
       return;
     case Kind::apply:
-      evaluator_.apply(statement[0], context("apply.failed", &statement.place), state_.heap);
-      return evaluator_.permissions().sweep(state_.heap);
+      evaluator_.wands.apply(statement[0], context("apply.failed", &statement.place), state_.heap);
+      return evaluator_.permissions.sweep(state_.heap);
     default: return package(statement);
   }
 }
@@ -55,13 +57,14 @@ void Executor::execute(const Node& statement) {
 void Executor::package(const Node& statement) {
   const Store store = state_.store;
   const Labels labels = state_.labels;
-  evaluator_.package(statement[0], context("package.failed", &statement.place), state_.heap, [&](const Heap& left) {
-    const Heap* outer = std::exchange(left_, &left);
-    run_script(statement[1]);
-    left_ = outer;
-    state_.store = store;
-    state_.labels = labels;
-  });
+  evaluator_.wands.package(statement[0], context("package.failed", &statement.place), state_.heap,
+                           [&](const Heap& left) {
+                             const Heap* outer = std::exchange(left_, &left);
+                             run_script(statement[1]);
+                             left_ = outer;
+                             state_.store = store;
+                             state_.labels = labels;
+                           });
 }
 
 void Executor::run_script(const Node& statement) {
@@ -75,9 +78,9 @@ void Executor::run_script(const Node& statement) {
 }
 
 void Executor::branch_in_script(const Node& statement) {
-  const Term condition = evaluator_.value(statement[0], context("if.failed", &statement[0].place));
+  const Term condition = evaluator_.expressions.value(statement[0], context("if.failed", &statement[0].place));
   reasoner_.mention(condition);
-  Footprints& footprints = evaluator_.footprints();
+  Footprints& footprints = evaluator_.footprints;
   state_.point = reasoner_.path.here();
   state_.lenders = footprints.lenders();
   const State before = state_;
@@ -101,7 +104,7 @@ void Executor::branch_in_script(const Node& statement) {
 TermList Executor::receivers(const Node& statement, const Context& context) {
   TermList all;
   for (const Node* target : statement[0].children)
-    all.push_back(target->kind == Kind::field ? evaluator_.value((*target)[0], context) : Term());
+    all.push_back(target->kind == Kind::field ? evaluator_.expressions.value((*target)[0], context) : Term());
   return all;
 }
 
@@ -111,17 +114,18 @@ void Executor::assign(const Node& target, Term receiver, Term value, const Node&
     state_.store[target.variable->number] = value;
     return;
   }
-  evaluator_.permissions().write(
-      state_.heap, evaluator_.resource_of(target), {receiver}, value,
+  evaluator_.permissions.write(
+      state_.heap, theory_.resource(*target.member), {receiver}, value,
       {Demand::Mode::prove, {{"assignment.failed", &statement.place}, "insufficient.permission", &target}});
 }
 
 void Executor::invoke(const Node& statement) {
   const Member& callee = *statement.member;
   const TermList targets = receivers(statement, context("assignment.failed", &statement.place));
-  const TermList arguments = evaluator_.values(statement[1].children, context("call.failed", &statement.place));
+  const TermList arguments =
+      evaluator_.expressions.values(statement[1].children, context("call.failed", &statement.place));
   for (const Term argument : arguments) reasoner_.mention(argument);
-  Store store = Evaluator::store_of(callee, arguments);
+  Store store = store_of(callee, arguments);
   Heap before = state_.heap;
   Context inside{.store = &store,
                  .heap = &before,
@@ -129,14 +133,14 @@ void Executor::invoke(const Node& statement) {
                  .blame = {"call.precondition", &statement.place},
                  .checked = needs_check_at_use(callee.preconditions) || needs_check_at_use(callee.postconditions) ||
                             needs_check_at_use(callee.measures)};
-  evaluator_.exhale(callee.preconditions, inside, {.heap = &state_.heap, .copy = &before});
-  evaluator_.permissions().sweep(state_.heap);
-  evaluator_.check_descent(statement, inside, descent_);
+  evaluator_.assertions.exhale(callee.preconditions, inside, {.heap = &state_.heap, .copy = &before});
+  evaluator_.permissions.sweep(state_.heap);
+  evaluator_.termination.check_descent(statement, inside, descent_);
   const Member* resource = theory_.settings.skip_havoc_by_name ? nullptr : theory_.program.havocked_by(callee);
-  if (resource != nullptr) evaluator_.permissions().havoc_all(state_.heap, theory_.resource(*resource));
+  if (resource != nullptr) evaluator_.permissions.havoc_all(state_.heap, theory_.resource(*resource));
   for (const Node* result : callee.results) store[result->number] = fresh(*result);
   inside.blame.id = "call.failed";
-  evaluator_.inhale(callee.postconditions, inside, {.heap = &state_.heap, .checks_injectivity = true});
+  evaluator_.assertions.inhale(callee.postconditions, inside, {.heap = &state_.heap, .checks_injectivity = true});
   for (size_t i = 0; i < targets.size(); ++i)
     assign(statement[0][i], targets[i], store.at(callee.results[i]->number), statement);
 }
@@ -148,7 +152,7 @@ void Executor::allocate(const Node& statement) {
   std::set<const Member*> done;
   for (const Node* field : statement[1].children) {
     if (done.insert(field->member).second)
-      evaluator_.permissions().gain_new(state_.heap, theory_.resource(*field->member), object);
+      evaluator_.permissions.gain_new(state_.heap, theory_.resource(*field->member), object);
   }
   assign(statement[0][0], receiver, object, statement);
 }
@@ -165,7 +169,7 @@ void Executor::refute(const Node& statement) {
   try {
     // An evaluator of its own, since the failure leaves it in the middle of its work.
     Evaluator(evaluator_)
-        .exhale(statement.children, context("assert.failed", &statement[0].place), {.heap = &state_.heap});
+        .assertions.exhale(statement.children, context("assert.failed", &statement[0].place), {.heap = &state_.heap});
   } catch (const EnoughErrors&) {
     (reasoner_.failures.back().at_limit ? refutation.at_limit : refutation.refuted) = true;
     reasoner_.failures.pop_back();
