@@ -40,10 +40,11 @@ void finish_query(SlFormulaReader& reader, size_t left_count, Definitions& defin
   if (formulas.size() > left_count) query.right = side(left_count, formulas.size());
 }
 
-/// Reads the left side and, unless the query asks for satisfiability, what is `between` and the right side.
+/// Reads the left side and, unless the query asks for satisfiability, what is `between` and the right side. The first
+/// `declared_records` are those that do not come from queries.
 template <class Between, class After>
 void read_sides(SlFormulaReader& reader, bool as_tree, const Between& between, const After& after,
-                Definitions& definitions, Linker& linker, Query& query) {
+                size_t declared_records, Definitions& definitions, Linker& linker, Query& query) {
   std::vector<SlFormulaReader::Branch> trees;
   size_t left_count = 0;
   for (size_t side = 0; side < (query.kind == Query::Kind::satisfiability ? 1 : 2); ++side) {
@@ -56,7 +57,7 @@ void read_sides(SlFormulaReader& reader, bool as_tree, const Between& between, c
   }
   after();
   if (as_tree) {
-    reader.finish_tree(trees[0], trees.size() == 1 ? nullptr : &trees[1], query);
+    reader.finish_tree(trees[0], trees.size() == 1 ? nullptr : &trees[1], declared_records, query);
   } else {
     finish_query(reader, left_count, definitions, linker, query);
   }
@@ -83,7 +84,8 @@ class SlReader {
     }
     if (!document_.first_predicate.valid() && !ids.empty()) document_.first_predicate = ids.front();
     for (size_t i = 0; i < ids.size(); ++i) read_rules(predicates_[i], ids[i]);
-    for (Lexer& lexer : queries_) read_query(lexer);
+    const size_t declared_records = definitions_.records.size();
+    for (Lexer& lexer : queries_) read_query(lexer, declared_records);
   }
 
  private:
@@ -247,7 +249,7 @@ class SlReader {
     definitions_.predicates[id].rules = reader.finish();
   }
 
-  void read_query(Lexer& lexer) {
+  void read_query(Lexer& lexer, size_t declared_records) {
     const std::string_view keyword = lexer.next().text;
     Query query;
     if (keyword != "sat")
@@ -264,7 +266,9 @@ class SlReader {
     const auto between = [&] {
       if (!lexer.accept("|-") && !lexer.accept("|=")) lexer.fail_expected("'*', '||' or '|-'");
     };
-    read_sides(reader, as_tree, between, [&] { expect_end_of_formula(lexer); }, definitions_, linker_, query);
+    read_sides(
+        reader, as_tree, between, [&] { expect_end_of_formula(lexer); }, declared_records, definitions_, linker_,
+        query);
     document_.queries.push_back(std::move(query));
   }
 
@@ -328,7 +332,9 @@ Query read_sl_query(Query::Kind kind, const Source& left, const Source* right, D
     lexer = second;
   };
   Query query{kind};
-  read_sides(reader, as_tree, between, [&] { lexer.expect_end(); }, document.definitions, linker, query);
+  read_sides(
+      reader, as_tree, between, [&] { lexer.expect_end(); }, document.definitions.records.size(), document.definitions,
+      linker, query);
   return query;
 }
 

@@ -47,8 +47,8 @@ class SlFormulaReader {
   bool needs_tree(Lexer ahead) const;
   Branch read_tree();
   /// Gives the query its problem. Its left side becomes a formula with all the atoms, which shows what the query
-  /// mentions.
-  void finish_tree(const Branch& left, const Branch* right, Query& query);
+  /// mentions. A heap consists of the first `declared_records`, and of the query's own tuples.
+  void finish_tree(const Branch& left, const Branch* right, size_t declared_records, Query& query);
 
  private:
   class TreeBuilder;

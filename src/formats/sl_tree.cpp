@@ -2,6 +2,7 @@
 // alternatives in brackets. Each atom is read as a symbolic heap of its own, and they are put together once the sorts
 // of their variables are known.
 #include <algorithm>
+#include <set>
 
 #include "formats/sl_formula.hpp"
 #include "tree/problem.hpp"
@@ -118,10 +119,19 @@ SlFormulaReader::Branch SlFormulaReader::read_leaf() {
 
 class SlFormulaReader::TreeBuilder {
  public:
-  explicit TreeBuilder(SlFormulaReader& reader) : reader_(reader), variables_(reader.current_.variables.size()) {
+  TreeBuilder(SlFormulaReader& reader, size_t declared_records)
+      : reader_(reader), variables_(reader.current_.variables.size()) {
     problem.definitions = reader.definitions_;
     reader.lexer_.budget().tick(8 * problem.definitions.predicates.size());
+    // The tuples that only other queries have must not change what this one means.
+    std::set<RecordId> records;
+    for (uint32_t index = 0; index < declared_records; ++index) records.insert({index});
+    for (const Atoms& atoms : reader.finished_) {
+      for (const PointsTo& cell : atoms.cells) records.insert(cell.record);
+    }
+    if (records.empty()) records.insert(problem.definitions.tuple(1));
     problem.use_untyped_pointers();
+    problem.spaces[0].records.assign(records.begin(), records.end());
     for (const Var variable : reader.free_) problem.variables.push_back(declare(variable, false));
   }
 
@@ -196,9 +206,9 @@ class SlFormulaReader::TreeBuilder {
   tree::TermList variables_;
 };
 
-void SlFormulaReader::finish_tree(const Branch& left, const Branch* right, Query& query) {
+void SlFormulaReader::finish_tree(const Branch& left, const Branch* right, size_t declared_records, Query& query) {
   settle_comparisons();
-  TreeBuilder builder(*this);
+  TreeBuilder builder(*this, declared_records);
   tree::Terms& terms = builder.problem.terms;
   const tree::Term asserted = builder.spatial(left);
   builder.problem.formula = right == nullptr ? asserted : terms.both(asserted, terms.negation(builder.spatial(*right)));

@@ -243,20 +243,44 @@ class Flattening::Writer {
     }
   }
 
-  /// Whether an existential that is no part of the heap must differ from something, which a finite sort may not allow.
+  /// Whether an existential that is no part of the heap must differ from something, here or in a predicate that gets
+  /// it. A finite sort may not allow that. Locations are infinite in rules, and for the arguments of calls.
   bool needs_spare_elements() const {
-    if (!owner_.problem_.finite_sorts || atoms_.distinct.empty()) return false;
+    if (!owner_.problem_.finite_sorts || (atoms_.distinct.empty() && atoms_.calls.empty())) return false;
     Partition classes(table_.variables.size());
     for (const auto& [left, right] : atoms_.equal) classes.merge(left, right);
     for (const Var variable : free_) classes.merge(kNil, variable);
-    Atoms{atoms_.cells, atoms_.calls}.each_variable([&](Var variable) { classes.merge(kNil, variable); });
+    Atoms{atoms_.cells}.each_variable([&](Var variable) { classes.merge(kNil, variable); });
+    const auto is_key = [&](Var variable) {
+      const Type type = meanings_[variable].valid() ? terms_[meanings_[variable]].type : kInt;
+      return type.is_declared() && owner_.problem_.space_of(type) == nullptr;
+    };
+    for (const Call& call : atoms_.calls) {
+      for (const Var argument : call.arguments) classes.merge(is_key(argument) ? argument : kNil, argument);
+    }
     const auto is_spare = [&](Var variable) {
-      if (classes.find(variable) == kNil) return false;
-      const Type type = terms_[meanings_[variable]].type;
-      return type.is_declared() && (side_ != Side::rule || owner_.problem_.space_of(type) == nullptr);
+      return classes.find(variable) != kNil && terms_[meanings_[variable]].type.is_declared() &&
+             (side_ != Side::rule || is_key(variable));
+    };
+    const auto may_have_to_differ = [&](Var variable) {
+      return is_spare(variable) && some_rule_tells_apart(terms_[meanings_[variable]].type);
     };
     return std::ranges::any_of(atoms_.distinct,
-                               [&](VarPair pair) { return is_spare(pair.left) || is_spare(pair.right); });
+                               [&](VarPair pair) { return is_spare(pair.left) || is_spare(pair.right); }) ||
+           std::ranges::any_of(
+               atoms_.calls, [&](const Call& call) { return std::ranges::any_of(call.arguments, may_have_to_differ); });
+  }
+
+  bool some_rule_tells_apart(Type type) const {
+    const auto is_disequality = [&](Term condition) {
+      const Node& atom = terms_[terms_.is(condition, Op::negation) ? terms_[condition].arguments[0] : kTrue];
+      return atom.op == Op::equal && terms_[atom.arguments[0]].type == type;
+    };
+    return std::ranges::any_of(owner_.predicates_, [&](const Flat& flat) {
+      owner_.budget_.tick(flat.rules.size());
+      return std::ranges::any_of(
+          flat.rules, [&](const Case& rule) { return std::ranges::any_of(rule.conditions, is_disequality); });
+    });
   }
 
   Flattening& owner_;

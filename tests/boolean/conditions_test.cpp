@@ -258,6 +258,59 @@ TEST(Conditions, FiniteSorts) {
             "sat");
 }
 
+TEST(Conditions, ACaseKeepsTheSortsOfItsProblemFinite) {
+  // Both addresses can be filled, and then no heap fits beside them.
+  const std::string two =
+      "(declare-sort L 0) (declare-heap (L L)) (declare-const x L) (declare-const y L)"
+      "(assert (forall ((z L)) (or (= z (as nil L)) (= z x) (= z y))))";
+  EXPECT_NE(validity_of("(not (pto x x))", "(wand (wand (not sep.emp) false) sep.emp)", two), "valid");
+}
+
+TEST(Conditions, AFiniteSortHasNoSpareElementForAPredicate) {
+  const std::string keys =
+      "(declare-sort L 0) (declare-sort D 0) (declare-heap (L D)) (declare-const x L) (declare-const d D)"
+      "(declare-const taken Bool)"
+      "(define-fun-rec other ((a L) (j D)) Bool (exists ((k D)) (and (distinct k j) (pto a k))))"
+      "(define-fun-rec any ((a L) (j D)) Bool (exists ((k D)) (pto a k)))";
+  // The first is a symbolic heap, and the second a tree.
+  for (const char* given : {"(pto x d)", "(and taken (pto x d))"}) {
+    EXPECT_EQ(validity_of(given, "(exists ((j D)) (other x j))", keys), "invalid") << given;
+    EXPECT_EQ(validity_of(given, "(exists ((j D)) (and (distinct j d) (any x j)))", keys), "invalid") << given;
+    EXPECT_EQ(validity_of(given, "(exists ((j D)) (any x j))", keys), "valid") << given;
+  }
+}
+
+TEST(Conditions, TheCellsThatAWandAddsAreRealOnes) {
+  const std::string heap =
+      "(declare-sort L 0) (declare-heap (L L))"
+      "(define-fun some () Bool (exists ((a L) (b L)) (sep (pto a b) true)))";
+  EXPECT_NE(validity_of("sep.emp", "(wand true (or sep.emp some))", heap), "invalid");
+  EXPECT_EQ(validity_of("sep.emp", "(wand true (not some))", heap), "invalid");
+  const std::string any = "(define-fun-rec any () Bool (or sep.emp (exists ((a L) (b L)) (sep (pto a b) any))))";
+  EXPECT_NE(validity_of("sep.emp", "(wand true any)", heap + any), "invalid");
+  EXPECT_NE(validity_of("(and sep.emp (forall ((a L)) (= a (as nil L))))", "(wand (not sep.emp) false)", heap),
+            "invalid");
+}
+
+TEST(Conditions, ADoubtMayDependOnAQuantifiedValue) {
+  const std::string natural =
+      "(declare-heap (Int Int)) (define-fun-rec nat ((n Int)) Bool (or (and (= n 0) sep.emp) (nat (- n 1))))";
+  EXPECT_NE(validity_of("sep.emp", "(forall ((n Int)) (= (nat n) (>= n 0)))", natural), "invalid");
+  EXPECT_EQ(validity_of("sep.emp", "(forall ((n Int)) (=> (nat n) (< n 2)))", natural), "invalid");
+}
+
+TEST(Conditions, AQuantifierMayRangeOverTheCountsOfABag) {
+  const std::string script = "(assert true) (check-sat) (get-value ((exists ((n Int)) (= (bag 1 n) (bag 1 5)))))";
+  EXPECT_THROW(replies_of(script), InputError);
+}
+
+TEST(Conditions, OtherQueriesDoNotChangeWhatAHeapConsistsOf) {
+  const std::string query = "prove not emp |- exists a, b: a |-> (b) * true;";
+  EXPECT_EQ(answers_of(query), "yes");
+  EXPECT_EQ(answers_of("sat x |-> (y, z);" + query), "yes yes");
+  EXPECT_EQ(answers_of("pred pair(x) = x |-> (x, x);" + query), "no");
+}
+
 TEST(Conditions, AWandWithAnImpossibleConclusionFails) {
   const std::string heap = "(declare-sort L 0) (declare-heap (L L)) (declare-const x L) (declare-const y L)";
   EXPECT_EQ(validity_of("(pto x y)", "(sep (pto x y) (wand (pto x x) (sep (pto x x) (pto x y))))", heap), "invalid");

@@ -59,6 +59,28 @@ TEST(BooleanOracle, PredicatesAndQuantifiers) {
   expect_no_small_model_to_be_missed({.depth = 3, .quantifiers = true, .segments = true}, 40);
 }
 
+/// A formula keeps its meaning if quantifiers and predicates spell out its atoms, and the enumeration decides it.
+TEST(BooleanOracle, WandsWithQuantifiersAndPredicates) {
+  const std::vector<std::string> spellings{"(forall ((a Int) (b Int)) (not (sep (pto a b) true)))",
+                                           "(and any (not (exists ((a Int) (b Int)) (sep (pto a b) any))))"};
+  uint32_t decided = 0;
+  constexpr uint32_t kSeeds = 60;
+  for (uint32_t seed = 0; seed < seed_count(kSeeds); ++seed) {
+    Generator random(seed);
+    const BooleanFormula formula = random_boolean_formula(random, {.depth = 2, .wands = true});
+    std::string script = to_smtlib(formula, "Int") + "(check-sat)";
+    for (size_t at = script.find("sep.emp"); at != std::string::npos; at = script.find("sep.emp", at))
+      script.replace(at, 7, spellings[seed % 2]);
+    script.insert(script.find("(assert"),
+                  "(define-fun-rec any () Bool (or sep.emp (exists ((a Int) (b Int)) (sep (pto a b) any))))");
+    const std::string verdict = replies_of(script, kStepsPerFormula / 10);
+    if (verdict == "unknown") continue;
+    ++decided;
+    ASSERT_EQ(verdict, has_small_model(formula) ? "sat" : "unsat") << script;
+  }
+  EXPECT_GT(decided, seed_count(kSeeds) / 2);
+}
+
 Heap as_heap(const std::vector<uint32_t>& stack, const SmallHeap& cells) {
   Heap heap;
   heap.types = {{"", {""}}};

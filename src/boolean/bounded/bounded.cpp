@@ -202,8 +202,11 @@ std::optional<Verdict> decide_bounded(Problem& problem, Term formula, uint32_t e
   if (!is_prepared) return std::nullopt;
   const bool roams = terms[prepared].spatial && (terms[prepared].quantified || terms[prepared].calls);
   // A predicate that is unfolded to its end leaves no call behind, but its locations are still infinite.
+  // A case of the problem may lack the quantifiers that make a sort finite.
   const auto is_open = [&](Type type) {
-    return may_be_finite(problem, terms[formula].calls ? formula : prepared, type);
+    return may_be_finite(problem, terms[formula].calls ? formula : prepared, type) ||
+           (formula != problem.formula &&
+            may_be_finite(problem, with_witnesses(problem, problem.formula, false, budget), type));
   };
   for (const bool spare_elements : {true, false}) {
     BoundedSearch search(problem, formula, prepared,

@@ -36,6 +36,25 @@ constexpr size_t kMaxTerms = 5'000'000;
 
 bool is_a(const Term& term, Function::Kind kind) { return term.op == Op::apply && term.function->kind == kind; }
 
+/// Whether a recursive definition may say that two values of the sort differ.
+bool some_predicate_tells_apart(const Scope& scope, std::string_view sort, Budget& budget) {
+  std::vector<std::pair<const Term*, bool>> waiting;
+  for (const auto& [name, recursion] : scope.recursions) waiting.emplace_back(recursion.body.get(), true);
+  for (absl::flat_hash_set<std::pair<const Term*, bool>> seen; !waiting.empty(); budget.tick()) {
+    const auto [term, asserted] = waiting.back();
+    waiting.pop_back();
+    if (!seen.emplace(term, asserted).second) continue;
+    if (term->op == (asserted ? Op::distinct : Op::equal) && term->arguments[0]->sort == sort) return true;
+    if (term->function && term->function->body) waiting.emplace_back(term->function->body.get(), asserted);
+    for (const TermPtr& part : term->arguments) {
+      waiting.emplace_back(part.get(), asserted != (term->op == Op::negation));
+      // A macro may assert its argument, or deny it.
+      if (term->op == Op::apply) waiting.emplace_back(part.get(), !asserted);
+    }
+  }
+  return false;
+}
+
 /// Symbolic heaps have one sort of pointers, and tell locations apart by the records that they hold.
 void require_cells_to_tell_sorts(const Scope& scope) {
   for (const auto& [location, cell] : scope.heap) {
@@ -160,23 +179,32 @@ class Translator {
   }
 
   /// Symbolic heaps take each sort to be infinite, so `exists b: b != a` always holds. In SMT-LIB a declared sort may
-  /// have one element. That matters only for an existential which must differ from something and is no part of the
-  /// heap. With `locations_are_infinite`, those of the heap's sorts of locations may be so.
-  void require_no_spare_elements(const Cases& all, bool locations_are_infinite) {
+  /// have one element. That matters only for an existential which is no part of the heap and must differ from
+  /// something, here or in a predicate that gets it. The heap's sorts of locations are infinite `in_rules`, and for
+  /// the arguments of calls.
+  void require_no_spare_elements(const Cases& all, bool in_rules) {
     for (const Case& one : all) {
-      if (one.atoms.distinct.empty()) continue;
+      if (one.atoms.distinct.empty() && one.atoms.calls.empty()) continue;
       budget_.tick(table_.variables.size() / 16);
       Partition classes(table_.variables.size());
       for (const auto& [left, right] : one.atoms.equal) classes.merge(left, right);
       for (const Var variable : free_) classes.merge(kNil, variable);
-      Atoms{one.atoms.cells, one.atoms.calls}.each_variable([&](Var variable) { classes.merge(kNil, variable); });
-      for (const auto& [left, right] : one.atoms.distinct) {
-        for (const Var variable : {left, right}) {
-          if (classes.find(variable) == kNil) continue;
-          const std::string& sort = *sorts_.at(variable);
-          if (!locations_are_infinite || !scope_.heap.contains(sort))
-            refuse(fmt::format("a formula that depends on how many elements the sort {} has", sort));
-        }
+      const auto is_key = [&](Var variable) {
+        return variable != kNil && table_.is_pointer(variable) && !scope_.heap.contains(*sorts_.at(variable));
+      };
+      Atoms{one.atoms.cells}.each_variable([&](Var variable) { classes.merge(kNil, variable); });
+      for (const Call& call : one.atoms.calls) {
+        for (const Var argument : call.arguments) classes.merge(is_key(argument) ? argument : kNil, argument);
+      }
+      const auto check = [&](Var variable, bool is_argument) {
+        if (classes.find(variable) == kNil || (in_rules && !is_key(variable))) return;
+        const std::string& sort = *sorts_.at(variable);
+        if (!is_argument || some_predicate_tells_apart(scope_, sort, budget_))
+          refuse(fmt::format("a formula that depends on how many elements the sort {} has", sort));
+      };
+      for (const auto& [left, right] : one.atoms.distinct) check(left, false), check(right, false);
+      for (const Call& call : one.atoms.calls) {
+        for (const Var argument : call.arguments) check(argument, true);
       }
     }
   }

@@ -86,7 +86,7 @@ tree::Term Evaluator::evaluate(tree::Term formula, const tree::Cells& heap) {
     }
     outcome = terms_.any(options);
   } else if (node.op == Op::exists) {
-    outcome = PureTruth(problem_, model_, valuation_, budget_).for_some(node.variables(), evaluate(node.body(), heap));
+    outcome = evaluate_quantifier(formula, heap);
   } else if (node.op == Op::separate) {
     outcome = evaluate_separation(formula, heap);
   } else {
@@ -116,6 +116,20 @@ tree::Term Evaluator::evaluate_conjunction(tree::Term formula, const tree::Cells
   for (size_t i = 0; i < parts.size() && outcome != tree::kFalse; ++i)
     outcome = terms_.both(outcome, evaluate(assuming(outcome, parts[i]), heap));
   return outcome;
+}
+
+/// A doubt may come out differently for each value of the variables, so it cannot stay inside their quantifier. The
+/// outcome lies between what holds however the doubts come out, and what holds for some way.
+tree::Term Evaluator::evaluate_quantifier(tree::Term formula, const tree::Cells& heap) {
+  const tree::TermSpan variables = terms_[formula].variables();
+  const tree::Term body = evaluate(terms_[formula].body(), heap);
+  PureTruth truth(problem_, model_, valuation_, budget_);
+  tree::TermList doubts = doubts_.empty() ? tree::TermList() : terms_.unknowns(body);
+  std::erase_if(doubts, [&](tree::Term unknown) { return !std::ranges::binary_search(doubts_, unknown); });
+  if (doubts.empty()) return truth.for_some(variables, body);
+  const tree::Term surely = truth.for_some(variables, terms_.negation(truth.for_some(doubts, terms_.negation(body))));
+  const tree::Term perhaps = truth.for_some(variables, truth.for_some(doubts, body));
+  return terms_.either(surely, terms_.both(perhaps, doubt(reason_for_doubt_)));
 }
 
 /// An atom of constants is a cell, so all of those are taken out at once. Nothing if there is none, or if cells have

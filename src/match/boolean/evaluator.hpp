@@ -32,6 +32,7 @@ class Evaluator {
 
   tree::Term evaluate(tree::Term formula, const tree::Cells& heap);
   tree::Term evaluate_conjunction(tree::Term formula, const tree::Cells& heap);
+  tree::Term evaluate_quantifier(tree::Term formula, const tree::Cells& heap);
   tree::Term evaluate_separation(tree::Term formula, const tree::Cells& heap);
   std::optional<tree::Term> evaluate_known_cells(tree::Term separation, const tree::Cells& heap);
   tree::Term evaluate_call(tree::Term call, const tree::Cells& heap);
@@ -49,6 +50,7 @@ class Evaluator {
   std::optional<std::vector<tree::Cells>> listed_heaps(tree::Term formula, const tree::Cells& heap,
                                                        uint32_t unfoldings);
   bool each_extension(tree::Term wand, const tree::Cells& heap, const Visitor& visitor);
+  bool name_cells(tree::Cells& extension, tree::Term wand, const tree::Cells& heap, bool all_need_names);
   tree::Term fits_beside(const tree::Cells& extension, const tree::Cells& heap);
 
   tree::Problem& problem_;
@@ -59,7 +61,7 @@ class Evaluator {
   std::optional<tree::Flattening> flattening_;
   std::map<tree::Term, std::unique_ptr<Delegate>> delegates_;
   std::map<std::pair<tree::Term, tree::Cells>, tree::Term> known_;  ///< for small heaps
-  tree::TermList doubts_;
+  tree::TermList doubts_;                                           ///< in the order of their numbers
   std::string reason_for_doubt_;
   uint32_t depth_ = 0;
   /// The calls around the formula at hand that were unfolded on a heap of one size, and that size.

@@ -96,7 +96,11 @@ bool PureTruth::of(tree::Term formula) {
     throw GiveUp("a quantifier over sets, bags, addresses or recursive functions is not decided");
   const tree::Term variable = node.arguments[0];
   const tree::Type type = terms_[variable].type;
-  if (type.is_declared() || !has({Op::at_most, Op::sum, Op::product, Op::quotient, Op::remainder, Op::count})) {
+  const bool computes = has({Op::at_most, Op::sum, Op::product, Op::quotient, Op::remainder, Op::count}) ||
+                        terms_.contains(formula, [&](tree::Term part) {
+                          return terms_.is(part, Op::singleton) && terms_[terms_[part].arguments[1]].open;
+                        });
+  if (type.is_declared() || !computes) {
     const tree::Term rest = terms_.exists(node.variables().subspan(1), node.body());
     return std::ranges::any_of(constants_of(type, formula),
                                [&](tree::Term value) { return of(instance(rest, variable, value)); });

@@ -186,11 +186,47 @@ bool Evaluator::each_extension(tree::Term wand, const tree::Cells& heap, const V
   }
 }
 
+/// A cell without a name stands for any at an address that the wand does not mention. A quantifier or a predicate can
+/// reach such a cell, so for those it must become a real one. False if no sort of locations has addresses to spare.
+bool Evaluator::name_cells(tree::Cells& extension, tree::Term wand, const tree::Cells& heap, bool all_need_names) {
+  if (std::ranges::count(extension, tree::kTrue) == 0) return true;
+  const auto space = std::ranges::find_if(problem_.spaces, [&](const tree::Space& one) {
+    return !one.type.is_declared() || !model_.domains.contains(one.type.sort);
+  });
+  if (space == problem_.spaces.end()) return false;
+  if (!all_need_names) return true;
+  tree::TermSet mentioned{valuation_(space->nil)};
+  const auto note = [&](tree::Term term) { terms_.visit(term, mentioned, [](tree::Term /*part*/) { return true; }); };
+  note(wand);
+  std::ranges::for_each(heap, note);
+  std::ranges::for_each(extension, note);
+  budget_.tick(mentioned.size());
+  const RecordId record = space->records[0];
+  const std::vector<tree::Type>& types = problem_.field_types[record];
+  const bool one_field = problem_.by_field && !types.empty();
+  tree::TermList arguments(1);
+  for (const tree::Type type : std::span(types).first(one_field ? 1 : types.size()))
+    arguments.push_back(terms_.constant(type, 0));
+  int64_t address = 0;
+  for (tree::Term& cell : extension) {
+    if (cell != tree::kTrue) continue;
+    do arguments[0] = terms_.constant(space->type, ++address);
+    while (mentioned.contains(arguments[0]));
+    cell = terms_.at(tree::Op::points_to, {record, one_field ? 0 : kNone}, arguments);
+  }
+  return true;
+}
+
 tree::Term Evaluator::evaluate_wand(tree::Term wand, const tree::Cells& heap) {
   const tree::Node& node = terms_[wand];
+  const auto has_unknown_cell = [&](tree::Term part) {
+    return terms_.is(part, tree::Op::points_to) && terms_[part].open;
+  };
+  const bool reaches_any_cell = node.calls || (node.open && terms_.contains(wand, has_unknown_cell));
   tree::TermList demands;
   const Visitor refutes = [&](tree::Cells extension) {
     budget_.tick(8 + extension.size());
+    if (!name_cells(extension, wand, heap, reaches_any_cell)) return false;
     std::ranges::sort(extension);
     tree::Term premise = fits_beside(extension, heap);
     if (premise != tree::kFalse) premise = terms_.both(premise, evaluate(node.arguments[0], extension));
@@ -210,10 +246,7 @@ tree::Term Evaluator::evaluate_wand(tree::Term wand, const tree::Cells& heap) {
                               std::ranges::all_of(problem_.field_types, [&](const auto& types) {
                                 return std::ranges::all_of(types, is_finite);
                               });
-  const auto has_unknown_cell = [&](tree::Term part) {
-    return terms_.is(part, tree::Op::points_to) && terms_[part].open;
-  };
-  if (!all_were_tried && (node.calls || terms_.contains(wand, has_unknown_cell)))
+  if (!all_were_tried && reaches_any_cell)
     demands.push_back(doubt("a wand whose left side has a predicate or a quantifier has too many heaps to try"));
   return terms_.all(demands);
 }
