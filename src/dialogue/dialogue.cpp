@@ -140,6 +140,7 @@ std::string Dialogue::info(std::string_view keyword) const {
 std::string Dialogue::values(const Source& source, const SExpr& terms, Budget& budget) {
   Model& found = model(source, terms);
   std::vector<std::string> pairs;
+  pairs.reserve(terms.items.size());
   for (const SExpr& term : terms.items)
     pairs.push_back(
         fmt::format("({} {})", text_of(term), found.value_text(script_.term_of(source, term, budget), budget)));

@@ -114,6 +114,7 @@ std::string Model::function_text(const smtlib::Function& function) {
           value;
   }
   std::vector<std::string> parameters;
+  parameters.reserve(function.parameter_sorts.size());
   for (const std::string& sort : function.parameter_sorts)
     parameters.push_back(fmt::format("(x{} {})", parameters.size() + 1, sort_text(sort)));
   std::string body;

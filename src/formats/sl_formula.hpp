@@ -76,7 +76,7 @@ class SlFormulaReader {
   bool at_group() const;
   Branch read_branch(Branch::Kind kind);
   Branch read_leaf();
-  std::string_view text_from(const char* start) const;
+  std::string_view text_from(std::string_view first) const;
 
   void read_alternative();
   void read_conjunction();

@@ -64,7 +64,7 @@ SlFormulaReader::Branch SlFormulaReader::read_tree() {
 /// Reads operands that bind more tightly than `kind`, joined by its operator.
 SlFormulaReader::Branch SlFormulaReader::read_branch(Branch::Kind kind) {
   using Kind = Branch::Kind;
-  const char* start = lexer_.peek().text.data();
+  const std::string_view first = lexer_.peek().text;
   const auto accept_operator = [&] {
     if (kind == Kind::wand) return at_wand(lexer_) && lexer_.accept("-") && lexer_.accept("*");
     if (kind == Kind::separation) return lexer_.accept("*") || lexer_.accept("&&");
@@ -76,13 +76,13 @@ SlFormulaReader::Branch SlFormulaReader::read_branch(Branch::Kind kind) {
                                                        : read_branch(static_cast<Kind>(static_cast<int>(kind) + 1)));
   } while (accept_operator());
   if (branch.operands.size() == 1) return std::move(branch.operands[0]);
-  branch.text = text_from(start);
+  branch.text = text_from(first);
   return branch;
 }
 
-std::string_view SlFormulaReader::text_from(const char* start) const {
+std::string_view SlFormulaReader::text_from(std::string_view first) const {
   const std::string_view text = source_->text();
-  const std::string_view span(start, lexer_.at_end() ? text.data() + text.size() : lexer_.peek().text.data());
+  const std::string_view span(first.begin(), lexer_.at_end() ? text.end() : lexer_.peek().text.begin());
   return span.substr(0, span.find_last_not_of(" \t\r\n") + 1);
 }
 
@@ -112,7 +112,7 @@ SlFormulaReader::Branch SlFormulaReader::read_leaf() {
     branch.atom = finished_.size();
     finished_.push_back(std::exchange<Atoms>(current_, {}));
   }
-  if (branch.text.empty()) branch.text = text_from(first.data());
+  if (branch.text.empty()) branch.text = text_from(first);
   --depth_;
   return branch;
 }

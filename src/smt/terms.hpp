@@ -18,7 +18,7 @@ namespace cairn::smt {
 
 using Sort = Id<struct SortTag>;
 using Symbol = Id<struct SymbolTag>;
-using Term = Id<struct TermTag>;
+using Term = Id<struct SharedTermTag>;
 using TermList = std::vector<Term>;
 using TermSpan = std::span<const Term>;
 

@@ -231,6 +231,7 @@ bool Refiner::refine_split(const Obligation& obligation) {
   if (!inner->solve()) return false;
   // The part with the most unnamed cells takes any that there may be besides, and also the entries that are not there.
   std::vector<size_t> unnamed;
+  unnamed.reserve(parts.size());
   for (const HeapId part : parts) unnamed.push_back(number_in(inner->solver, inner->encoder[part].unnamed));
   const size_t largest = std::max_element(unnamed.rbegin(), unnamed.rend()).base() - unnamed.begin() - 1;
   const SymbolicHeap& whole = heap_of(obligation);

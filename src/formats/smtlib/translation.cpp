@@ -39,6 +39,7 @@ bool is_a(const Term& term, Function::Kind kind) { return term.op == Op::apply &
 /// Whether a recursive definition may say that two values of the sort differ.
 bool some_predicate_tells_apart(const Scope& scope, std::string_view sort, Budget& budget) {
   std::vector<std::pair<const Term*, bool>> waiting;
+  waiting.reserve(scope.recursions.size());
   for (const auto& [name, recursion] : scope.recursions) waiting.emplace_back(recursion.body.get(), true);
   for (absl::flat_hash_set<std::pair<const Term*, bool>> seen; !waiting.empty(); budget.tick()) {
     const auto [term, asserted] = waiting.back();

@@ -68,6 +68,7 @@ TreeReader::TreeReader(const Scope& scope, const std::vector<TermPtr>& assertion
       continue;
     }
     std::vector<tree::TermList> arguments;
+    arguments.reserve(function.parameter_sorts.size());
     for (const std::string& sort : function.parameter_sorts) arguments.push_back(new_variables("", sort, false));
     apply(function, arguments);
   }

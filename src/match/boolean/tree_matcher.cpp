@@ -103,9 +103,8 @@ std::string explain(tree::Problem& problem, Evaluator& evaluator, const Heap& he
     if ((picks_a_part && is_negation(operand)) || evaluator.holds(whole ? operand : tree::on_some_part(terms, operand)))
       continue;
     if (is_negation(operand)) return fmt::format("{} holds, but must not", quoted(terms.negation(operand)));
-    const std::string blame = problem.texts.contains(operand) || terms[operand].spatial
-                                  ? quoted(operand) + " does not hold"
-                                  : "a comparison is false";
+    std::string blame = problem.texts.contains(operand) || terms[operand].spatial ? quoted(operand) + " does not hold"
+                                                                                  : "a comparison is false";
     tree::Flattening flattening(problem, budget);
     const std::optional<tree::Flattening::Entailment> flat = flattening.exactly(operand);
     if (!flat || flattening.is_loose(flat->left)) return blame;

@@ -132,11 +132,11 @@ class Subtractor {
                  one.arguments, [&](Var variable) { return starts_at(one, variable) && is_given_at(state, variable); });
     });
     if (cell != wanted.cells.end()) {
-      const PointsTo goal = *cell;
+      const PointsTo goal = std::move(*cell);
       wanted.cells.erase(cell);
       subtract_cell(state, goal);
     } else if (call != wanted.calls.end()) {
-      const Call goal = *call;
+      const Call goal = std::move(*call);
       wanted.calls.erase(call);
       subtract_call(state, goal);
     } else {
