@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "cli/commands.hpp"
+#include "cli/samples.hpp"
 #include "cli/subject.hpp"
-#include "formats/heap_file.hpp"
 #include "match/matcher.hpp"
 #include "report/matching.hpp"
 
@@ -19,7 +19,7 @@ std::function<Handler()> prepare_match(const Options& options, Budget& reading_b
       if (results.input() == results.options().inputs.front()) warn_of_undefined(file->document(), results);
       std::vector<Heap> heaps;
       report::Report reading = results.ask([&](Budget& budget) {
-        heaps = read_heaps(Source::read(results.input(), budget), budget);
+        heaps = read_whole_heaps(Source::read(results.input(), budget), budget);
         return report::Report();
       });
       if (heaps.empty()) results.add(std::move(reading));

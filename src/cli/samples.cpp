@@ -10,22 +10,25 @@ namespace cairn::cli {
 
 namespace {
 
+void warn_about(const std::string& path, const char* message) {
+  print_messages(render({.severity = Severity::warning, .message = message, .file = path}));
+}
+
 void add_samples(const std::string& path, const std::string& place, std::vector<infer::Sample>& samples,
                  Budget& budget) {
-  Source source = Source::read(path, budget);
-  const std::string_view intact = intact_part(source.text());
-  if (intact.empty() || intact.size() < source.text().size()) {
-    print_messages(render({.severity = Severity::warning,
-                           .message = intact.empty() ? "this file has no whole heap, and is left out"
-                                                     : "the last heap is cut off, and is left out",
-                           .file = path}));
-    if (intact.empty()) return;
-    source = Source(path, std::string(intact));
-  }
-  for (Heap& heap : read_heaps(source, budget)) samples.push_back({std::move(heap), place});
+  const Source source = Source::read(path, budget);
+  if (intact_part(source.text()).empty()) return warn_about(path, "this file has no whole heap, and is left out");
+  for (Heap& heap : read_whole_heaps(source, budget)) samples.push_back({std::move(heap), place});
 }
 
 }  // namespace
+
+std::vector<Heap> read_whole_heaps(const Source& source, Budget& budget) {
+  const std::string_view intact = intact_part(source.text());
+  if (intact.empty() || intact.size() == source.text().size()) return read_heaps(source, budget);
+  warn_about(source.name(), "the last heap is cut off, and is left out");
+  return read_heaps(Source(source.name(), std::string(intact)), budget);
+}
 
 std::vector<infer::Sample> recorded_samples(const std::filesystem::path& directory, Budget& budget) {
   std::vector<std::filesystem::path> files;

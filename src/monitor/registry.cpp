@@ -9,11 +9,12 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "monitor/roots.hpp"
+
 namespace cairn::monitor {
 
 namespace {
 
-constexpr size_t kMostBytesHeldBack = size_t{64} << 20U;
 constexpr size_t kBytesPerHeldBlock = 64;
 constexpr size_t kMostBytesAlwaysMoved = 4096;
 
@@ -129,15 +130,16 @@ void* Registry::resize_in_library(void* block, size_t size) {
   return resized;
 }
 
-// A small block always moves, so that each stale pointer shows. A large one gets room to spare and stays while it fits,
-// so that growing by one element takes constant time.
+// A block moves, so that each stale pointer shows. Once that has cost too much, a large one stays while it fits the
+// room that it has got to spare, so that growing by one element takes constant time.
 void* Registry::resize_block(void* block, size_t size) {
   const uintptr_t address = address_of(block);
   if (!blocks_.contains(address) || !knows_usable_sizes()) return resize_in_library(block, size);
   if (size == 0) return free_block(block), nullptr;
   const Block old = blocks_.at(address);
   const size_t room = malloc_usable_size(block);  // Code without the hooks, such as `getline`, may have resized it.
-  if (size > kMostBytesAlwaysMoved && size <= room && size >= room / 4) {
+  bytes_to_move_ += kMostBytesAlwaysMoved;
+  if (size > bytes_to_move_ && size <= room && size >= room / 4) {
     if (size < old.size && old.type != kNone) {
       const size_t kept =
           forms_arrays(catalogue_.types()[old.type]) ? size - size % catalogue_.types()[old.type].size : 0;
@@ -154,6 +156,7 @@ void* Registry::resize_block(void* block, size_t size) {
   if (moved == nullptr) moved = std::malloc(size);
   if (moved == nullptr) return nullptr;
   std::memcpy(moved, block, std::min(room, size));
+  if (size <= room) bytes_to_move_ -= std::min(bytes_to_move_, size);
   add_block(moved, size);
   if (old.type != kNone) use_as(address_of(moved), old.type);
   free_block(block);
@@ -172,13 +175,66 @@ void Registry::free_block(void* block) {
   fill(found->first, std::max(typed_size(found->second), kWordBytes), Shadow::freed);
   held_back_.push_back(block);
   held_bytes_ += found->second.size + kBytesPerHeldBlock;
-  for (; held_bytes_ > kMostBytesHeldBack && held_back_.size() > 1; held_back_.pop_front()) {
-    const auto oldest = blocks_.find(address_of(held_back_.front()));
-    held_bytes_ -= oldest->second.size + kBytesPerHeldBlock;
-    forget_cells(oldest->first, std::max(typed_size(oldest->second), kWordBytes));
-    blocks_.erase(oldest);
-    std::free(held_back_.front());
+  if (held_bytes_ > most_held_bytes_) release_blocks();
+}
+
+// It reads between the program's variables too, where a sanitizer would object.
+[[gnu::no_sanitize_address]] void Registry::mark_freed_targets(uintptr_t start, uintptr_t end, uint16_t mark) {
+  constexpr uintptr_t kSize = sizeof(uintptr_t);
+  for (uintptr_t place = (start + kSize - 1) / kSize * kSize; place + kSize <= end; place += kSize) {
+    uintptr_t target = 0;
+    __builtin_memcpy(&target, bytes_at(place), kSize);
+    if (Shadow* shadow = target != 0 ? find(target) : nullptr; shadow != nullptr && shadow->state == Shadow::freed)
+      shadow->visit = mark;
   }
+}
+
+size_t Registry::mark_stale_pointers(uint16_t mark) {
+  size_t searched = pages_.size() << kPageBits;
+  for_root_ranges([&](uintptr_t start, uintptr_t end) {
+    mark_freed_targets(start, end, mark);
+    searched += end - start;
+  });
+  const auto system_page = static_cast<uintptr_t>(sysconf(_SC_PAGESIZE));
+  uintptr_t mapped = 0;
+  for (const auto& [number, page] : pages_) {
+    for (size_t word = 0; word < kPageWords; word += sizeof(uintptr_t) / kWordBytes) {
+      if (page[word].state != Shadow::start && page[word].state != Shadow::inside) continue;
+      const uintptr_t place = (number << kPageBits) + word * kWordBytes;
+      // Code without the hooks may have freed the cell.
+      if (place / system_page != mapped && !is_mapped(place)) continue;
+      mapped = place / system_page;
+      mark_freed_targets(place, place + sizeof(uintptr_t), mark);
+    }
+  }
+  return searched;
+}
+
+// As in MarkUs (Ainsworth and Jones, S&P 2020), a block that held cells stays while something may point to it.
+void Registry::release_blocks() {
+  const uint16_t mark = start_visit();
+  const size_t searched = mark_stale_pointers(mark);
+  size_t unexamined = held_bytes_;
+  for (size_t left = held_back_.size(); left > 1 && unexamined > kBytesHeldBack / 2; --left) {
+    void* const oldest = held_back_.front();
+    held_back_.pop_front();
+    const auto entry = blocks_.find(address_of(oldest));
+    const size_t cells = typed_size(entry->second);
+    unexamined -= entry->second.size + kBytesPerHeldBlock;
+    bool is_pointed_to = false;
+    for (size_t offset = 0; offset < cells && !is_pointed_to; offset += kWordBytes)
+      is_pointed_to = find(entry->first + offset)->visit == mark;
+    if (is_pointed_to) {
+      held_back_.push_back(oldest);
+      continue;
+    }
+    held_bytes_ -= entry->second.size + kBytesPerHeldBlock;
+    forget_cells(entry->first, std::max(cells, kWordBytes));
+    blocks_.erase(entry);
+    std::free(oldest);
+  }
+  // The search has to be paid for by the blocks that are freed until the next.
+  most_held_bytes_ = held_bytes_ + std::max(kBytesHeldBack / 2, searched / 4);
 }
 
 uintptr_t Registry::cell_around(uintptr_t address) {

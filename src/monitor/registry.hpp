@@ -2,8 +2,7 @@
 // pointer can make it crash.
 //
 // A shadow word for each 4 bytes says whether a cell starts there, and of which type, or how far back its start is.
-// Blocks that were freed or moved are held back for a while, so that a stale pointer does not find a new cell at the
-// old address.
+// Blocks that were freed or moved are held back, so that a stale pointer does not find a new cell at the old address.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -79,6 +78,7 @@ class Registry {
  private:
   static constexpr unsigned kPageBits = 20;
   static constexpr size_t kPageWords = (size_t{1} << kPageBits) / kWordBytes;
+  static constexpr size_t kBytesHeldBack = size_t{64} << 20U;
 
   struct Unmap {
     void operator()(Shadow* page) const;
@@ -91,6 +91,11 @@ class Registry {
   };
 
   void* resize_in_library(void* block, size_t size);
+  /// Gives the older blocks that are held back to the C library.
+  void release_blocks();
+  /// Marks the freed words that variables and cells may point to, and tells how many bytes it has searched.
+  size_t mark_stale_pointers(uint16_t mark);
+  void mark_freed_targets(uintptr_t start, uintptr_t end, uint16_t mark);
   Shadow& at(uintptr_t address);
   /// The bytes that have shadow words.
   size_t typed_size(const Block& block) const;
@@ -104,6 +109,8 @@ class Registry {
   absl::flat_hash_map<uintptr_t, Block> blocks_;
   std::deque<void*> held_back_;
   size_t held_bytes_ = 0;
+  size_t most_held_bytes_ = kBytesHeldBack;
+  size_t bytes_to_move_ = kBytesHeldBack;  ///< what `realloc` may still copy without need
 };
 
 }  // namespace cairn::monitor

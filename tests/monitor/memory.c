@@ -239,6 +239,33 @@ static void resized(void) {
   printf("%d", !strcmp(realloc(line, 1000), text));
 }
 
+// More is freed than the monitor holds back, and new cells would take the place of the stale ones.
+static node *stale_global;
+
+static void long_stale(void) {
+  node *holder = calloc(1, sizeof *holder), *stale = calloc(1, sizeof *stale);
+  holder->next = calloc(1, sizeof *holder);
+  stale_global = calloc(1, sizeof *holder);
+  free(stale), free(holder->next), free(stale_global);
+  for (int i = 0; i < 200; ++i) {
+    char *volatile bytes = malloc(1 << 20);
+    free(bytes);
+  }
+  for (int i = 0; i < 1000; ++i) {
+    node *volatile fresh = calloc(1, sizeof *fresh);
+    (void)fresh;
+  }
+  ASK("sll(stale)");
+  ASK("sll(holder)");
+  ASK("sll(stale_global)");
+
+  node *large = calloc(1000, sizeof *large), *grown = realloc(large, 2000 * sizeof *large);
+  large = grown;
+  grown = realloc(large, 2001 * sizeof *large);
+  ASK("sll(large)");
+  ASK("sll(grown)");
+}
+
 struct point {
   int x, y, z;
 };
@@ -304,6 +331,7 @@ int main(int argc, char **argv) {
   if (!strcmp(scenario, "scopes")) scopes(argc);
   if (!strcmp(scenario, "integers")) integers();
   if (!strcmp(scenario, "resized")) resized();
+  if (!strcmp(scenario, "long-stale")) long_stale();
   if (!strcmp(scenario, "odd-sizes")) odd_sizes();
   if (!strcmp(scenario, "predecessors")) predecessors();
   if (!strcmp(scenario, "hidden")) die_here(), hidden(argv[2]);

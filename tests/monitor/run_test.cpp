@@ -63,8 +63,8 @@ void expect_cells_and_variables(const char* optimisation) {
        {std::tuple("several-structs", "100110", 1), std::tuple("namesakes", "101", 0),
         std::tuple("receivers", "1111111", 0), std::tuple("arrays", "10010", 0), std::tuple("unnamed", "1101", 0),
         std::tuple("early-ends", "101100", 0), std::tuple("scopes", "100100", 0), std::tuple("integers", "11110", 3),
-        std::tuple("resized", "01011011", 0), std::tuple("odd-sizes", "100", 0), std::tuple("predecessors", "101", 0),
-        std::tuple("wide", "", 2), std::tuple("first-field", "", 2)}) {
+        std::tuple("resized", "01011011", 0), std::tuple("long-stale", "00001", 0), std::tuple("odd-sizes", "100", 0),
+        std::tuple("predecessors", "101", 0), std::tuple("wide", "", 2), std::tuple("first-field", "", 2)}) {
     const Outcome outcome = sandbox.run({"./program", scenario});
     EXPECT_EQ(outcome.out, answers) << scenario << "\n" << outcome.err;
     EXPECT_EQ(outcome.status, status) << scenario << "\n" << outcome.err;
@@ -152,12 +152,17 @@ TEST(Run, ARecordingThatIsCutOffSpoilsNothing) {
   ASSERT_EQ(record("unlimited").status, 0);
   const std::string whole = sandbox.read("heaps/grown.json");
   sandbox.write("heaps/other.json", "");
+  sandbox.write("list.sl",
+                "struct node { struct node *next; };\n"
+                "pred list(node *head) = head == nil || exists n: head |-> node{n} * list(n);");
   for (const size_t size : {size_t{5}, whole.size() / 2, whole.size() - 2, whole.size() - 1}) {
     sandbox.write("heaps/grown.json", whole.substr(0, size));
     sandbox.write("heaps/intact.json", whole);
     const Outcome inferred = sandbox.cairn({"infer", "heaps"});
     EXPECT_EQ(inferred.status, 0) << inferred.err;
     EXPECT_EQ(contains(inferred.err, "grown.json: warning"), size < whole.size() - 1);
+    const Outcome matched = sandbox.cairn({"match", "list.sl", "heaps/grown.json"});
+    EXPECT_EQ(matched.status, size == 5 ? 2 : 0) << matched.err;
     EXPECT_EQ(record("unlimited").status, 0);
     EXPECT_EQ(sandbox.read("heaps/grown.json").substr(0, whole.size() - 1) + "\n", whole);
   }
