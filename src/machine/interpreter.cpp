@@ -52,9 +52,12 @@ void Interpreter::restart(Chooser chooser) {
   effort_ += 20 + program_->globals.size();
 }
 
-void Interpreter::testify(Testimony& testimony) {
-  testimony_ = &testimony;
-  for (uint32_t block = 0; block < memory_.size(); ++block) testimony.addresses.push_back(memory_[block].lot.start);
+std::optional<Interpreter> Interpreter::fork() const {
+  if (reversals_ && !reversals_->empty()) return std::nullopt;
+  Interpreter copy = *this;
+  copy.coverage_ = nullptr;
+  copy.reversals_.reset();
+  return copy;
 }
 
 bool Interpreter::step() {
@@ -357,7 +360,8 @@ std::vector<int64_t> Interpreter::fingerprint() const {
   std::vector<int64_t> print = memory_.fingerprint(values, memory_.reach(roots));
   for (const Frame& frame : frames_)
     print.insert(print.end(), {frame.place.function, frame.place.pc, static_cast<int64_t>(frame.first_local)});
-  print.insert(print.end(), {count(frames_), static_cast<int64_t>(world_.progress())});
+  print.push_back(count(frames_));
+  world_.add_fingerprint(print);
   return print;
 }
 

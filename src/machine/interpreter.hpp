@@ -54,7 +54,10 @@ class Interpreter {
   Interpreter(const Executable& executable, Chooser chooser, Layout layout = Layout::spaced);
   /// Begins a new run, with the same layout.
   void restart(Chooser chooser);
-  /// Both must outlive the run.
+  /// A copy that only goes on with the run, and chooses no order of blocks. Nothing if this one has chosen some.
+  std::optional<Interpreter> fork() const;
+  void take_inputs_from(Chooser chooser) { chooser_ = std::move(chooser); }
+  /// Both must outlive the run. A testimony begins at this moment.
   void report_to(Coverage* coverage) { coverage_ = coverage; }
   void testify(Testimony& testimony);
   /// From now on, which of a few blocks lies before which is a choice, and no dependence on addresses. A run that
@@ -66,6 +69,8 @@ class Interpreter {
   /// The same until steps() has come to `end`.
   bool run(uint64_t end, Budget& budget);
   uint64_t steps() const { return steps_; }
+  /// How many inputs it has asked for.
+  size_t requests() const { return requests_; }
 
   /// The work since this was last asked, in steps of a budget: large accesses count for more.
   uint64_t take_effort() { return 1 + std::exchange(effort_, 0); }

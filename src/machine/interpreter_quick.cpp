@@ -21,7 +21,7 @@ void assign(Word& to, const Word& from) { to = {from.number, from.block, from.de
 
 /// The tag that all these bytes have, or else that of an undefined one.
 template <class Integer>
-uint32_t read_bytes(const Block& block, uint64_t offset, int64_t& number) {
+[[gnu::always_inline]] inline uint32_t read_bytes(const Block& block, uint64_t offset, int64_t& number) {
   Integer value = 0;
   std::memcpy(&value, &block.bytes[offset], sizeof value);
   number = value;  // NOLINT(bugprone-signed-char-misuse): registers hold integers with their sign extended
@@ -40,7 +40,7 @@ void write_bytes(Block& block, uint64_t offset, int64_t number, uint32_t tag) {
 
 }  // namespace
 
-[[gnu::always_inline]] inline const Quick* Interpreter::call_quickly(const Quick& call) {
+[[gnu::always_inline, gnu::flatten]] inline const Quick* Interpreter::call_quickly(const Quick& call) {
   const size_t own = frames_.back().first_register;
   const Word* const constants = executable_->end_of_constants();
   const Word& target = call.a < 0 ? constants[call.a] : registers_[own + call.a];
@@ -63,7 +63,7 @@ void write_bytes(Block& block, uint64_t offset, int64_t number, uint32_t tag) {
   program::Place& site = frames_.back().place;
   site.pc = &call - executable_->code_of(site.function);
   if (!callees[site.function].is_library) ++calls_[function];
-  frames_.push_back({{function, 0}, first, locals_.size()});
+  frames_.emplace_back() = {{function, 0}, first, locals_.size()};
   return executable_->code_of(function);
 }
 

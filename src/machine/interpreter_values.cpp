@@ -179,6 +179,8 @@ void Interpreter::check_index(const Instruction& instruction) {
   const int64_t index = integer(instruction.operands[0], "an address");
   const int64_t size = integer(instruction.operands[1], "a size");
   if (index >= 0 && index < size) return;
+  if (size == program::highest(program_->pointer_bits))
+    stop(Ending::invalid_deref, fmt::format("the index {} is outside a member array", index));
   stop(Ending::invalid_deref,
        fmt::format("the index {} is outside {} of {}", index,
                    instruction.role == program::Role::row ? "a row" : "a member array", counted(size, "element")));

@@ -57,6 +57,8 @@ void Memory::restart() {
   }
 }
 
+uint64_t Memory::weight() const { return bytes_held_ + kBlockOverhead * blocks_.size(); }
+
 Word Memory::address_of(const Operand& operand) const {
   if (operand.kind == Operand::Kind::function) return {0, operand.index};
   if (operand.kind == Operand::Kind::global) return {operand.number, count(program_->functions) + operand.index};

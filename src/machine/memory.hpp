@@ -50,6 +50,8 @@ class Memory {
   const Block& operator[](uint32_t block) const { return blocks_[block]; }
   uint32_t size() const { return count(blocks_); }
   uint64_t blocks_made() const { return made_; }
+  /// What a copy costs, in bytes of the program.
+  uint64_t weight() const;
 
   uint32_t add(Storage storage, uint64_t size, uint64_t alignment, uint32_t record, program::Place created);
   void end(uint32_t block, program::Place place);
@@ -58,6 +60,8 @@ class Memory {
   /// Once many blocks have ended, frees the numbers of those that neither memory nor these values point to.
   void recycle(std::span<const Word> values);
 
+  /// Whether a byte with this tag has been given a value, and has uninitialised bits all the same.
+  static bool is_taint(uint32_t tag) { return tag >= kTaint && tag <= kTaint + UINT8_MAX; }
   /// A plain word, which is undefined if any of the bytes is.
   Word peek(Word address, unsigned bits) const;
   /// Undefined if any of the bytes is.
@@ -104,7 +108,6 @@ class Memory {
   /// The tag of a byte with uninitialised bits is this plus their mask.
   static constexpr uint32_t kTaint = Word::kFirstMark;
 
-  static bool is_taint(uint32_t tag) { return tag >= kTaint && tag <= kTaint + UINT8_MAX; }
   void initialise(uint32_t global);
   /// Gives the bytes before `end` tags of their own.
   Block& spelt_out(uint32_t block, uint64_t end);

@@ -16,44 +16,22 @@ using program::Role;
 
 namespace {
 
-struct Datum {
-  int64_t bits = 0;
-  uint32_t origin = kNone;  ///< the object that it was made from
-  bool unset = false;       ///< Some of it may be uninitialised.
-  uint64_t member_end = 0;
-};
-
-struct Cell {
-  uint32_t origin = kNone;
-  uint8_t value = 0;
-  bool unset = false;
-  bool written = false;
-};
-
-struct Object {
-  enum class Kind : uint8_t { constant, variable, heap, library };
-
-  Kind kind;
-  uint64_t address;
-  uint64_t size;
-  uint32_t record = kNone;
-  bool dynamic = false;
-  bool alive = true;
-  bool is_protected = false;
-  uint64_t zeros = 0;  ///< So many bytes are 0 until they are written.
-  std::vector<Cell> cells;
-};
-
-struct Activation {
-  program::Place place;
-  std::vector<std::optional<Datum>> registers;
-  std::vector<uint32_t> locals;
-};
+using Datum = Testimony::Datum;
+using Cell = Testimony::Cell;
+using Object = Testimony::Object;
+using Activation = Testimony::Activation;
 
 class Referee {
  public:
-  Referee(const program::Program& program, const program::Flow& flow, const Testimony& testimony)
-      : program_(program), flow_(flow), testimony_(testimony) {
+  Referee(const program::Program& program, const program::Flow& flow, Testimony testimony)
+      : program_(program),
+        flow_(flow),
+        testimony_(std::move(testimony)),
+        objects_(std::move(testimony_.start.objects)),
+        stack_(std::move(testimony_.start.stack)),
+        hidden_(std::move(testimony_.start.hidden)),
+        made_(testimony_.start.made) {
+    if (!stack_.empty()) return;
     for (size_t i = 0; i < program.functions.size(); ++i) make(Object::Kind::constant, 0);
     for (const program::Global& global : program.globals) {
       make(global.constant ? Object::Kind::constant : Object::Kind::variable, global.size);
@@ -93,7 +71,8 @@ class Referee {
     return {program::wrapped(objects_[object].address + offset, program_.pointer_bits), object};
   }
   Datum make(Object::Kind kind, uint64_t size) {
-    objects_.push_back({kind, testimony_.addresses.at(objects_.size()), size});
+    objects_.push_back({kind, testimony_.addresses.at(made_ - testimony_.start.made), size, made_});
+    ++made_;
     return pointer_to(count(objects_) - 1);
   }
   Datum constant(const Operand& operand) const {
@@ -134,7 +113,7 @@ class Referee {
     const Object& object = objects_[spot.object];
     if (spot.offset < object.cells.size() && object.cells[spot.offset].written) return object.cells[spot.offset];
     if (spot.offset < object.zeros) return {.written = true};
-    const auto garbage = testimony_.garbage.find({spot.object, spot.offset});
+    const auto garbage = testimony_.garbage.find({object.born, spot.offset});
     return {kNone, garbage != testimony_.garbage.end() ? garbage->second : uint8_t{0}, true};
   }
   void set(Spot spot, Cell content) {
@@ -360,8 +339,8 @@ class Referee {
         target.zeros = std::min(source.zeros, target.size);
         // Garbage that was read before is still there.
         const auto old = static_cast<uint32_t>(&source - objects_.data());
-        for (auto byte = testimony_.garbage.lower_bound({old, 0});
-             byte != testimony_.garbage.lower_bound({old, target.size}); ++byte)
+        for (auto byte = testimony_.garbage.lower_bound({source.born, 0});
+             byte != testimony_.garbage.lower_bound({source.born, target.size}); ++byte)
           set({operands[0].origin, byte->first.second}, cell({old, byte->first.second}));
         break;
       }
@@ -492,10 +471,11 @@ class Referee {
 
   const program::Program& program_;
   const program::Flow& flow_;
-  const Testimony& testimony_;
+  Testimony testimony_;
   std::vector<Object> objects_;
   std::vector<Activation> stack_;
   std::set<uint32_t> hidden_;
+  uint64_t made_;
   size_t answers_taken_ = 0;
   size_t registers_taken_ = 0;
   bool final_ = false;
@@ -505,10 +485,10 @@ class Referee {
 
 }  // namespace
 
-bool referee_confirms(const program::Program& program, const program::Flow& flow, const Testimony& testimony,
-                      uint64_t steps, program::Place last, Finding claim, Budget& budget) {
+bool referee_confirms(const program::Program& program, const program::Flow& flow, Testimony testimony, uint64_t steps,
+                      program::Place last, Finding claim, Budget& budget) {
   try {
-    return Referee(program, flow, testimony).confirms(steps, last, claim, budget);
+    return Referee(program, flow, std::move(testimony)).confirms(steps, last, claim, budget);
   } catch (const std::out_of_range&) {
     return false;  // The run asks for more than the testimony has.
   }

@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <utility>
 
 #include "program/routines.hpp"
@@ -40,6 +41,18 @@ Surroundings World::surroundings() const {
   return found;
 }
 
+void World::add_fingerprint(std::vector<int64_t>& print) const {
+  print.push_back(static_cast<int64_t>(progress_));
+  for (const Descriptor& descriptor : descriptors_) {
+    if (descriptor.file == kNone) continue;
+    // That a call may have failed only lets a later one choose, and it can choose as it did before.
+    print.insert(print.end(),
+                 {&descriptor - descriptors_.data(), descriptor.file, descriptor.flags, descriptor.at_end ? 1 : 0,
+                  descriptor.has_failed ? 1 : 0, std::ssize(descriptor.unread)});
+    print.insert(print.end(), descriptor.unread.begin(), descriptor.unread.end());
+  }
+}
+
 bool World::has_lasting_effect(std::string_view name, Arguments arguments) {
   if (!name.starts_with("file_")) return name.ends_with("variable");
   return name != "file_flags" && (name != "file_write" || (arguments[0] != 1 && arguments[0] != 2));
@@ -66,10 +79,15 @@ std::optional<int64_t> World::text_call(std::string_view name, Arguments argumen
   if (name == "next_variable") return add_variable(choose);
   if (name == "set_variable") {
     const size_t end = text_.find('\0');
-    variables_[text_.substr(0, end)] = end < text_.size() ? std::optional(text_.substr(end + 1)) : std::nullopt;
+    const auto value = end < text_.size() ? std::optional(text_.substr(end + 1)) : std::nullopt;
+    const auto [entry, added] = variables_.try_emplace(text_.substr(0, end));
+    if (std::exchange(entry->second, value) != value || added) ++progress_;
   } else if (name == "argument") {
     choose_text(choose);
     arguments_.push_back(text_);
+  } else if (name == "error") {
+    const char* words = strerrordesc_np(static_cast<int>(arguments[0]));
+    text_ = words != nullptr ? words : "Unknown error " + std::to_string(arguments[0]);
   } else if (name == "clear") {
     text_.clear();
   } else {
@@ -151,18 +169,25 @@ uint32_t& World::named(const std::string& name) {
   return entry->second;
 }
 
+int64_t World::remove() {
+  if (std::exchange(named(text_), kNone) == kNone) return -1;
+  ++progress_;
+  return 0;
+}
+
 int64_t World::rename() {
   const size_t end = text_.find('\0');
   const std::string to = text_.substr(end + 1);
   uint32_t& from = named(text_.substr(0, end));
   if (from == kNone || to.empty()) return -1;
   names_[to] = std::exchange(from, kNone);
+  ++progress_;
   return 0;
 }
 
 std::optional<int64_t> World::file_call(std::string_view name, Arguments arguments, const Choose& choose) {
   if (name == "open") return open(arguments[0]);
-  if (name == "remove") return std::exchange(named(text_), kNone) == kNone ? -1 : 0;
+  if (name == "remove") return remove();
   if (name == "exists") return named(text_) == kNone ? -1 : 0;
   if (name == "rename") return rename();
   const auto number = static_cast<uint64_t>(arguments[0]);
@@ -211,10 +236,12 @@ int64_t World::open(int64_t flags) {
       entry->second = file;
       const bool is_new = !added || (flags & kExclusive) != 0;
       files_.push_back({.name = text_, .complete = is_new, .is_new = is_new});
+      ++progress_;
     }
     file = entry->second;
   }
   if ((flags & kTruncates) != 0) {
+    if (files_[file].was_examined && !files_[file].bytes.empty()) ++progress_;
     files_[file].bytes.clear();
     files_[file].complete = true;
   }
@@ -222,6 +249,10 @@ int64_t World::open(int64_t flags) {
   if (vacant == std::ssize(descriptors_)) descriptors_.emplace_back();
   descriptors_[vacant] = {file, flags};
   return vacant;
+}
+
+void World::examine(File& file) {
+  if (!std::exchange(file.was_examined, true) && &file != files_.data()) ++progress_;
 }
 
 bool World::extend(File& file, const Choose& choose) {
@@ -247,6 +278,7 @@ int64_t World::read(Descriptor& descriptor, const Choose& choose) {
     return byte;
   }
   File& file = files_[descriptor.file];
+  examine(file);
   // A real stream may hold back what was written, or lose it. No run can stand for all of that, so there is a choice,
   // if only in name.
   if (std::exchange(file.was_written, false) && !file.name.empty()) choose(Choice::variant, 0, INT32_MAX);
@@ -267,6 +299,7 @@ void World::write(Descriptor& descriptor, const Choose& choose) {
     if (descriptor.file > 0 && file.bytes.size() < kMostOutput) file.bytes += text_;
     return;
   }
+  if (file.was_examined) ++progress_;
   while (extend(file, choose)) continue;
   if ((descriptor.flags & kAppends) != 0) descriptor.position = file.bytes.size();
   file.bytes.resize(std::max(file.bytes.size(), descriptor.position + text_.size()));
@@ -277,6 +310,7 @@ void World::write(Descriptor& descriptor, const Choose& choose) {
 int64_t World::seek(Descriptor& descriptor, int64_t offset, int64_t whence, const Choose& choose) {
   if (descriptor.file == 1 || descriptor.file == 2 || whence < SEEK_SET || whence > SEEK_END) return -1;
   File& file = files_[descriptor.file];
+  examine(file);
   while (whence == SEEK_END && extend(file, choose)) continue;
   file.complete = file.complete || whence == SEEK_END;
   const uint64_t here = descriptor.position - descriptor.unread.size();

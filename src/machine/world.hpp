@@ -41,8 +41,8 @@ class World {
   Surroundings surroundings() const;
   /// The beginning of what was written to standard output.
   const std::string& output() const { return files_[1].bytes; }
-  /// Changes with each byte of a file that is passed, so that no run can go on reading in the same state for ever.
-  uint64_t progress() const { return progress_; }
+  /// Adds numbers that are equal for two moments only if the calls between them, made again, give the same answers.
+  void add_fingerprint(std::vector<int64_t>& print) const;
 
  private:
   struct File {
@@ -52,6 +52,7 @@ class World {
     bool complete = false;  ///< There are no more than these.
     bool is_new = false;    ///< The run has created it.
     bool was_written = false;
+    bool was_examined = false;  ///< by a read or a seek, so that it matters how much has been written
   };
   struct Descriptor {
     uint32_t file = kNone;
@@ -73,9 +74,11 @@ class World {
   int64_t recall(Arguments arguments);
   /// The file that has this name, or kNone. One of which nothing is known yet is taken to exist.
   uint32_t& named(const std::string& name);
+  int64_t remove();
   int64_t rename();
   int64_t open(int64_t flags);
   int64_t read(Descriptor& descriptor, const Choose& choose);
+  void examine(File& file);
   bool extend(File& file, const Choose& choose);
   void write(Descriptor& descriptor, const Choose& choose);
   int64_t seek(Descriptor& descriptor, int64_t offset, int64_t whence, const Choose& choose);
@@ -94,7 +97,7 @@ class World {
   std::map<std::string, std::optional<std::string>> given_variables_;
   bool has_no_other_variables_ = false;
   std::map<std::pair<int64_t, int64_t>, int64_t> notes_;
-  uint64_t progress_ = 0;
+  uint64_t progress_ = 0;  ///< counts the bytes that are read, and the changes to files and variables
 };
 
 }  // namespace cairn::machine

@@ -45,6 +45,7 @@ const std::map<std::string_view, std::string_view> kSuppliers = {
      "int timespec_get(struct timespec *to, int base) { to->tv_sec = NEXT; to->tv_nsec = NEXT; return base; }"},
     {"gettimeofday", "int gettimeofday(long *to, void *zone) { (void)zone; to[0] = NEXT; to[1] = NEXT; return 0; }"},
     {"isatty", "int isatty(int descriptor) { (void)descriptor; return NEXT; }"},
+    {"system", "int system(const char *command) { return command ? NEXT << 8 : 1; }"},
     {"getpid", "pid_t getpid(void) { return NEXT; }"},
 };
 
@@ -60,7 +61,8 @@ const std::map<std::string_view, std::string_view> kPrinters = {
 /// For the functions that take names of files, how many of their first arguments are such.
 const std::map<std::string_view, int> kNamesOfFiles = {
     {"fopen", 1},  {"fopen64", 1}, {"freopen", 1}, {"open", 1},   {"open64", 1},   {"creat", 1},
-    {"remove", 1}, {"unlink", 1},  {"access", 1},  {"rename", 2}, {"__open_2", 1}, {"__open64_2", 1}};
+    {"remove", 1}, {"unlink", 1},  {"access", 1},  {"rename", 2}, {"__open_2", 1}, {"__open64_2", 1},
+    {"stat", 1},   {"stat64", 1},  {"lstat", 1},   {"lstat64", 1}};
 
 std::string_view result_of_failure(std::string_view name) {
   constexpr std::array kNull = {"malloc",  "calloc", "realloc", "reallocarray", "aligned_alloc", "memalign",
@@ -135,6 +137,8 @@ class Harness {
     for (const program::Function& function : program_.functions) {
       if (function.is_library()) {
         if (kNamesOfFiles.contains(function.name)) replaced_[function.name];
+        // No command is run, not even after the fault.
+        if (function.name == "system") queues_[function.name];
         // What _FORTIFY_SOURCE calls in its place must not get to a real file either.
         if (function.name.starts_with("open") && kNamesOfFiles.contains(function.name))
           replaced_["__" + function.name + "_2"];

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "machine/referee.hpp"
+#include "search/rerun.hpp"
 #include "search/story.hpp"
 #include "support/diagnostic.hpp"
 
@@ -57,19 +58,22 @@ void run_to_loss(Interpreter& machine, uint64_t end, const std::set<program::Pla
 }
 
 /// Of the run that the machine has made. `culprit` is a block or kNone.
-Failure account_of(const Executable& executable, const std::vector<Input>& inputs, machine::Layout layout,
-                   const Interpreter& machine, uint32_t culprit, Budget& budget) {
-  Failure failure{.overflows = machine.overflows(),
-                  .layout = layout,
-                  .steps = machine.steps(),
-                  .surroundings = machine.world().surroundings(),
-                  .dependence = machine.dependence()};
+Failure account_of(Rerun& run, const Interpreter& machine, uint32_t culprit, Budget& budget) {
+  const Executable& executable = run.executable();
+  Failure failure{
+      .overflows = machine.overflows(),
+      .inputs = {run.inputs().begin(),
+                 run.inputs().begin() + static_cast<ptrdiff_t>(std::min(machine.requests(), run.inputs().size()))},
+      .layout = run.layout(),
+      .steps = machine.steps(),
+      .surroundings = machine.world().surroundings(),
+      .dependence = machine.dependence()};
   const uint64_t born = culprit != kNone ? machine.memory()[culprit].born : kNoBlock;
   if (culprit != kNone) {
     failure.created = machine.memory()[culprit].created;
     failure.ended = machine.memory()[culprit].ended;
   }
-  Interpreter again(executable, recording(repeating(inputs), failure.inputs), layout);
+  Interpreter again = run.before(failure.steps, budget);
   Story story(executable.program, again, born);
   story.follow(failure.steps - 1, budget);
   failure.place = again.own_frame().place;
@@ -77,7 +81,6 @@ Failure account_of(const Executable& executable, const std::vector<Input>& input
     if (!executable.program.functions[frame->place.function].is_library()) failure.callers.push_back(frame->place);
   }
   failure.path = story.finish();
-  again.step();
   return failure;
 }
 
@@ -91,6 +94,18 @@ std::string problem_at_end(const program::Program& program, const Interpreter& m
   return fmt::format("in '{}': {}", program.functions[callee].name, machine.problem());
 }
 
+bool is_confirmed(Rerun& run, const Failure& failure, Budget& budget) {
+  machine::Testimony testimony;
+  Interpreter machine = run.before(failure.steps, budget);
+  const uint64_t start = machine.steps();
+  machine.testify(testimony);
+  machine.run(failure.steps - 1, budget);
+  const program::Place last = machine.place();
+  machine.step();
+  return referee_confirms(run.executable().program, run.executable().flow, std::move(testimony),
+                          machine.steps() - start, last, claim_of(failure.violation), budget);
+}
+
 }  // namespace
 
 Interpreter machine_after(const Executable& executable, const std::vector<Input>& inputs, machine::Layout layout,
@@ -101,44 +116,45 @@ Interpreter machine_after(const Executable& executable, const std::vector<Input>
 }
 
 bool is_confirmed(const Executable& executable, const Failure& failure, Budget& budget) {
-  machine::Testimony testimony;
-  Interpreter machine(executable, repeating(failure.inputs), failure.layout);
-  machine.testify(testimony);
-  machine.run(failure.steps - 1, budget);
-  const program::Place last = machine.place();
-  machine.step();
-  return referee_confirms(executable.program, executable.flow, testimony, machine.steps(), last,
-                          claim_of(failure.violation), budget);
+  Rerun run(executable, failure.inputs, failure.layout);
+  return is_confirmed(run, failure, budget);
 }
 
 Failure retrace(const Executable& executable, const std::vector<Input>& inputs, uint64_t steps, Budget& budget) {
-  const machine::Layout layout = machine::Layout::spaced;
-  return account_of(executable, inputs, layout, machine_after(executable, inputs, layout, steps, budget), kNone,
-                    budget);
+  std::vector<Input> taken;
+  Interpreter machine(executable, recording(repeating(inputs), taken));
+  machine.run(steps, budget);
+  Rerun run(executable, taken, machine::Layout::spaced);
+  return account_of(run, machine, kNone, budget);
 }
 
 std::vector<Failure> failures_of(const Executable& executable, Property property, const Outcome& outcome, size_t most,
                                  Budget& budget) {
   const program::Program& program = executable.program;
   std::vector<Failure> failures;
+  Rerun run(executable, outcome.inputs, outcome.layout, outcome.station);
   const auto add = [&](const Interpreter& machine, uint32_t culprit, Violation violation, std::string problem) {
-    Failure failure = account_of(executable, outcome.inputs, outcome.layout, machine, culprit, budget);
+    Failure failure = account_of(run, machine, culprit, budget);
     failure.violation = violation;
     failure.problem = std::move(problem);
     failure.follows_loss = !failures.empty();
-    const bool confirmed = is_confirmed(executable, failure, budget);
+    const bool confirmed = is_confirmed(run, failure, budget);
     if (confirmed) failures.push_back(std::move(failure));
     return confirmed;
   };
-  const Interpreter last = machine_after(executable, outcome.inputs, outcome.layout, outcome.steps, budget);
+  const Interpreter last = run.after(outcome.steps, budget);
   if (outcome.violation == Violation::valid_memcleanup) {
     const std::vector<uint32_t> blocks = last.allocated_blocks();
     add(last, blocks[0], outcome.violation,
         "the program ends with " + counted(blocks.size(), "block") + " still allocated");
     return failures;
   }
-  Interpreter machine(executable, repeating(outcome.inputs), outcome.layout);
   std::set<program::Place> known;
+  Interpreter machine(executable, repeating(outcome.inputs), outcome.layout);
+  if (outcome.violation == Violation::valid_memtrack) {
+    if (Interpreter late = run.before(outcome.steps, budget); newly_lost(late, known) == kNone)
+      machine = std::move(late);
+  }
   while (outcome.violation == Violation::valid_memtrack && failures.size() < most && newly_lost(last, known) != kNone) {
     run_to_loss(machine, outcome.steps, known, budget);
     const uint32_t block = newly_lost(machine, known);

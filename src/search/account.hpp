@@ -15,7 +15,7 @@ std::vector<Failure> failures_of(const machine::Executable& executable, Property
 Failure retrace(const machine::Executable& executable, const std::vector<Input>& inputs, uint64_t steps,
                 Budget& budget);
 
-/// Whether the referee makes the same run, up to its last step.
+/// Whether the referee makes the same run, up to its last step. It joins a very long one near its end.
 bool is_confirmed(const machine::Executable& executable, const Failure& failure, Budget& budget);
 
 machine::Interpreter machine_after(const machine::Executable& executable, const std::vector<Input>& inputs,

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "search/rerun.hpp"
+
 namespace cairn::search {
 
 using machine::Ending;
@@ -33,6 +35,7 @@ std::optional<Outcome> Enumeration::advance(uint64_t steps) {
     const bool goes_on = machine_->run(machine_->steps() + kSlice, budget);
     for (; inputs_seen_ < inputs_.size(); ++inputs_seen_)
       hopeful_ = hopeful_ && inputs_seen_ < kMostInputs && !has_many_values(inputs_[inputs_seen_].request);
+    if (goes_on && machine_->steps() >= next_station_) keep_station();
     const bool is_late = budget.steps() >= end;
     if (goes_on && hopeful_ && !is_late) continue;
     Outcome outcome = judge();
@@ -44,12 +47,26 @@ std::optional<Outcome> Enumeration::advance(uint64_t steps) {
     }
     if (outcome.violation != Violation::none) {
       is_spoilt_ = true;
+      for (const auto& station : stations_) {
+        if (station && station->steps() + Rerun::kStretch <= outcome.steps) outcome.station = station;
+      }
       return outcome;
     }
     if (is_late) break;
   }
   if (!hopeful_) machine_.reset();
   return std::nullopt;
+}
+
+// A fault at the end of a long run can then be reported without making the run again. Copies are rare enough to take a
+// few percent of the time.
+void Enumeration::keep_station() {
+  constexpr uint64_t kMostWeight = uint64_t{16} << 20U;
+  constexpr uint64_t kStepsPerWeight = 32;
+  const uint64_t weight = machine_->memory().weight();
+  std::optional<machine::Interpreter> copy = weight <= kMostWeight ? machine_->fork() : std::nullopt;
+  next_station_ = machine_->steps() + Rerun::kStretch + (copy ? kStepsPerWeight * weight : 0);
+  if (copy) stations_ = {stations_[1], std::make_shared<const machine::Interpreter>(std::move(*copy))};
 }
 
 Outcome Enumeration::judge() {
@@ -85,6 +102,8 @@ void Enumeration::begin() {
   }
   inputs_.clear();
   inputs_seen_ = 0;
+  stations_ = {};
+  next_station_ = 8 * Rerun::kStretch;
   trials_.budget.tick(40 + trials_.executable.size() / 64 + values.size() / 8);
   machine_.emplace(trials_.executable, recording(scripted(std::move(values)), inputs_));
   machine_->choose_order_of_blocks();

@@ -36,6 +36,7 @@ class Enumeration {
   };
 
   void begin();
+  void keep_station();
   Outcome judge();
   void check_end();
   void branch_out();
@@ -47,6 +48,8 @@ class Enumeration {
   std::optional<machine::Interpreter> machine_;
   std::vector<Input> inputs_;
   size_t inputs_seen_ = 0;
+  std::array<std::shared_ptr<const machine::Interpreter>, 2> stations_;  ///< of this run, the later one last
+  uint64_t next_station_ = 0;
   size_t runs_ = 0;
   bool hopeful_ = true;
   bool is_spoilt_ = false;  ///< by a run that breaks the property

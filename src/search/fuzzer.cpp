@@ -1,6 +1,7 @@
 #include "search/fuzzer.hpp"
 
 #include <bit>
+#include <cctype>
 
 namespace cairn::search {
 
@@ -12,6 +13,8 @@ constexpr size_t kMostOperands = 256;
 constexpr size_t kMostCuesKept = size_t{1} << 22U;
 /// What an input costs at least, in steps of the program.
 constexpr uint64_t kStepsForInput = 16;
+/// The other runs get so many times the steps of those that are made long on purpose.
+constexpr uint64_t kShareOfLongRuns = 6;
 
 bool is_text(const Cue& cue) { return cue.choice == Choice::byte || cue.choice == Choice::character; }
 bool is_failure(const Cue& cue) { return cue.choice == Choice::allocation || cue.choice == Choice::success; }
@@ -21,6 +24,35 @@ bool is_failure(const Cue& cue) { return cue.choice == Choice::allocation || cue
 Fuzzer::Fuzzer(Trials& trials) : trials_(trials), random_(trials.executable.program), seen_(trials.executable.size()) {}
 
 Outcome Fuzzer::try_one(uint64_t max_steps, bool failures) {
+  const uint64_t start = trials_.budget.steps();
+  const bool is_long = runs_ % 16 == 15 && !corpus_.empty() && long_steps_ * kShareOfLongRuns <= other_steps_;
+  Outcome outcome = is_long ? try_long_run(max_steps, failures) : try_usual_run(max_steps, failures);
+  (is_long ? long_steps_ : other_steps_) += trials_.budget.steps() - start;
+  return outcome;
+}
+
+// A buffer of PATH_MAX or BUFSIZ bytes overflows only after thousands of like inputs, and no coverage leads there. Such
+// a run is not kept, since its variations would be slow.
+Outcome Fuzzer::try_long_run(uint64_t max_steps, bool failures) {
+  ++runs_;
+  const Specimen& specimen = pick();
+  Script script = specimen.script;
+  std::vector<Cue>& cues = script.cues;
+  if (!failures) std::erase_if(cues, is_failure);
+  if (cues.empty()) return {};
+  const auto first = cues.begin() + static_cast<ptrdiff_t>(random_.below(cues.size()));
+  const auto length = static_cast<ptrdiff_t>(random_.one_in(4) ? 1 + random_.below(6) : 1);
+  std::vector<Cue> stretch(first, first + std::min(length, cues.end() - first));
+  if (is_text(stretch[0]) && stretch[0].value <= ' ' && length == 1) stretch[0].value = 'a';
+  std::vector<Cue> copies;
+  for (uint64_t times = std::min(random_.capacity() + 2, max_steps / kStepsForInput); times > 0; --times)
+    copies.insert(copies.end(), stretch.begin(), stretch.end());
+  cues.insert(first, copies.begin(), copies.end());
+  trials_.budget.tick(cues.size() / 2);
+  return trials_.run(script, std::min(4 * max_steps, 20000 + 4 * specimen.steps + 400 * cues.size()));
+}
+
+Outcome Fuzzer::try_usual_run(uint64_t max_steps, bool failures) {
   if (runs_++ == 0) {
     Outcome outcome = try_script({}, max_steps);
     has_choices_ =
@@ -99,7 +131,7 @@ void Fuzzer::vary(const Specimen& specimen, Script& script, bool failures) {
     script.layout = static_cast<machine::Layout>(random_.below(3));
   if (cues.empty()) return;
   const auto at = static_cast<ptrdiff_t>(random_.below(cues.size()));
-  switch (random_.below(13)) {
+  switch (random_.below(15)) {
     case 0:
     case 1:
     case 2: return replace_operand(specimen, cues);
@@ -116,6 +148,8 @@ void Fuzzer::vary(const Specimen& specimen, Script& script, bool failures) {
       return;
     case 10: cues.resize(at); return;
     case 11: return flood_channel(cues, at, failures);
+    case 12:
+    case 13: return is_text(cues[at]) ? replace_token(specimen, cues, at) : change_value(cues[at], failures);
     default: {
       const std::vector<Cue>& other = pick().script.cues;
       cues.resize(at);
@@ -182,6 +216,27 @@ void Fuzzer::repeat_stretch(std::vector<Cue>& cues) {
        --times)
     copies.insert(copies.end(), stretch.begin(), stretch.end());
   cues.insert(first, copies.begin(), copies.end());
+}
+
+/// A whole word or argument becomes one of the program's strings, or the numeral of a number that was compared.
+void Fuzzer::replace_token(const Specimen& specimen, std::vector<Cue>& cues, ptrdiff_t at) {
+  const Cue model = cues[at];
+  const bool only_alphanumeric = random_.one_in(3);
+  const auto ends_token = [&](const Cue& cue) {
+    return cue.channel != model.channel || cue.value <= ' ' ||
+           (only_alphanumeric && std::isalnum(static_cast<uint8_t>(cue.value)) == 0);
+  };
+  const auto first = std::find_if(std::make_reverse_iterator(cues.begin() + at), cues.rend(), ends_token).base();
+  std::string text(random_.word());
+  if (random_.one_in(2)) {
+    const int64_t number = specimen.operands.empty() || random_.one_in(2)
+                               ? random_.number()
+                               : specimen.operands[random_.below(specimen.operands.size())][random_.below(2)];
+    text = std::to_string(number);
+  }
+  auto place = cues.erase(first, std::find_if(cues.begin() + at, cues.end(), ends_token));
+  for (const char letter : text)
+    place = cues.insert(place, {model.channel, static_cast<uint8_t>(letter), model.choice}) + 1;
 }
 
 void Fuzzer::insert_text(std::vector<Cue>& cues) {

@@ -37,6 +37,8 @@ class Fuzzer {
     uint8_t nearness = 0;
   };
 
+  Outcome try_usual_run(uint64_t max_steps, bool failures);
+  Outcome try_long_run(uint64_t max_steps, bool failures);
   Outcome keep(Outcome outcome);
   bool is_news();
   const Specimen& pick();
@@ -45,6 +47,7 @@ class Fuzzer {
   void change_value(Cue& cue, bool failures);
   void flood_channel(std::vector<Cue>& cues, ptrdiff_t at, bool failures);
   void repeat_stretch(std::vector<Cue>& cues);
+  void replace_token(const Specimen& specimen, std::vector<Cue>& cues, ptrdiff_t at);
   void insert_text(std::vector<Cue>& cues);
 
   Trials& trials_;
@@ -53,6 +56,8 @@ class Fuzzer {
   std::vector<Seen> seen_;
   size_t cues_kept_ = 0;
   uint64_t runs_ = 0;
+  uint64_t long_steps_ = 0;
+  uint64_t other_steps_ = 0;
   uint64_t last_discovery_ = 0;
   bool has_choices_ = true;
 };

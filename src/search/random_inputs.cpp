@@ -13,6 +13,7 @@ using program::Op;
 namespace {
 
 constexpr size_t kLongestWord = 32;
+constexpr int64_t kLargestCapacity = 1 << 17;
 
 /// Nothing if the global is no short string.
 std::string text_of(const program::Global& global) {
@@ -54,8 +55,10 @@ RandomInputs::RandomInputs(const program::Program& program) {
   }
   literals_.assign(literals.begin(), literals.end());
   for (const program::Global& global : program.globals) {
+    if (!global.constant && !global.library) literals.insert(global.size);
     if (std::string text = text_of(global); !text.empty()) words_.push_back(std::move(text));
   }
+  capacities_.insert(capacities_.end(), literals.upper_bound(capacities_[0]), literals.upper_bound(kLargestCapacity));
 }
 
 Chooser RandomInputs::next(uint64_t most, bool with_failures) {

@@ -27,6 +27,9 @@ class RandomInputs {
   /// One of the program's string literals; empty if it has none.
   std::string_view word() { return words_.empty() ? std::string_view() : words_[below(words_.size())]; }
 
+  /// A size that a large buffer of the program may have.
+  uint64_t capacity() { return capacities_[below(capacities_.size())]; }
+
  private:
   struct Temper;
 
@@ -37,6 +40,7 @@ class RandomInputs {
 
   std::vector<int64_t> literals_{0, 1};
   std::string characters_ = " \n";
+  std::vector<int64_t> capacities_{64};
   std::vector<std::string> words_;
   std::mt19937_64 random_{1};  // NOLINT(bugprone-random-generator-seed)
 };

@@ -28,7 +28,7 @@ Chooser scripted(std::vector<int64_t> values) {
              const Request& request) mutable { return next < values->size() ? (*values)[next++] : request.usual(); };
 }
 
-Chooser repeating(const std::vector<Input>& inputs) {
+Chooser repeating(std::span<const Input> inputs) {
   std::vector<int64_t> values;
   values.reserve(inputs.size());
   for (const Input& input : inputs) values.push_back(input.value);

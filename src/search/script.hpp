@@ -33,7 +33,7 @@ Chooser following(const Script& script, Chooser otherwise = {});
 
 /// Hands out the values in order, and then the usual ones. A copy goes on by itself.
 Chooser scripted(std::vector<int64_t> values);
-Chooser repeating(const std::vector<Input>& inputs);
+Chooser repeating(std::span<const Input> inputs);
 
 /// Adds each of the chooser's values to `inputs`, which must outlive it.
 Chooser recording(Chooser chooser, std::vector<Input>& inputs);

@@ -12,8 +12,6 @@ using program::Op;
 
 namespace {
 
-/// Of a longer run, only the last so many steps are looked at.
-constexpr uint64_t kMostStepsWatched = 3000000;
 constexpr size_t kDecisionsShown = 2;
 constexpr size_t kCallsShown = 6;
 constexpr size_t kFirstEpisodes = 3;
@@ -22,7 +20,6 @@ constexpr size_t kMostEpisodes = 8;
 }  // namespace
 
 void Story::follow(uint64_t steps, Budget& budget) {
-  if (steps > kMostStepsWatched) machine_.run(steps - kMostStepsWatched, budget);
   catch_up();
   while (machine_.steps() < steps && machine_.ending() == machine::Ending::running) {
     watch_step();

@@ -1,6 +1,7 @@
 // Single runs, each judged against a property.
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "search/property.hpp"
@@ -17,6 +18,7 @@ struct Outcome {
   uint64_t steps = 0;
   machine::Ending ending = machine::Ending::running;
   bool depends_on_addresses = false;
+  std::shared_ptr<const machine::Interpreter> station;  ///< A long run may have been kept some way before its end.
 
   bool needs_failed_allocation() const { return std::ranges::any_of(inputs, is_failed_allocation); }
 };

@@ -1,6 +1,7 @@
 #include "smt/bit_vectors.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <string_view>
 
 #include "smt/watchdog.hpp"
@@ -14,6 +15,24 @@ constexpr size_t kStackForBits = size_t{64} << 20U;
 /// In the budget's steps: what any question costs, and what each of Z3's steps does.
 constexpr uint64_t kStepsPerBitQuestion = 20000;
 constexpr uint64_t kStepsPerZ3Step = 4;
+/// Z3 does not count the building of its circuits as steps, and each of its steps takes longer in a larger one. A cell
+/// is what one bit of a sum or a comparison needs.
+constexpr uint64_t kStepsPerCell = 20;
+constexpr uint64_t kCellsPerFurtherStep = 128;
+constexpr uint64_t kCellsThatHalveTheEffort = 4096;
+constexpr uint64_t kLeastEffortPerCell = 4;
+
+uint64_t cells_of(const std::vector<BitTerm>& terms, const BitTerm& term) {
+  if (term.op < BitOp::add || term.op > BitOp::at_most_unsigned) return 0;
+  if (term.op < BitOp::multiply || term.op > BitOp::remainder_unsigned) return terms[term.a].bits;
+  if (term.op != BitOp::multiply) return uint64_t{2} * term.bits * term.bits;
+  uint64_t rows = term.bits / 2;
+  for (const uint32_t factor : {term.a, term.b}) {
+    if (terms[factor].op == BitOp::constant)
+      rows = std::min<uint64_t>(rows, std::popcount(static_cast<uint64_t>(terms[factor].number)) - 1U);
+  }
+  return rows * term.bits;
+}
 
 }  // namespace
 
@@ -35,8 +54,8 @@ class BitVectors::Context {
 
   Z3_context context() const { return context_; }
 
-  /// Only the terms that the facts need, and without recursion: a chain may be long.
-  void translate(const std::vector<BitTerm>& terms, std::span<const uint32_t> facts) {
+  /// Only the terms that the facts need, and without recursion: a chain may be long. Gives the number of their cells.
+  uint64_t translate(const std::vector<BitTerm>& terms, std::span<const uint32_t> facts) {
     std::map<uint32_t, Z3_ast> needed;
     for (std::vector<uint32_t> pending(facts.begin(), facts.end()); !pending.empty();) {
       const uint32_t term = pending.back();
@@ -45,14 +64,17 @@ class BitVectors::Context {
         pending.insert(pending.end(), {terms[term].a, terms[term].b});
     }
     variables_.clear();
+    uint64_t cells = 0;
     for (auto& [number, expression] : needed) {
       const BitTerm& term = terms[number];
+      cells += cells_of(terms, term);
       expression = term.a == kNone   ? leaf(term)
                    : term.b == kNone ? resized(term, needed[term.a], terms[term.a].bits)
                                      : binary(term.op, needed[term.a], needed[term.b]);
     }
     facts_.clear();
     for (const uint32_t fact : facts) facts_.push_back(api_.mk_eq(context_, needed[fact], constant(1, 1)));
+    return cells;
   }
 
   /// `self` is emptied if the budget runs out.
@@ -157,9 +179,12 @@ std::optional<BitVectors::Values> BitVectors::satisfy(const std::vector<BitTerm>
                                                       Budget& budget) {
   budget.tick(kStepsPerBitQuestion);
   if (!context_) context_ = std::make_unique<Context>();
-  context_->translate(terms, facts);
+  const uint64_t cells = context_->translate(terms, facts);
+  if (cells * kLeastEffortPerCell > effort) return std::nullopt;
+  budget.tick(cells * kStepsPerCell);
+  effort = effort * kCellsThatHalveTheEffort / (kCellsThatHalveTheEffort + cells);
   Context::Answer answer = Context::check(context_, effort, budget);
-  budget.tick(kStepsPerZ3Step * answer.work);
+  budget.tick((kStepsPerZ3Step + cells / kCellsPerFurtherStep) * answer.work);
   return std::move(answer.values);
 }
 

@@ -58,7 +58,8 @@ class BitVectors {
   BitVectors();
   ~BitVectors();
 
-  /// Nothing if there are none, or if Z3 finds none with so many of its own steps. The budget pays for those.
+  /// Nothing if there are none, or if Z3 finds none with so many of its own steps, or fewer for a large question.
+  /// The budget pays for those.
   std::optional<Values> satisfy(const std::vector<BitTerm>& terms, std::span<const uint32_t> facts, unsigned effort,
                                 Budget& budget);
 

@@ -51,7 +51,7 @@ INSTANTIATE_TEST_SUITE_P(Analyze, Example,
                                          std::pair("lru_cache", "valid-deref"), std::pair("recursion", "valid-free")));
 INSTANTIATE_TEST_SUITE_P(Large, Example,
                          testing::Values(std::pair("search_tree", "valid-memtrack"),
-                                         std::pair("parent_tree", "valid-memtrack"),
+                                         std::pair("parent_tree", "valid-deref"),
                                          std::pair("skip_list", "valid-deref")));
 
 TEST(Analyze, GivesEachLoopAVerdictOnTermination) {

@@ -4,6 +4,7 @@
 #include <llvm/TargetParser/Triple.h>
 
 #include "cc/lowering/calls.hpp"
+#include "program/arithmetic.hpp"
 #include "program/routines.hpp"
 
 namespace cairn::cc {
@@ -148,7 +149,8 @@ class BuiltIn {
       out_.define(call_, {*out_.further_arguments});
     } else if (name_ == "arguments_of") {
       out_.define(call_,
-                  {is_list_passed_by_address() ? out_.compute(Op::load, {argument(0)}, out_.word()) : argument(0)});
+                  {is_list_passed_by_address() ? out_.call_model("__cairn_spend_arguments", {argument(0)}, out_.word())
+                                               : argument(0)});
     } else {
       return false;
     }
@@ -171,8 +173,17 @@ class BuiltIn {
       const Operand limit = argument(3).number == 0 ? count : out_.compute(Op::add, {count, argument(3)}, out_.word());
       out_.emit(Op::within, {index, limit}).role = name_ == "row" ? Role::row : Role::none;
       out_.define(call_, {index});
+    } else if (name_ == "open_index") {
+      out_.emit(Op::within, {argument(0), Operand::integer(program::highest(out_.word()))});
+      out_.define(call_, {argument(0)});
     } else if (name_ == "value" || name_ == "signed_shift") {
       out_.produce(call_, Op::copy, {argument(0)});
+    } else if (name_ == "count") {
+      const Operand too_far = Operand::integer(64);
+      const Operand count = out_.compute(Op::copy, {argument(0)}, 64);
+      out_.when(out_.compute(Op::less_unsigned, {too_far, count}, 64),
+                [&] { out_.assign(count, Op::copy, {too_far}); });
+      out_.define(call_, {count});
     } else if (name_ == "operand" || name_ == "operand_end") {
       const int64_t expression = argument(0).number;
       program::Instruction& bracket = out_.emit(Op::sequence);
@@ -181,7 +192,7 @@ class BuiltIn {
     } else if (name_ == "unsequenced") {
       throw Unsupported{"an expression that changes a variable, and uses it in no defined order,"};
     } else if (name_ == "va_arg") {
-      out_.define(call_, {out_.call_model("__cairn_next_argument", {argument(0)}, out_.word())});
+      out_.define(call_, {out_.call_model("__cairn_next_argument", arguments(0), out_.word())});
     } else {
       return false;
     }

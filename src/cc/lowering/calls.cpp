@@ -68,6 +68,29 @@ uint32_t record_of_result(Builder& out, const llvm::CallBase& call, llvm::String
   return end > 0 && size > 0 ? out.symbols.records.of_allocation(call, size) : out.symbols.records.of_result(call);
 }
 
+/// Reals travel in other registers than integers do, so one never arrives in the place of the other.
+bool mixes_up_reals(const llvm::CallBase& call, const llvm::Function& callee) {
+  const auto differ = [](const llvm::Type* a, const llvm::Type* b) {
+    return a != b && (a->isFloatingPointTy() || b->isFloatingPointTy());
+  };
+  for (const auto [given, parameter] : llvm::zip(call.args(), callee.args())) {
+    if (differ(given->getType(), parameter.getType())) return true;
+  }
+  return !call.use_empty() && differ(call.getType(), callee.getReturnType());
+}
+
+std::string call_of_other_type(const llvm::Function& callee) {
+  return "a call of '" + plain_name_of(callee) + "' with other types than its own";
+}
+
+void refuse_mixed_up_targets(Builder& out, const llvm::CallBase& call, Operand target) {
+  for (const llvm::Function* function : out.symbols.functions_with_address_taken()) {
+    if (!mixes_up_reals(call, *function)) continue;
+    out.when(out.compute(Op::equal, {target, out.symbols.address_of(*function)}, out.word()),
+             [&] { out.emit(Op::unsupported).text = call_of_other_type(*function); });
+  }
+}
+
 /// Programs from before C99 declare the library's functions loosely, or not at all.
 std::vector<Operand> argument_for(Builder& out, const llvm::Value& given, const llvm::Argument& parameter) {
   const uint8_t bits = out.bits_of(parameter);
@@ -90,6 +113,8 @@ void lower_plain_call(Builder& out, const llvm::CallBase& call, const llvm::Func
   const bool packs = type.isVarArg() && (callee == nullptr || is_model || takes_further_arguments(*callee));
   std::vector<Operand> operands{callee != nullptr ? out.symbols.address_of(*callee)
                                                   : out.operand(*call.getCalledOperand())};
+  if (callee == nullptr) refuse_mixed_up_targets(out, call, operands[0]);
+  if (callee != nullptr && mixes_up_reals(call, *callee)) throw Unsupported{call_of_other_type(*callee)};
   for (unsigned i = 0; i < (packs ? type.getNumParams() : call.arg_size()); ++i) {
     const llvm::Value& given = *call.getArgOperand(i);
     llvm::append_range(operands, callee != nullptr && i < callee->arg_size()

@@ -11,6 +11,7 @@
 #include "cc/lowering/atomics.hpp"
 #include "cc/lowering/built_ins.hpp"
 #include "cc/lowering/calls.hpp"
+#include "cc/lowering/clobbering.hpp"
 #include "cc/lowering/conventions.hpp"
 #include "cc/lowering/numbers.hpp"
 #include "cc/lowering/scopes.hpp"
@@ -169,15 +170,20 @@ class FunctionLowering {
         out_.emit(Op::move, {out_.register_of(argument), original, size});
       }
     }
+    std::vector<const llvm::CallBase*> landings;
     for (const llvm::Instruction& instruction : llvm::instructions(source_)) {
       const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-      if (call != nullptr && is_landing(*call) && !out_.anchor) out_.anchor = out_.add_local(Operand::integer(0), 1);
+      if (call != nullptr && is_landing(*call)) landings.push_back(call);
+    }
+    if (!landings.empty()) out_.anchor = out_.add_local(Operand::integer(0), 1);
+    for (const llvm::Instruction& instruction : llvm::instructions(source_)) {
       const auto* slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
       if (slot == nullptr || !is_variable(*slot, !out_.semantics().marks_statements)) continue;
       const Part part = out_.parts_of(slot->getAllocatedType())[0];
       variables_[slot] = out_.add_register(part.bits, part.pointer, name_of(*slot));
       if (const llvm::DIVariable* declared = variable_at(*slot))
         out_.function.registers.back().type = integer_type(declared->getType());
+      if (out_.semantics().rules == program::Rules::c) clobbering_.watch(*slot, name_of(*slot), landings);
     }
   }
 
@@ -219,7 +225,7 @@ class FunctionLowering {
       case llvm::Instruction::GetElementPtr: lower_address(llvm::cast<llvm::GetElementPtrInst>(instruction)); break;
       case llvm::Instruction::Call:
         instruction.isLifetimeStartOrEnd() ? lower_scope(instruction)
-                                           : lower_call(out_, llvm::cast<llvm::CallBase>(instruction));
+                                           : lower_watched_call(llvm::cast<llvm::CallBase>(instruction));
         break;
       case llvm::Instruction::PHI: out_.register_of(instruction); break;
       case llvm::Instruction::Freeze: out_.define(instruction, out_.operands(*instruction.getOperand(0))); break;
@@ -237,12 +243,20 @@ class FunctionLowering {
         std::vector<Operand> results;
         if (instruction.getNumOperands() > 0) results = out_.operands(*instruction.getOperand(0));
         if (!copy_on_return_.empty()) out_.emit(Op::move, copy_on_return_);
+        if (source_.getName() == "main" && !results.empty() && out_.semantics().checks_initialisation)
+          out_.emit(Op::require, {results[0]});
         out_.emit(Op::ret, results);
         break;
       }
       case llvm::Instruction::Unreachable: throw Unsupported{"reaching code that is declared unreachable"};
       default: throw Unsupported{std::string("the operation '") + instruction.getOpcodeName() + "'"};
     }
+  }
+
+  void lower_watched_call(const llvm::CallBase& call) {
+    clobbering_.before_landing(call);
+    lower_call(out_, call);
+    clobbering_.after_landing(call);
   }
 
   void copy_into(const llvm::Value& value, const std::vector<Operand>& parts) {
@@ -318,6 +332,7 @@ class FunctionLowering {
 
   void lower_load(const llvm::LoadInst& load) {
     if (const Operand* reg = variable(load.getPointerOperand())) {
+      clobbering_.before_load(*load.getPointerOperand());
       out_.define(load, {stays_unchanged(load, load) ? *reg : out_.compute(Op::copy, {*reg}, out_.bits_of(load))});
       return;
     }
@@ -332,6 +347,7 @@ class FunctionLowering {
     const llvm::Value& value = *store.getValueOperand();
     if (const Operand* reg = variable(store.getPointerOperand())) {
       out_.assign(*reg, Op::copy, {out_.operand(value)});
+      clobbering_.after_store(*store.getPointerOperand());
       // Nothing tells when it lets go of its block, so no run may count that block as lost.
       if (value.getType()->isPointerTy() && !llvm::isa<llvm::Argument, llvm::IntrinsicInst>(value) &&
           is_nameless_variable(*llvm::cast<llvm::AllocaInst>(store.getPointerOperand())))
@@ -423,6 +439,7 @@ class FunctionLowering {
   }
 
   Builder out_;
+  Clobbering clobbering_{out_};
   Symbols& symbols_;
   const llvm::Function& source_;
   std::unordered_map<const llvm::Value*, Operand> variables_;

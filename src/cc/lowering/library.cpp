@@ -6,6 +6,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/TargetParser/Triple.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 
@@ -82,6 +83,7 @@ std::optional<bool> Library::answer_to(const llvm::CallBase& call) const {
   const llvm::StringRef name = call.getCalledOperand()->getName();
   if (name == "__cairn_rules_are_c") return semantics_.rules == program::Rules::c;
   if (name == "__cairn_allocation_may_fail") return semantics_.allocation_may_fail;
+  if (name == "__cairn_target_is_x86") return llvm::Triple(program_.getTargetTriple()).isX86();
   if (name != "__cairn_program_uses" || call.arg_empty()) return std::nullopt;
   return program_.getNamedValue(literal_of(*call.getArgOperand(0)).value_or("")) != nullptr;
 }

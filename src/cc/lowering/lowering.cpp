@@ -103,8 +103,6 @@ program::Function start_function(Symbols& symbols, const llvm::Function& entry) 
     program::Instruction& call = out.emit(Op::call, operands);
     call.result = held.empty() ? kNone : held[0].index;
     call.results = count(held);
-    if (entry.getName() == "main" && !held.empty() && out.semantics().checks_initialisation)
-      out.emit(Op::require, {held[0]});
     finish_program(out);
     out.emit(Op::exit, held);
   } catch (const Unsupported& unsupported) {

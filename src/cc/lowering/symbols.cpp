@@ -69,6 +69,17 @@ Operand Symbols::address_of(const llvm::GlobalValue& symbol) {
   return {Operand::Kind::function, entry->second};
 }
 
+const std::vector<const llvm::Function*>& Symbols::functions_with_address_taken() {
+  if (with_address_taken_) return *with_address_taken_;
+  with_address_taken_.emplace();
+  for (const llvm::Function& function : module) {
+    if (!function.hasAddressTaken()) continue;
+    const auto* meant = llvm::dyn_cast<llvm::Function>(&library.resolve(function));
+    if (meant != nullptr && !meant->isDeclaration()) with_address_taken_->push_back(meant);
+  }
+  return *with_address_taken_;
+}
+
 std::vector<Operand> Symbols::constant_parts(const llvm::Constant& value, const llvm::DataLayout& layout) {
   std::vector<Operand> operands;
   const std::vector<Part> parts = parts_of(value.getType(), layout);

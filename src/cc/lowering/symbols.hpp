@@ -35,6 +35,8 @@ class Symbols {
   program::Operand constant(const llvm::Constant& value, const llvm::DataLayout& layout);
   std::vector<program::Operand> constant_parts(const llvm::Constant& value, const llvm::DataLayout& layout);
   program::Operand address_of(const llvm::GlobalValue& symbol);
+  /// Those of the program that a pointer may lead to.
+  const std::vector<const llvm::Function*>& functions_with_address_taken();
   program::Position position(const llvm::DIScope* scope, unsigned line, unsigned column);
   /// Of a kind of block that belongs to the library. `number` is where the program keeps it.
   uint32_t library_record(uint32_t& number, const char* name);
@@ -51,6 +53,7 @@ class Symbols {
   void initialize(const llvm::Constant& value, uint64_t offset, const llvm::DataLayout& layout,
                   std::vector<program::Initializer>& content);
 
+  std::optional<std::vector<const llvm::Function*>> with_address_taken_;
   llvm::DenseMap<const llvm::Value*, uint32_t> numbers_;
   llvm::DenseMap<const llvm::DIFile*, uint32_t> files_;
 };

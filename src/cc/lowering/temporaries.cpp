@@ -62,7 +62,9 @@ std::vector<Stretch> short_lives(const program::Function& function) {
 }  // namespace
 
 void share_temporaries(program::Function& function) {
-  if (function.registers.size() <= kFewRegisters) return;
+  // Any call may come back to a landing, which no stretch shows.
+  const bool has_landing = std::ranges::count(function.code, program::Op::landing, &program::Instruction::op) > 0;
+  if (function.registers.size() <= kFewRegisters || has_landing) return;
   const std::vector<Stretch> lives = short_lives(function);
   std::vector<program::Register> kept;
   std::vector<uint32_t> renaming(lives.size(), kNone);

@@ -18,6 +18,7 @@ typedef long long cairn_number;
 _Bool __cairn_proving(void);
 _Bool __cairn_rules_are_c(void);
 _Bool __cairn_allocation_may_fail(void);
+_Bool __cairn_target_is_x86(void);
 /// Whether the program mentions this function or variable.
 _Bool __cairn_program_uses(const char* name);
 
@@ -117,7 +118,15 @@ _Noreturn void __cairn_unwind(void* frame, long landing, int value);
 
 // ---- Variable arguments
 
-enum cairn_kind { CAIRN_NO_MORE, CAIRN_INT, CAIRN_LONG_LONG, CAIRN_POINTER, CAIRN_DOUBLE, CAIRN_LONG_DOUBLE };
+enum cairn_kind {
+  CAIRN_NO_MORE,
+  CAIRN_INT,
+  CAIRN_LONG_LONG,
+  CAIRN_POINTER,
+  CAIRN_DOUBLE,
+  CAIRN_LONG_DOUBLE,
+  CAIRN_SPENT  ///< The list has been given to a function such as `vprintf`.
+};
 
 struct cairn_argument {
   union {
@@ -135,7 +144,7 @@ struct cairn_argument {
 
 /// Those of the function that calls this.
 struct cairn_argument* __cairn_arguments(void);
-/// Those that are left in a `va_list` which was passed as a parameter.
+/// Those that are left in a `va_list` which was passed as a parameter. Where that is the caller's own, it is spent.
 struct cairn_argument* __cairn_arguments_of(void* list);
 
 // ---- The simulated operating system. Runs only. Text goes in and out through one buffer.
@@ -151,6 +160,8 @@ int __cairn_text_real(int flags, int width, int precision, int letter, int bits,
 /// and part 2 tells whether it was out of range.
 int __cairn_text_parse_real(int bits);
 cairn_number __cairn_text_parsed(int part);
+/// Puts glibc's words for a value of errno into the buffer, and gives their length.
+int __cairn_text_error(int number);
 /// Puts the program's next argument into the buffer, and gives its length.
 int __cairn_text_argument(void);
 /// Replaces the name in the buffer by that variable's value, and gives its length or -1. Whether it is `present` counts

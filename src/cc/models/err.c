@@ -1,4 +1,4 @@
-// err.h
+// err.h and error.h
 #include "library.h"
 
 static void complain(const char* format, struct cairn_argument* arguments) {
@@ -13,3 +13,9 @@ void err(int status, const char* format, ...) {
   exit(status);
 }
 ALIAS(errx, err);
+
+void error(int status, int number, const char* format, ...) {
+  __cairn_require(number);
+  complain(format, __cairn_arguments());
+  if (status != 0) exit(status);
+}

@@ -42,8 +42,30 @@ BINARY(copysign) BINARY(nextafter)
 EACH_TYPE(OF_THREE, fma)
 EACH_TYPE(WITH_EXPONENT, ldexp)
 
+/// The quotient that `remainder` uses, with its sign, modulo 8 as glibc has it.
+static int low_bits_of_quotient(long double a, long double b) {
+  if (__cairn_proving()) return (int)__cairn_any(INT_MIN, INT_MAX);
+  const long double divisor = b < 0 ? -b : b;
+  const long double rest = __cairn_mathematics_l("fmod", a < 0 ? -a : a, 8 * divisor, 0);
+  const long double multiple = rest - __cairn_mathematics_l("remainder", rest, divisor, 0);
+  const int quotient = (int)__cairn_mathematics_l("rint", multiple / divisor, 0, 0);
+  return (a < 0) != (b < 0) ? -quotient : quotient;
+}
+
 #define DERIVED(type, unused, suffix, compute)                                                        \
   ALIAS(scalbn##suffix, ldexp##suffix);                                                               \
+  type scalbln##suffix(type a, long b) { return ldexp##suffix(a, b > INT_MAX ? INT_MAX : b < INT_MIN ? INT_MIN : (int)b); } \
+  type nexttoward##suffix(type a, long double b) {                                                    \
+    return nextafter##suffix(a, b > a ? __builtin_inf() : b < a ? -__builtin_inf() : (type)b);        \
+  }                                                                                                   \
+  type remquo##suffix(type a, type b, int *quotient) {                                                \
+    *quotient = low_bits_of_quotient(a, b);                                                           \
+    return remainder##suffix(a, b);                                                                   \
+  }                                                                                                   \
+  void sincos##suffix(type a, type *sine, type *cosine) {                                             \
+    *sine = sin##suffix(a);                                                                           \
+    *cosine = cos##suffix(a);                                                                         \
+  }                                                                                                   \
   long lround##suffix(type a) { return (long)compute("round", a, 0, 0); }                             \
   long long llround##suffix(type a) { return (long long)compute("round", a, 0, 0); }                  \
   long lrint##suffix(type a) { return (long)compute("rint", a, 0, 0); }                               \

@@ -30,8 +30,10 @@ static void read_numeral(struct source* source, unsigned base, struct numeral* n
   }
   if (base == 0) base = 10;
   for (; digit_of(c) < base; c = next_of(source)) {
-    if (numeral->magnitude > (~0ULL - digit_of(c)) / base) numeral->too_large = 1;
+    // The search solves these conditions, and a quotient of inputs would be hard for it.
+    if (numeral->magnitude > ~0ULL / base) numeral->too_large = 1;
     numeral->magnitude = numeral->magnitude * base + digit_of(c);
+    if (numeral->magnitude < digit_of(c)) numeral->too_large = 1;
     numeral->end = source->used;
   }
   put_back(source, c);

@@ -24,12 +24,9 @@ static int format_at(const void* format, int unit, size_t position) {
 }
 
 static struct cairn_argument* argument_of(struct cairn_argument* argument, int kind) {
-  const int found = (unsigned char)argument->kind;
+  const int found = kind_of(argument);
   if (found == CAIRN_NO_MORE) __cairn_misuse("the format asks for more arguments than were passed");
-  // A pointer and an integer of its width are passed alike.
-  const int as_integer = sizeof(void*) == sizeof(int) ? CAIRN_INT : CAIRN_LONG_LONG;
-  if ((found == CAIRN_POINTER ? as_integer : found) != (kind == CAIRN_POINTER ? as_integer : kind))
-    __cairn_misuse("an argument does not have the type that the format asks for");
+  if (passed_as(found) != passed_as(kind)) __cairn_misuse("an argument does not have the type that the format asks for");
   return argument;
 }
 
@@ -124,7 +121,21 @@ static size_t put_text(SINK, size_t length, const void* text, int text_unit, siz
   return put_buffer(THE_SINK, length, count, 1);
 }
 
+/// The output so far must not have run over a text that is still to be read.
+static void keep_apart(SINK, size_t length, const char* text) {
+  if (descriptor != MEMORY || room == 0 || length == 0) return;
+  _Bool overlaps = 0;
+  if (__cairn_proving()) {
+    overlaps = text == to;
+  } else {
+    const size_t distance = (size_t)__cairn_reveal((ssize_t)text) - (size_t)__cairn_reveal((ssize_t)to);
+    overlaps = distance < (length < room ? length : room) * unit;
+  }
+  if (overlaps) __cairn_misuse("the source and the destination overlap");
+}
+
 static size_t put_string(SINK, size_t length, const struct directive* directive, const char* text) {
+  if (directive->precision != 0) keep_apart(THE_SINK, length, text);
   const size_t limit = directive->precision < 0 ? SIZE_MAX : (size_t)directive->precision;
   const size_t count = directive->is_long ? __cairn_scan_wide_text(text, limit, 0) : __cairn_scan_text(text, limit, 0);
   if (descriptor == NOWHERE) return 0;

@@ -1,4 +1,4 @@
-// The start and the end of the process, and its environment: parts of stdlib.h, setjmp.h, stdarg.h and locale.h.
+// The start and the end of the process, and its environment: parts of stdlib.h, setjmp.h and locale.h.
 #include "library.h"
 
 enum { MOST_ARGUMENTS_IN_A_RUN = 1000, MOST_VARIABLES_IN_A_RUN = 64, MOST_EXIT_HANDLERS = 32 };
@@ -37,16 +37,37 @@ char** __cairn_environment(void) {
   return environ;
 }
 
+/// Only runs keep track of the values that were handed out: a variable has one place until it is set.
+static struct variable {
+  struct variable* next;
+  char* name;
+  char* value;
+}* known_variables;
+
+/// The link to the variable, or the null link at the end of the list.
+static struct variable** link_to_variable(const char* name) {
+  struct variable** link = &known_variables;
+  while (*link && __cairn_compare_text((*link)->name, name, SIZE_MAX) != 0) link = &(*link)->next;
+  return link;
+}
+
+/// Runs only. The value is in the buffer.
+static char* value_of_variable(const char* name, size_t length) {
+  struct variable** link = link_to_variable(name);
+  if (*link) return (*link)->value;
+  char* value = environment_text(length);
+  pass_name(name);
+  *link = __cairn_allocate_environment(sizeof **link);
+  **link = (struct variable){NULL, environment_text(LENGTH(name)), value};
+  return value;
+}
+
 char* getenv(const char* name) {
   pass_name(name);
-  cairn_number length = __cairn_input(CAIRN_VARIANT, 0, 1);
-  if (__cairn_proving()) {
-    length = length ? __cairn_any(0, LONGEST_TEXT) : -1;
-  } else {
-    length = __cairn_text_variable((int)length);
-  }
-  if (length < 0) return NULL;
-  return environment_text(length);
+  const int present = (int)__cairn_input(CAIRN_VARIANT, 0, 1);
+  if (__cairn_proving()) return present ? environment_text(__cairn_any(0, LONGEST_TEXT)) : NULL;
+  const int length = __cairn_text_variable(present);
+  return length < 0 ? NULL : value_of_variable(name, length);
 }
 ALIAS(secure_getenv, getenv);
 
@@ -63,6 +84,8 @@ static int set_variable(const char* name, const char* value) {
   push_bytes(name, length + (value != NULL));
   push_bytes(value, count);
   __cairn_text_set_variable();
+  struct variable** link = link_to_variable(name);
+  if (*link) *link = (*link)->next;
   return 0;
 }
 
@@ -73,6 +96,17 @@ int setenv(const char* name, const char* value, int overwrite) {
 }
 
 int unsetenv(const char* name) { return set_variable(name, NULL); }
+
+/// No command is run. In runs it changes no file, and it may end with any status.
+int system(const char* command) {
+  if (command) LENGTH(command);
+  if (__cairn_proving()) {
+    MAY_SET_ERRNO();
+    return (int)__cairn_any(-1, 0xFFFF);
+  }
+  if (!command) return 1;
+  return (int)__cairn_input(CAIRN_VALUE, 0, 255) << 8;
+}
 
 static void (*exit_handlers[MOST_EXIT_HANDLERS])(void);
 static int exit_handler_count;
@@ -126,14 +160,6 @@ void longjmp(void** buffer, int value) { __cairn_unwind(buffer[0], (long)buffer[
 ALIAS(_longjmp, longjmp);
 ALIAS(siglongjmp, longjmp);
 ALIAS(__longjmp_chk, longjmp);
-
-/// What `va_arg` becomes.
-void* __cairn_next_argument(struct cairn_argument** list) {
-  struct cairn_argument* next = *list;
-  if (next->kind == CAIRN_NO_MORE) __cairn_misuse("'va_arg' asks for more arguments than were passed");
-  *list = next + 1;
-  return next;
-}
 
 /// Only the locale "C" is modelled. In runs it is the user's too, and no other is installed.
 char* setlocale(int category, const char* name) {

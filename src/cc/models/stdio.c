@@ -155,6 +155,10 @@ int fclose(FILE* stream) {
 }
 
 int fflush(FILE* stream) { return output_fails(stream ? checked(stream)->descriptor : -1) ? EOF : 0; }
+ALIAS(fflush_unlocked, fflush);
+
+void flockfile(FILE* stream) { checked(stream); }
+ALIAS(funlockfile, flockfile);
 
 int setvbuf(FILE* stream, char* buffer, int mode, size_t size) {
   checked(stream);

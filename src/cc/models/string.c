@@ -35,6 +35,8 @@ void* memchr(const void* bytes, int byte, size_t count) {
   return (char*)bytes + before;
 }
 
+void* rawmemchr(const void* bytes, int byte) { return (char*)bytes + __cairn_scan(bytes, SIZE_MAX, byte); }
+
 void* memccpy(void* to, const void* from, int byte, size_t count) {
   const size_t before = __cairn_scan(from, count, byte);
   __cairn_copy(to, from, before == count ? count : before + 1);
@@ -264,19 +266,10 @@ char* strsep(char** rest, const char* separators) {
   return text;
 }
 
-/// The words depend on the system and its language.
 char* strerror(int number) {
   __cairn_require(number);
-  if (__cairn_proving()) return environment_text(__cairn_any(1, 255));
-  depend_on_system();
-  const char* words = number == ENOENT   ? "No such file or directory"
-                      : number == ENOMEM ? "Cannot allocate memory"
-                      : number == EINVAL ? "Invalid argument"
-                      : number == ERANGE ? "Numerical result out of range"
-                      : number == 0      ? "Success"
-                                         : "Input/output error";
-  pass_name(words);
-  return environment_text(LENGTH(words));
+  if (__cairn_proving()) return environment_text(__cairn_any(1, 49));
+  return environment_text(__cairn_text_error(number));
 }
 
 /// POSIX's `strerror_r`, as glibc's header calls it.

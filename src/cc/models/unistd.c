@@ -92,6 +92,12 @@ enum { PAGE_SIZE = 4096 };
 
 int getpagesize(void) { return PAGE_SIZE; }
 
+long sysconf(int name) {
+  enum { SC_PAGESIZE = 30 };
+  if (name != SC_PAGESIZE) __cairn_unsupported("a call of 'sysconf' for anything but the size of a page");
+  return PAGE_SIZE;
+}
+
 static size_t in_pages(size_t size) { return (size + (PAGE_SIZE - 1)) / PAGE_SIZE * PAGE_SIZE; }
 
 void* mmap(void* hint, size_t size, int protection, int flags, int descriptor, long offset) {

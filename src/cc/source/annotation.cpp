@@ -50,6 +50,7 @@ class Annotator : public clang::ASTConsumer {
     for_evaluated_children(*node, [&](Stmt*& child) { rewrite(child); });
     if (auto* call = llvm::dyn_cast<clang::CallExpr>(node)) pass_large_arguments_by_address(*call);
     if (auto* next = llvm::dyn_cast<clang::VAArgExpr>(node)) node = next_argument(*next);
+    if (auto* binary = llvm::dyn_cast<clang::BinaryOperator>(node)) keep_count_of_shift(*binary);
     if (auto* expression = llvm::dyn_cast<Expr>(node)) keep_from_folding(*expression);
   }
 
@@ -74,13 +75,28 @@ class Annotator : public clang::ASTConsumer {
 
   Expr* next_argument(clang::VAArgExpr& next) {
     Expr* list = next.getSubExpr()->isGLValue() ? marks_.address_of(next.getSubExpr()) : next.getSubExpr();
-    Expr* slot =
-        marks_.call("va_arg", context_.VoidPtrTy, {marks_.converted(list, context_.VoidPtrTy)}, next.getExprLoc());
+    const clang::SourceLocation place = next.getExprLoc();
+    const clang::QualType passed = is_large(next.getType()) ? context_.VoidPtrTy : next.getType();
+    Expr* slot = marks_.call("va_arg", context_.VoidPtrTy,
+                             {marks_.converted(list, context_.VoidPtrTy), marks_.size_of(passed, place),
+                              marks_.number(passed->isRealFloatingType() ? 1 : 0, place)},
+                             place);
     return marks_.read(is_large(next.getType()) ? marks_.read(slot, context_.VoidPtrTy) : slot, next.getType());
   }
 
   bool is_small_integer(const Expr& value) const {
     return value.getType()->isIntegerType() && context_.getIntWidth(value.getType()) <= 64;
+  }
+
+  /// Clang would cut a count to the width of what is shifted.
+  void keep_count_of_shift(clang::BinaryOperator& shift) {
+    if (!shift.isShiftOp() && !shift.isShiftAssignOp()) return;
+    Expr* count = shift.getRHS();
+    if (!is_small_integer(*count) || !shift.getType()->isIntegerType() ||
+        context_.getIntWidth(count->getType()) <= std::max(context_.getIntWidth(shift.getType()), 32U))
+      return;
+    if (Expr::EvalResult known; !count->EvaluateAsInt(known, context_) || known.Val.getInt().getActiveBits() >= 32)
+      shift.setRHS(marks_.hidden("count", count));
   }
 
   /// Clang would wrap such a constant without a trace.

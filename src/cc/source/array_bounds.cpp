@@ -28,14 +28,32 @@ bool is_row(const Expr* array) {
          (unary != nullptr && unary->getOpcode() == clang::UO_Deref);
 }
 
+/// The member of a struct that the array is, or null.
+const clang::FieldDecl* member_of_struct(const Expr* array) {
+  const auto* member = llvm::dyn_cast<clang::MemberExpr>(array->IgnoreParens());
+  const auto* field = member != nullptr ? llvm::dyn_cast<clang::FieldDecl>(member->getMemberDecl()) : nullptr;
+  return field != nullptr && !field->getParent()->isUnion() ? field : nullptr;
+}
+
+/// Such an array may extend to the end of its block, but starts where it is declared.
+bool is_last_member(const Expr* array) {
+  const clang::FieldDecl* field = member_of_struct(array);
+  return field != nullptr && field->getFieldIndex() + 1 ==
+                                 std::distance(field->getParent()->field_begin(), field->getParent()->field_end());
+}
+
+bool may_be_negative(const clang::ASTContext& context, const Expr* index) {
+  if (Expr::EvalResult known; index->EvaluateAsInt(known, context))
+    return known.Val.getInt().extOrTrunc(context.getIntWidth(context.getPointerDiffType())).isSignBitSet();
+  return index->getType()->isSignedIntegerOrEnumerationType() ||
+         context.getIntWidth(index->getType()) >= context.getIntWidth(context.getPointerDiffType());
+}
+
 bool has_own_bounds(const clang::ASTContext& context, const Expr* array) {
   const clang::ConstantArrayType* type = context.getAsConstantArrayType(array->getType());
   if (type != nullptr && type->getSize() == 0) return false;
   if (is_row(array)) return type != nullptr || array->getType()->isVariableArrayType();
-  const auto* member = llvm::dyn_cast<clang::MemberExpr>(array->IgnoreParens());
-  const auto* field = member != nullptr ? llvm::dyn_cast<clang::FieldDecl>(member->getMemberDecl()) : nullptr;
-  if (field == nullptr || type == nullptr || field->getParent()->isUnion()) return false;
-  return field->getFieldIndex() + 1 < std::distance(field->getParent()->field_begin(), field->getParent()->field_end());
+  return type != nullptr && member_of_struct(array) != nullptr && !is_last_member(array);
 }
 
 class BoundsMarker {
@@ -90,18 +108,23 @@ class BoundsMarker {
     Expr* array = decayed_array(llvm::cast<Expr>(*pointer));
     const bool bounded = array != nullptr && has_own_bounds(context_, array);
     const bool row = bounded && is_row(array);
+    const bool is_last = array != nullptr && is_last_member(array);
     const clang::QualType type = array != nullptr ? array->getType() : clang::QualType();
     if (array != nullptr && use == Use::accessed) {
       visit(*llvm::cast<Expr>(*pointer)->IgnoreParens()->child_begin(), use);
     } else {
       visit(*pointer, array != nullptr ? use : Use::none);
     }
-    if (!bounded || use == Use::none) return;
+    if (use == Use::none || !(bounded || (is_last && may_be_negative(context_, llvm::cast<Expr>(*index))))) return;
     const clang::SourceLocation place = llvm::cast<Expr>(sum).getExprLoc();
+    Expr* number = marks_.converted(llvm::cast<Expr>(*index), context_.getPointerDiffType());
+    if (is_last) {
+      *index = marks_.call("open_index", context_.getPointerDiffType(), {number}, place);
+      return;
+    }
     *index = marks_.call(
         row ? "row" : "index", context_.getPointerDiffType(),
-        {marks_.converted(llvm::cast<Expr>(*index), context_.getPointerDiffType()), marks_.size_of(type, place),
-         marks_.size_of(context_.getAsArrayType(type)->getElementType(), place),
+        {number, marks_.size_of(type, place), marks_.size_of(context_.getAsArrayType(type)->getElementType(), place),
          marks_.number(use == Use::passed ? 1 : 0, place)},
         place);
   }

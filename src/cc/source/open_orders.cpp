@@ -3,6 +3,8 @@
 #include <clang/Basic/Builtins.h>
 #include <llvm/ADT/SmallPtrSet.h>
 
+#include <set>
+
 #include "cc/source/walk.hpp"
 
 namespace cairn::cc {
@@ -12,25 +14,67 @@ using clang::Stmt;
 
 namespace {
 
-using Variables = llvm::SmallPtrSet<const clang::ValueDecl*, 4>;
+/// An object as the source spells it, such as `s->items[i]`. Empty if that takes more than names, members, indirections
+/// and indices. Objects with different paths may still be the same.
+using Path = std::vector<uintptr_t>;
+using Paths = std::set<Path>;
 
 /// What evaluating an expression may do.
 struct Conduct {
   bool calls = false;
   bool touches_memory = false;  ///< that a function could touch too
-  Variables read;
-  Variables changed;
+  Paths read;
+  Paths changed;
+  Paths unsettled;  ///< those that are changed with no sequence point before the expression has its value
 
   void add(const Conduct& other) {
     calls = calls || other.calls;
     touches_memory = touches_memory || other.touches_memory;
     read.insert(other.read.begin(), other.read.end());
     changed.insert(other.changed.begin(), other.changed.end());
+    unsettled.insert(other.unsettled.begin(), other.unsettled.end());
   }
 };
 
-bool meet(const Variables& a, const Variables& b) {
-  return llvm::any_of(a, [&](const clang::ValueDecl* variable) { return b.contains(variable); });
+bool meet(const Paths& a, const Paths& b) {
+  if (a.size() > b.size()) return meet(b, a);
+  return llvm::any_of(a, [&](const Path& path) { return b.contains(path); });
+}
+
+bool add_steps(const Expr* object, Path& path) {
+  object = object->IgnoreParenImpCasts();
+  if (const auto* call = llvm::dyn_cast<clang::CallExpr>(object))
+    return is_mark(*call) && call->getNumArgs() > 0 && !call->getDirectCallee()->getName().ends_with("va_arg") &&
+           add_steps(call->getArg(0), path);
+  path.push_back(object->getStmtClass());
+  if (const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(object)) {
+    path.push_back(reinterpret_cast<uintptr_t>(name->getDecl()));
+    return true;
+  }
+  if (const auto* number = llvm::dyn_cast<clang::IntegerLiteral>(object)) {
+    path.push_back(number->getValue().getLimitedValue());
+    return true;
+  }
+  if (const auto* member = llvm::dyn_cast<clang::MemberExpr>(object)) {
+    path.push_back(reinterpret_cast<uintptr_t>(member->getMemberDecl()));
+    return add_steps(member->getBase(), path);
+  }
+  if (const auto* element = llvm::dyn_cast<clang::ArraySubscriptExpr>(object))
+    return add_steps(element->getLHS(), path) && add_steps(element->getRHS(), path);
+  const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(object);
+  return unary != nullptr && unary->getOpcode() == clang::UO_Deref && add_steps(unary->getSubExpr(), path);
+}
+
+Path path_of(const Expr* object) {
+  Path path;
+  return add_steps(object, path) ? path : Path();
+}
+
+/// Whether a sequence point follows the first operand.
+bool settles_first_operand(const Stmt& node) {
+  const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(&node);
+  return binary != nullptr ? binary->isLogicalOp() || binary->isCommaOp()
+                           : llvm::isa<clang::AbstractConditionalOperator>(node);
 }
 
 const clang::ValueDecl* named_by(const Expr* object) {
@@ -53,17 +97,16 @@ class OrderMarker {
     // The object has to be looked at before it gets its brackets.
     Conduct conduct = own_conduct(*node);
     if (!leaves_order_open(*node)) {
-      for_evaluated_children(*node, [&](Stmt*& child) { conduct.add(visit(child)); });
+      bool settles = settles_first_operand(*node);
+      for_evaluated_children(*node, [&](Stmt*& child) {
+        Conduct one = visit(child);
+        if (std::exchange(settles, false) || llvm::isa<clang::CallExpr>(node)) one.unsettled.clear();
+        conduct.add(one);
+      });
       if (!llvm::isa<Expr>(node)) conduct = {conduct.calls, conduct.touches_memory};
       return conduct;
     }
-    const auto* assignment = llvm::dyn_cast<clang::BinaryOperator>(node);
-    const clang::ValueDecl* target =
-        assignment != nullptr && assignment->isAssignmentOp() ? named_by(assignment->getLHS()) : nullptr;
-    const auto* step =
-        target != nullptr ? llvm::dyn_cast<clang::UnaryOperator>(assignment->getRHS()->IgnoreParenImpCasts()) : nullptr;
-    bool undefined = step != nullptr && step->isIncrementDecrementOp() && named_by(step->getSubExpr()) == target;
-
+    bool undefined = false;
     std::vector<Stmt**> active;
     Conduct all;
     for_operands(*node, [&](Stmt*& operand) {
@@ -73,6 +116,11 @@ class OrderMarker {
       if (one.calls || one.touches_memory) active.push_back(&operand);
       all.add(one);
     });
+    // As in `i = i++ % n`. A compound assignment also reads its target, at any time.
+    undefined = undefined ||
+                meet(conduct.changed, llvm::isa<clang::CompoundAssignOperator>(node) ? all.changed : all.unsettled);
+    if (const auto* call = llvm::dyn_cast<clang::CallExpr>(node); call != nullptr && !is_mark(*call))
+      all.unsettled.clear();
     if (all.calls && active.size() > 1) bracket(active);
     if (undefined && !llvm::isa<clang::InitListExpr>(node))
       node = marks_.after(marks_.call("unsequenced", node->getBeginLoc()), llvm::cast<Expr>(node));
@@ -104,7 +152,9 @@ class OrderMarker {
     if (object == nullptr) return conduct;
     const clang::VarDecl* variable = variable_around(object);
     conduct.touches_memory = variable == nullptr || !variable->hasLocalStorage() || exposed_.contains(variable);
-    if (named_by(object) != nullptr) (cast != nullptr ? conduct.read : conduct.changed).insert(named_by(object));
+    if (Path path = path_of(object); !path.empty())
+      (cast != nullptr ? conduct.read : conduct.changed).insert(std::move(path));
+    conduct.unsettled = conduct.changed;
     return conduct;
   }
 
@@ -140,7 +190,7 @@ class OrderMarker {
   }
 
   Marks& marks_;
-  Variables exposed_;
+  llvm::SmallPtrSet<const clang::ValueDecl*, 4> exposed_;
   int64_t expressions_ = 0;
 };
 

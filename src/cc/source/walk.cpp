@@ -4,6 +4,18 @@
 
 namespace cairn::cc {
 
+namespace {
+
+/// The length of an array cannot be replaced in its type, so only what lies within that expression can.
+void for_lengths(clang::QualType type, llvm::function_ref<void(clang::Stmt*&)> visit) {
+  for (; const auto* array = llvm::dyn_cast<clang::ArrayType>(type.getTypePtr()); type = array->getElementType()) {
+    const auto* varying = llvm::dyn_cast<clang::VariableArrayType>(array);
+    if (clang::Stmt* length = varying != nullptr ? varying->getSizeExpr() : nullptr) visit(length);
+  }
+}
+
+}  // namespace
+
 void for_evaluated_children(clang::Stmt& node, llvm::function_ref<void(clang::Stmt*&)> visit) {
   if (llvm::isa<clang::ConstantExpr, clang::UnaryExprOrTypeTraitExpr, clang::OffsetOfExpr, clang::AsmStmt,
                 clang::PseudoObjectExpr>(node))
@@ -11,6 +23,7 @@ void for_evaluated_children(clang::Stmt& node, llvm::function_ref<void(clang::St
   if (auto* declarations = llvm::dyn_cast<clang::DeclStmt>(&node)) {
     for (clang::Decl* declaration : declarations->decls()) {
       auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
+      if (variable != nullptr) for_lengths(variable->getType(), visit);
       clang::Stmt* value = variable != nullptr && variable->hasLocalStorage() && !variable->isConstexpr()
                                ? variable->getInit()
                                : nullptr;

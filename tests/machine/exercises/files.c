@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "exercise.h"
@@ -46,6 +47,9 @@ int main(void) {
     SHOW(rename("first", "second")), SHOW(access("first", F_OK)), SHOW(errno);
     const int descriptor = open("second", O_RDWR | (below(2) ? O_APPEND : 0));
     SHOW(write(descriptor, "xyz", 3)), SHOW(lseek(descriptor, below(5), SEEK_SET));
+    struct stat status;
+    SHOW(fstat(descriptor, &status)), SHOW(status.st_size), SHOW(S_ISREG(status.st_mode));
+    SHOW(stat("second", &status)), SHOW(status.st_size), SHOW(stat("first", &status)), SHOW(errno);
     const ssize_t got = read(descriptor, text, below(sizeof text));
     show_bytes(text, got);
     char *mapped = mmap(NULL, 100, PROT_READ, MAP_PRIVATE, descriptor, 0);

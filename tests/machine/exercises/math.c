@@ -1,3 +1,4 @@
+#include <complex.h>
 #include <math.h>
 
 #include "exercise.h"
@@ -22,12 +23,19 @@ int main(void) {
     ONE(exp2), ONE(expm1), ONE(log), ONE(log2), ONE(log10), ONE(log1p), ONE(logb), ONE(sin), ONE(cos), ONE(tan);
     ONE(asin), ONE(acos), ONE(atan), ONE(sinh), ONE(cosh), ONE(tanh), ONE(asinh), ONE(acosh), ONE(atanh), ONE(erf);
     ONE(erfc), ONE(tgamma), ONE(lgamma);
+    double sine, cosine;
+    sincos(x, &sine, &cosine), REAL(sine), REAL(cosine);
+    const double complex z = __builtin_complex(x, y);
+    REAL(creal(z)), REAL(cimag(conj(z))), REAL(cabs(z)), REAL(carg(z));
 #endif
     ONE(ilogb), TWO(fmod), TWO(remainder), TWO(fdim), TWO(copysign), TWO(nextafter);
     if (x != y) TWO(fmin), TWO(fmax);
     int exponent = 0;
     double whole;
     REAL(fma(x, y, 3)), REAL(ldexp(x, turn * 30 - 600)), REAL(modf(x, &whole)), REAL(whole), REAL(frexp(x, &exponent));
+    int quotient = 0;
+    if (isfinite(x) && isnormal(y)) REAL(remquo(x, y, &quotient)), SHOW(quotient % 8);
+    TWO(nexttoward), REAL(scalbln(x, number()));
     SHOW(exponent), SHOW(fpclassify(x)), SHOW(!isfinite(x)), SHOW(!isnormal(x)), SHOW(isinf(x)), SHOW(x < y), SHOW(x != y);
     REAL(x + y), REAL(x - y), REAL(x * y), REAL(x / y), REAL((float)x * (float)y), REAL(-(long double)x / 3);
     if (fabs(x) < 1e9) SHOW(lround(x)), SHOW(llrint(x)), SHOW((int)x), SHOW((unsigned long long)fabs(x));

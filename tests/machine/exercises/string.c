@@ -4,6 +4,9 @@
 
 #include "exercise.h"
 
+// After string.h, which declares GNU's function of this name.
+#include <libgen.h>
+
 #define WRITES(call) (memset(to, '.', sizeof to), strcpy(to, b), SHOW_PLACE(call, to), show_bytes(to, sizeof to))
 
 int main(void) {
@@ -23,6 +26,7 @@ int main(void) {
     SHOW(SIGN(strcmp(a, b))), SHOW(SIGN(strncmp(a, b, n))), SHOW(SIGN(memcmp(a, b, n))), SHOW(SIGN(strcoll(a, b)));
     SHOW(SIGN(strcasecmp(a, b))), SHOW(SIGN(strncasecmp(a, b, n))), SHOW(!bcmp(a, b, n));
     SHOW_PLACE(strchr(a, c), a), SHOW_PLACE(strrchr(a, c), a), SHOW_PLACE(strchrnul(a, c), a);
+    SHOW_PLACE(rawmemchr(a, 0), a);
     SHOW_PLACE(memchr(a, c, n), a), SHOW_PLACE(memrchr(a, c, n), a), SHOW_PLACE(strpbrk(a, b), a);
     SHOW_PLACE(strstr(a, b), a), SHOW_PLACE(strcasestr(a, b), a), SHOW_PLACE(memmem(a, n, b, strlen(b)), a);
     WRITES(strcpy(to, a)), WRITES(stpcpy(to, a)), WRITES(strncpy(to, a, n)), WRITES(stpncpy(to, a, n));
@@ -38,5 +42,10 @@ int main(void) {
     const long long bits = number();
     SHOW(ffs(bits)), SHOW(ffsll(bits)), SHOW(htonl(bits)), SHOW(ntohs(bits));
   }
-  printf("%s %s\n", strerror(ENOENT), strerror(ENOMEM));
+  ROUNDS(100) {
+    char path[8], copy[8];
+    puts(text_of(path, 6, "/a/."));
+    puts(dirname(strcpy(copy, path))), puts(basename(strcpy(copy, path))), puts((basename)(path));
+  }
+  for (int number = -1; number < 140; number++) puts(strerror(number));
 }

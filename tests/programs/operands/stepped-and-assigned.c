@@ -1,0 +1,6 @@
+// verdict: unknown
+// says: no defined order
+int main(void) {
+  int next = 0;
+  next = next++ % 4;
+}
