@@ -211,6 +211,7 @@ class Speller {
       expressions = pending();
     }
     std::vector<bool> unused;
+    unused.reserve(function_.code.size());
     for (const Instruction& instruction : function_.code)
       unused.push_back(is_bracket(instruction) && instruction.role == Role::none);
     remove_instructions(function_, unused);

@@ -13,6 +13,7 @@
 #include "cc/lowering/calls.hpp"
 #include "cc/lowering/clobbering.hpp"
 #include "cc/lowering/conventions.hpp"
+#include "cc/lowering/long_bit_fields.hpp"
 #include "cc/lowering/numbers.hpp"
 #include "cc/lowering/scopes.hpp"
 #include "program/arithmetic.hpp"
@@ -217,7 +218,8 @@ class FunctionLowering {
          !llvm::isa<llvm::LoadInst, llvm::StoreInst, llvm::CallInst, llvm::PHINode, llvm::ReturnInst,
                     llvm::ExtractValueInst>(instruction)))
       throw Unsupported{"an operation on vectors"};
-    if (lower_number(out_, instruction) || lower_atomic(out_, instruction)) return;
+    if (lower_long_bit_fields(out_, instruction) || lower_number(out_, instruction) || lower_atomic(out_, instruction))
+      return;
     switch (instruction.getOpcode()) {
       case llvm::Instruction::Alloca: lower_alloca(llvm::cast<llvm::AllocaInst>(instruction)); break;
       case llvm::Instruction::Load: lower_load(llvm::cast<llvm::LoadInst>(instruction)); break;

@@ -35,9 +35,11 @@ void add_parts(llvm::Type* type, uint64_t offset, const llvm::DataLayout& layout
         type->isFloatTy() || type->isDoubleTy() ||
         (type->isX86_FP80Ty() && std::numeric_limits<long double>::digits == kExtendedPrecision);
     if (type->isFloatingPointTy() && !is_native_real) throw Unsupported{"a real of this format"};
-    if (bits == 0 || bits > 128) throw Unsupported{"a value of this width"};
-    parts.push_back({offset, static_cast<uint8_t>(std::min<uint64_t>(bits, 64)), type->isPointerTy()});
-    if (bits > 64) parts.push_back({offset + 8, static_cast<uint8_t>(bits == kMixedWidth ? 64 : bits - 64), false});
+    if (bits == 0 || bits > (type->isIntegerTy() ? 64 * kMostParts : 128)) throw Unsupported{"a value of this width"};
+    for (uint64_t done = 0; done < bits; done += 64)
+      parts.push_back({offset + done / 8,
+                       static_cast<uint8_t>(bits == kMixedWidth ? 64 : std::min<uint64_t>(bits - done, 64)),
+                       type->isPointerTy()});
   }
 }
 
@@ -88,8 +90,8 @@ std::vector<Operand> Symbols::constant_parts(const llvm::Constant& value, const 
   if (integer != nullptr || real != nullptr) {
     const llvm::APInt bits = integer != nullptr ? integer->getValue() : real->getValueAPF().bitcastToAPInt();
     for (const Part& part : parts)
-      operands.push_back(Operand::integer(
-          program::wrapped(bits.sext(128).extractBitsAsZExtValue(part.bits, 8 * part.offset), part.bits)));
+      operands.push_back(Operand::integer(program::wrapped(
+          bits.sext(64 * parts.size()).extractBitsAsZExtValue(part.bits, 8 * part.offset), part.bits)));
   } else if (value.getType()->isAggregateType()) {
     for (unsigned i = 0; const llvm::Constant* member = value.getAggregateElement(i); ++i) {
       // Clang builds a struct in registers from one that has no value yet.

@@ -214,14 +214,19 @@ size_t strftime(char* to, size_t size, const char* format, const struct tm* part
   if (size == 0) return 0;
   if (__cairn_proving()) {
     __cairn_writable_text(to, size);
-    __cairn_scramble(to, size, 0, 255);
     const size_t length = __cairn_any(0, size - 1);
     __cairn_scramble(to, length, 1, 255);
-    if (length > 0 || EITHER()) to[length] = 0;
+    if (EITHER()) return 0;
+    to[length] = 0;
     return length;
   }
-  const size_t length = put_time(to, size, 0, format, parts);
-  if (length >= size) return 0;
+  const size_t length = put_time(NULL, 0, 0, format, parts);
+  if (length >= size) {
+    // The library may have written some of the text, and no end.
+    depend_on_system();
+    return 0;
+  }
+  put_time(to, size, 0, format, parts);
   to[length] = 0;
   return length;
 }

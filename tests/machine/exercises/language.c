@@ -7,6 +7,9 @@
 
 struct fields { int a : 3; unsigned b : 11; long long c : 37; _Bool d : 1; };
 struct __attribute__((packed)) packed { char c; unsigned n : 21; short s; };
+#pragma pack(push, 1)
+struct long_run { int a : 29; unsigned b : 30; int c : 27; unsigned d : 31; long long e : 61; int f : 19; };
+#pragma pack(pop)
 struct mixed { float x, y; double z; };
 struct large { long values[5]; };
 
@@ -67,6 +70,9 @@ int main(void) {
     struct packed p = {1, b, a};
     f.b += 1000, f.c >>= 2, p.n ^= a;
     SHOW(f.a), SHOW(f.b), SHOW(f.c), SHOW(f.d), SHOW(p.n), SHOW(p.s);
+    struct long_run r = {a, b, a ^ b, a | b, ~b, a};
+    r.c ^= b, r.e >>= 3, r.f = r.d;
+    SHOW(r.a), SHOW(r.b), SHOW(r.c), SHOW(r.d), SHOW(r.e), SHOW(r.f);
 #ifdef __SIZEOF_INT128__
     const __int128 wide = (__int128)a * b + a;
     SHOW(wide >> 64), SHOW(wide / 1000003), SHOW(wide % b), SHOW((unsigned __int128)wide << turn >> 70), SHOW(wide < a);
