@@ -110,6 +110,9 @@ void Interpreter::store(const Instruction& instruction) {
 
 Word Interpreter::create(const Instruction& instruction) {
   const uint64_t size = length(instruction.operands[0]);
+  // SV-COMP's rules grant any size, but an offset is a number with a sign.
+  if (size > static_cast<uint64_t>(program::highest(program_->pointer_bits)))
+    stop(Ending::inconclusive, "a block of more than PTRDIFF_MAX bytes is not supported");
   const bool local = instruction.op == Op::local;
   const bool given = instruction.record != kNone && instruction.record == program_->environment_record;
   memory_.recycle(registers_.all());

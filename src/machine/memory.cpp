@@ -66,7 +66,8 @@ Word Memory::address_of(const Operand& operand) const {
 }
 
 uint32_t Memory::add(Storage storage, uint64_t size, uint64_t alignment, uint32_t record, program::Place created) {
-  if ((bytes_held_ += kBlockOverhead) > kMostBytes) throw Full();
+  bytes_held_ += kBlockOverhead;
+  if (bytes_held_ > kMostBytes) throw Full();
   if (vacant_.empty()) {
     vacant_.push_back(count(blocks_));
     blocks_.emplace_back();
@@ -135,7 +136,8 @@ Block& Memory::spelt_out(uint32_t block, uint64_t end) {
   if (end <= chosen.bytes.size()) return chosen;
   if (end > kMostBytes) throw Full();
   end = std::min(chosen.size, std::max<uint64_t>(end, chosen.bytes.size() + chosen.bytes.size() / 2));
-  if ((bytes_held_ += end - chosen.bytes.size()) > kMostBytes) throw Full();
+  bytes_held_ += end - chosen.bytes.size();
+  if (bytes_held_ > kMostBytes) throw Full();
   chosen.bytes.resize(end);
   chosen.tags.resize(end, chosen.rest);
   return chosen;

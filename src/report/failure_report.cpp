@@ -139,7 +139,11 @@ class FailureReport {
       text += quoted(place, "note", "signed arithmetic overflowed here, and the run went on with the wrapped value");
     }
     if (!items.empty()) fields.raw("overflows", json_array(items));
-    if (failure_.layout == machine::Layout::spaced) return;
+    if (failure_.layout == machine::Layout::spaced) {
+      if (failure_.dependence.on_addresses)
+        text += "This run uses the bits of an address, which may be others natively.\n";
+      return;
+    }
     fields.boolean("needs_addresses", true);
     text += "This run needs blocks that lie side by side, or one that gets the address of a block that has ended.\n";
   }

@@ -69,6 +69,7 @@ class HeapTables {
 
   Table of(const BooleanFormula& formula, const std::vector<uint32_t>& values) const {
     std::vector<Table> parts;
+    parts.reserve(formula.operands.size());
     for (const BooleanFormula& operand : formula.operands) parts.push_back(of(operand, values));
     Table table(kHeaps * counts_, formula.kind == Connective::wand);
     const uint32_t a = values[formula.first];

@@ -76,16 +76,14 @@ constexpr const char* kStatements[] = {
     "for (int i = 0, j = n[[ - 1|]]; i < j; i++, j--) { int t = values[i]; values[i] = values[j]; values[j] = t; }",
     "{ int i = 0; while ([[i < n && |]]values[i] != $k) i++; assert(i <= n); }",
     "{ int top = 0; for (int i = 0; i < 12; i++) if (any() && top [[<|<=]] 8) fixed[top++] = i; }",
-    "{ int low = 0, high = n[[| + 1]]; while (low < high) { int m = low + (high - low) / 2; "
-    "if (values[m] < $k) low = m + 1; else high = m; } }",
+    "for (int l = 0, h = n[[| + 1]]; l < h;) { int m = l + (h - l) / 2; if (values[m] < $k) l = m + 1; else h = m; }",
     "{ int count = 0; for (int i = 0; i < n; i++) if (values[i] > 0) count++; assert(count [[<=|<]] n); }",
     "for (int i = 0; i < 3; i++) for (int j = 0; j [[<|<=]] 4; j++) grid[i][j] += j;",
     "{ int local[n]; for (int i = 0; i < n; i++) local[i] = values[i]; sum += local[n[[ - 1|]]]; }",
     "memset(values, 0, (n[[| + 1]]) * sizeof *values);",
     "memmove(values + 1, values, (n[[ - 1|]]) * sizeof *values);",
     "if (n [[<=|>=]] 8) memcpy(fixed, values, n * sizeof *values);",
-    "{ int *more = realloc(values, (n + $k) * sizeof *more); if (more) { [[values = more|sum += *values]]; more[n] = "
-    "0; } }",
+    "{ int *p = realloc(values, (n + $k) * sizeof *p); if (p) { [[values = p|sum += *values]]; p[n] = 0; } }",
     "sum += total(values, n[[| + 1]]);",
     // Strings
     "{ for (int i = 0; i < n; i++) text[i] = 'a' + (i & 7); text[n] = [[0|'z']]; sum += strlen(text); }",
@@ -103,9 +101,9 @@ constexpr const char* kStatements[] = {
     "strcpy(item.name, [[\"abc\"|\"abcd\"]]);",
     "owner(&item.link)->slots[$e & 3] = $e;",
     "{ struct item copy = item; copy.link.key = $e; item = copy; sum += ((unsigned char *)&item.link.key)[3]; }",
-    "{ struct link *list = NULL; for (int i = 0; i < n && any(); i++) { struct item *it = calloc(1, sizeof *it); "
-    "if (!it) break; it->link.next = list; list = &it->link; } "
-    "while (list[[| && list->next]]) { struct link *next = list->next; free([[owner(list)|list]]); list = next; } }",
+    ("{ struct link *list = NULL; for (int i = 0; i < n && any(); i++) { struct item *it = calloc(1, sizeof *it); "
+     "if (!it) break; it->link.next = list; list = &it->link; } "
+     "while (list[[| && list->next]]) { struct link *next = list->next; free([[owner(list)|list]]); list = next; } }"),
     // Pointers to functions
     "step = steps[$e & 1];",
     "{ unsigned i = $e; if (i [[<|<=]] 2) $v = steps[i]($e); }",
