@@ -1,13 +1,15 @@
 # cairn_layer(NAME [DEPENDENCY...]) builds the folder src/NAME as the library cairn_NAME.
 #
 # src/ itself is on no include path. Each layer exports a directory that holds one link, to its own folder, so
-# `#include "other/file.hpp"` compiles only in a layer that depends on `other`.
-function(cairn_layer name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.cpp)
+# `#include "other/file.hpp"` compiles only in a layer that depends on `other`. The folder src/a/b is the layer cairn_b.
+function(cairn_layer folder)
+  cmake_path(GET folder FILENAME name)
+  cmake_path(GET folder PARENT_PATH parent)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   set(exported ${PROJECT_BINARY_DIR}/layers/${name})
-  file(MAKE_DIRECTORY ${exported})
-  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src/${name} ${exported}/${name} SYMBOLIC)
+  file(MAKE_DIRECTORY ${exported}/${parent})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src/${folder} ${exported}/${folder} SYMBOLIC)
   add_library(cairn_${name} STATIC ${sources})
   target_include_directories(cairn_${name} PUBLIC ${exported})
   target_link_libraries(cairn_${name} PUBLIC ${ARGN})

@@ -2,7 +2,7 @@ if(NOT CAIRN_FUZZ)
   add_library(cairn_fuzz_targets STATIC certificate_target.cpp format_targets.cpp frontend_targets.cpp ltl_target.cpp
                                         viper_target.cpp)
   target_include_directories(cairn_fuzz_targets PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(cairn_fuzz_targets PUBLIC cairn_analysis cairn_certify cairn_formats cairn_frontend
+  target_link_libraries(cairn_fuzz_targets PUBLIC cairn_questions cairn_certify cairn_formats cairn_frontend
                                                   cairn_robustness cairn_viper)
   target_compile_options(cairn_fuzz_targets PRIVATE -O0)
   return()

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
-#include "analysis/temporal.hpp"
+#include "analysis/questions/analysis.hpp"
+#include "analysis/temporal/temporal.hpp"
 #include "cli/commands.hpp"
 #include "cli/program_task.hpp"
 #include "cli/terminal.hpp"
@@ -25,6 +26,15 @@ report::Report listing(const program::Program& program) {
 }
 
 void add_statistics(const Options& options, const analysis::Result& result, double seconds, report::Report& report) {
+  if (result.audit) {
+    report.fields.raw("audit", JsonObject()
+                                   .number("checked", static_cast<int64_t>(result.audit->checked))
+                                   .number("undecided", static_cast<int64_t>(result.audit->undecided))
+                                   .text());
+    report.details +=
+        fmt::format("The invariants hold of {} states of random runs; {} more were too large to compare.\n",
+                    result.audit->checked, result.audit->undecided);
+  }
   if (options.stats) {
     report.fields.raw("analysis", JsonObject()
                                       .raw("seconds", fmt::format("{:.6f}", seconds))
@@ -59,10 +69,12 @@ report::Report answer_property(const Results& results, const Options& options, c
   if (options.print_ir) return listing(scene.program);
   ProgressLine line(budget, results.is_immediate());
   const bool invariants = !options.invariants.empty() || !options.dot.empty();
-  const analysis::Result result = analysis::analyze(
-      scene.program,
-      {task.property, invariants, [&](const std::string& status) { line.show(status); }, scene.given_shapes.get()},
-      budget);
+  analysis::Question question{task.property, invariants, [&](const std::string& status) { line.show(status); },
+                              scene.given_shapes.get()};
+  if (options.trace > 0) question.tracer = [](const std::string& text) { fmt::print(stderr, "{}\n", text); };
+  question.traces_states = options.trace > 1;
+  question.audited_runs = options.audit;
+  const analysis::Result result = analysis::analyze(scene.program, question, budget);
   const double seconds = budget.elapsed_seconds() - start;
 
   report::Report report = report::program_verdict(scene.program, task.property, result);

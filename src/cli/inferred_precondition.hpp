@@ -1,7 +1,7 @@
 // `analyze --infer-pre`: a precondition that is learned from the heaps with which the function was called.
 #pragma once
 
-#include "analysis/input_builder.hpp"
+#include "analysis/staging/input_builder.hpp"
 
 namespace cairn::cli {
 

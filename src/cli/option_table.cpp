@@ -275,6 +275,10 @@ class Declarations {
         ->option_text("OUT");
     command_->add_option("--dot", options_.dot, "Draw the loop invariants for Graphviz, into this file")
         ->option_text("OUT");
+    command_->add_flag("--trace", options_.trace,
+                       "Print each abstraction that is tried to stderr; twice, each abstract state too");
+    command_->add_option("--audit", options_.audit, "Test the invariants of a proof against so many random runs")
+        ->option_text("RUNS");
     command_->add_flag("--print-ir", options_.print_ir, "Print the program as Cairn reads it, and analyse nothing");
     declare_html();
     declare_sarif();

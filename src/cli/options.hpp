@@ -50,6 +50,8 @@ struct Options {
   std::vector<std::string> ltl;
   std::string harness;
   std::string invariants;
+  int trace = 0;
+  unsigned audit = 0;
   std::string rules;
   bool malloc_may_fail = false;
   bool malloc_never_fails = false;

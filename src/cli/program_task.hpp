@@ -1,8 +1,8 @@
 // What `analyze` is asked: a program in C or Java, its input, and its questions.
 #pragma once
 
-#include "analysis/scene.hpp"
-#include "analysis/subject.hpp"
+#include "analysis/staging/scene.hpp"
+#include "analysis/state/subject.hpp"
 #include "cli/options.hpp"
 #include "report/report.hpp"
 

@@ -1,6 +1,7 @@
 #include "program/flow.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace cairn::program {
 
@@ -143,6 +144,13 @@ void Flow::find_calls() {
     functions_[function].recursion = components.number[function];
     functions_[function].called = called[function];
   }
+}
+
+std::vector<uint32_t> Flow::callees_first() const {
+  std::vector<uint32_t> order(functions_.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](uint32_t function) { return functions_[function].recursion; });
+  return order;
 }
 
 std::vector<bool> Flow::callees(uint32_t function) const { return reachable(calls_, {function}); }

@@ -40,6 +40,8 @@ class Flow {
   uint32_t recursion_of(uint32_t function) const { return functions_[function].recursion; }
   /// Whether a chain of calls from the start may lead to the function.
   bool called(uint32_t function) const { return functions_[function].called; }
+  /// Outside recursions, each function comes after those that it calls.
+  std::vector<uint32_t> callees_first() const;
   /// For each function, whether a chain of calls, maybe an empty one, leads to it from this one.
   std::vector<bool> callees(uint32_t function) const;
   /// For each global, whether the function or one that it calls can name it.

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "analysis/result.hpp"
+#include "analysis/safety/result.hpp"
 
 namespace cairn::report {
 

@@ -1,7 +1,7 @@
 // The verdict on a program: what was proved, the faults, or what is open; and the verdicts on loops.
 #pragma once
 
-#include "analysis/result.hpp"
+#include "analysis/safety/result.hpp"
 #include "report/report.hpp"
 
 namespace cairn::report {

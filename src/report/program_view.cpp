@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "analysis/playback.hpp"
+#include "analysis/staging/playback.hpp"
 #include "formats/writers.hpp"
 #include "frontend/c_program.hpp"
 #include "logic/notation.hpp"

@@ -1,8 +1,8 @@
 // What a page and SARIF show of the analysis of a program: a faulty run, loop invariants, and the verdicts on loops.
 #pragma once
 
-#include "analysis/result.hpp"
-#include "analysis/scene.hpp"
+#include "analysis/safety/result.hpp"
+#include "analysis/staging/scene.hpp"
 #include "report/report.hpp"
 
 namespace cairn::report {

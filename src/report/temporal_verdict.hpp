@@ -1,8 +1,8 @@
 // The verdict on a temporal formula: an input heap and a run that break it, or a warning that it says little.
 #pragma once
 
-#include "analysis/result.hpp"
-#include "analysis/scene.hpp"
+#include "analysis/safety/result.hpp"
+#include "analysis/staging/scene.hpp"
 #include "report/report.hpp"
 
 namespace cairn::report {

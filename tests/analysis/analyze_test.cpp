@@ -136,5 +136,21 @@ TEST(Analyze, WritesInvariantsThatHoldOfTheRightHeaps) {
   }
 }
 
+TEST(LargeInvariants, ShowLengthsOrderBalanceAndSizesInTheProgramsNames) {
+  const std::initializer_list<std::array<const char*, 3>> cases = {
+      {"data/counted-stack.c", "memsafety", "length"},
+      {"data/sorted-insert.c", "unreach-call", "node_sorted_by_key("},
+      {"data/avl-insert.c", "unreach-call", "node_balanced("},
+      {"tools/ring-buffer.c", "memsafety", "size_of_"}};
+  for (const auto& [file, property, part] : cases) {
+    const Sandbox sandbox;
+    const Outcome outcome = sandbox.cairn({"analyze", source_path(std::string("tests/programs/") + file),
+                                           "--malloc-never-fails", "--property", property, "--invariants", "found.sl"});
+    ASSERT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+    EXPECT_THAT(sandbox.read("found.sl"), HasSubstr(part));
+    EXPECT_EQ(sandbox.cairn({"check", "found.sl", "--some", "sat"}).status, 0) << sandbox.read("found.sl");
+  }
+}
+
 }  // namespace
 }  // namespace cairn::harness

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "analysis/range.hpp"
+#include "analysis/numeric/range.hpp"
 #include "forest/abstraction.hpp"
 #include "forest/draft.hpp"
 #include "forest/inclusion.hpp"

@@ -4,8 +4,11 @@
 
 #include <fstream>
 
+#include "analysis/audit/audit.hpp"
 #include "analysis/pointer_programs.hpp"
-#include "analysis/safety.hpp"
+#include "analysis/questions/analysis.hpp"
+#include "analysis/safety/ladder.hpp"
+#include "analysis/safety/safety.hpp"
 #include "harness/generator.hpp"
 #include "harness/program.hpp"
 
@@ -26,6 +29,7 @@ std::optional<std::set<program::Place>> explore(const Subject& subject, Property
       Exploration exploration(subject, property, links, precision, budget);
       bool finished = false;
       budget.attempt(steps, [&] { finished = exploration.explorer.run(steps); });
+      EXPECT_EQ(finished ? audit(subject, exploration, 6, budget).breach : "", "");
       return finished ? std::optional(exploration.explorer.errors()) : std::nullopt;
     } catch (const Relearned&) {
       continue;

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "analysis/pointer_programs.hpp"
-#include "analysis/temporal.hpp"
+#include "analysis/temporal/temporal.hpp"
 #include "harness/program.hpp"
 
 namespace cairn::harness {

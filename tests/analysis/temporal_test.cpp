@@ -1,14 +1,14 @@
 // Temporal formulas, Java, and Attestor's files.
-#include "analysis/temporal.hpp"
+#include "analysis/temporal/temporal.hpp"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <fstream>
 
-#include "analysis/labels.hpp"
-#include "analysis/lassos.hpp"
 #include "analysis/pointer_programs.hpp"
+#include "analysis/temporal/labels.hpp"
+#include "analysis/temporal/lassos.hpp"
 #include "harness/generator.hpp"
 #include "harness/program.hpp"
 

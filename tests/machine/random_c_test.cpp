@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "analysis/analysis.hpp"
+#include "analysis/questions/analysis.hpp"
 #include "harness/c_generator.hpp"
 #include "harness/c_runs.hpp"
 #include "harness/generator.hpp"
@@ -60,7 +60,10 @@ TEST(RandomC, TheAnalysisAgreesWithTheRuns) {
     const Runnable runnable(sandbox.path("p.c"), {}, "run", property);
     Budget budget;
     analysis::Result result;
-    budget.venture(kAnalysisSteps, [&] { result = analysis::analyze(runnable.program, {property}, budget); });
+    budget.venture(kAnalysisSteps, [&] {
+      result = analysis::analyze(runnable.program, {.property = property, .audited_runs = 8}, budget);
+    });
+    EXPECT_FALSE(contains(result.reason, "leaves the invariant")) << result.reason << ", seed " << seed << "\n" << text;
     ++verdicts[result.holds];
     const bool is_faulty = misbehaves(runnable, property, shape.locked);
     EXPECT_FALSE(is_faulty && result.holds == true) << name_of(property) << ", seed " << seed << "\n" << text;

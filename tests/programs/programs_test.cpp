@@ -1,4 +1,4 @@
-// Each program gets the answer that its first lines state.
+// Each program gets the answer that its first lines state. The invariants of a proof are tested against random runs.
 #include <gtest/gtest.h>
 
 #include <filesystem>
@@ -15,9 +15,10 @@ class Program : public testing::TestWithParam<ProgramFile> {
   /// In the program's own folder, so that its options can name the files there.
   Outcome analyze(const std::string& more_options) const {
     const ProgramFile& file = GetParam();
-    return sandbox_.run({"bash", "-c",
-                         R"(cd "${1%/*}" && exec "$0" analyze --json "$1" )" + more_options + " " + file["options"],
-                         program_path(), file.path, sandbox_.path("harness.c")});
+    return sandbox_.run(
+        {"bash", "-c",
+         R"(cd "${1%/*}" && exec "$0" analyze --json "$1" --audit 12 )" + more_options + " " + file["options"],
+         program_path(), file.path, sandbox_.path("harness.c")});
   }
 
   /// By the command in the harness's first comment.

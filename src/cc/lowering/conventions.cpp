@@ -34,6 +34,18 @@ bool has_no_effect(const llvm::CallBase& call) {
   return callee_of(call) != nullptr && is_debugging_aid(*callee_of(call));
 }
 
+bool is_output_by_convention(const llvm::CallBase& call, const program::Semantics& semantics) {
+  const auto is_number = [](const llvm::Use& argument) {
+    return argument->getType()->isIntegerTy() || argument->getType()->isFloatingPointTy();
+  };
+  const std::string name = callee_of(call)->getName().lower();
+  const bool may_end_run =
+      std::ranges::any_of(std::array{"__verifier", "assum", "assert", "abort", "exit", "error", "fail", "check"},
+                          [&](const char* word) { return name.find(word) != std::string::npos; });
+  return semantics.rules == program::Rules::sv_comp && call.getType()->isVoidTy() && !call.doesNotReturn() &&
+         !call.arg_empty() && llvm::all_of(call.args(), is_number) && !may_end_run;
+}
+
 bool is_conventional(const llvm::Function& function, const program::Semantics& semantics) {
   const llvm::StringRef name = function.getName();
   if (semantics.checks_errors && counts_as_error(name, semantics)) return true;

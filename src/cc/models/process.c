@@ -65,7 +65,13 @@ static char* value_of_variable(const char* name, size_t length) {
 char* getenv(const char* name) {
   pass_name(name);
   const int present = (int)__cairn_input(CAIRN_VARIANT, 0, 1);
-  if (__cairn_proving()) return present ? environment_text(__cairn_any(0, LONGEST_TEXT)) : NULL;
+  if (__cairn_proving()) {
+    if (!present) return NULL;
+    // Each call gives a copy here, so a write would not reach the others.
+    char* value = environment_text(__cairn_any(0, LONGEST_TEXT));
+    __cairn_protect(value);
+    return value;
+  }
   const int length = __cairn_text_variable(present);
   return length < 0 ? NULL : value_of_variable(name, length);
 }

@@ -1,6 +1,5 @@
 // options: --rules sv-comp -- -m32
 // verdict: true
-// today: unknown
 #include <stdlib.h>
 int main(void) {
   const unsigned count = (1U << 29) + 1;

@@ -1,0 +1,29 @@
+#include "analysis/staging/scene.hpp"
+
+#include <algorithm>
+
+namespace cairn::analysis {
+
+Scene::Scene(program::Program source, Staging chosen, const ltl::Formula* watched, Budget& budget)
+    : program(std::move(source)), staging(std::move(chosen)), layouts(layouts_of(staging.input.definitions, program)) {
+  given_shapes = std::make_unique<GivenShapes>(staging.input.definitions, layouts, program, staging.domains);
+  name_parameters();
+  observer = staging.function;
+  if (watched != nullptr) write_observer(*watched);
+  if (!staging.input.cases.empty()) build_start(budget);
+  for (size_t atom = 0; watched != nullptr && atom < watched->atoms.size(); ++atom) resolve(watched->atoms[atom]);
+  number_slots();
+}
+
+void Scene::number_slots() {
+  const auto number = [&](Origin& origin) {
+    if (origin.kind != Origin::Kind::variable && origin.kind != Origin::Kind::global) return;
+    origin.slot = slots.size();
+    slots.push_back(origin);
+  };
+  number(marked);
+  std::ranges::for_each(originals, number);
+  for (auto& [name, origin] : origins_) number(origin);
+}
+
+}  // namespace cairn::analysis

@@ -1,0 +1,15 @@
+// The whole content of a cell as one list: its fields, its segments, and the blanks between them.
+#pragma once
+
+#include "analysis/state/state.hpp"
+
+namespace cairn::analysis {
+
+/// Each begins where the one before ends. A field is a piece with no stride.
+using Pieces = std::vector<Segment>;
+
+Pieces pieces_of(const Object& cell);
+/// Pieces at known offsets that are no part of an array become fields again.
+void set_pieces(Object& cell, const Pieces& pieces);
+
+}  // namespace cairn::analysis

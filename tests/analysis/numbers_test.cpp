@@ -1,0 +1,180 @@
+// The relations between integers against the sets of their points, and against Z3 where those are too many.
+#include "analysis/numeric/numbers.hpp"
+
+#include <gtest/gtest.h>
+
+#include <numeric>
+#include <set>
+
+#include "harness/generator.hpp"
+#include "smt/arithmetic.hpp"
+
+namespace cairn::analysis {
+namespace {
+
+constexpr size_t kIntegers = 3;
+using Tuple = std::array<int64_t, kIntegers>;
+/// A coefficient for each integer, and a constant.
+using Form = std::array<int64_t, kIntegers + 1>;
+
+Form random_form(harness::Generator& random, int64_t scale = 1) {
+  Form form{};
+  for (int64_t& coefficient : form) coefficient = random.chance(25) ? 0 : static_cast<int64_t>(random.below(7)) - 3;
+  form.back() *= scale;
+  return form;
+}
+
+int64_t value_of(const Form& form, const Tuple& tuple) {
+  return std::inner_product(tuple.begin(), tuple.end(), form.begin(), form.back());
+}
+
+/// Three integers, with what the numbers know of them.
+struct Triple {
+  Linear expression(const Form& form) const {
+    Linear sum = form.back();
+    for (size_t i = 0; i < kIntegers; ++i) sum.add(numbers.linear(terms[i]), form[i]);
+    return sum;
+  }
+
+  bool allow(const Tuple& tuple) const {
+    Numbers copy = numbers;
+    for (size_t i = 0; i < kIntegers; ++i) {
+      if (!copy.assume_zero(copy.linear(terms[i]) - tuple[i])) return false;
+    }
+    return true;
+  }
+
+  void project() { numbers.keep(std::array{terms.data(), &terms[1], &terms[2]}); }
+
+  std::vector<Pairing> pairings_with(const Triple& other) {
+    std::vector<Pairing> pairings;
+    pairings.reserve(kIntegers);
+    for (size_t i = 0; i < kIntegers; ++i) pairings.push_back({&terms[i], other.terms[i], Range::all(32)});
+    return pairings;
+  }
+
+  Numbers numbers;
+  std::array<Term, kIntegers> terms;
+};
+
+/// Random assumptions and assignments, made on the numbers and on each point.
+std::pair<Triple, std::set<Tuple>> random_integers(harness::Generator& random) {
+  Triple integers;
+  std::set<Tuple> points;
+  for (Term& term : integers.terms) term = integers.numbers.fresh({-3, 4});
+  for (int64_t code = 0; code < 512; ++code) points.insert({code % 8 - 3, code / 8 % 8 - 3, code / 64 - 3});
+  for (uint32_t steps = 1 + random.below(5); steps-- > 0;) {
+    const Form form = random_form(random);
+    const uint32_t kind = random.below(6);
+    const size_t target = random.below(kIntegers);
+    std::set<Tuple> next;
+    for (Tuple point : points) {
+      const int64_t value = value_of(form, point);
+      if (kind >= 4) point[target] = value;
+      if (kind >= 4 || (kind <= 1 ? value >= 0 : (value == 0) == (kind == 2))) next.insert(point);
+    }
+    if (next.empty()) continue;
+    points = std::move(next);
+    const Linear expression = integers.expression(form);
+    Numbers& numbers = integers.numbers;
+    if (kind >= 4) integers.terms[target] = numbers.term(expression);
+    EXPECT_TRUE(kind >= 4 || (kind <= 1   ? numbers.assume(expression)
+                              : kind == 2 ? numbers.assume_zero(expression)
+                                          : numbers.assume_nonzero(expression)));
+  }
+  integers.project();
+  return {std::move(integers), std::move(points)};
+}
+
+TEST(Numbers, KeepEachPointAndClaimOnlyWhatHoldsOfAll) {
+  size_t tight = 0;
+  const uint32_t seeds = harness::seed_count(150);
+  for (uint32_t seed = 0; seed < seeds; ++seed) {
+    harness::Generator random(seed);
+    const auto [integers, points] = random_integers(random);
+    for (const Tuple& point : points) ASSERT_TRUE(!random.chance(20) || integers.allow(point)) << seed;
+    const Form form = random_form(random);
+    std::set<int64_t> values;
+    for (const Tuple& point : points) values.insert(value_of(form, point));
+    const Linear expression = integers.expression(form);
+    ASSERT_TRUE(integers.numbers.maximum(expression) >= *values.rbegin()) << seed;
+    ASSERT_TRUE(*values.begin() >= 0 || !integers.numbers.holds(expression)) << seed;
+    ASSERT_TRUE(!values.contains(0) || integers.numbers.may_be_zero(expression)) << seed;
+    tight += integers.numbers.maximum(expression) == *values.rbegin() ? 1 : 0;
+  }
+  EXPECT_GT(tight, seeds / 2);
+}
+
+TEST(Numbers, AJoinHasThePointsOfBothSides) {
+  size_t excluded = 0;
+  const uint32_t seeds = harness::seed_count(100);
+  for (uint32_t seed = 0; seed < seeds; ++seed) {
+    harness::Generator random(seed);
+    auto [known, points] = random_integers(random);
+    for (unsigned age = 0; age < 3; ++age) {
+      const auto [fresh, more] = random_integers(random);
+      known.numbers.absorb(fresh.numbers, known.pairings_with(fresh),
+                           {age, 1 + seed % 3, std::array<int64_t, 2>{-8, 16}});
+      known.project();
+      points.insert(more.begin(), more.end());
+      for (const Tuple& point : points) ASSERT_TRUE(!random.chance(8) || known.allow(point)) << seed;
+      excluded += age == 0 && !known.allow({500, -500, 500}) ? 1 : 0;
+    }
+  }
+  EXPECT_GT(excluded, seeds / 2);
+}
+
+TEST(Numbers, AJoinFindsTheRelationsThatBuffersNeed) {
+  Triple known{.terms = {Term{0}, Term{4}, Term{32}}};
+  for (const Tuple& tuple : {Tuple{4, 4, 32}, Tuple{5, 8, 64}, Tuple{16, 16, 128}}) {
+    const Triple fresh{.terms = {Term{tuple[0]}, Term{tuple[1]}, Term{tuple[2]}}};
+    known.numbers.absorb(fresh.numbers, known.pairings_with(fresh), {1, 1});
+    known.project();
+  }
+  EXPECT_TRUE(known.numbers.is_zero(known.expression({0, 8, -1, 0})));
+  EXPECT_TRUE(known.numbers.holds(known.expression({-1, 1, 0, 0})));
+  EXPECT_TRUE(known.allow({1022, 1024, 8192}));
+}
+
+TEST(Numbers, ClaimOnlyWhatZ3ConfirmsOverWideRanges) {
+  Budget budget;
+  smt::Arithmetic z3(budget);
+  const auto at_least_zero = [](const Form& form) {
+    LinearTerm sum = LinearTerm::number(form.back());
+    for (Var i = 0; i < kIntegers; ++i) sum.add(i + 1, form[i]);
+    return Constraint::at_most(LinearTerm::number(0), sum);
+  };
+  size_t bounded = 0;
+  const uint32_t seeds = harness::seed_count(60);
+  for (uint32_t seed = 0; seed < seeds; ++seed) {
+    harness::Generator random(seed);
+    Triple integers;
+    smt::Conjunction facts;
+    for (size_t i = 0; i < kIntegers; ++i) {
+      integers.terms[i] = integers.numbers.fresh({-INT32_MAX, INT32_MAX});
+      for (const int64_t sign : {1, -1}) {
+        Form bound{0, 0, 0, INT32_MAX};
+        bound[i] = sign;
+        facts.push_back(at_least_zero(bound));
+      }
+    }
+    bool is_possible = true;
+    for (int step = 0; step < 5 && is_possible; ++step) {
+      const Form form = random_form(random, 100003);
+      facts.push_back(at_least_zero(form));
+      is_possible = integers.numbers.assume(integers.expression(form));
+    }
+    Form claim = random_form(random);
+    if (is_possible) {
+      integers.project();
+      claim.back() -= static_cast<int64_t>(integers.numbers.maximum(integers.expression(claim))) + 1;
+      facts.push_back(at_least_zero(claim));
+      bounded += std::abs(claim.back()) < INT32_MAX ? 1 : 0;
+    }
+    EXPECT_FALSE(z3.solve(facts)) << seed;
+  }
+  EXPECT_GT(bounded, seeds / 10);
+}
+
+}  // namespace
+}  // namespace cairn::analysis

@@ -1,0 +1,4 @@
+// options: --malloc-never-fails --property unreach-call
+// verdict: true
+#define CASE merge
+#include "sorted.h"

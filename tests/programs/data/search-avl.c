@@ -1,0 +1,5 @@
+// options: --malloc-never-fails --property unreach-call
+// verdict: true
+// large: yes
+#define CASE avl
+#include "search.h"

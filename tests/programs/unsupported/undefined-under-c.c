@@ -1,0 +1,3 @@
+// verdict: unknown
+void show(long);
+int main(void) { show(1); }
