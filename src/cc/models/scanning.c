@@ -69,9 +69,11 @@ static _Bool take_one_of(struct source* source, const char* set) {
   return 0;
 }
 
+/// As in glibc, a byte that does not fit is lost.
 static _Bool take_word(struct source* source, const char* word) {
-  for (char letter[2] = {0}; (letter[0] = *word); word++) {
-    if (!take_one_of(source, letter)) return 0;
+  for (; *word; word++) {
+    if (lower_case(next_of(source)) != *word) return 0;
+    __cairn_text_push(*word);
   }
   return 1;
 }
@@ -84,7 +86,7 @@ static _Bool take_real(struct source* source) {
   if (take_one_of(source, "i"))
     return take_word(source, "nf") && (!take_one_of(source, "i") || take_word(source, "nity"));
   _Bool any = take_one_of(source, "0");
-  const _Bool hexadecimal = any && take_one_of(source, "x");
+  const _Bool hexadecimal = any && source->used + 1 < source->limit && take_one_of(source, "x");
   const char* digits = hexadecimal ? "0123456789abcdef" : "0123456789";
   any = any && !hexadecimal;
   while (take_one_of(source, digits)) any = 1;

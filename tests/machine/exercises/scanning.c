@@ -1,6 +1,17 @@
 #include "exercise.h"
 
 int main(void) {
+  FILE *words = tmpfile();
+  fputs("nf1 inx2 infix3 INF4 nan5", words);
+  rewind(words);
+  ROUNDS(5) {
+    float real;
+    SHOW(fscanf(words, "%f", &real)), SHOW(fgetc(words));
+  }
+  fclose(words);
+  float zero;
+  int length = 0;
+  SHOW(sscanf("+0x1f", "%3f%n", &zero, &length)), SHOW(length);
   ROUNDS(900) {
     char text[80] = "", format[60] = "";
     for (int i = below(4); i > 0; i--)
