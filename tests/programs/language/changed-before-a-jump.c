@@ -1,5 +1,6 @@
 // options: --malloc-never-fails
 // verdict: unknown
+// says: reading 'text' after 'longjmp'
 #include <setjmp.h>
 #include <stdlib.h>
 static jmp_buf recovery;
