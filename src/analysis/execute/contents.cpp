@@ -412,7 +412,7 @@ std::optional<Linear> Contents::find(const Search& search) {
   for (size_t piece = locate(position); piece < pieces_.size();) {
     cases_.setting.budget.tick(2);
     const bool is_last = search.end && cases_.decide(end_of(piece) - *search.end);
-    const Linear stop = is_last ? *search.end : end_of(piece);
+    Linear stop = is_last ? *search.end : end_of(piece);
     const Match found = numbers_.holds(position - stop) ? Match::never : match(piece, search, position);
     if (found == Match::always && cases_.decide(stop - position - 1)) return position;
     const Linear length = numbers_.linear(numbers_.term(stop - position));
@@ -428,7 +428,7 @@ std::optional<Linear> Contents::find(const Search& search) {
                                   elements_[pieces_[piece].element].members.size() == 1));
       if (cases_.choose(2) == 0) {
         const int64_t most = static_cast<int64_t>(std::max<Wide>(numbers_.maximum(length) / unit - 1, 0));
-        const Linear there = position + cases_.linear(numbers_.fresh({0, most})) * unit;
+        Linear there = position + cases_.linear(numbers_.fresh({0, most})) * unit;
         cases_.assume(stop - there - unit);
         if (!learns) return there;
         learn_nonzero(piece, position, there, unit);

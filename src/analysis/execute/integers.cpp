@@ -17,6 +17,14 @@ namespace {
 constexpr int64_t kLargestMultiplier = 1 << 12;
 constexpr const char* kOverflow = "signed arithmetic may overflow";
 
+/// Until the next checkpoint, the name of a result that may be anything. A hash function makes many of these in a row,
+/// and a case for each time that one wraps would double the paths.
+constexpr VariableName kHashed = kNone - 1;
+
+bool is_hash(const Numbers& numbers, const Linear& value) {
+  return value.monomials.size() == 1 && numbers.provenance(value.monomials[0].symbol).variable == kHashed;
+}
+
 bool is_remainder(Op op) { return op == Op::remainder || op == Op::remainder_unsigned; }
 
 }  // namespace
@@ -54,7 +62,7 @@ std::optional<Term> Integers::fitted(const Instruction& instruction, const Linea
     if (numbers_.holds(modulus - 1 - (up ? above : below)))
       return numbers_.term(up ? exact - modulus : exact + modulus);
     return exact.is_constant() ? Term{program::wrapped(static_cast<uint64_t>(exact.constant), bits)}
-                               : numbers_.fresh(Range::all(bits));
+                               : numbers_.fresh(Range::all(bits), {.variable = kHashed});
   }
   return numbers_.term(exact);
 }
@@ -67,7 +75,7 @@ Term Integers::ranged(const Instruction& instruction, const Term& a, const Term&
     if (!numbers_.assume_within(numbers_.linear(*known), range)) throw Impossible();
     return *known;
   }
-  const Term result = numbers_.fresh(range);
+  const Term result = numbers_.fresh(range, {.variable = range == Range::all(instruction.bits) ? kHashed : kNone});
   numbers_.remember(instruction.op, instruction.bits, a, b, result);
   return result;
 }
@@ -89,7 +97,8 @@ Term Integers::calculate(const Instruction& instruction, const Term& a, const Te
   if (op == Op::add || op == Op::subtract) {
     const Linear first = numbers_.linear(a);
     const Linear second = numbers_.linear(b);
-    const bool is_step = a.is_constant() || b.is_constant();
+    const bool is_step =
+        (a.is_constant() || b.is_constant()) && !is_hash(numbers_, first) && !is_hash(numbers_, second);
     result = fitted(instruction, op == Op::add ? first + second : first - second,
                     is_step || (instruction.is_signed && is_assumed(instruction)) ||
                         !(is_wild(first, bits) || is_wild(second, bits)));

@@ -31,6 +31,7 @@ class Monitor {
 
   /// If so, it takes over each state that stands at an `observe`.
   virtual bool takes_moments() const { return false; }
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): those that take the moments move the state on
   virtual void on_moment(State /*state*/, std::vector<State>& /*next*/) {}
   /// Tells whether it has dealt with the end of the run. May raise an Alarm.
   virtual bool on_end(State& /*state*/, std::vector<State>& /*next*/) { return false; }

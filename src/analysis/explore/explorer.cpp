@@ -17,6 +17,7 @@ constexpr unsigned kFreePasses = 32;
 constexpr size_t kMostUntidySymbols = 160;
 /// With so many states at one place, coarser ones are worth their risk.
 constexpr unsigned kCrowd = 24;
+constexpr unsigned kCrowdOfCalls = 4;
 /// How often the integers of a checkpoint may grow before they are widened. No cycle passes merges alone.
 constexpr unsigned kLoopDelay = 2;
 constexpr unsigned kPathsForEachHeap = 16;
@@ -212,7 +213,9 @@ std::vector<Departure> Explorer::check_in(State state, Point point, bool widens)
   const CheckpointId origin = std::exchange(state.origin, {});
   const uint32_t label = std::exchange(state.label, 0);
   Crossing& crossing = crossing_at(state);
-  const bool is_crowded = crossing.states > kCrowd;
+  const bool is_crowded =
+      crossing.states >
+      (point == Point::call && !subject_.flow.recursive(state.place().function) ? kCrowdOfCalls : kCrowd);
   // In the middle of a change a structure may be irregular, so it is folded there only if that cannot be helped.
   const bool closes =
       point != Point::merge || is_crowded || std::ranges::all_of(state.objects, [](const Object& object) {
@@ -221,7 +224,7 @@ std::vector<Departure> Explorer::check_in(State state, Point point, bool widens)
   const uint32_t round = round_of(state, origin, point);
   std::vector<State> cases;
   if (closes) {
-    shapes_.close(std::move(state), is_crowded && precision_.owning && !precision_.plain && point <= Point::merge,
+    shapes_.close(std::move(state), is_crowded && precision_.owning && !precision_.plain && point <= Point::call,
                   cases);
   } else {
     renumber(state);

@@ -37,6 +37,8 @@ class Explorer {
     return {&checkpoints_[number].state, checkpoints_[number].point};
   }
   size_t size() const { return checkpoints_.size(); }
+  /// How many places of the program, with their callers, have a checkpoint.
+  size_t places() const { return crossings_.size(); }
   /// The error calls that runs may reach.
   const std::set<program::Place>& errors() const { return errors_; }
   bool is_vacuous() const { return cuts_ && !ends_; }

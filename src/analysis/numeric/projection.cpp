@@ -142,6 +142,7 @@ class Projection {
     old_.simplex_.reset();
     if (constraints.size() < 2) return;
     std::vector<bool> loose;
+    loose.reserve(constraints.size());
     for (const Linear& constraint : constraints) loose.push_back(old_.holds(constraint - 1));
     for (size_t number = constraints.size(); number-- > 0;) {
       Linear constraint = std::move(constraints[number]);

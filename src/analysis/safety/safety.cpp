@@ -16,6 +16,7 @@ constexpr uint64_t kFirstTurn = 4000;
 constexpr uint64_t kProofShare = 16;
 /// When no proof is left to try, the search for a faulty run goes on until its turns are this long.
 constexpr uint64_t kLastSearchTurn = uint64_t{1} << 22U;
+constexpr size_t kFewPlaces = 8;
 constexpr size_t kMostDoubts = 10;
 constexpr size_t kMostAlarms = 200;
 constexpr uint64_t kDoubtSteps = 200000;
@@ -149,7 +150,8 @@ class Prover {
   }
 
   Scheduler::Attempt next_attempt() {
-    std::optional<Precision> precision = refinement_.next();
+    // As long as the last attempt comes to new parts of a large program, another would only slow it down.
+    std::optional<Precision> precision = is_advancing_ ? std::nullopt : refinement_.next();
     if (!precision) return {};
     return [this, chosen = std::move(*precision), unfinished = std::make_shared<std::unique_ptr<Exploration>>()](
                uint64_t steps) { return prove(chosen, *unfinished, steps); };
@@ -164,8 +166,11 @@ class Prover {
       result().states += explorer.size() - known;
       refinement_.note(explorer.losses());
     };
+    const size_t places = explorer.places();
+    is_advancing_ = false;
     try {
       const bool is_finished = exploration->explorer.run(steps);
+      is_advancing_ = explorer.places() > places + places / 4 && places > kFewPlaces;
       take_stock();
       is_finished ? accept(std::move(exploration)) : unfinished.swap(exploration);
       return is_finished ? Truth::yes : Truth::maybe;
@@ -215,6 +220,7 @@ class Prover {
   ExactShapes exact_shapes_;
   std::optional<Explorer> exact_;
   std::unique_ptr<Exploration> doubtful_;
+  bool is_advancing_ = false;
   bool exact_is_clean_ = true;
   bool enumerated_ = false;
   Scheduler scheduler_{[this] { return next_attempt(); }, {2, 4, 4, 4}, budget_};

@@ -254,6 +254,7 @@ bool ForestDomain::fold_cells(State& state) {
     const Gauging gauging = gauge_ ? gauge_->of_cell(state, number) : Gauging();
     const std::optional<CellCodes::Code> code = codes_.encode(state, number, buffers);
     if (!code) continue;
+    folded_records_.insert(state.objects[number].record);
     const forest::Instance& instance = surgery_.cell(code->kind, code->slots);
     Ports ports;
     for (const forest::Variable name : instance.ports) ports.push_back(code->names[name]);
@@ -403,7 +404,10 @@ void ForestDomain::close(State state, bool owning, std::vector<State>& cases) {
   }
   if (learner_ != nullptr) {
     learner_->observe(state);
-    if (!learner_->agrees_with(links_)) throw Relearned();
+    if (!learner_->agrees_with(links_)) {
+      if (!learner_->agrees_with(links_, folded_records_)) throw Relearned();
+      links_ = *learner_;
+    }
   }
   std::vector<bool> pinned(state.objects.size());
   for (const uint32_t root : roots_of(state)) pinned[root] = true;

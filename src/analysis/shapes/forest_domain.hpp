@@ -82,7 +82,8 @@ class ForestDomain : public Domain {
   void abstract(State state, std::vector<State>& cases);
 
   const Subject& subject_;
-  Links links_;  ///< as they were when this domain began
+  Links links_;  ///< They never change for a record of which a cell has been folded.
+  std::set<uint32_t> folded_records_;
   Links* learner_;
   Precision precision_;
   size_t most_objects_ = 0;

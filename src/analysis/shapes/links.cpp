@@ -30,9 +30,16 @@ void Links::find_chains(const State& state) {
   }
 }
 
+bool Links::agrees_with(const Links& other, const std::set<uint32_t>& records) const {
+  std::vector<Name> changed;
+  std::ranges::set_symmetric_difference(back_, other.back_, std::back_inserter(changed));
+  std::ranges::set_symmetric_difference(recursive_, other.recursive_, std::back_inserter(changed));
+  return std::ranges::none_of(changed, [&](const Name& name) { return records.contains(name.record); });
+}
+
 void Links::observe(const State& state) {
   find_chains(state);
-  if (changes_ == kMaxChanges) return;
+  if (changes_ >= kMaxChanges + std::min<size_t>(recursive_.size(), 1000)) return;
   const size_t known = pairs_.size() + shared_.size();
   struct Edge {
     uint32_t target;

@@ -17,6 +17,8 @@ class Links {
   /// Looks at the explicit cells.
   void observe(const State& state);
   bool agrees_with(const Links& other) const { return back_ == other.back_ && recursive_ == other.recursive_; }
+  /// The same of the cells of some records only.
+  bool agrees_with(const Links& other, const std::set<uint32_t>& records) const;
   /// Whether some cell of its type was seen to lead to another.
   bool is_recursive(const Object& cell) const { return recursive_.contains(name_of(cell, {})); }
 
@@ -40,7 +42,7 @@ class Links {
     auto operator<=>(const Pair&) const = default;
   };
 
-  /// After so many changes the choice stays, so that the analysis ends.
+  /// After so many changes, and one more for each type that forms chains, the choice stays, so that the analysis ends.
   static constexpr unsigned kMaxChanges = 12;
 
   static Name name_of(const Object& cell, const Field& field) {

@@ -45,7 +45,13 @@ void own_variables(State& state, const Subject& subject, Shapes& shapes) {
   for (const Frame& frame : state.frames) {
     const std::vector<program::Register>& declared = program.functions[frame.place.function].registers;
     for (size_t reg = 0; reg < declared.size(); ++reg) {
-      if (declared[reg].pointer && !declared[reg].name.empty()) consider(state.registers[frame.first_register + reg]);
+      // The arguments of a call that is about to be summarised have been made ready for it.
+      const auto is_it = [&](const program::Operand& operand) { return operand.is_register() && operand.index == reg; };
+      const program::Instruction& next = instruction_at(program, frame.place);
+      const bool is_argument =
+          &frame == &state.frames.back() && next.op == program::Op::call && std::ranges::any_of(next.operands, is_it);
+      if (declared[reg].pointer && !declared[reg].name.empty() && !is_argument)
+        consider(state.registers[frame.first_register + reg]);
     }
   }
   for (Object& cell : state.objects) {

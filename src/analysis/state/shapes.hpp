@@ -24,6 +24,7 @@ class Shapes {
   virtual bool is_exact() const { return true; }
 
   /// States in which the object, a part's root or an inner one, is a cell, and which together mean the same.
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): those that fold anything move the state into a case
   virtual void expose(State /*state*/, uint32_t /*object*/, std::vector<State>& /*cases*/) {}
 
   /// Folds whatever no variable needs explicit, closes the parts, and numbers the objects. The cases together include
