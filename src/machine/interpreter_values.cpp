@@ -79,7 +79,9 @@ Word Interpreter::arithmetic(const Instruction& instruction, Word a, Word b) {
   if (a.is_pointer() && b.block == Word::kTainted) b = decisive(b, "an address");
   if (a.is_pointer() && b.is_integer()) {
     const Block& block = memory_[a.block];
-    const unsigned alignment = alignment_of(block.storage >= Storage::heap, *program_, block.record);
+    const bool is_mapping =
+        block.storage == Storage::environment && instruction_at(*program_, block.created).offset != 0;
+    const unsigned alignment = alignment_of(block.storage == Storage::heap || is_mapping, *program_, block.record);
     if (const auto offset = displaced(instruction, a.number, b.number, alignment)) return {*offset, a.block, a.detail};
     if (const auto tag = tag_of(instruction, a.number, b.number, alignment)) return {*tag};
   }

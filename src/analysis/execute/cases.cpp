@@ -4,6 +4,17 @@
 
 namespace cairn::analysis {
 
+namespace {
+
+uint16_t hash_of(const Linear& expression) {
+  auto hash = static_cast<uint64_t>(expression.constant);
+  for (const auto& [symbol, coefficient] : expression.monomials)
+    hash = (hash * 1021 + symbol.index) * 65521 + coefficient;
+  return (hash * 0x9E3779B97F4A7C15U >> 48U) | 1U;
+}
+
+}  // namespace
+
 void Cases::replay() {
   given_ = state.decisions;
   state.decisions.clear();
@@ -21,14 +32,17 @@ State& Cases::fork() {
   return forks.emplace_back(state);
 }
 
-size_t Cases::choose(size_t cases) {
+// The copy may have to ask a question that the original did not, as a linear program can give up. It then asks anew.
+size_t Cases::choose(size_t cases, uint16_t question) {
   if (cases == 0) throw Impossible();
   if (cases == 1) return 0;
-  if (!given_.empty()) {
-    answers_.push_back(given_.front());
-    given_.erase(given_.begin());
+  answers_.push_back(question);
+  if (!given_.empty() && given_[0] == question) {
+    answers_.push_back(given_[1]);
+    given_.erase(given_.begin(), given_.begin() + 2);
     return answers_.back();
   }
+  given_.clear();
   prepare();
   for (size_t other = cases; other-- > 1;) {
     setting.budget.tick(4 + state.objects.size());
@@ -44,7 +58,7 @@ bool Cases::decide(const Linear& expression) {
   if (expression.is_constant()) return expression.constant >= 0;
   if (state.numbers.holds(expression)) return true;
   if (state.numbers.holds(-expression - 1)) return false;
-  const bool outcome = choose(2) == 0;
+  const bool outcome = choose(2, hash_of(expression)) == 0;
   setting.traces.test(state, expression);
   assume(outcome ? expression : -expression - 1);
   return outcome;
@@ -53,7 +67,7 @@ bool Cases::decide(const Linear& expression) {
 bool Cases::decide_zero(const Linear& expression) {
   if (!state.numbers.may_be_zero(expression)) return false;
   if (state.numbers.is_zero(expression)) return true;
-  const bool outcome = choose(2) == 0;
+  const bool outcome = choose(2, hash_of(expression)) == 0;
   setting.traces.test(state, expression);
   if (!(outcome ? state.numbers.assume_zero(expression) : state.numbers.assume_nonzero(expression))) throw Impossible();
   return outcome;

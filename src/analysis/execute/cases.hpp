@@ -39,8 +39,8 @@ class Cases {
   /// Before an instruction changes the state, or assumes something, and then goes on to ask.
   void prepare();
 
-  /// One of so many cases, from 0 on.
-  size_t choose(size_t cases);
+  /// One of so many cases, from 0 on. `question` tells the choices of one instruction apart.
+  size_t choose(size_t cases, uint16_t question = 0);
   /// Whether the expression is at least 0.
   bool decide(const Linear& expression);
   bool decide_zero(const Linear& expression);

@@ -12,6 +12,14 @@ constexpr size_t kMostIntegersHit = 4;
 
 uint32_t size_of(const Segment& single) { return static_cast<uint32_t>(single.to.constant - single.from.constant); }
 
+/// Whether it is a run of whose elements some bytes may never have been written.
+bool has_gaps(const Segment& piece, const Elements& elements) {
+  if (!piece.is_run()) return false;
+  uint32_t covered = 0;
+  for (const Member& member : elements[piece.element].members) covered += member.size;
+  return covered < elements[piece.element].stride;
+}
+
 Term moved(Term term, int64_t distance) {
   term.constant += distance;
   return term;
@@ -71,12 +79,8 @@ void Contents::blur(size_t piece) {
   if (owns_blocks(cases_.state, pieces_[piece], cases_.setting.shapes) ||
       (pieces_[piece].value.is_pointer() && precision_.plain))
     cases_.raise(Alarm::Kind::doubt, "an access may overlap a pointer in an array");
-  const bool has_gaps = pieces_[piece].is_run() && elements_.sort_of(pieces_[piece].element) >= ElementSort::data &&
-                        stride_of(piece) > 1 &&
-                        (elements_[pieces_[piece].element].members.size() != 1 ||
-                         elements_[pieces_[piece].element].members[0].size != stride_of(piece));
-  pieces_[piece] =
-      has_gaps ? Segment{pieces_[piece].from, pieces_[piece].to} : any_bytes(pieces_[piece].from, pieces_[piece].to);
+  pieces_[piece] = has_gaps(pieces_[piece], elements_) ? Segment{pieces_[piece].from, pieces_[piece].to}
+                                                       : any_bytes(pieces_[piece].from, pieces_[piece].to);
   changed_ = true;
 }
 
@@ -339,7 +343,7 @@ Pieces Contents::copy(const Linear& from, const Linear& to) {
     Segment& source = pieces_[number];
     if (source.value.is_pointer() && source.stride != 0) changed_ = source.value.was_read = true;
     if (source.value.is_owned() || (source.is_run() && elements_.can_be_lost(source.element))) {
-      source = any_bytes(source.from, source.to);
+      source = has_gaps(source, elements_) ? Segment{source.from, source.to} : any_bytes(source.from, source.to);
       changed_ = true;
     }
   }
@@ -366,7 +370,8 @@ void Contents::replace(const Linear& from, const Linear& to, const Pieces& conte
 
 Contents::Match Contents::match(size_t piece, const Search& search, const Linear& position) {
   const Segment& own = pieces_[piece];
-  if (own.is_blank() && tracks_initialisation_ && cases_.decide(end_of(piece) - position - 1))
+  if (tracks_initialisation_ && (own.is_blank() || has_gaps(own, elements_)) &&
+      cases_.decide(end_of(piece) - position - 1))
     cases_.raise(Alarm::Kind::doubt, "the search in a string may depend on uninitialised memory");
   const bool is_zero = own.is_run() && own.element == Elements::kZero;
   if (is_zero ||

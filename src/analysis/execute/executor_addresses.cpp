@@ -38,7 +38,7 @@ std::optional<Value> Executor::calculate_address(const Instruction& instruction,
   if (!a.is_address() || !b.is_integer()) return std::nullopt;
   if (op == Op::add || op == Op::subtract) return displaced(a, op == Op::add ? cases_.linear(b) : -cases_.linear(b));
   if (!b.is_number()) return std::nullopt;
-  const unsigned alignment = a.is_pointer() ? alignment_of(state_.objects[a.id].storage >= Storage::heap, program_,
+  const unsigned alignment = a.is_pointer() ? alignment_of(state_.objects[a.id].storage == Storage::heap, program_,
                                                            state_.objects[a.id].record)
                                             : 1;
   // Only the low bits of the offset matter, so it is enough to know those.
@@ -96,16 +96,34 @@ Value Executor::confined(Value address, const Linear& size) {
   return address;
 }
 
+bool Executor::is_near_block(const Value& address) {
+  constexpr int64_t kFarthestMember = 1 << 16;
+  const Linear offset = cases_.linear(address);
+  if (offset.is_constant() && offset.constant > -program::kNullPage && offset.constant < kFarthestMember) return true;
+  const uint32_t global = address.id - count(program_.functions);
+  Linear size = !address.is_pointer() && global < program_.globals.size() ? program_.globals[global].size : 0;
+  if (address.is_pointer() && state_.objects[address.id].form == Form::cell)
+    size = cases_.linear(state_.objects[address.id].extent);
+  return cases_.decide(offset + program::kNullPage - 1) && cases_.decide(size + program::kNullPage - 1 - offset);
+}
+
 std::optional<bool> Executor::are_equal(const Value& a, const Value& b) {
   const Numbers& numbers = state_.numbers;
   if (a.is_integer()) return are_equal(b, a);
   const Linear distance = cases_.linear(a) - cases_.linear(b);
-  // Blocks lie far from both ends of the address space, as seen from within them.
-  if (b.is_integer())
-    return numbers.holds(cases_.linear(b) + program::kNullPage - 1) &&
-                   numbers.holds(program::kNullPage - 1 - cases_.linear(b))
-               ? std::optional(false)
-               : std::nullopt;
+  if (b.is_integer()) {
+    const bool is_near_null = numbers.holds(cases_.linear(b) + program::kNullPage - 1) &&
+                              numbers.holds(program::kNullPage - 1 - cases_.linear(b));
+    return is_near_null && is_near_block(a) ? std::optional(false) : std::nullopt;
+  }
+  // A folded cell keeps the address of a global as a fixed one, which a callee that does not name the global cannot
+  // resolve.
+  for (const auto& [one, other] : {std::pair(a, b), std::pair(b, a)}) {
+    const uint32_t global = one.id - count(program_.functions);
+    if (!one.is_pointer() && global < program_.globals.size() && setting_.subject.is_variable(global) &&
+        other.is_pointer() && state_.objects[other.id].storage == Storage::global)
+      cases_.raise(Alarm::Kind::foreign, "a summarised function compares with a global that it does not name");
+  }
   const auto is_given = [&](const Value& address) {
     return address.is_pointer() && state_.objects[address.id].storage == Storage::environment;
   };
@@ -163,6 +181,8 @@ Stop Executor::compare(const Instruction& instruction) {
   const Linear first = cases_.linear(a);
   const Linear second = cases_.linear(b);
   if (a.kind == b.kind && a.id == b.id) {
+    if (a.is_address() && op > Op::unequal && !(is_near_block(a) && is_near_block(b)))
+      return finish(Value::of(cases_.choose(2) == 0 ? 1 : 0));
     const bool is_plain =
         a.is_address() || op < Op::less_unsigned || (state_.numbers.holds(first) && state_.numbers.holds(second));
     return is_plain ? compare_quickly(op, first, second)

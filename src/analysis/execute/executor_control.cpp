@@ -118,7 +118,9 @@ Value Executor::allocate(const Instruction& instruction) {
   for (Object& object : state_.objects) {
     if (object.form == Form::freed && local == (object.storage == Storage::local)) object.reusable = true;
   }
-  const bool is_given = instruction.record != kNone && instruction.record == program_.environment_record;
+  // A mapping, which has an alignment of its own, can be unmapped and written to like any block of the heap.
+  const bool is_given =
+      instruction.record != kNone && instruction.record == program_.environment_record && instruction.offset == 0;
   const Value address = Value::pointer(state_.add({.storage = local      ? Storage::local
                                                               : is_given ? Storage::environment
                                                                          : Storage::heap,

@@ -134,7 +134,7 @@ std::optional<Term> Integers::multiply(const Instruction& instruction, const Ter
   }
   if (!fits && instruction.is_signed && semantics_.checks_overflow) cases_.raise(Alarm::Kind::doubt, kOverflow);
   if (!fits || x.low < 0 || y.low < 0) return std::nullopt;
-  const Term product = ranged(instruction, a, b);
+  const Term product = ranged({Op::multiply, instruction.bits}, a, b);
   // (a - its least) * (b - its least) is at least 0 (McCormick, 1976).
   if (std::max(x.low, y.low) <= kLargestMultiplier)
     cases_.assume(numbers_.linear(product) - first * y.low - numbers_.linear(b) * x.low + Wide{x.low} * y.low);

@@ -65,7 +65,7 @@ class Hull {
       const std::optional<Term> other =
           holder == pairings.end() ? std::nullopt : result_in(fresh, operation, holder->fresh);
       if (other) operations_.push_back({operation, holder->known, rows_.size()});
-      if (other) add_row(nullptr, operation.result, *other, Range::all(operation.bits), 0);
+      if (other) add_row(nullptr, operation.result, *other, Range::all(operation.bits == 0 ? 64 : operation.bits), 0);
       loses_operation_ = loses_operation_ || !other;
     }
   }

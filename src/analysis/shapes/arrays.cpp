@@ -330,6 +330,7 @@ std::optional<Arrays::Merger> Arrays::merger_of(const State& state, const Segmen
 bool Arrays::is_text(const Pieces& stretch) const {
   const auto is_letter = [&](const Segment& piece) {
     const uint32_t unit = piece.is_blank() ? 1 : is_zero(piece) ? piece.stride : shapes_.elements[piece.element].stride;
+    if (piece.is_run() && shapes_.elements.sort_of(piece.element) == ElementSort::owner) return false;
     return unit <= 1 || (unit == sizeof(char32_t) && subject_.has_wide_text());
   };
   return std::ranges::all_of(stretch, is_letter);

@@ -96,6 +96,16 @@ class Join {
     // The join may be no larger after all, where the new side cannot show by itself what the layout implies.
     std::optional<State> before = age >= kSlowToSettle ? std::optional(known_) : std::nullopt;
     known_.numbers.absorb(fresh_.numbers, pairings, {age++, delay, thresholds});
+    // The two ends of a value stay as far apart as the skeleton says, whatever the join has kept of that.
+    for (size_t i = 0; i < known_.objects.size(); ++i) {
+      for (size_t place = 0; place < known_.objects[i].segments.size(); ++place) {
+        Segment& own = known_.objects[i].segments[place];
+        const Segment& model = fresh_.objects[i].segments[place];
+        if (own.is_single())
+          own.to = known_.numbers.term(known_.numbers.linear(own.from) +
+                                       (fresh_.numbers.linear(model.to) - fresh_.numbers.linear(model.from)).constant);
+      }
+    }
     assume_layout(known_);
     project(known_, subject_, true);
     return grew_ || !before || !before->numbers.includes(known_.numbers, pairings_of(*before, known_, subject_));

@@ -5,7 +5,6 @@
 
 #include <map>
 
-#include <map>
 #include "analysis/numeric/truth.hpp"
 #include "analysis/shapes/domain.hpp"
 #include "support/budget.hpp"

@@ -13,6 +13,16 @@ constexpr uint64_t kLongSampleSteps = 4000000;
 /// Once some loop is known to be endless, the other verdicts are worth only so many steps.
 constexpr uint64_t kCourtesySteps = 30000000;
 
+/// A jump there may close a cycle that passes no loop. Null if the program has none.
+const program::Instruction* first_landing(const Subject& subject) {
+  for (uint32_t function = 0; function < count(subject.program.functions); ++function) {
+    const std::vector<program::Instruction>& code = subject.program.functions[function].code;
+    const auto landing = std::ranges::find(code, program::Op::landing, &program::Instruction::op);
+    if (landing != code.end() && subject.flow.called(function)) return &*landing;
+  }
+  return nullptr;
+}
+
 class TerminationProver {
  public:
   TerminationProver(const Subject& subject, Budget& budget)
@@ -77,6 +87,10 @@ class TerminationProver {
     Measures measures(subject_, budget_, progress);
     const Result& safety = measures.safety().result;
     result_.reason = safety.reason;
+    if (const program::Instruction* landing = first_landing(subject_);
+        landing != nullptr && !measures.safety().only_run_ends && result_.reason.empty())
+      result_.reason =
+          to_text(subject_.program, landing->position) + ": a cycle through 'setjmp' and 'longjmp' is not known to end";
     result_.states = safety.states;
     result_.boxes = safety.boxes;
     for (Item& item : items_) {

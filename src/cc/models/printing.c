@@ -26,7 +26,8 @@ static int format_at(const void* format, int unit, size_t position) {
 static struct cairn_argument* argument_of(struct cairn_argument* argument, int kind) {
   const int found = kind_of(argument);
   if (found == CAIRN_NO_MORE) __cairn_misuse("the format asks for more arguments than were passed");
-  if (passed_as(found) != passed_as(kind)) __cairn_misuse("an argument does not have the type that the format asks for");
+  if (passed_as(found) != passed_as(kind))
+    __cairn_misuse("an argument does not have the type that the format asks for");
   return argument;
 }
 
@@ -126,7 +127,7 @@ static void keep_apart(SINK, size_t length, const char* text) {
   if (descriptor != MEMORY || room == 0 || length == 0) return;
   _Bool overlaps = 0;
   if (__cairn_proving()) {
-    overlaps = text == to;
+    overlaps = text == to + __cairn_any(0, (length < room ? length : room) * unit - 1);
   } else {
     const size_t distance = (size_t)__cairn_reveal((ssize_t)text) - (size_t)__cairn_reveal((ssize_t)to);
     overlaps = distance < (length < room ? length : room) * unit;

@@ -213,6 +213,7 @@ size_t strftime(char* to, size_t size, const char* format, const struct tm* part
   __cairn_readable(parts, 9 * sizeof(int));
   if (size == 0) return 0;
   if (__cairn_proving()) {
+    __cairn_printable(parts, 8 * sizeof(int));
     __cairn_writable_text(to, size);
     const size_t length = __cairn_any(0, size - 1);
     __cairn_scramble(to, length, 1, 255);

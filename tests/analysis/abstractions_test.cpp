@@ -1,11 +1,15 @@
-// The abstractions for lengths, order and balance against runs: on random programs with keys and counters, and on
-// faulty variants of programs that they prove.
+// Abstractions without the search for faults: against runs of random programs with keys and counters, and on programs
+// that are known to be faulty.
 #include <fmt/core.h>
 #include <gtest/gtest.h>
+
+#include <filesystem>
+#include <fstream>
 
 #include "analysis/audit/audit.hpp"
 #include "analysis/pointer_programs.hpp"
 #include "analysis/safety/refinement.hpp"
+#include "harness/c_runs.hpp"
 #include "harness/generator.hpp"
 #include "programs/program_files.hpp"
 
@@ -108,9 +112,21 @@ TEST(Audit, FindsARunThatAnotherProgramsInvariantLacks) {
   EXPECT_NE(audit(Subject(large), *proof, 1, budget).breach, "");
 }
 
-// A run would be found first, so the abstractions are asked on their own.
-TEST(LargeFaultyVariants, NoAbstractionProvesOne) {
+/// A run would be found first, so the abstractions are asked on their own.
+bool is_proved(const program::Program& program, Property property) {
   constexpr int kAbstractions = 6;
+  const Subject subject(program);
+  Links links;
+  Budget budget;
+  Refinement refinement(subject, links, false, budget);
+  for (int tries = 0; tries < kAbstractions; ++tries) {
+    const std::optional<Precision> precision = refinement.next();
+    if (precision && finished(subject, property, links, *precision, budget, &refinement)) return true;
+  }
+  return false;
+}
+
+TEST(LargeFaultyVariants, NoAbstractionProvesOne) {
   size_t variants = 0;
   for (const bool large : {false, true}) {
     for (const harness::ProgramFile& file : harness::program_files(large)) {
@@ -121,20 +137,32 @@ TEST(LargeFaultyVariants, NoAbstractionProvesOne) {
           file["options"].ends_with("unreach-call") ? Property::unreach_call : Property::memsafety;
       program::Semantics semantics = search::semantics_for({property}, program::Rules::c);
       semantics.allocation_may_fail = file["options"].find("never-fails") == std::string::npos;
-      const program::Program program =
-          harness::compile_text("#define BUG 1\n#include \"" + file.path + "\"\n", "main", semantics);
-      const Subject subject(program);
-      Links links;
-      Budget budget;
-      Refinement refinement(subject, links, false, budget);
-      for (int tries = 0; tries < kAbstractions; ++tries) {
-        const std::optional<Precision> precision = refinement.next();
-        EXPECT_FALSE(precision && finished(subject, property, links, *precision, budget, &refinement)) << file.path;
-      }
+      EXPECT_FALSE(is_proved(
+          harness::compile_text("#define BUG 1\n#include \"" + file.path + "\"\n", "main", semantics), property))
+          << file.path;
       ++variants;
     }
   }
   EXPECT_GT(variants, 30);
+}
+
+// The first line of each is `// property: NAME`, and maybe a flag for the compiler.
+TEST(LargeSubtleFaults, NoAbstractionProvesOne) {
+  size_t programs = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(harness::source_path("tests/analysis/subtle_faults"))) {
+    if (entry.path().extension() != ".c") continue;
+    std::string line;
+    std::getline(std::ifstream(entry.path()) >> line >> line >> std::ws, line);
+    const size_t blank = line.find(' ');
+    Budget budget;
+    const Property property = search::read_specification(line.substr(0, blank), budget).property;
+    const harness::Runnable runnable(
+        entry.path(), blank == std::string::npos ? harness::Arguments() : harness::Arguments{line.substr(blank + 1)},
+        "main", property);
+    EXPECT_FALSE(is_proved(runnable.program, property)) << entry.path();
+    ++programs;
+  }
+  EXPECT_GT(programs, 10);
 }
 
 }  // namespace
