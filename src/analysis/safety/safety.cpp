@@ -104,8 +104,11 @@ class Prover {
     }
     // Beyond this it finds little that random runs do not, and its states fill the memory.
     if (steps >= kLastSearchTurn) exact_.reset();
-    if (!decided() && (!enumerated_ || property_ == Property::termination))
-      runs_.advance(runs_.is_in_only_run() ? 4 * kProofShare * steps : steps);
+    if (!decided() && (!enumerated_ || property_ == Property::termination)) {
+      runs_.advance(steps);
+      // A program that has shown no input so far is best simply run.
+      if (runs_.is_in_only_run() && !runs_.has_fault()) runs_.advance(4 * kProofShare * steps);
+    }
     collect();
     enumerated_ = enumerated_ || runs_.is_exhaustive();
     if (enumerated_ && !need_invariants_) result().holds = true;
