@@ -74,7 +74,9 @@ class Shrinker {
       const auto [request, value] = best_.inputs[i];
       const bool is_text = request.choice == Choice::byte || request.choice == Choice::character;
       const int64_t plain = is_text ? 'a' : std::clamp<int64_t>(1, request.lowest, request.highest);
-      if (value == request.usual() || (!is_text && improves_with(i, request.usual())) || value == plain) continue;
+      // The usual value ends a text, which only its last byte can do without changing the rest.
+      const bool may_be_usual = !is_text || i + 1 == best_.inputs.size();
+      if (value == request.usual() || (may_be_usual && improves_with(i, request.usual())) || value == plain) continue;
       if (improves_with(i, plain) || is_text) continue;
       // The value nearest to 0 that still fails, if the failing ones lie side by side.
       int64_t sound = std::clamp<int64_t>(0, request.lowest, request.highest);

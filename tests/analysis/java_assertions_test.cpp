@@ -6,7 +6,7 @@
 namespace cairn::harness {
 namespace {
 
-TEST(Java, NoCodeThatRunsIsPassedOver) {
+TEST(LargeJava, NoCodeThatRunsIsPassedOver) {
   const Sandbox sandbox;
   sandbox.write("Plain.java", R"(class Plain {
     static Plain none;

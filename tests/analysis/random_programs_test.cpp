@@ -87,7 +87,7 @@ TEST(RandomPrograms, TheGrammarReachesTheErrorCallsThatRunsReach) {
   EXPECT_GT(finished, seeds / 6);
 }
 
-TEST(RandomPrograms, NoAbstractionProvesAFaultyProgramSafe) {
+TEST(LargeRandomPrograms, NoAbstractionProvesAFaultyProgramSafe) {
   const uint32_t seeds = harness::seed_count(40);
   size_t proved = 0;
   size_t faulty = 0;
@@ -130,7 +130,7 @@ TEST(RedBlackInsertion, RaisesNoFalseAlarm) {
   EXPECT_TRUE(result.holds || budget.steps() >= 20'000'000) << result.reason;
 }
 
-TEST(RandomPrograms, ALoopThatIsProvedToEndEndsInEveryRun) {
+TEST(LargeRandomPrograms, ALoopThatIsProvedToEndEndsInEveryRun) {
   const uint32_t seeds = harness::seed_count(12);
   size_t proved = 0;
   for (uint32_t seed = 0; seed < seeds; ++seed) {
@@ -156,7 +156,7 @@ TEST(RandomPrograms, ALoopThatIsProvedToEndEndsInEveryRun) {
   EXPECT_GT(proved, 0);
 }
 
-TEST(RandomPrograms, TheInterpreterEndsAsNativeRunsUnderAddressSanitizerDo) {
+TEST(LargeRandomPrograms, TheInterpreterEndsAsNativeRunsUnderAddressSanitizerDo) {
   const uint32_t seeds = harness::seed_count(24);
   std::string text = harness::pointer_prelude();
   std::string table;

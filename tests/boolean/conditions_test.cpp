@@ -64,7 +64,7 @@ TEST(Conditions, ChoicesBetweenValues) {
   EXPECT_EQ(validity_of("(and (= (mod n 2) 1) (len x null n))", "(not none)"), "valid");
 }
 
-TEST(Conditions, ManyIndependentChoices) {
+TEST(LargeConditions, ManyIndependentChoices) {
   std::string declarations = kLists;
   std::string given = "(sep";
   std::string wanted = "(sep";

@@ -29,7 +29,7 @@ void expect_the_same_verdicts(BooleanShape shape, uint32_t seeds) {
   EXPECT_LT(refuted, seed_count(seeds) * 9 / 10);
 }
 
-TEST(BooleanOracle, BooleanCombinationsAreDecided) { expect_the_same_verdicts({.depth = 3}, 200); }
+TEST(LargeBooleanOracle, BooleanCombinationsAreDecided) { expect_the_same_verdicts({.depth = 3}, 200); }
 
 TEST(BooleanOracle, WandsAreDecided) { expect_the_same_verdicts({.depth = 3, .wands = true}, 200); }
 

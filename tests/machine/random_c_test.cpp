@@ -45,7 +45,7 @@ bool misbehaves(const Runnable& runnable, Property property, bool locked) {
   return trials.misbehaves();
 }
 
-TEST(RandomC, TheAnalysisAgreesWithTheRuns) {
+TEST(LargeRandomC, TheAnalysisAgreesWithTheRuns) {
   constexpr uint64_t kAnalysisSteps = 1500000;
   constexpr std::array kProperties = {Property::memsafety, Property::memsafety, Property::unreach_call,
                                       Property::no_overflow, Property::initialised};
@@ -74,7 +74,7 @@ TEST(RandomC, TheAnalysisAgreesWithTheRuns) {
   EXPECT_GT(verdicts[false], seeds / 60);
 }
 
-TEST(RandomC, TheInterpreterEndsAsNativeRunsUnderTheSanitizersDo) {
+TEST(LargeRandomC, TheInterpreterEndsAsNativeRunsUnderTheSanitizersDo) {
   const uint32_t seeds = seed_count(40);
   std::string text = c_prelude();
   std::string table;

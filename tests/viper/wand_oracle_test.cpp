@@ -81,7 +81,8 @@ struct RandomWand {
     for (const WandSide* side : {&script, &right}) {
       for (const WandPart& part : *side) {
         const bool holds = part.unfold(world.object, value, [&](int at) {
-          const int loan = possible ? std::clamp(part.quarters - have[at], 0, world.amount[at] - borrowed[at]) : 0;
+          const int loan =
+              possible ? std::clamp(part.quarters - have[at], 0, std::max(world.amount[at] - borrowed[at], 0)) : 0;
           borrowed[at] += loan;
           have[at] += loan - part.quarters;
           possible = possible && (loan == 0 || (value[at] == world.value[at] && given[at] + borrowed[at] <= kQuarters));
