@@ -118,6 +118,11 @@ int64_t RandomInputs::draw_value(const Temper& temper, const Request& request) {
   constexpr std::array<unsigned, 12> kSixteenthsNotZero = {2, 8, 8, 8, 11, 12, 13, 14, 15, 16, 16, 16};
   const uint64_t lean = ((request.site.function * 0x10001ULL + request.site.pc + 1) * temper.salt) >> 52U;
   if (below(16) >= kSixteenthsNotZero[lean % kSixteenthsNotZero.size()]) return 0;
+  // A product of sizes wraps to 0 only if all of them are large powers of two, so some runs have no other numbers.
+  if ((temper.salt >> 20U) % 24 == 0) {
+    const int64_t power = int64_t{1} << ((temper.salt >> 30U) % 2 == 0 ? 28U : 32U);
+    if (power <= request.highest && power >= request.lowest) return power;
+  }
   // Some places keep to small numbers, as sizes and choices of an operation do.
   const int64_t value = lean / 16 % 4 == 0 ? static_cast<int64_t>(below(lean / 64 % 2 == 0 ? 4 : 16)) + 1 : number();
   if (value >= request.lowest && value <= request.highest) return value;

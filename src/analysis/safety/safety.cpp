@@ -49,7 +49,8 @@ class Prover {
       const bool weary = is_out_of_patience(budget_, start);
       if (enumerated_ && !decided() && (scheduler_.is_idle() || turn >= kLastSearchTurn)) result().holds = true;
       if (weary || (scheduler_.is_idle() && !runs_.is_in_only_run() &&
-                    (turn >= kLastSearchTurn * (runs_.is_promising() ? 8 : 1) || property_ == Property::termination)))
+                    (turn >= kLastSearchTurn * (runs_.is_promising() && !runs_.trials().misbehaves() ? 8 : 1) ||
+                     property_ == Property::termination)))
         break;
       if (progress) progress(fmt::format("{} refinements, {} states", result().refinements, result().states));
     }

@@ -165,6 +165,12 @@ static void scan_anything(const struct directive* directive, size_t most, char* 
 /// The one place at which runs and proofs choose whether a conversion meets what it asks for.
 static _Bool is_well_formed(void) { return __cairn_input(CAIRN_VARIANT, 0, 1); }
 
+static _Bool is_before_integer(const char* format) {
+  if (*format++ != '%') return 0;
+  while (*format == 'l' || *format == 'h' || *format == 'z') format++;
+  return is_integer(*format);
+}
+
 UNROLLED static int scan_format(const char* text, FILE* stream, const char* format, struct cairn_argument* arguments) {
   const size_t most = stream ? LONGEST_TEXT : LENGTH(text);
   const size_t end = LENGTH(format);
@@ -180,7 +186,8 @@ UNROLLED static int scan_format(const char* text, FILE* stream, const char* form
       at += c == '%';
       may_mismatch |= !is_blank(c);
       if (__cairn_proving()) continue;
-      if (c == '%' || is_blank(c)) skip_blanks(&source);
+      // A conversion of an integer skips blanks itself. Doing so here would settle its first byte, and so its value.
+      if (c == '%' || (is_blank(c) && !is_before_integer(format + at))) skip_blanks(&source);
       if (!is_blank(c)) outcome = match_character(&source, c);
       continue;
     }
