@@ -1,4 +1,4 @@
-// The figures of docs/analyze.md and docs/temporal.md. Each is the time of the analysis alone, without the compiler.
+// The figures for programs in docs/figures.md. Each is the time of the analysis alone, without the compiler.
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 
@@ -22,23 +22,6 @@ void measure_analysis(benchmark::State& state, const Sandbox& sandbox, Arguments
     state.counters["states"] = std::stod(outcome.json("/analysis/states"));
     state.counters["MB"] = std::stod(outcome.json("/stats/megabytes"));
   }
-}
-
-/// A walk round and round a list, under three counters that index an array and so stay exact.
-void many_states(benchmark::State& state) {
-  const Sandbox sandbox;
-  sandbox.write("many.c", "#include \"" + source_path("examples/ltl/shapes.h") + "\"" + R"c(
-static const char stay[256];
-void walk(struct item *x) {
-  struct item *y = x;
-  for (int i = 0; i < ROUNDS; i++)
-    for (int j = 0; j < 100; j++)
-      for (int k = 0; k < 100; k++)
-        if (!(stay[i] | stay[j] | stay[k])) y = y ? y->next : x;
-})c");
-  measure_analysis(state, sandbox,
-                   {"many.c", "--entry", "walk", "--defs", source_path("examples/ltl/shapes.sl"), "--pre", "list(x)",
-                    "--ltl", "G (y != null -> reaches(x, y))", "--", fmt::format("-DROUNDS={}", state.range(0))});
 }
 
 /// Ten functions of about 50 lines for each of so many lists with a length and a buffer in each cell, and their driver.
@@ -128,7 +111,6 @@ bool register_programs() {
 
 const bool kProgramsRegistered = register_programs();
 BENCHMARK(large_module)->Arg(2)->Arg(20)->UseManualTime()->Unit(benchmark::kSecond)->Iterations(1);
-BENCHMARK(many_states)->Arg(3)->Arg(25)->UseManualTime()->Unit(benchmark::kSecond)->Iterations(1);
 
 }  // namespace
 }  // namespace cairn::harness
