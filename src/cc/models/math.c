@@ -93,4 +93,4 @@ static int low_bits_of_quotient(long double a, long double b) {
     return __builtin_nan##suffix("");                                                                 \
   }
 EACH_TYPE(DERIVED, )
-    // clang-format on
+// clang-format on
