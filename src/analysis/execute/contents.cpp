@@ -213,12 +213,10 @@ std::optional<Value> Contents::load_from_run(size_t piece, const Access& access)
   if (pieces_[piece].is_blank()) return Value();
   const Element& element = elements_[pieces_[piece].element];
   const std::optional<uint32_t> phase = phase_in(piece, access.offset);
-  uint32_t covered = 0;
   for (const Member& member : element.members) {
     if (member.offset == phase && member.size == access.size) return pick(member);
-    covered += member.size;
   }
-  return covered == element.stride ? cases_.state.integer(Range::all(8 * access.size)) : Value();
+  return has_gaps(pieces_[piece], elements_) ? Value() : cases_.state.integer(Range::all(8 * access.size));
 }
 
 Value Contents::composed(size_t first, size_t end, uint32_t size) {

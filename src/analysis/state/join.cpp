@@ -62,6 +62,8 @@ std::vector<Pairing> pairings_of(State& known, State& fresh, const Subject& subj
   return pairings;
 }
 
+bool has_same_owner(const Value& a, const Value& b) { return !a.is_owned() || a.id == b.id; }
+
 /// Whether all but the integers is included. It gives `fresh` the fields of `known`.
 bool covers_shape(const Object& known, Object& fresh, Shapes& shapes) {
   if ((known.facts & ~fresh.facts) != 0 || known.stride < fresh.stride ||
@@ -72,7 +74,6 @@ bool covers_shape(const Object& known, Object& fresh, Shapes& shapes) {
     align(own, fresh.fields);
     if (!have_same_places(own, known.fields)) return false;
   }
-  const auto has_same_owner = [](const Value& a, const Value& b) { return !a.is_owned() || a.id == b.id; };
   return std::ranges::equal(known.fields, fresh.fields, has_same_owner, &Field::value, &Field::value) &&
          std::ranges::equal(known.segments, fresh.segments, [&](const Segment& a, const Segment& b) {
            if (a.is_run()) return shapes.elements.join(a.element, b.element) == a.element;
@@ -187,7 +188,6 @@ bool covers(State& known, const State& fresh, const Subject& subject, Shapes& sh
   for (size_t i = 0; i < known.objects.size(); ++i) {
     if (!covers_shape(known.objects[i], copy.objects[i], shapes)) return false;
   }
-  const auto has_same_owner = [](const Value& a, const Value& b) { return !a.is_owned() || a.id == b.id; };
   const bool is_included = std::ranges::equal(known.registers, copy.registers, has_same_owner) &&
                            known.numbers.includes(copy.numbers, pairings_of(known, copy, subject));
   budget.tick(8 + known.objects.size() + copy.numbers.take_effort());
