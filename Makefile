@@ -2,7 +2,7 @@
 .PHONY: all install package demo test test-package sanitize threads fuzz lint format bench compare-cvc5 clean
 
 SOURCES = $(shell find include src tests bench fuzz -name '*.cpp' -o -name '*.hpp' -o -name 'cairn.h') \
-          $(wildcard src/cc/models/*.[ch]) src/report/harness_runtime.c
+          $(wildcard src/cc/models/*.[ch]) src/report/programs/harness_runtime.c
 WERROR ?= OFF
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
@@ -61,7 +61,7 @@ lint:
 	cmake --preset sanitize
 	@clang-format-19 --dry-run --Werror $(SOURCES)
 	shellcheck .ci/run tests/install/run scripts/*
-	tsc --noEmit --allowJs --checkJs --strict --target es2020 src/report/page.js
+	tsc --noEmit --allowJs --checkJs --strict --target es2020 src/report/page/page.js
 	clang-tidy-19 --quiet src/cc/models/all.c -- -std=gnu17 -ffreestanding -nostdinc
 	run-clang-tidy-19 -quiet -j $(JOBS) -p build-sanitize
 

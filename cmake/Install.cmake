@@ -6,7 +6,7 @@ install(TARGETS cairn_library EXPORT Cairn INCLUDES DESTINATION ${CMAKE_INSTALL_
 install(DIRECTORY include/cairn TYPE INCLUDE)
 
 if(CAIRN_PROGRAM)
-  # support/installation.cpp looks here.
+  # support/system/installation.cpp looks here.
   cmake_path(SET private NORMALIZE ${CMAKE_INSTALL_BINDIR}/../lib/cairn)
   install(TARGETS cairn EXPORT Cairn)
   install(TARGETS cairn-cc cairn_plugin cairn_runtime DESTINATION ${private})

@@ -17,8 +17,8 @@
 #include "cc/driver/preprocessing.hpp"
 #include "cc/source/annotation.hpp"
 #include "program/compiler_reply.hpp"
-#include "support/process.hpp"
 #include "support/source.hpp"
+#include "support/system/process.hpp"
 
 namespace cairn::cc {
 

@@ -1,25 +1,26 @@
-// The commands. Each handles one input.
+// The commands. Each of these functions declares the options of one, and returns what carries it out.
 #pragma once
 
-#include "cli/session.hpp"
+#include "cli/options/declarations.hpp"
 
 namespace cairn::cli {
 
-void check(Results& results);
-void refine(Results& results);
-void convert(Results& results);
-void infer_predicates(Results& results);
-/// Returns the exit status, which is the program's own.
-int run_program(const Options& options);
-void solve(Results& results);
-void check_certificate(Results& results);
-void analyze(Results& results);
-/// For one program, which is compiled within the limits of its first question.
-void analyze_program(Results& results, const Options& options, const std::string& label);
-/// For the sources of a compilation database. Returns the exit status.
-int analyze_build(Options options);
-void verify(Results& results);
-/// Reads the definitions, once for all heaps, and returns what makes a handler for each thread.
-std::function<Handler()> prepare_match(const Options& options, Budget& reading_budget);
+Command analyze_command(Declarations& declare);
+
+// In logic/.
+Command check_command(Declarations& declare);
+Command refine_command(Declarations& declare);
+Command convert_command(Declarations& declare);
+Command solve_command(Declarations& declare);
+Command certify_command(Declarations& declare);
+Command match_command(Declarations& declare);
+
+// In native/.
+Command run_command(Declarations& declare);
+Command infer_command(Declarations& declare);
+
+// In viper/.
+Command verify_command(Declarations& declare);
+Command lsp_command(Declarations& declare);
 
 }  // namespace cairn::cli

@@ -1,56 +1,49 @@
 #include "cli/dispatch.hpp"
 
-#include <unistd.h>
-
-#include <map>
+#include <array>
 
 #include "cli/commands.hpp"
-#include "cli/interruption.hpp"
-#include "cli/terminal.hpp"
-#include "frontend/build/build.hpp"
-#include "lsp/server.hpp"
-#include "support/files_read.hpp"
-#include "support/memory_limit.hpp"
+#include "cli/options/parser.hpp"
+#include "cli/session/session.hpp"
+#include "cli/session/terminal.hpp"
+#include "support/system/files_read.hpp"
+#include "support/system/memory_limit.hpp"
 
 namespace cairn::cli {
 
 namespace {
 
-/// Faulty definitions are reported once, and not for each heap.
-int match_heaps(const Options& options) {
-  std::function<Handler()> make_handler;
-  Session session(options);
-  session.run({options.definitions}, [&] {
-    return [&](Results& results) {
-      results.prepare([&](Budget& budget) { make_handler = prepare_match(options, budget); });
-    };
-  });
-  if (make_handler) session.run(options.inputs, make_handler);
-  return session.finish();
-}
-
-int run_command(Options options) {
-  if (options.command == "run") return run_program(options);
-  // `run` has none, since the memory is that of the user's program.
-  if (options.limits.megabytes == 0) options.limits.megabytes = default_megabytes();
-  if (options.command == "lsp") return lsp::serve(STDIN_FILENO, STDOUT_FILENO, options.viper, options.limits);
-  if (options.command == "match") return match_heaps(options);
-  if (options.command == "analyze" && std::ranges::any_of(options.sources, frontend::names_build))
-    return analyze_build(std::move(options));
-  const std::map<std::string, Handler> handlers{
-      {"analyze", analyze}, {"check", check},   {"refine", refine},          {"convert", convert},
-      {"solve", solve},     {"verify", verify}, {"infer", infer_predicates}, {"certify", check_certificate}};
-  return run_inputs(options, [&] { return handlers.at(options.command); });
-}
+constexpr auto kCommands = std::to_array<CommandRow>({
+    {"check", "Are these definitions robust? Does some, or every, unfolding have a property?",
+     "check lists.sl --pred lseg --every acyclic", check_command},
+    {"refine", "Write definitions with exactly the unfoldings that have a property",
+     "refine lists.sl --prop 'cells(0 mod 2)'", refine_command},
+    {"solve", "Decide satisfiability and entailment", "solve problem.smt2", solve_command},
+    {"certify", "Is this certificate a proof of this problem?", "certify problem.smt2 problem.proof", certify_command},
+    {"convert", "Write the same definitions in another format", "convert tree.sid --to smt2", convert_command},
+    {"match", "Does a concrete heap satisfy a formula?", "match lists.sl heap.json --formula 'sll(head)'",
+     match_command},
+    {"run", "Run a C program, check its shape assertions, and record its heaps", "run list.c --record heaps -- 10",
+     run_command},
+    {"infer", "Which predicates describe these heaps, or those of this program?", "infer list.c -o list.sl -- 10",
+     infer_command},
+    {"analyze", "Is this C or Java program safe, ending or temporally correct, for every input?",
+     "analyze list.c --property memsafety -- -Iinclude", analyze_command},
+    {"verify", "Does this Viper program meet its contracts?", "verify list.vpr --counterexample", verify_command},
+    {"lsp", "Serve an editor: check Viper programs and .sl files as they are typed", "lsp --timeout 30", lsp_command},
+});
 
 int status_of_run(int argc, const char* const* argv) {
   const std::atomic<bool>* cancelled = catch_signals();
   start_protecting_files_read();
   try {
-    std::variant<Options, int> parsed = parse_options(argc, argv);
-    if (const int* status = std::get_if<int>(&parsed)) return *status;
-    std::get<Options>(parsed).limits.cancelled = cancelled;
-    return run_command(std::move(std::get<Options>(parsed)));
+    Parser parser(kCommands, argc > 1 ? argv[1] : "");
+    if (const std::optional<int> status = parser.parse({argv, argv + argc})) return *status;
+    Limits& limits = parser.options().limits;
+    limits.cancelled = cancelled;
+    // `run` has no limit by default, since the memory is that of the user's program.
+    if (limits.megabytes == 0 && parser.options().command != "run") limits.megabytes = default_megabytes();
+    return parser.run();
   } catch (const Cancelled&) {
     return static_cast<int>(report::Status::unknown);
   } catch (const InputError& error) {
@@ -62,6 +55,13 @@ int status_of_run(int argc, const char* const* argv) {
 }
 
 }  // namespace
+
+std::vector<CommandUsage> usage_of_commands() {
+  std::vector<CommandUsage> usages;
+  usages.reserve(kCommands.size());
+  for (const CommandRow& row : kCommands) usages.push_back(Parser(kCommands, row.name).usage());
+  return usages;
+}
 
 int run(int argc, const char* const* argv) {
   const int status = status_of_run(argc, argv);

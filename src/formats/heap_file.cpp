@@ -9,7 +9,7 @@
 #include <map>
 #include <set>
 
-#include "formats/location_names.hpp"
+#include "formats/heaps/location_names.hpp"
 #include "support/lexer.hpp"
 
 namespace cairn {

@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <set>
 
-#include "formats/sl_formula.hpp"
+#include "formats/sl/formula.hpp"
 #include "logic/notation.hpp"
 
 namespace cairn {

@@ -7,8 +7,8 @@
 #include "program/compiler_reply.hpp"
 #include "program/encoding.hpp"
 #include "program/verifier.hpp"
-#include "support/installation.hpp"
 #include "support/source.hpp"
+#include "support/system/installation.hpp"
 #include "support/text.hpp"
 
 namespace cairn::frontend {

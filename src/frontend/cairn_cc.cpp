@@ -4,8 +4,8 @@
 
 #include "frontend/c_program.hpp"
 #include "program/compiler_reply.hpp"
-#include "support/files_read.hpp"
-#include "support/process.hpp"
+#include "support/system/files_read.hpp"
+#include "support/system/process.hpp"
 
 namespace cairn::frontend {
 

@@ -7,8 +7,8 @@
 #include "frontend/c_program.hpp"
 #include "program/verifier.hpp"
 #include "support/lexer.hpp"
-#include "support/process.hpp"
 #include "support/source.hpp"
+#include "support/system/process.hpp"
 
 namespace cairn::frontend {
 

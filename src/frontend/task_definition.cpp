@@ -7,8 +7,8 @@
 #include <filesystem>
 #include <span>
 
-#include "support/files_read.hpp"
-#include "support/process.hpp"
+#include "support/system/files_read.hpp"
+#include "support/system/process.hpp"
 
 namespace cairn::frontend {
 

@@ -10,7 +10,7 @@
 #include "formats/definition_file.hpp"
 #include "formats/sl.hpp"
 #include "lsp/language.hpp"
-#include "report/evidence.hpp"
+#include "report/logic/evidence.hpp"
 #include "support/lexer.hpp"
 
 namespace cairn::lsp {

@@ -3,7 +3,7 @@
 #include <iostream>
 
 #include "manual/manual.hpp"
-#include "support/writing.hpp"
+#include "support/system/writing.hpp"
 
 int main(int argc, char** argv) try {
   using namespace cairn::manual;

@@ -7,8 +7,8 @@
 
 #include "formats/heap_file.hpp"
 #include "formats/sl.hpp"
-#include "support/files_read.hpp"
-#include "support/writing.hpp"
+#include "support/system/files_read.hpp"
+#include "support/system/writing.hpp"
 
 namespace cairn::monitor {
 

@@ -9,7 +9,7 @@
 
 #include "formats/heap_file.hpp"
 #include "formats/recording.hpp"
-#include "support/writing.hpp"
+#include "support/system/writing.hpp"
 
 namespace cairn::monitor {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "formats/json_text.hpp"
-#include "report/html.hpp"
+#include "report/page/html.hpp"
 #include "support/diagnostic.hpp"
 
 namespace cairn::report {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <malloc.h>
 
-#include "support/process_tree.hpp"
+#include "support/system/process_tree.hpp"
 
 namespace cairn {
 

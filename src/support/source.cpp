@@ -12,7 +12,7 @@
 #include <system_error>
 
 #include "support/budget.hpp"
-#include "support/files_read.hpp"
+#include "support/system/files_read.hpp"
 #include "support/text.hpp"
 
 namespace cairn {

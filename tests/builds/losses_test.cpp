@@ -2,7 +2,7 @@
 #include <filesystem>
 
 #include "builds/project.hpp"
-#include "support/memory_limit.hpp"
+#include "support/system/memory_limit.hpp"
 
 namespace cairn::harness {
 namespace {

@@ -90,7 +90,7 @@ TEST_F(Contract, NoOutputReplacesAnInputOrAnotherOutput) {
            {{"certify", "unsat.sl", "sat.sl", "--html", "sat.sl"}, "is an input"},
            {{"analyze", "p.c", "--harness", "p.c"}, "is an input"},
            {{"analyze", "p.c", "--property", "p.prp", "--sarif", "p.prp"}, "is an input"},
-           {{"solve", "sat.sl", "--html", "new", "--dot", "./new"}, "--html and --dot need a file each"},
+           {{"solve", "sat.sl", "--html", "new", "--dot", "./new"}, "--dot and --html need a file each"},
            {{"analyze", "p.c", "--html", "-", "--sarif", "-"}, "need a file each"},
            {{"solve", "sat.sl", "--proof", "-"}, "--proof needs a file"}}) {
     const Outcome outcome = sandbox.cairn(arguments);

@@ -4,7 +4,7 @@
 
 #include "harness/families.hpp"
 #include "harness/text.hpp"
-#include "report/heap_picture.hpp"
+#include "report/drawing/heap_picture.hpp"
 
 namespace cairn::harness {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "support/process.hpp"
+#include "support/system/process.hpp"
 
 namespace cairn::harness {
 

@@ -7,7 +7,7 @@
 #include "harness/families.hpp"
 #include "harness/text.hpp"
 #include "match/derivation_check.hpp"
-#include "report/matching.hpp"
+#include "report/logic/matching.hpp"
 
 namespace cairn::harness {
 namespace {

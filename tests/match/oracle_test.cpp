@@ -6,7 +6,7 @@
 #include "harness/match_oracle.hpp"
 #include "harness/text.hpp"
 #include "match/matcher.hpp"
-#include "report/matching.hpp"
+#include "report/logic/matching.hpp"
 
 namespace cairn::harness {
 namespace {

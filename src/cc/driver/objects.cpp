@@ -12,7 +12,7 @@
 #include <llvm/Support/SHA256.h>
 
 #include "support/source.hpp"
-#include "support/writing.hpp"
+#include "support/system/writing.hpp"
 
 namespace cairn::cc {
 

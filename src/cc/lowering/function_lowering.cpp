@@ -11,11 +11,11 @@
 #include "cc/lowering/atomics.hpp"
 #include "cc/lowering/built_ins.hpp"
 #include "cc/lowering/calls.hpp"
-#include "cc/lowering/clobbering.hpp"
 #include "cc/lowering/conventions.hpp"
-#include "cc/lowering/long_bit_fields.hpp"
 #include "cc/lowering/numbers.hpp"
-#include "cc/lowering/scopes.hpp"
+#include "cc/lowering/passes/clobbering.hpp"
+#include "cc/lowering/passes/long_bit_fields.hpp"
+#include "cc/lowering/passes/scopes.hpp"
 #include "program/arithmetic.hpp"
 
 namespace cairn::cc {

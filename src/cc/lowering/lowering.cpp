@@ -2,7 +2,7 @@
 
 #include "cc/lowering/calls.hpp"
 #include "cc/lowering/conventions.hpp"
-#include "cc/lowering/temporaries.hpp"
+#include "cc/lowering/passes/temporaries.hpp"
 #include "program/arithmetic.hpp"
 #include "program/orders.hpp"
 #include "support/diagnostic.hpp"

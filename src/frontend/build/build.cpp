@@ -11,8 +11,8 @@
 #include "frontend/c_program.hpp"
 #include "frontend/cairn_cc.hpp"
 #include "program/compiler_reply.hpp"
-#include "support/files_read.hpp"
 #include "support/source.hpp"
+#include "support/system/files_read.hpp"
 #include "support/text.hpp"
 
 namespace cairn::frontend {

@@ -4,7 +4,7 @@
 #include "frontend/build/linking.hpp"
 #include "program/semantics.hpp"
 #include "support/diagnostic.hpp"
-#include "support/process.hpp"
+#include "support/system/process.hpp"
 
 namespace cairn::frontend {
 

@@ -1,0 +1,64 @@
+#include "cc/lowering/passes/clobbering.hpp"
+
+#include <llvm/Analysis/CFG.h>
+#include <llvm/IR/Instructions.h>
+
+namespace cairn::cc {
+
+using program::Op;
+using program::Operand;
+
+Operand Clobbering::add_flag() { return out_.compute(Op::copy, {Operand::integer(0)}, 1); }
+
+void Clobbering::set(Operand flag, bool value) { out_.assign(flag, Op::copy, {Operand::integer(value ? 1 : 0)}); }
+
+void Clobbering::watch(const llvm::AllocaInst& variable, std::string name,
+                       const std::vector<const llvm::CallBase*>& landings) {
+  if (name.empty()) return;
+  Watched watched{&variable, std::move(name)};
+  for (const llvm::CallBase* landing : landings) {
+    const auto may_follow = [&](const llvm::User* user) {
+      const auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
+      return store != nullptr && !store->isVolatile() && llvm::isPotentiallyReachable(landing, store);
+    };
+    if (llvm::any_of(variable.users(), may_follow)) watched.changes.emplace_back(landing, add_flag());
+  }
+  if (watched.changes.empty()) return;
+  watched.is_lost = add_flag();
+  watched_.push_back(std::move(watched));
+}
+
+void Clobbering::before_landing(const llvm::CallBase& landing) {
+  for (const Watched& watched : watched_) {
+    for (const auto& [call, has_changed] : watched.changes) {
+      if (call == &landing) set(has_changed, false);
+    }
+  }
+}
+
+// The flags of the landing are only set if a jump has come.
+void Clobbering::after_landing(const llvm::CallBase& landing) {
+  for (const Watched& watched : watched_) {
+    for (const auto& [call, has_changed] : watched.changes) {
+      if (call == &landing) out_.when(has_changed, [&] { set(watched.is_lost, true); });
+    }
+  }
+}
+
+void Clobbering::before_load(const llvm::Value& variable) {
+  const auto watched = std::ranges::find(watched_, &variable, &Watched::variable);
+  if (watched == watched_.end()) return;
+  out_.when(watched->is_lost, [&] {
+    out_.emit(Op::unsupported).text =
+        "reading '" + watched->name + "' after 'longjmp', when it has changed since 'setjmp' and is not volatile,";
+  });
+}
+
+void Clobbering::after_store(const llvm::Value& variable) {
+  const auto watched = std::ranges::find(watched_, &variable, &Watched::variable);
+  if (watched == watched_.end()) return;
+  set(watched->is_lost, false);
+  for (const auto& [call, has_changed] : watched->changes) set(has_changed, true);
+}
+
+}  // namespace cairn::cc

@@ -1,0 +1,41 @@
+// The options of `analyze`.
+#pragma once
+
+#include "cli/options/common_options.hpp"
+
+namespace cairn::cli {
+
+struct AnalyzeOptions : CommonOptions {
+  std::vector<std::string> sources;  ///< of one program; the first is its input
+  std::vector<std::string> compiler_flags;
+  std::string root;  ///< for Attestor's settings
+
+  // The question.
+  std::string property;
+  std::vector<std::string> ltl;
+  std::string entry;
+  std::string driver;
+  std::string definitions;
+  std::string precondition;
+  std::vector<std::string> samples;  ///< from which the precondition is inferred
+
+  // What the program means.
+  std::string rules;
+  bool malloc_may_fail = false;
+  bool malloc_never_fails = false;
+
+  // Evidence.
+  std::string harness;
+  std::string invariants;
+
+  // For those who follow the analysis.
+  std::string domain;
+  int trace = 0;
+  unsigned audit = 0;
+  bool print_ir = false;
+};
+
+/// Lets the options mean the same files after the process has changed its directory. The sources are left as they are.
+void make_paths_absolute(AnalyzeOptions& options);
+
+}  // namespace cairn::cli

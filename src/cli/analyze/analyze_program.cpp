@@ -1,0 +1,141 @@
+// `analyze` on one program: from its questions to their reports.
+#include <fmt/core.h>
+
+#include "analysis/questions/analysis.hpp"
+#include "analysis/temporal/temporal.hpp"
+#include "cli/analyze/analyze.hpp"
+#include "cli/analyze/program_task.hpp"
+#include "cli/session/terminal.hpp"
+#include "formats/writers.hpp"
+#include "program/text.hpp"
+#include "report/programs/harness.hpp"
+#include "report/programs/program_verdict.hpp"
+#include "report/programs/program_view.hpp"
+#include "report/programs/temporal_verdict.hpp"
+#include "search/property.hpp"
+#include "support/system/writing.hpp"
+
+namespace cairn::cli {
+
+namespace {
+
+constexpr uint64_t kExtraStepsForInvariants = 30'000'000;
+
+report::Report listing(const program::Program& program) {
+  const std::string text = to_text(program);
+  return {.verdict = "written", .output = text, .fields = JsonObject().string("ir", text)};
+}
+
+void add_statistics(const AnalyzeOptions& options, const analysis::Result& result, double seconds,
+                    report::Report& report) {
+  if (result.audit) {
+    report.fields.raw("audit", JsonObject()
+                                   .number("checked", static_cast<int64_t>(result.audit->checked))
+                                   .number("undecided", static_cast<int64_t>(result.audit->undecided))
+                                   .text());
+    report.details +=
+        fmt::format("The invariants hold of {} states of random runs; {} more were too large to compare.\n",
+                    result.audit->checked, result.audit->undecided);
+  }
+  if (options.stats) {
+    report.fields.raw("analysis", JsonObject()
+                                      .raw("seconds", fmt::format("{:.6f}", seconds))
+                                      .number("states", static_cast<int64_t>(result.states))
+                                      .number("boxes", static_cast<int64_t>(result.boxes))
+                                      .number("refinements", result.refinements)
+                                      .text());
+    report.details += fmt::format("analysis alone: {:.6f} s, {} states, {} boxes, {} refinements\n", seconds,
+                                  result.states, result.boxes, result.refinements);
+  }
+}
+
+/// A proof with invariants can be harder to find than a verdict. So a page gets them from a second analysis, whose
+/// failure costs nothing.
+report::Html invariants_for_page(const analysis::Scene& scene, search::Property property, Budget& budget) {
+  report::Html view;
+  try {
+    budget.attempt(4 * budget.steps() + kExtraStepsForInvariants, [&] {
+      const analysis::Question question{.property = property, .invariants = true, .shapes = scene.given_shapes.get()};
+      view = report::invariants_view(analysis::analyze(scene.program, question, budget).invariants);
+    });
+  } catch (const GiveUp& reason) {
+    return report::aside(std::string("The loop invariants are missing: ") + reason.what());
+  }
+  return view;
+}
+
+report::Report answer_property(const Results& results, const AnalyzeOptions& options, const ProgramTask& task,
+                               Budget& budget) {
+  const double start = budget.elapsed_seconds();
+  const analysis::Scene scene(task.program, task.staging, nullptr, budget);
+  if (options.print_ir) return listing(scene.program);
+  ProgressLine line(budget, results.is_immediate());
+  const bool invariants = !options.invariants.empty() || !options.dot.empty();
+  analysis::Question question{task.property, invariants, [&](const std::string& status) { line.show(status); },
+                              scene.given_shapes.get()};
+  if (options.trace > 0) question.tracer = [](const std::string& text) { fmt::print(stderr, "{}\n", text); };
+  question.traces_states = options.trace > 1;
+  question.audited_runs = options.audit;
+  const analysis::Result result = analysis::analyze(scene.program, question, budget);
+  const double seconds = budget.elapsed_seconds() - start;
+
+  report::Report report = report::program_verdict(scene.program, task.property, result);
+  if (result.failure && !options.harness.empty()) {
+    if (scene.program.garbage_collected || !task.staging.input.cases.empty()) {
+      report.details += "There is no harness for Java, or for an input that a precondition describes.\n";
+    } else {
+      write_file(options.harness, report::harness(scene.program, *result.failure, task.entry));
+    }
+  }
+  if (!result.invariants.loops.empty()) {
+    if (!options.invariants.empty()) write_file(options.invariants, write_sl(result.invariants.document));
+    if (!options.dot.empty()) report.dot = report::invariants_dot(result.invariants);
+  } else if (invariants && result.holds == true) {
+    report.details += "This proof has no loop invariants to show.\n";
+  }
+  report.question = name_of(task.property);
+  report::add_program_views(report, scene, nullptr, result, results.style());
+  if (results.style().html && result.holds == true && task.property != search::Property::termination) {
+    report.page = report::plain_text(report.details);
+    report.page +=
+        invariants ? report::invariants_view(result.invariants) : invariants_for_page(scene, task.property, budget);
+  }
+  add_statistics(options, result, seconds, report);
+  return report;
+}
+
+report::Report answer_formula(const Results& results, const AnalyzeOptions& options, const ProgramTask& task,
+                              const std::string& text, Budget& budget) {
+  const double start = budget.elapsed_seconds();
+  const ltl::Formula formula = ltl::parse(text);
+  const analysis::Scene scene(task.program, task.staging, &formula, budget);
+  if (options.print_ir) return listing(scene.program);
+  ProgressLine line(budget, results.is_immediate());
+  const analysis::Result result =
+      analysis::check_formula(scene, formula, [&](const std::string& status) { line.show(status); }, budget);
+  const double seconds = budget.elapsed_seconds() - start;
+  report::Report report = report::temporal_verdict(scene, formula, result, !options.dot.empty());
+  report.question = text;
+  report::add_program_views(report, scene, &formula, result, results.style());
+  add_statistics(options, result, seconds, report);
+  return report;
+}
+
+}  // namespace
+
+void analyze_program(Results& results, const AnalyzeOptions& options, const std::string& label) {
+  std::optional<ProgramTask> task;
+  for (size_t number = 0; number == 0 || (task && number < task->formulas.size()); ++number) {
+    report::Report report = results.ask([&](Budget& budget) {
+      if (!task) task = load_program_task(options, budget);
+      return task->formulas.empty() ? answer_property(results, options, *task, budget)
+                                    : answer_formula(results, options, *task, task->formulas[number], budget);
+    });
+    if (task) qualify_verdict(*task, report);
+    if (task && !task->formulas.empty()) report.fields.string("formula", task->formulas[number]);
+    report.label = task && task->formulas.size() > 1 ? task->formulas[number] : label;
+    results.add(std::move(report));
+  }
+}
+
+}  // namespace cairn::cli

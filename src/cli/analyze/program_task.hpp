@@ -1,0 +1,30 @@
+// What `analyze` is asked: a program in C or Java, its input, and its questions.
+#pragma once
+
+#include "analysis/staging/scene.hpp"
+#include "analysis/state/subject.hpp"
+#include "cli/analyze/analyze_options.hpp"
+#include "report/report.hpp"
+
+namespace cairn::cli {
+
+struct ProgramTask {
+  program::Program program;
+  analysis::Staging staging;
+  std::string entry;
+  search::Property property = search::Property::memsafety;
+  std::vector<std::string> formulas;  ///< If there are any, they are asked in place of the property.
+  std::string inferred;               ///< the definitions of the precondition, if it was learned
+};
+
+/// Throws InputError.
+search::Specification specification_of(const AnalyzeOptions& options, Budget& budget);
+program::Semantics semantics_of(const AnalyzeOptions& options, const search::Specification& specification);
+
+/// Throws InputError.
+ProgramTask load_program_task(const AnalyzeOptions& options, Budget& budget);
+
+/// Lets a verdict say that its precondition was inferred, and withdraws a refutation that may be on a surplus input.
+void qualify_verdict(const ProgramTask& task, report::Report& report);
+
+}  // namespace cairn::cli
