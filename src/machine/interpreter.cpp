@@ -47,16 +47,17 @@ void Interpreter::restart(Chooser chooser) {
   culprit_ = kNone;
   overflows_.clear();
   dependence_ = {};
-  reversals_.reset();
+  liberties_.reset();
   requests_ = steps_ = 0;
   effort_ += 20 + program_->globals.size();
 }
 
 std::optional<Interpreter> Interpreter::fork() const {
-  if (reversals_ && !reversals_->empty()) return std::nullopt;
+  if (liberties_ && liberties_->is_any_taken) return std::nullopt;
   Interpreter copy = *this;
   copy.coverage_ = nullptr;
-  copy.reversals_.reset();
+  copy.requests_ -= liberties_ ? liberties_->requests : 0;
+  copy.liberties_.reset();
   return copy;
 }
 
@@ -112,7 +113,10 @@ void Interpreter::execute(const Instruction& instruction) {
   switch (instruction.op) {
     case Op::compute: compute(instruction); break;
     case Op::within: check_index(instruction); break;
-    case Op::require: decisive(value(instruction.operands[0]), "the output"); break;
+    case Op::disjoint: check_disjoint(instruction); break;
+    case Op::require:
+      if (const Word word = value(instruction.operands[0]); word.block != Word::kSign) decisive(word, "the output");
+      break;
     case Op::store: store(instruction); break;
     case Op::release: release(instruction); break;
     case Op::free: {
@@ -201,6 +205,7 @@ Word Interpreter::evaluate(const Instruction& instruction) {
     case Op::member:
     case Op::heap_block: return inspect(instruction, operand(0));
     case Op::result_is_used: return {instruction_at(*program_, own_frame().place).results > 0 ? 1 : 0};
+    case Op::liberty: return {liberty(instruction) ? 1 : 0};
     case Op::landing: return {};
     default: {
       const Word a = operand(0);
@@ -229,6 +234,30 @@ int64_t Interpreter::choose(Choice choice, int64_t low, int64_t high) {
   return std::clamp(
       chooser_({place(), low, high, choice, own_frame().place, callee, callee == kNone ? 0 : calls_[callee]}), low,
       high);
+}
+
+bool Interpreter::choose_liberty() {
+  if (!liberties_) return false;
+  ++liberties_->requests;
+  const bool taken = choose(Choice::variant, 0, 1) != 0;
+  liberties_->is_any_taken = liberties_->is_any_taken || taken;
+  return taken;
+}
+
+// A run that tries again, and comes back to the state in which it took a fleeting liberty, has nothing new to show.
+bool Interpreter::liberty(const Instruction& instruction) {
+  if (!liberties_ || instruction.role != Role::fleeting) return choose_liberty();
+  const auto state = [&] {
+    std::vector<int64_t> print = fingerprint();
+    print.push_back(count(allocated_blocks()));
+    effort_ += print.size() / 8;
+    return print;
+  };
+  std::vector<int64_t>& before = liberties_->before_fleeting;
+  if (!before.empty() && before == state()) stop(Ending::cut);
+  const bool taken = choose_liberty();
+  before = taken ? state() : std::vector<int64_t>();
+  return taken;
 }
 
 Word Interpreter::answered(int64_t answer) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -41,6 +42,8 @@ struct Dependence {
   bool on_addresses = false;
   bool on_garbage = false;
   bool on_conversion = false;  ///< of a real that does not fit an integer
+  program::Place
+      on_magnitude;  ///< the first place that relies on more than the sign of a result of `strcmp` or its kin
 };
 
 class Interpreter {
@@ -54,15 +57,16 @@ class Interpreter {
   Interpreter(const Executable& executable, Chooser chooser, Layout layout = Layout::spaced);
   /// Begins a new run, with the same layout.
   void restart(Chooser chooser);
-  /// A copy that only goes on with the run, and chooses no order of blocks. Nothing if this one has chosen some.
+  /// A copy that only goes on with the run, and takes no liberties. Nothing if this one has taken some.
   std::optional<Interpreter> fork() const;
   void take_inputs_from(Chooser chooser) { chooser_ = std::move(chooser); }
   /// Both must outlive the run. A testimony begins at this moment.
   void report_to(Coverage* coverage) { coverage_ = coverage; }
   void testify(Testimony& testimony);
-  /// From now on, which of a few blocks lies before which is a choice, and no dependence on addresses. A run that
-  /// chooses against its layout may be one that no machine makes. Such a request has the place of a comparison.
-  void choose_order_of_blocks() { reversals_.emplace(); }
+  /// From now on, each `liberty` is a choice. So is which of a few blocks lies before which, and which literals share
+  /// their bytes, and that is no dependence on addresses. A run that answers one of these with 1 may be one that no
+  /// machine makes. Such a request has the place of the `liberty`, or of a comparison.
+  void take_liberties() { liberties_.emplace(); }
 
   /// Carries out one instruction, and tells whether the run goes on. A run ends at the instruction that ends it.
   bool step();
@@ -113,6 +117,13 @@ class Interpreter {
 
  private:
   struct Stop {};
+  struct Liberties {
+    std::map<std::pair<uint64_t, uint64_t>, bool> reversals;          ///< by when the two blocks were born
+    std::map<std::tuple<uint32_t, uint32_t, int64_t>, bool> mergers;  ///< by the two literals and their distance
+    std::vector<int64_t> before_fleeting;                             ///< the state, if the last such one was taken
+    size_t requests = 0;
+    bool is_any_taken = false;
+  };
 
   static constexpr size_t kMostRegisters = size_t{1} << 23U;
 
@@ -122,6 +133,8 @@ class Interpreter {
   Word& register_at(uint32_t reg) { return registers_[frames_.back().first_register + reg]; }
   Word value(const program::Operand& operand);
   int64_t choose(program::Choice choice, int64_t low, int64_t high);
+  bool choose_liberty();
+  bool liberty(const program::Instruction& instruction);
   Word answered(int64_t answer);
   Word call_system(const program::Instruction& instruction);
   void call(const program::Instruction& instruction);
@@ -130,7 +143,7 @@ class Interpreter {
   void unwind(const program::Instruction& instruction);
 
   // interpreter_values.cpp
-  /// A pointer or a fragment as its bits, on which the run then depends.
+  /// A pointer, a fragment or a sign as its bits, on which the run then depends.
   Word numeric(Word word);
   /// A word that steers the run, as `what`.
   Word decisive(Word word, const char* what);
@@ -141,9 +154,11 @@ class Interpreter {
   Word integer_arithmetic(const program::Instruction& instruction, Word a, Word b);
   Word comparison(program::Op op, Word a, Word b);
   std::optional<bool> lies_before(Word a, Word b);
+  bool are_merged(Word a, Word b);
   Word conversion(const program::Instruction& instruction, Word a);
   Word element(const program::Instruction& instruction);
   void check_index(const program::Instruction& instruction);
+  void check_disjoint(const program::Instruction& instruction);
   void compute(const program::Instruction& instruction);
 
   // interpreter_memory.cpp
@@ -188,7 +203,7 @@ class Interpreter {
   uint32_t culprit_ = kNone;
   std::vector<program::Place> overflows_;
   Dependence dependence_;
-  std::optional<std::map<std::pair<uint64_t, uint64_t>, bool>> reversals_;  ///< by when the two blocks were born
+  std::optional<Liberties> liberties_;
   size_t requests_ = 0;
   uint64_t steps_ = 0;
   uint64_t effort_ = 0;

@@ -94,7 +94,13 @@ Word Interpreter::load(Word address, unsigned bits) {
   const bool mixed = memory_.peek(address, bits).block == Word::kOpaque;
   const Word word = memory_.read(address, bits);
   if (mixed && word.plain().is_integer()) dependence_.on_addresses = true;
-  return word;
+  const unsigned signs = memory_.bytes_of_signs(address, bits);
+  if (signs == 0) return word;
+  const Word sign{word.number, Word::kSign};
+  const bool is_whole = signs == bits / 8 && bits >= 32 && address.number % 4 == 0 && word.number != 0 &&
+                        word.number >= -INT32_MAX && word.number <= INT32_MAX;
+  if (!is_whole) numeric(sign);
+  return is_whole ? sign : word;
 }
 
 void Interpreter::store(const Instruction& instruction) {
@@ -265,7 +271,7 @@ Word Interpreter::compare_bytes(const Instruction& instruction) {
     if (x == y && x == 0 && is_text) break;
     if (x == y) continue;
     if (coverage_ != nullptr) coverage_->mismatch(site, i, x, y);
-    return {x - y};
+    return {x - y, Word::kSign};
   }
   return {};
 }

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "machine/interpreter.hpp"
+#include "machine/signs.hpp"
 #include "program/arithmetic.hpp"
 
 namespace cairn::machine {
@@ -158,17 +159,19 @@ void Interpreter::hurry(uint64_t end) {
     return are_integers(operand(now->a), operand(now->b)) &&
            give(operation(operand(now->a).number, operand(now->b).number));
   };
+  const auto is_literal = [&](const Word& pointer)
+                              CAIRN_INLINE { return memory_[pointer.block].storage == Storage::constant; };
   const auto relation = [&](Op op) CAIRN_INLINE {
     const Word& a = operand(now->a);
     const Word& b = operand(now->b);
     bool holds = op == Op::unequal;
-    if (are_integers(a, b)) {
+    if (are_integers(a, b) || (a.block == Word::kSign && is_zero(b)) || (b.block == Word::kSign && is_zero(a))) {
       if constexpr (kOperands) coverage_->compare(now - code, a.number, b.number);
       holds = program::compare(op, a.number, b.number);
     } else if (a.is_pointer() && a.block == b.block) {
       holds = program::compare_offsets(op, a.number, b.number);
     } else if (op > Op::unequal || !a.is_pointer() ||
-               (b.is_pointer() ? memory_.may_coincide(a, b) : !b.is_integer() || b.number != 0)) {
+               (b.is_pointer() ? memory_.may_coincide(a, b) || is_literal(a) : !is_zero(b))) {
       return false;
     }
     if (!now->decides) return give(holds ? 1 : 0);
@@ -250,6 +253,9 @@ void Interpreter::hurry(uint64_t end) {
       case Op::within:
         return are_integers(operand(now->a), operand(now->b)) && operand(now->a).number >= 0 &&
                operand(now->a).number < operand(now->b).number && follow(now->next);
+      case Op::disjoint:
+        return operand(now->a).is_pointer() && operand(now->b).is_pointer() &&
+               operand(now->a).block != operand(now->b).block && follow(now->next);
       case Op::undefine:
         for (const Quick& one : std::span(now, now->count)) registers[one.result] = {0, Word::kUndefined};
         return follow(now->next);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "machine/interpreter.hpp"
+#include "machine/signs.hpp"
 #include "program/arithmetic.hpp"
 #include "program/routines.hpp"
 #include "support/diagnostic.hpp"
@@ -37,6 +38,10 @@ uint64_t spread(const Instruction& instruction, int64_t a, uint64_t unset_a, int
 }  // namespace
 
 Word Interpreter::numeric(Word word) {
+  if (word.block == Word::kSign) {
+    if (dependence_.on_magnitude.function == kNone) dependence_.on_magnitude = own_frame().place;
+    return word.plain();
+  }
   if (!word.is_pointer() && word.block != Word::kFragment) return word;
   dependence_.on_addresses = true;
   if (memory_.addresses_overlap())
@@ -47,7 +52,7 @@ Word Interpreter::numeric(Word word) {
 Word Interpreter::decisive(Word word, const char* what) {
   if (word.block == Word::kOpaque)
     stop(Ending::inconclusive, fmt::format("{} depends on a value from outside the program", what));
-  if (word.block != Word::kTainted) return word.block == Word::kFragment ? numeric(word) : word;
+  if (word.block != Word::kTainted) return word.is_pointer() ? word : numeric(word);
   if (program_->semantics.checks_initialisation)
     stop(Ending::uninitialised, fmt::format("{} depends on uninitialised memory", what));
   dependence_.on_garbage = true;
@@ -73,6 +78,10 @@ void Interpreter::overflow() {
 
 Word Interpreter::arithmetic(const Instruction& instruction, Word a, Word b) {
   const Op op = instruction.op;
+  if (a.block == Word::kSign || b.block == Word::kSign) {
+    if (const std::optional<Word> result = arithmetic_of_signs(op, a, b)) return *result;
+    for (Word* word : {&a, &b}) *word = word->is_pointer() ? *word : numeric(*word);
+  }
   if (op == Op::subtract && a.is_pointer() && a.block == b.block)
     return {program::wrapped(static_cast<uint64_t>(a.number) - static_cast<uint64_t>(b.number), instruction.bits)};
   if (b.is_pointer() && !a.is_pointer() && (op == Op::add || op >= Op::bit_and)) std::swap(a, b);
@@ -109,7 +118,7 @@ Word Interpreter::integer_arithmetic(const Instruction& instruction, Word a, Wor
 /// Nothing if more than the order of the two blocks may matter.
 std::optional<bool> Interpreter::lies_before(Word a, Word b) {
   constexpr size_t kMostPairs = 10;
-  if (!reversals_ || !a.is_pointer() || !b.is_pointer() || memory_.may_coincide(a, b)) return std::nullopt;
+  if (!liberties_ || !a.is_pointer() || !b.is_pointer() || memory_.may_coincide(a, b)) return std::nullopt;
   const Block& first = memory_[a.block];
   const Block& second = memory_[b.block];
   const auto holds = [](const Block& block, Word pointer) {
@@ -118,16 +127,32 @@ std::optional<bool> Interpreter::lies_before(Word a, Word b) {
   // A linker may put one constant into the end of another.
   const bool may_overlap = first.storage <= Storage::constant && second.storage <= Storage::constant;
   if (!holds(first, a) || !holds(second, b) || may_overlap || memory_.addresses_overlap()) return std::nullopt;
-  const auto [entry, added] = reversals_->try_emplace(std::minmax(first.born, second.born), false);
-  if (reversals_->size() > kMostPairs) return std::nullopt;
-  if (added) entry->second = choose(program::Choice::variant, 0, 1) != 0;
+  const auto [entry, added] = liberties_->reversals.try_emplace(std::minmax(first.born, second.born), false);
+  if (liberties_->reversals.size() > kMostPairs) return std::nullopt;
+  if (added) entry->second = choose_liberty();
   return (first.lot.start < second.lot.start) != entry->second;
+}
+
+bool Interpreter::are_merged(Word a, Word b) {
+  if (!liberties_ || !memory_.may_be_merged(a, b)) return false;
+  if (a.block > b.block) std::swap(a, b);
+  const auto [entry, added] = liberties_->mergers.try_emplace({a.block, b.block, a.number - b.number}, false);
+  if (added) entry->second = choose_liberty();
+  return entry->second;
 }
 
 Word Interpreter::comparison(Op op, Word a, Word b) {
   const auto truth = [](bool holds) { return Word{holds ? 1 : 0}; };
   if (a.block == Word::kOpaque || b.block == Word::kOpaque) return kNotModelled;
+  if (a.block == Word::kSign || b.block == Word::kSign) {
+    const bool settled = signs_settle(op, a, b);
+    for (Word* word : {&a, &b}) {
+      if (word->block == Word::kSign) *word = settled ? word->plain() : numeric(*word);
+    }
+  }
   const bool equality = op == Op::equal || op == Op::unequal;
+  if (equality && a.is_pointer() && b.is_pointer() && a.block != b.block && are_merged(a, b))
+    return truth(op == Op::equal);
   if (a.is_pointer() && a.block == b.block) return truth(program::compare_offsets(op, a.number, b.number));
   if (a.is_pointer() || b.is_pointer()) {
     const Word other = a.is_pointer() ? b : a;
@@ -178,6 +203,13 @@ Word Interpreter::element(const Instruction& instruction) {
 }
 
 void Interpreter::check_index(const Instruction& instruction) {
+  if (instruction.role == program::Role::boolean) {
+    // An uninitialised one counts once it steers the run.
+    const Word byte = numeric(value(instruction.operands[0]));
+    if (byte.is_integer() && byte.number != 0 && byte.number != 1)
+      stop(Ending::undefined, fmt::format("a _Bool is read that holds {}", byte.number & UINT8_MAX));
+    return;
+  }
   const int64_t index = integer(instruction.operands[0], "an address");
   const int64_t size = integer(instruction.operands[1], "a size");
   if (index >= 0 && index < size) return;
@@ -186,6 +218,18 @@ void Interpreter::check_index(const Instruction& instruction) {
   stop(Ending::invalid_deref,
        fmt::format("the index {} is outside {} of {}", index,
                    instruction.role == program::Role::row ? "a row" : "a member array", counted(size, "element")));
+}
+
+void Interpreter::check_disjoint(const Instruction& instruction) {
+  const auto address = [&](size_t index) {
+    const Word word = value(instruction.operands[index]);
+    return word.is_integer() ? pointer(word) : word;
+  };
+  const Word a = address(0);
+  const Word b = address(1);
+  if (a.is_pointer() && a.block == b.block && a.number < b.number + instruction.operands[3].number &&
+      b.number < a.number + instruction.operands[2].number)
+    stop(Ending::undefined, "an expression changes an object, and uses it by another name in no defined order");
 }
 
 void Interpreter::compute(const Instruction& instruction) {

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "program/arithmetic.hpp"
+#include "program/literals.hpp"
 
 namespace cairn::machine {
 
@@ -147,7 +148,7 @@ Word Memory::peek(Word address, unsigned bits) const {
   const Block& block = blocks_[address.block];
   const auto kind = [&](unsigned i) {
     const uint32_t tag = block.tag_at(address.number + i);
-    return is_taint(tag) ? Word::kInteger : tag;
+    return is_taint(tag) || tag == Word::kSign ? Word::kInteger : tag;
   };
   bool uniform = true;
   uint64_t number = 0;
@@ -184,6 +185,13 @@ Word Memory::read(Word address, unsigned bits) {
   return opaque ? Word{0, Word::kOpaque} : tainted(program::wrapped(number, bits), program::wrapped(mask, bits));
 }
 
+unsigned Memory::bytes_of_signs(Word address, unsigned bits) const {
+  unsigned signs = 0;
+  for (unsigned i = 0; i < bits / 8; ++i)
+    signs += blocks_[address.block].tag_at(address.number + i) == Word::kSign ? 1 : 0;
+  return signs;
+}
+
 void Memory::define(Word address, unsigned bits, int64_t number) {
   Block& block = spelt_out(address.block, address.number + bits / 8);
   for (unsigned i = 0; i < bits / 8; ++i) {
@@ -197,7 +205,9 @@ void Memory::write(Word address, unsigned bits, Word value) {
   Block& block = spelt_out(address.block, address.number + bits / 8);
   const int64_t number = bits_of(value);
   const uint64_t mask = mask_of(value);
-  const uint32_t tag = value.block == Word::kFragment ? value.detail : value.plain().block;
+  const uint32_t tag = value.block == Word::kFragment  ? value.detail
+                       : value.block == Word::kTainted ? Word::kInteger
+                                                       : value.block;
   for (unsigned i = 0; i < bits / 8; ++i) {
     const auto unset = static_cast<uint8_t>(mask >> (8 * i));
     block.bytes[address.number + i] = static_cast<uint8_t>(number >> (8 * i));
@@ -264,6 +274,13 @@ bool Memory::may_coincide(Word a, Word b) const {
     return (first.storage == Storage::local) == (second.storage == Storage::local);
   // The second block would have to start so far behind the start of the first.
   return static_cast<uint64_t>(a.number) - static_cast<uint64_t>(b.number) >= std::max<uint64_t>(first.size, 1);
+}
+
+bool Memory::may_be_merged(Word a, Word b) const {
+  if (blocks_[a.block].storage != Storage::constant || blocks_[b.block].storage != Storage::constant) return false;
+  const size_t first = program_->functions.size();
+  return may_share_bytes(program_->globals[a.block - first], program_->globals[b.block - first],
+                         static_cast<int64_t>(static_cast<uint64_t>(a.number) - static_cast<uint64_t>(b.number)));
 }
 
 std::vector<uint32_t> Memory::reach(const std::vector<uint32_t>& roots, bool certain) const {

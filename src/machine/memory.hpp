@@ -66,6 +66,8 @@ class Memory {
   Word peek(Word address, unsigned bits) const;
   /// Undefined if any of the bytes is.
   Word read(Word address, unsigned bits);
+  /// How many of these bytes belong to integers of which only the sign is promised.
+  unsigned bytes_of_signs(Word address, unsigned bits) const;
   /// Gives the undefined bytes among these their part of `number`. They stay uninitialised.
   void define(Word address, unsigned bits, int64_t number);
   void write(Word address, unsigned bits, Word value);
@@ -83,6 +85,8 @@ class Memory {
   Word pointer_at(int64_t address) const;
   /// Whether two pointers into different blocks are equal under some layout.
   bool may_coincide(Word a, Word b) const;
+  /// Whether they lead into two literals, and are equal if one is kept in the bytes of the other.
+  bool may_be_merged(Word a, Word b) const;
   bool addresses_overlap() const { return addresses_.overlap(); }
 
   /// Calls `visit(offset, target)` for each whole pointer in the block.

@@ -263,8 +263,10 @@ class Referee {
       case Op::confine: a.member_end = b.bits == 0 ? 0 : address_in(a) + b.bits; return a;
       case Op::room: return {a.member_end > address_in(a) ? static_cast<int64_t>(a.member_end - address_in(a)) : 0};
       case Op::within:
-        if (steering(a).bits < 0 || a.bits >= steering(b).bits) throw Finding::bad_access;
+        if (instruction.role != Role::boolean && (steering(a).bits < 0 || a.bits >= steering(b).bits))
+          throw Finding::bad_access;
         return {};
+      case Op::disjoint: return {};
       case Op::input: return answer();
       case Op::require: return steering(a);
       case Op::opaque:

@@ -13,6 +13,8 @@ struct Word {
   static constexpr uint32_t kOpaque = kNone - 2;     ///< not modelled; a run that depends on it proves nothing
   static constexpr uint32_t kTainted = kNone - 3;    ///< an integer with bits that were never initialised
   static constexpr uint32_t kFragment = kNone - 4;   ///< some of the bytes of a pointer
+  /// An integer other than 0 of which only the sign is promised, as by `strcmp`.
+  static constexpr uint32_t kSign = kNone - 5;
   /// Blocks have numbers below this.
   static constexpr uint32_t kFirstMark = kNone - 511;
 
@@ -25,7 +27,9 @@ struct Word {
   bool is_integer() const { return block == kInteger; }
   bool is_pointer() const { return block < kFirstMark; }
   /// For those who only look on: an integer, a pointer, undefined or opaque.
-  Word plain() const { return {number, block == kTainted ? kInteger : block == kFragment ? kOpaque : block}; }
+  Word plain() const {
+    return {number, block == kTainted || block == kSign ? kInteger : block == kFragment ? kOpaque : block};
+  }
 };
 
 }  // namespace cairn::machine

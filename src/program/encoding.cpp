@@ -32,7 +32,7 @@ void transfer(Coder& coder, Type& value) {
     each(value.offset, value.bits, value.value);
   } else if constexpr (kIs<Type, Global>) {
     each(value.name, value.size, value.constant, value.external, value.record, value.content, value.alignment,
-         value.library);
+         value.library, value.mergeable);
   } else if constexpr (kIs<Type, Record::Field>) {
     each(value.name, value.offset, value.size, value.pointer, value.type, value.member);
   } else if constexpr (kIs<Type, Record>) {

@@ -78,6 +78,7 @@ enum class Op : uint8_t {
   confine,      ///< a, as a pointer to a member array of b bytes; to the rest of its block if b is 0
   room,         ///< how many bytes from a on belong to its member array; 0 if it has none
   within,       ///< checks that a is an index of a member array or row of b elements
+  disjoint,     ///< checks that the c bytes at a and the d bytes at b, which one expression uses, do not overlap
   input,        ///< any integer of `bits` from a to b, which the environment chooses
   any,          ///< the same in a part of the library that only proofs see, so that no run has to choose it
   bound,        ///< the least value that a may have if `offset` is negative, else the greatest; proofs only
@@ -100,7 +101,7 @@ enum class Op : uint8_t {
   move,        ///< c bytes from b to a
   probe,       ///< checks that b bytes at a can be read, or what the `role` says
   scan,        ///< how many of the b elements of `bits` at a come before the first that is c. It reads no further
-  compare,     ///< the difference of the first unequal ones of the c bytes at a and b, without sign; or 0
+  compare,     ///< a number with the sign of the difference of the first unequal ones of the c bytes at a and b; or 0
   system,      ///< the call `text` of the simulated operating system, on integers; runs only
   sequence,    ///< does nothing: a bound of operands whose order C leaves open
   observe,     ///< does nothing: a moment that temporal formulas see. `text` is the label here, if there is one
@@ -108,8 +109,11 @@ enum class Op : uint8_t {
   heap_block,  ///< the start of the living heap block that a points into, if it has some bytes and any `record` that is
                ///< given; 0 if there is none
   result_is_used,  ///< whether the program uses the value of the library call that is under way
-  landing,         ///< 0, or what an `unwind` to landing number `offset` passes
-  call,            ///< a, with the other operands; `results` registers from `result` on take what it returns
+  /// 1 if what `text` says happens, which C allows and the real library or machine does not do. Proofs cover that, but
+  /// a faulty run always gets 0.
+  liberty,
+  landing,  ///< 0, or what an `unwind` to landing number `offset` passes
+  call,     ///< a, with the other operands; `results` registers from `result` on take what it returns
   ret,
   unwind,  ///< to landing number b of the call that owns the local block a, which then gives c
   jump,    ///< to `target`
@@ -141,6 +145,8 @@ enum class Role : uint8_t {
   output,      ///< a probe of bytes that also have to be initialised
   literal,     ///< a probe of bytes whose values a proof has to know
   row,         ///< a `within` of a row
+  boolean,     ///< a `within` of the byte that a `_Bool` holds
+  fleeting,    ///< a `liberty` that is not taken for ever
   beginning,   ///< the `observe` after which a temporal formula begins to look
   first,       ///< a `sequence` before the first operand
   next,        ///< a `sequence` before each later one
@@ -243,6 +249,7 @@ struct Global {
   std::vector<Initializer> content;  ///< in order; the other bytes are 0
   uint32_t alignment = 1;
   bool library = false;
+  bool mergeable = false;  ///< a literal, which may share its bytes with another
 };
 
 /// A struct of the source, with the members of embedded structs and arrays in line.

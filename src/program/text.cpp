@@ -9,25 +9,21 @@ namespace cairn::program {
 
 namespace {
 
-constexpr std::array kRoleNames = {"",        "condition", "proving", "revealing", "exact",     "dynamic",
-                                   "onwards", "perhaps",   "closing", "replaced",  "apart",     "writing",
-                                   "text",    "output",    "literal", "row",       "beginning", "first",
-                                   "next",    "last",      "closed",  "incomplete"};
+constexpr std::array kRoleNames = {"",          "condition", "proving", "revealing", "exact",   "dynamic",
+                                   "onwards",   "perhaps",   "closing", "replaced",  "apart",   "writing",
+                                   "text",      "output",    "literal", "row",       "boolean", "fleeting",
+                                   "beginning", "first",     "next",    "last",      "closed",  "incomplete"};
 static_assert(kRoleNames.size() == static_cast<size_t>(Role::incomplete) + 1);
-constexpr std::array kOpNames = {"copy",       "add",      "sub",        "mul",        "div",
-                                 "udiv",       "rem",      "urem",       "shl",        "shr",
-                                 "ushr",       "and",      "or",         "xor",        "eq",
-                                 "ne",         "lt",       "le",         "ult",        "ule",
-                                 "trunc",      "zext",     "compute",    "index",      "confine",
-                                 "room",       "within",   "input",      "any",        "bound",
-                                 "opaque",     "undefine", "require",    "load",       "store",
-                                 "local",      "release",  "allocate",   "free",       "resize",
-                                 "protect",    "size",     "move_block", "fill",       "scramble",
-                                 "move",       "probe",    "scan",       "compare",    "system",
-                                 "sequence",   "observe",  "member",     "heap_block", "result_is_used",
-                                 "landing",    "call",     "ret",        "unwind",     "jump",
-                                 "branch",     "cut",      "error",      "exit",       "misuse",
-                                 "unsupported"};
+constexpr std::array kOpNames = {
+    "copy",     "add",     "sub",    "mul",        "div",     "udiv",     "rem",        "urem",
+    "shl",      "shr",     "ushr",   "and",        "or",      "xor",      "eq",         "ne",
+    "lt",       "le",      "ult",    "ule",        "trunc",   "zext",     "compute",    "index",
+    "confine",  "room",    "within", "disjoint",   "input",   "any",      "bound",      "opaque",
+    "undefine", "require", "load",   "store",      "local",   "release",  "allocate",   "free",
+    "resize",   "protect", "size",   "move_block", "fill",    "scramble", "move",       "probe",
+    "scan",     "compare", "system", "sequence",   "observe", "member",   "heap_block", "result_is_used",
+    "liberty",  "landing", "call",   "ret",        "unwind",  "jump",     "branch",     "cut",
+    "error",    "exit",    "misuse", "unsupported"};
 static_assert(kOpNames.size() == static_cast<size_t>(Op::unsupported) + 1);
 
 std::string register_text(const Function& function, uint32_t reg) {

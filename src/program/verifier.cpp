@@ -39,6 +39,7 @@ Form form_of(Op op) {
     case Op::system: return {kAny, 1};
     case Op::undefine:
     case Op::result_is_used:
+    case Op::liberty:
     case Op::landing: return {0, 1};
     case Op::store: return {2, 0, true};
     case Op::require:
@@ -52,6 +53,7 @@ Form form_of(Op op) {
     case Op::fill: return {3, 0, true};
     case Op::move:
     case Op::unwind: return {3, 0};
+    case Op::disjoint: return {4, 0};
     case Op::scramble: return {4, 0, true};
     case Op::scan: return {3, 1, true};
     case Op::compare: return {3, 1};

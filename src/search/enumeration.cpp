@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "program/text.hpp"
 #include "search/rerun.hpp"
 
 namespace cairn::search {
@@ -15,6 +16,7 @@ constexpr uint64_t kMostValues = 32;
 constexpr size_t kMostPending = 200000;
 constexpr size_t kMostInputs = size_t{1} << 21U;
 constexpr uint64_t kSlice = 1U << 12U;
+constexpr const char* kRunDependsOn = "the program ran without a fault, but the run depends on ";
 
 bool has_many_values(const Request& request) {
   return request.choice != Choice::garbage &&
@@ -69,25 +71,35 @@ void Enumeration::keep_station() {
   if (copy) stations_ = {stations_[1], std::make_shared<const machine::Interpreter>(std::move(*copy))};
 }
 
+bool Enumeration::is_liberty(const Input& input) const {
+  const program::Op op = instruction_at(trials_.executable.program, input.request.place).op;
+  return input.request.choice == Choice::variant && (is_comparison(op) || op == program::Op::liberty);
+}
+
+std::string Enumeration::supposition_of(const Input& liberty) const {
+  const program::Program& program = trials_.executable.program;
+  const program::Instruction& instruction = instruction_at(program, liberty.request.place);
+  if (instruction.op >= program::Op::less && is_comparison(instruction.op)) return "where its blocks lie";
+  return (is_comparison(instruction.op) ? "whether two literals share their bytes" : "whether " + instruction.text) +
+         ", at " + to_text(program, instruction_at(program, liberty.request.site).position);
+}
+
 Outcome Enumeration::judge() {
-  const auto orders_blocks = [&](const Input& input) {
-    return input.request.choice == Choice::variant &&
-           is_comparison(instruction_at(trials_.executable.program, input.request.place).op);
-  };
-  std::vector<Input> inputs = inputs_;
-  const bool is_real =
-      std::ranges::none_of(inputs, [&](const Input& one) { return orders_blocks(one) && one.value != 0; });
-  std::erase_if(inputs, orders_blocks);
-  if (is_real) {
+  const auto taken = std::find_if(inputs_.rbegin(), inputs_.rend(),
+                                  [&](const Input& input) { return input.value != 0 && is_liberty(input); });
+  if (taken == inputs_.rend()) {
+    std::vector<Input> inputs = inputs_;
+    std::erase_if(inputs, [&](const Input& input) { return is_liberty(input); });
     trials_.note_coverage(coverage_);
     return trials_.judge(*machine_, std::move(inputs), machine::Layout::spaced);
   }
   // A fault of such a run spoils the proof, and shows nothing.
   Trials aside(trials_.executable, trials_.property, trials_.budget);
   const Outcome outcome = aside.judge(*machine_, {}, machine::Layout::spaced);
-  if (outcome.violation != Violation::none || outcome.ending >= Ending::error) {
+  if (outcome.ending == Ending::error) trials_.note_error();
+  if (outcome.violation != Violation::none || outcome.ending > Ending::error) {
     hopeful_ = false;
-    shortfall_ = "the program ran without a fault, but the run depends on where its blocks lie";
+    shortfall_ = kRunDependsOn + supposition_of(*taken);
   }
   return {};
 }
@@ -106,7 +118,7 @@ void Enumeration::begin() {
   next_station_ = 8 * Rerun::kStretch;
   trials_.budget.tick(40 + trials_.executable.size() / 64 + values.size() / 8);
   machine_.emplace(trials_.executable, recording(scripted(std::move(values)), inputs_));
-  machine_->choose_order_of_blocks();
+  machine_->take_liberties();
   coverage_.clear();
   machine_->report_to(&coverage_);
 }
@@ -114,17 +126,20 @@ void Enumeration::begin() {
 void Enumeration::check_end() {
   const machine::Dependence& dependence = machine_->dependence();
   const bool tracks = trials_.property == Property::memsafety && !trials_.executable.program.garbage_collected;
-  const char* reason = dependence.on_addresses              ? "where its blocks lie"
-                       : dependence.on_garbage              ? "uninitialised memory"
-                       : dependence.on_conversion           ? "a real that does not fit the integer it is converted to"
-                       : machine_->orders().is_incomplete() ? "the order of more operands than Cairn tries"
-                       : tracks && machine_->lost_blocks(true) != machine_->lost_blocks()
-                           ? "a pointer that is kept in pieces or as a number"
-                           : nullptr;
+  const program::Program& program = trials_.executable.program;
+  const std::string reason = dependence.on_addresses ? "where its blocks lie"
+                             : dependence.on_magnitude.function != kNone
+                                 ? "more than the sign of what 'strcmp' or one of its kin gives, at " +
+                                       to_text(program, instruction_at(program, dependence.on_magnitude).position)
+                             : dependence.on_garbage    ? "uninitialised memory"
+                             : dependence.on_conversion ? "a real that does not fit the integer it is converted to"
+                             : machine_->orders().is_incomplete() ? "the order of more operands than Cairn tries"
+                             : tracks && machine_->lost_blocks(true) != machine_->lost_blocks()
+                                 ? "a pointer that is kept in pieces or as a number"
+                                 : "";
   const bool ends_well = is_finished(machine_->ending()) || machine_->ending() == Ending::cut;
-  if (hopeful_ && ends_well && reason != nullptr)
-    shortfall_ = std::string("the program ran without a fault, but the run depends on ") + reason;
-  hopeful_ = hopeful_ && ends_well && reason == nullptr;
+  if (hopeful_ && ends_well && !reason.empty()) shortfall_ = kRunDependsOn + reason;
+  hopeful_ = hopeful_ && ends_well && reason.empty();
 }
 
 void Enumeration::branch_out() {

@@ -38,6 +38,8 @@ class Enumeration {
   void begin();
   void keep_station();
   Outcome judge();
+  bool is_liberty(const Input& input) const;
+  std::string supposition_of(const Input& liberty) const;
   void check_end();
   void branch_out();
 

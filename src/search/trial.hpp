@@ -47,6 +47,7 @@ class Trials {
   /// For each instruction, whether some run has been seen to pass it.
   std::vector<bool> reached() const;
 
+  void note_error() { meets_error_ = true; }
   bool meets_error() const { return meets_error_; }
   bool passes_assumptions() const { return passes_assumptions_; }
   /// What stopped a run without breaking the property, such as undefined behaviour of another kind; or nothing.

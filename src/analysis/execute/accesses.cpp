@@ -383,7 +383,7 @@ Value Accesses::compare(const Instruction& instruction, const Value& a, const Va
   if (cases_.decide_zero(count)) return Value::of(0);
   const bool is_text = instruction.role == Role::text;
   const std::optional<Linear> limit = is_text ? limit_of(count) : count;
-  std::optional<Value> result;
+  std::optional<int64_t> result;
   int64_t read = 0;
   while (!result && (!limit || limit->is_constant())) {
     const std::optional<int64_t> x = known_unit(a, read, 1);
@@ -391,7 +391,7 @@ Value Accesses::compare(const Instruction& instruction, const Value& a, const Va
     if (!x || !y) break;
     ++read;
     if (*x != *y || (is_text && *x == 0) || (limit && read == limit->constant))
-      result = Value::of((*x & UINT8_MAX) - (*y & UINT8_MAX));
+      result = (*x & UINT8_MAX) - (*y & UINT8_MAX);
   }
   for (const Value& address : {a, b}) {
     if (!is_text) {
@@ -404,7 +404,9 @@ Value Accesses::compare(const Instruction& instruction, const Value& a, const Va
       find(address, {start, limit ? std::optional(start + *limit) : std::nullopt, 0, 1, true}, true);
     }
   }
-  return result ? *result : state_.integer({-UINT8_MAX, UINT8_MAX});
+  if (result == 0) return Value::of(0);
+  // Only the sign is promised.
+  return state_.integer({result && *result > 0 ? 1 : -INT32_MAX, result && *result < 0 ? -1 : INT32_MAX});
 }
 
 Value Accesses::inspect(const Instruction& instruction, const Value& address) {

@@ -230,6 +230,7 @@ Value Executor::evaluate(const Instruction& instruction) {
                  ? state_.integer({0, 1})
                  : Value::of(instruction_at(program_, site).results > 0 ? 1 : 0);
     }
+    case Op::liberty: return state_.integer({0, 1});
     case Op::landing: return Value::of(0);
     default:
       if (!is_arithmetic(instruction.op))
@@ -255,9 +256,12 @@ void Executor::perform(const Instruction& instruction) {
       break;
     }
     case Op::within:
+      if (instruction.role == Role::boolean && operand(0).is_undefined()) break;
       for (const Linear& room : {linear(0), linear(1) - linear(0) - 1})
-        cases_.require(room, "an index may be outside its member array or row");
+        cases_.require(room, instruction.role == Role::boolean ? "a _Bool that is read may hold neither 0 nor 1"
+                                                               : "an index may be outside its member array or row");
       break;
+    case Op::disjoint: require_disjoint(operand(0), operand(1), linear(2), linear(3)); break;
     case Op::require: integer(0); break;
     case Op::store: memory_.store(instruction, operand(0), operand(1)); break;
     case Op::release: release(instruction); break;

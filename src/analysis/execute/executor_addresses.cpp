@@ -1,6 +1,7 @@
 // The executor's arithmetic and comparisons, where the operands may be addresses. An address that goes through anything
 // but a displacement becomes any integer, which leads nowhere.
 #include "analysis/execute/executor.hpp"
+#include "program/literals.hpp"
 
 namespace cairn::analysis {
 
@@ -96,6 +97,15 @@ Value Executor::confined(Value address, const Linear& size) {
   return address;
 }
 
+// An address that leads to no known block raises its alarm where it is followed.
+void Executor::require_disjoint(const Value& a, const Value& b, const Linear& size_a, const Linear& size_b) {
+  if (!a.is_address() || a.kind != b.kind || a.id != b.id) return;
+  const Linear distance = cases_.linear(b) - cases_.linear(a);
+  if (cases_.decide(distance - size_a)) return;
+  cases_.require(-distance - size_b,
+                 "an expression may change an object, and use it by another name in no defined order");
+}
+
 bool Executor::is_near_block(const Value& address) {
   constexpr int64_t kFarthestMember = 1 << 16;
   const Linear offset = cases_.linear(address);
@@ -123,6 +133,14 @@ std::optional<bool> Executor::are_equal(const Value& a, const Value& b) {
     if (!one.is_pointer() && global < program_.globals.size() && setting_.subject.is_variable(global) &&
         other.is_pointer() && state_.objects[other.id].storage == Storage::global)
       cases_.raise(Alarm::Kind::foreign, "a summarised function compares with a global that it does not name");
+  }
+  if (const uint32_t first = a.id - count(program_.functions), second = b.id - count(program_.functions);
+      !a.is_pointer() && !b.is_pointer() && std::max(first, second) < program_.globals.size()) {
+    const program::Global& one = program_.globals[first];
+    const program::Global& other = program_.globals[second];
+    if (distance.is_constant() ? may_share_bytes(one, other, static_cast<int64_t>(distance.constant))
+                               : one.mergeable && other.mergeable)
+      return std::nullopt;
   }
   const auto is_given = [&](const Value& address) {
     return address.is_pointer() && state_.objects[address.id].storage == Storage::environment;

@@ -1,7 +1,6 @@
 #include "cc/lowering/atomics.hpp"
 
 #include <llvm/IR/Instructions.h>
-#include <llvm/TargetParser/Triple.h>
 
 namespace cairn::cc {
 
@@ -30,8 +29,6 @@ bool lower_atomic(Builder& out, const llvm::Instruction& instruction) {
   if (update == nullptr && exchange == nullptr) return llvm::isa<llvm::FenceInst>(instruction);
   const uint8_t bits = out.bits_of(*instruction.getOperand(1));
   if (bits > 64) throw Unsupported{"an atomic operation on more than 64 bits"};
-  if (exchange != nullptr && exchange->isWeak() && !llvm::Triple(out.symbols.module.getTargetTriple()).isX86())
-    throw Unsupported{"a weak exchange, which may fail for no reason on this machine,"};
   const Operand address = out.operand(*instruction.getOperand(0));
   const Operand given = out.operand(*instruction.getOperand(1));
   out.emit(Op::probe, {address, Operand::integer(bits / 8)}).role = program::Role::writing;
@@ -43,6 +40,11 @@ bool lower_atomic(Builder& out, const llvm::Instruction& instruction) {
   } else {
     const Operand wanted = out.operand(*exchange->getNewValOperand());
     const Operand same = out.compute(Op::equal, {old, given}, bits);
+    if (exchange->isWeak()) {
+      out.when(same, [&] {
+        out.assign(same, Op::equal, {out.call_model("__cairn_exchange_fails", {}, 1), Operand::integer(0)}, 1);
+      });
+    }
     out.when(same, [&] { out.emit(Op::store, {address, wanted}, bits); });
     out.define(instruction, {old, same});
   }

@@ -55,6 +55,14 @@ class Builder : public program::Writer {
   /// Of a function that calls `setjmp`: a local that stands for its frame.
   std::optional<Operand> anchor;
 
+  /// An access that C does not order against some others of its expression, and that must not overlap them.
+  struct Unsequenced {
+    std::vector<int64_t> rivals;
+    Operand address;              ///< a register, which is 0 until the access is made
+    std::optional<Operand> size;  ///< once the access has been lowered
+  };
+  std::unordered_map<int64_t, Unsequenced> unsequenced;  ///< by the numbers of their marks
+
  private:
   std::unordered_map<const llvm::Value*, Sum> sums_;
 };

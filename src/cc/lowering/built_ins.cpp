@@ -139,6 +139,10 @@ class BuiltIn {
           choice.number > static_cast<int64_t>(program::Choice::length))
         throw Unsupported{"an input of no known kind"};
       out_.produce(call_, Op::input, arguments(1), 64).choice = static_cast<program::Choice>(choice.number);
+    } else if (name_ == "liberty" || name_ == "fleeting_liberty") {
+      program::Instruction& liberty = out_.produce(call_, Op::liberty, {});
+      liberty.role = name_ == "liberty" ? Role::none : Role::fleeting;
+      liberty.text = text(0);
     } else if (name_ == "assume") {
       out_.when(out_.compute(Op::equal, {argument(0), Operand::integer(0)}, 1), [&] { out_.emit(Op::cut); });
     } else if (name_ == "misuse" || name_ == "unsupported") {
@@ -160,6 +164,23 @@ class BuiltIn {
   bool is_list_passed_by_address() const {
     const llvm::Triple target(out_.symbols.module.getTargetTriple());
     return target.getArch() == llvm::Triple::x86_64 || (target.isAArch64() && !target.isOSDarwin()) || target.isPPC32();
+  }
+
+  void expect_access(int64_t number, int64_t rival) {
+    Builder::Unsequenced& access = out_.unsequenced[number];
+    if (access.rivals.empty()) access.address = out_.add_register(out_.word(), true);
+    access.rivals.push_back(rival);
+    out_.assign(access.address, Op::copy, {Operand::integer(0)});
+  }
+
+  void check_access(Builder::Unsequenced& access, Operand address, Operand size) {
+    if (access.rivals.empty()) return;
+    for (const int64_t number : access.rivals) {
+      if (const Builder::Unsequenced& rival = out_.unsequenced.at(number); rival.size)
+        out_.emit(Op::disjoint, {address, rival.address, size, *rival.size});
+    }
+    out_.assign(access.address, Op::copy, {address});
+    access.size = size;
   }
 
   bool lower_mark() {
@@ -191,6 +212,15 @@ class BuiltIn {
       bracket.offset = expression;
     } else if (name_ == "unsequenced") {
       throw Unsupported{"an expression that changes a variable, and uses it in no defined order,"};
+    } else if (name_ == "rivals") {
+      expect_access(argument(0).number, argument(1).number);
+      expect_access(argument(1).number, argument(0).number);
+    } else if (name_ == "access") {
+      check_access(out_.unsequenced[argument(0).number], argument(1), argument(2));
+    } else if (name_ == "sign") {
+      out_.define(call_, {out_.call_model("__cairn_any_of_sign", arguments(0), 32)});
+    } else if (name_ == "literal") {
+      out_.define(call_, {out_.call_model("__cairn_place_literal", arguments(0), out_.word())});
     } else if (name_ == "va_arg") {
       out_.define(call_, {out_.call_model("__cairn_next_argument", arguments(0), out_.word())});
     } else {

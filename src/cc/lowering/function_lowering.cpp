@@ -1,5 +1,6 @@
 // Translates one function. A scalar variable whose address is not taken becomes a register. LLVM's own promotion is
 // not used: it picks values for uninitialised variables, and forgets that a dead variable still holds its block.
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/InstIterator.h>
@@ -160,9 +161,12 @@ class FunctionLowering {
     for (const llvm::Argument& argument : source_.args()) {
       // Clang builds a variable that is returned in the caller's memory, but it ends with the call all the same.
       const bool returned = argument.hasStructRetAttr() && is_named(argument);
-      if (!argument.hasByValAttr() && !returned) continue;
+      const std::optional<uint64_t> bits =
+          argument.hasStructRetAttr() ? std::nullopt : bits_passed_by_address(argument);
+      if (!argument.hasByValAttr() && !returned && !bits) continue;
       const Operand original = out_.register_of(argument);
-      const Operand size = out_.size_of(argument.getPointeeInMemoryValueType());
+      const Operand size = bits ? Operand::integer(static_cast<int64_t>(*bits / 8))
+                                : out_.size_of(argument.getPointeeInMemoryValueType());
       out_.forget(argument);
       create_local(argument, size);
       if (returned) {
@@ -179,12 +183,13 @@ class FunctionLowering {
     if (!landings.empty()) out_.anchor = out_.add_local(Operand::integer(0), 1);
     for (const llvm::Instruction& instruction : llvm::instructions(source_)) {
       const auto* slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+      if (slot != nullptr && !landings.empty() && out_.semantics().rules == program::Rules::c)
+        clobbering_.watch(*slot, name_of(*slot), landings);
       if (slot == nullptr || !is_variable(*slot, !out_.semantics().marks_statements)) continue;
       const Part part = out_.parts_of(slot->getAllocatedType())[0];
       variables_[slot] = out_.add_register(part.bits, part.pointer, name_of(*slot));
       if (const llvm::DIVariable* declared = variable_at(*slot))
         out_.function.registers.back().type = integer_type(declared->getType());
-      if (out_.semantics().rules == program::Rules::c) clobbering_.watch(*slot, name_of(*slot), landings);
     }
   }
 
@@ -198,6 +203,18 @@ class FunctionLowering {
              const auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
              return store != nullptr && variable_at(*store->getPointerOperand()) != nullptr;
            });
+  }
+  /// The size of a struct that is a parameter, if what arrives is the address of the caller's copy.
+  static std::optional<uint64_t> bits_passed_by_address(const llvm::Argument& argument) {
+    for (const llvm::User* user : argument.users()) {
+      const auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
+      if (store == nullptr || store->getValueOperand() != &argument) continue;
+      for (const llvm::DbgVariableRecord* record :
+           llvm::findDVRDeclares(const_cast<llvm::Value*>(store->getPointerOperand()))) {
+        if (record->getExpression()->startsWithDeref()) return record->getVariable()->getSizeInBits();
+      }
+    }
+    return std::nullopt;
   }
   program::Instruction& create_local(const llvm::Value& address, Operand size) {
     program::Instruction& local = out_.produce(address, Op::local, {size});
@@ -333,8 +350,8 @@ class FunctionLowering {
   }
 
   void lower_load(const llvm::LoadInst& load) {
+    clobbering_.before_load(*load.getPointerOperand());
     if (const Operand* reg = variable(load.getPointerOperand())) {
-      clobbering_.before_load(*load.getPointerOperand());
       out_.define(load, {stays_unchanged(load, load) ? *reg : out_.compute(Op::copy, {*reg}, out_.bits_of(load))});
       return;
     }
@@ -347,9 +364,9 @@ class FunctionLowering {
 
   void lower_store(const llvm::StoreInst& store) {
     const llvm::Value& value = *store.getValueOperand();
+    clobbering_.after_store(*store.getPointerOperand());
     if (const Operand* reg = variable(store.getPointerOperand())) {
       out_.assign(*reg, Op::copy, {out_.operand(value)});
-      clobbering_.after_store(*store.getPointerOperand());
       // Nothing tells when it lets go of its block, so no run may count that block as lost.
       if (value.getType()->isPointerTy() && !llvm::isa<llvm::Argument, llvm::IntrinsicInst>(value) &&
           is_nameless_variable(*llvm::cast<llvm::AllocaInst>(store.getPointerOperand())))

@@ -2,6 +2,7 @@
 
 #include <llvm/IR/Constants.h>
 
+#include "cc/lowering/booleans.hpp"
 #include "program/arithmetic.hpp"
 #include "program/routines.hpp"
 
@@ -122,6 +123,8 @@ void lower_cast(Builder& out, const llvm::Instruction& cast) {
   const bool is_signed = cast.getOpcode() == llvm::Instruction::SExt;
   if (from == to && to <= 64) return out.define_as_sum(cast, out.sum_of(source));
   const std::vector<Operand> parts = out.operands(source);
+  if (out.semantics().rules == program::Rules::c && !out.function.is_library() && reads_doubtful_boolean(cast))
+    out.emit(Op::within, {parts[0], Operand::integer(2)}).role = program::Role::boolean;
   std::vector<Operand> results{
       resized(out, parts[0], std::min<uint8_t>(from, 64), std::min<uint8_t>(to, 64), is_signed)};
   if (to > 64 && from > 64) {

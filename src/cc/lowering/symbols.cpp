@@ -151,7 +151,9 @@ uint32_t Symbols::global(const llvm::GlobalVariable& variable) {
                          .external = variable.isDeclaration(),
                          .record = records.of_variable(variable),
                          .alignment = static_cast<uint32_t>(variable.getAlign().valueOrOne().value()),
-                         .library = library.owns(variable)};
+                         .library = library.owns(variable),
+                         .mergeable = variable.isConstant() && (variable.hasGlobalUnnamedAddr() ||
+                                                                variable.getName().starts_with(".compoundliteral"))};
   try {
     if (!result.external) initialize(*variable.getInitializer(), 0, layout, result.content);
   } catch (const Unsupported&) {

@@ -7,6 +7,7 @@
 #include "string.c"
 #include "libgen.c"
 #include "stdarg.c"
+#include "language.c"
 #include "numbers.c"
 #include "random.c"
 #include "sorting.c"

@@ -39,6 +39,11 @@ enum cairn_choice {
 
 /// A number between the bounds, which the environment chooses. `choice` is a constant.
 cairn_number __cairn_input(enum cairn_choice choice, cairn_number lowest, cairn_number highest);
+/// Whether something happens that C allows, and that the real library does not do. Proofs cover it, and no faulty run
+/// has it. The text is a literal, and follows the word "whether" in a report.
+_Bool __cairn_liberty(const char* what);
+/// The same for something that does not happen for ever, so that a program may try until it does not.
+_Bool __cairn_fleeting_liberty(const char* what);
 /// Any number between the bounds. Proofs only.
 cairn_number __cairn_any(cairn_number lowest, cairn_number highest);
 /// The bounds that a proof knows for the value. Proofs only.
@@ -100,7 +105,7 @@ void __cairn_copy(void* to, const void* from, size_t count);
 size_t __cairn_scan(const void* bytes, size_t limit, int byte);
 size_t __cairn_scan_text(const void* text, size_t limit, int byte);
 size_t __cairn_scan_wide_text(const void* text, size_t limit, int character);
-/// As memcmp and strncmp.
+/// As memcmp and strncmp. A run that relies on more than the sign of the result proves nothing.
 int __cairn_compare(const void* a, const void* b, size_t count);
 int __cairn_compare_text(const void* a, const void* b, size_t limit);
 /// The pointer, to a member array that has so many bytes left; or to the rest of its block, for 0.

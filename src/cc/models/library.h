@@ -101,6 +101,9 @@ static void depend_on_system(void) {
 static int is_blank(int c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 static int lower_case(int c) { return c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c; }
 
+/// The difference, as a result of which only the sign is promised.
+static int order_of(unsigned char a, unsigned char b) { return __cairn_compare(&a, &b, 1); }
+
 /// Adds the bytes to the buffer of the operating system. Runs only.
 static void push_bytes(const char* bytes, size_t count) {
   for (size_t i = 0; i < count; i++) __cairn_text_push(bytes[i]);

@@ -20,7 +20,8 @@ static _Bool stays_before(const char* a, const char* b, size_t size, ORDER) {
   const int order = COMPARE(a, b);
   if (order != 0) return order < 0;
   for (size_t i = 0; i < size; i++) {
-    if (__cairn_reveal(a[i]) != __cairn_reveal(b[i])) return !__cairn_input(CAIRN_VARIANT, 0, 1);
+    if (__cairn_reveal(a[i]) != __cairn_reveal(b[i]))
+      return !__cairn_liberty("'qsort' changes the order of equal elements");
   }
   return 1;
 }
@@ -69,11 +70,35 @@ void qsort_r(void* base, size_t count, size_t size, comparison_in_context compar
   sort(base, count, size, NULL, compare, context);
 }
 
+#define OTHER_MATCH() __cairn_liberty("'bsearch' finds another of several equal elements than glibc does")
+
+/// glibc does not compare the neighbours of a match. A run decides once whether it does, and not for each search.
+static _Bool looks_at_neighbours(void) {
+  static _Bool decided;
+  static _Bool looks;
+  if (__cairn_proving()) return EITHER();
+  if (!decided) looks = OTHER_MATCH();
+  decided = 1;
+  return looks;
+}
+
+/// C leaves open which of several equal elements is found. They lie around `match`, from `low` on and before `high`.
+static size_t any_match(const void* key, const char* base, size_t size, comparison compare, size_t low, size_t match,
+                        size_t high) {
+  size_t found = match;
+  while (found > low && compare(key, base + (found - 1) * size) == 0 && OTHER_MATCH()) found--;
+  if (found != match) return found;
+  while (found + 1 < high && compare(key, base + (found + 1) * size) == 0 && OTHER_MATCH()) found++;
+  return found;
+}
+
 void* bsearch(const void* key, const void* base, size_t count, size_t size, comparison compare) {
   for (size_t low = 0; low < count;) {
     const size_t middle = low + (count - low) / 2;
     const char* element = (const char*)base + middle * size;
     const int order = compare(key, element);
+    if (order == 0 && count - low > 1 && looks_at_neighbours())
+      return (char*)base + any_match(key, base, size, compare, low, middle, count) * size;
     if (order == 0) return (void*)element;
     if (order < 0) {
       count = middle;

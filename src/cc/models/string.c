@@ -171,13 +171,15 @@ int strncasecmp(const char* a, const char* b, size_t limit) {
   if (__cairn_proving()) {
     __cairn_scan_text(a, limit, 0);
     __cairn_scan_text(b, limit, 0);
-    return (int)__cairn_any(-255, 255);
+    return (int)__cairn_any(-INT_MAX, INT_MAX);
   }
   for (size_t i = 0; i < limit; i++) {
     __cairn_scan_text(a + i, 1, 0);
     __cairn_scan_text(b + i, 1, 0);
-    const int difference = lower_case((unsigned char)a[i]) - lower_case((unsigned char)b[i]);
-    if (difference != 0 || a[i] == 0) return difference;
+    const int first = lower_case((unsigned char)a[i]);
+    const int second = lower_case((unsigned char)b[i]);
+    if (first != second) return order_of(first, second);
+    if (first == 0) break;
   }
   return 0;
 }

@@ -69,9 +69,9 @@ wchar_t* wcsdup(const wchar_t* text) {
 static int compare_wide(const wchar_t* a, const wchar_t* b, size_t count) {
   __cairn_printable(a, bytes_of(count));
   __cairn_printable(b, bytes_of(count));
-  if (__cairn_proving()) return (int)__cairn_any(-1, 1);
+  if (__cairn_proving()) return (int)__cairn_any(-INT_MAX, INT_MAX);
   for (size_t i = 0; i < count; i++) {
-    if (a[i] != b[i]) return a[i] < b[i] ? -1 : 1;
+    if (a[i] != b[i]) return order_of(a[i] > b[i], a[i] < b[i]);
   }
   return 0;
 }

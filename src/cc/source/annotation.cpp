@@ -33,6 +33,20 @@ class Annotator : public clang::ASTConsumer {
     return true;
   }
 
+  // A small struct would travel as one or two integers, from which a proof cannot get back that a `_Bool` in it is 0
+  // or 1. NOLINTNEXTLINE(readability-identifier-naming): Clang's name
+  void HandleTagDeclDefinition(clang::TagDecl* tag) override {
+    auto* record = llvm::dyn_cast<clang::RecordDecl>(tag);
+    if (record == nullptr || semantics_.rules != program::Rules::c) return;
+    const auto has_boolean = [&](const clang::FieldDecl* field) {
+      const clang::QualType type = context_.getBaseElementType(field->getType());
+      const clang::RecordDecl* inner = type->getAsRecordDecl();
+      return inner != nullptr ? !inner->canPassInRegisters() : type->isBooleanType() && !field->isBitField();
+    };
+    if (llvm::any_of(record->fields(), has_boolean))
+      record->setArgPassingRestrictions(clang::RecordArgPassingKind::CanNeverPassInRegs);
+  }
+
  private:
   void annotate(clang::FunctionDecl& function) {
     llvm::StringRef all = "*";
@@ -52,6 +66,45 @@ class Annotator : public clang::ASTConsumer {
     if (auto* next = llvm::dyn_cast<clang::VAArgExpr>(node)) node = next_argument(*next);
     if (auto* binary = llvm::dyn_cast<clang::BinaryOperator>(node)) keep_count_of_shift(*binary);
     if (auto* expression = llvm::dyn_cast<Expr>(node)) keep_from_folding(*expression);
+    if (clang::CompoundLiteralExpr* literal = constant_literal_at(*node);
+        literal != nullptr && semantics_.rules == program::Rules::c)
+      node = perhaps_shared(*llvm::cast<Expr>(node), *literal);
+    if (auto* call = llvm::dyn_cast<clang::CallExpr>(node); call != nullptr && is_folded_comparison(*call))
+      node = marks_.call("sign", context_.IntTy,
+                         {marks_.number(call->EvaluateKnownConstInt(context_).getSExtValue(), call->getExprLoc())},
+                         call->getExprLoc());
+  }
+
+  /// Clang works out a call such as `strcmp("a", "b")` itself, but only the sign of that is promised too.
+  bool is_folded_comparison(const clang::CallExpr& call) const {
+    return call.getBuiltinCallee() != 0 && call.getDirectCallee()->getName().ends_with("cmp") &&
+           call.getType() == context_.IntTy && call.isEvaluatable(context_);
+  }
+
+  /// The compound literal whose address this is, if it is constant.
+  clang::CompoundLiteralExpr* constant_literal_at(Stmt& node) const {
+    const auto* cast = llvm::dyn_cast<clang::CastExpr>(&node);
+    const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(&node);
+    if (cast != nullptr ? cast->getCastKind() != clang::CK_ArrayToPointerDecay
+                        : unary == nullptr || unary->getOpcode() != clang::UO_AddrOf)
+      return nullptr;
+    auto* literal = llvm::dyn_cast<clang::CompoundLiteralExpr>(llvm::cast<Expr>(*node.child_begin())->IgnoreParens());
+    return literal != nullptr && literal->getType().isConstant(context_) &&
+                   literal->getInitializer()->isConstantInitializer(context_, false)
+               ? literal
+               : nullptr;
+  }
+
+  /// A compiler may keep it among the string literals, although Clang puts it on the stack.
+  Expr* perhaps_shared(Expr& address, clang::CompoundLiteralExpr& literal) {
+    Expr* shared = marks_.address_of(
+        new (context_) clang::CompoundLiteralExpr(literal.getLParenLoc(), literal.getTypeSourceInfo(),
+                                                  literal.getType(), clang::VK_LValue, literal.getInitializer(), true));
+    const clang::QualType any = context_.VoidPtrTy;
+    return marks_.converted(
+        marks_.call("literal", any, {marks_.converted(&address, any), marks_.converted(shared, any)},
+                    literal.getExprLoc()),
+        address.getType());
   }
 
   /// Variable arguments of these types would be split up in ways that depend on the machine.

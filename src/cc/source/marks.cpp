@@ -10,6 +10,11 @@ Expr* cast(const clang::ASTContext& context, Expr* value, clang::QualType type, 
   return clang::ImplicitCastExpr::Create(context, type, kind, value, nullptr, clang::VK_PRValue, {});
 }
 
+Expr* held(const clang::ASTContext& context, Expr* value) {
+  return new (context) clang::OpaqueValueExpr(value->getExprLoc(), value->getType(), value->getValueKind(),
+                                              value->getObjectKind(), value);
+}
+
 }  // namespace
 
 Expr* Marks::call(llvm::StringRef name, clang::QualType result, llvm::ArrayRef<Expr*> arguments,
@@ -73,9 +78,12 @@ Expr* Marks::after(Expr* first, Expr* value) const {
 }
 
 Expr* Marks::between(Expr* first, Expr* value, Expr* last) const {
-  auto* held = new (context) clang::OpaqueValueExpr(value->getExprLoc(), value->getType(), value->getValueKind(),
-                                                    value->getObjectKind(), value);
-  return clang::PseudoObjectExpr::Create(context, value, {first, held, last}, 1);
+  return clang::PseudoObjectExpr::Create(context, value, {first, held(context, value), last}, 1);
+}
+
+Expr* Marks::shown_to(Expr* value, llvm::function_ref<Expr*(Expr*)> use) const {
+  Expr* once = held(context, value);
+  return clang::PseudoObjectExpr::Create(context, value, {once, use(once)}, 0);
 }
 
 clang::CompoundStmt* Marks::block(llvm::ArrayRef<clang::Stmt*> statements, const clang::Stmt& like) const {

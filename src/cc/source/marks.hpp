@@ -28,6 +28,8 @@ class Marks {
   clang::Expr* after(clang::Expr* first, clang::Expr* value) const;
   /// Works for objects and for values of any type.
   clang::Expr* between(clang::Expr* first, clang::Expr* value, clang::Expr* last) const;
+  /// Evaluates the object or value once, and then what `use` makes of it.
+  clang::Expr* shown_to(clang::Expr* value, llvm::function_ref<clang::Expr*(clang::Expr*)> use) const;
   clang::CompoundStmt* block(llvm::ArrayRef<clang::Stmt*> statements, const clang::Stmt& like) const;
 
   clang::ASTContext& context;

@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "cc/source/rivals.hpp"
 #include "cc/source/walk.hpp"
 
 namespace cairn::cc {
@@ -23,16 +24,25 @@ using Paths = std::set<Path>;
 struct Conduct {
   bool calls = false;
   bool touches_memory = false;  ///< that a function could touch too
+  bool changes_something = false;
   Paths read;
   Paths changed;
   Paths unsettled;  ///< those that are changed with no sequence point before the expression has its value
+  std::vector<Access> accesses;
+
+  void settle() {
+    unsettled.clear();
+    for (Access& access : accesses) access.is_unsettled = false;
+  }
 
   void add(const Conduct& other) {
     calls = calls || other.calls;
+    changes_something = changes_something || other.changes_something;
     touches_memory = touches_memory || other.touches_memory;
     read.insert(other.read.begin(), other.read.end());
     changed.insert(other.changed.begin(), other.changed.end());
     unsettled.insert(other.unsettled.begin(), other.unsettled.end());
+    llvm::append_range(accesses, other.accesses);
   }
 };
 
@@ -100,7 +110,7 @@ class OrderMarker {
       bool settles = settles_first_operand(*node);
       for_evaluated_children(*node, [&](Stmt*& child) {
         Conduct one = visit(child);
-        if (std::exchange(settles, false) || llvm::isa<clang::CallExpr>(node)) one.unsettled.clear();
+        if (std::exchange(settles, false) || llvm::isa<clang::CallExpr>(node)) one.settle();
         conduct.add(one);
       });
       if (!llvm::isa<Expr>(node)) conduct = {conduct.calls, conduct.touches_memory};
@@ -108,22 +118,38 @@ class OrderMarker {
     }
     bool undefined = false;
     std::vector<Stmt**> active;
+    std::vector<Expr*> preludes;
+    const auto oppose = [&](const Access& a, const Access& b) {
+      if (undefined || llvm::isa<clang::InitListExpr>(node)) return;
+      if (Expr* prelude = rivals_.mark(a, b)) preludes.push_back(prelude);
+    };
     Conduct all;
     for_operands(*node, [&](Stmt*& operand) {
       const Conduct one = visit(operand);
       undefined =
           undefined || meet(one.changed, all.read) || meet(one.changed, all.changed) || meet(one.read, all.changed);
+      for (const Access& late : one.accesses) {
+        if (!late.changes && !all.changes_something) continue;
+        for (const Access& early : all.accesses) {
+          if (early.changes || late.changes) oppose(early, late);
+        }
+      }
       if (one.calls || one.touches_memory) active.push_back(&operand);
       all.add(one);
     });
     // As in `i = i++ % n`. A compound assignment also reads its target, at any time.
     undefined = undefined ||
                 meet(conduct.changed, llvm::isa<clang::CompoundAssignOperator>(node) ? all.changed : all.unsettled);
-    if (const auto* call = llvm::dyn_cast<clang::CallExpr>(node); call != nullptr && !is_mark(*call))
-      all.unsettled.clear();
+    for (const Access& target : conduct.accesses) {
+      for (const Access& other : all.accesses) {
+        if (llvm::isa<clang::CompoundAssignOperator>(node) ? other.changes : other.is_unsettled) oppose(target, other);
+      }
+    }
+    if (const auto* call = llvm::dyn_cast<clang::CallExpr>(node); call != nullptr && !is_mark(*call)) all.settle();
     if (all.calls && active.size() > 1) bracket(active);
     if (undefined && !llvm::isa<clang::InitListExpr>(node))
       node = marks_.after(marks_.call("unsequenced", node->getBeginLoc()), llvm::cast<Expr>(node));
+    for (Expr* prelude : preludes) node = marks_.after(prelude, llvm::cast<Expr>(node));
     conduct.add(all);
     return conduct;
   }
@@ -139,7 +165,7 @@ class OrderMarker {
     for_evaluated_children(node, [&](Stmt*& child) { find_exposed(*child); });
   }
 
-  Conduct own_conduct(const Stmt& node) const {
+  Conduct own_conduct(Stmt& node) const {
     Conduct conduct;
     if (const auto* call = llvm::dyn_cast<clang::CallExpr>(&node)) conduct.calls = !is_mark(*call);
     const auto* cast = llvm::dyn_cast<clang::CastExpr>(&node);
@@ -155,6 +181,12 @@ class OrderMarker {
     if (Path path = path_of(object); !path.empty())
       (cast != nullptr ? conduct.read : conduct.changed).insert(std::move(path));
     conduct.unsettled = conduct.changed;
+    conduct.changes_something = cast == nullptr;
+    if (std::optional<Access> access = access_to(*node.child_begin())) {
+      access->is_private = !conduct.touches_memory;
+      access->changes = access->is_unsettled = conduct.changes_something;
+      conduct.accesses.push_back(*access);
+    }
     return conduct;
   }
 
@@ -190,6 +222,7 @@ class OrderMarker {
   }
 
   Marks& marks_;
+  Rivals rivals_{marks_};
   llvm::SmallPtrSet<const clang::ValueDecl*, 4> exposed_;
   int64_t expressions_ = 0;
 };

@@ -1,31 +1,48 @@
 #include "cc/lowering/passes/clobbering.hpp"
 
 #include <llvm/Analysis/CFG.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+
+#include <map>
 
 namespace cairn::cc {
 
 using program::Op;
 using program::Operand;
 
+Clobbering::Spot Clobbering::spot_of(const llvm::Value& address) const {
+  llvm::APInt offset(out_.layout.getIndexTypeSizeInBits(address.getType()), 0);
+  const llvm::Value* base = address.stripAndAccumulateConstantOffsets(out_.layout, offset, true);
+  return {base, offset.getSExtValue()};
+}
+
 Operand Clobbering::add_flag() { return out_.compute(Op::copy, {Operand::integer(0)}, 1); }
 
 void Clobbering::set(Operand flag, bool value) { out_.assign(flag, Op::copy, {Operand::integer(value ? 1 : 0)}); }
 
-void Clobbering::watch(const llvm::AllocaInst& variable, std::string name,
+void Clobbering::watch(const llvm::AllocaInst& variable, const std::string& name,
                        const std::vector<const llvm::CallBase*>& landings) {
   if (name.empty()) return;
-  Watched watched{&variable, std::move(name)};
-  for (const llvm::CallBase* landing : landings) {
-    const auto may_follow = [&](const llvm::User* user) {
-      const auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
-      return store != nullptr && !store->isVolatile() && llvm::isPotentiallyReachable(landing, store);
-    };
-    if (llvm::any_of(variable.users(), may_follow)) watched.changes.emplace_back(landing, add_flag());
+  std::map<int64_t, std::vector<const llvm::StoreInst*>> stores;
+  for (const llvm::Instruction& instruction : llvm::instructions(*variable.getFunction())) {
+    const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+    if (store == nullptr || store->isVolatile()) continue;
+    if (const Spot spot = spot_of(*store->getPointerOperand()); spot.first == &variable)
+      stores[spot.second].push_back(store);
   }
-  if (watched.changes.empty()) return;
-  watched.is_lost = add_flag();
-  watched_.push_back(std::move(watched));
+  for (const auto& [offset, own] : stores) {
+    Watched watched{{&variable, offset}, name};
+    for (const llvm::CallBase* landing : landings) {
+      const auto may_follow = [&](const llvm::StoreInst* store) {
+        return llvm::isPotentiallyReachable(landing, store);
+      };
+      if (llvm::any_of(own, may_follow)) watched.changes.emplace_back(landing, add_flag());
+    }
+    if (watched.changes.empty()) continue;
+    watched.is_lost = add_flag();
+    watched_.push_back(std::move(watched));
+  }
 }
 
 void Clobbering::before_landing(const llvm::CallBase& landing) {
@@ -45,8 +62,8 @@ void Clobbering::after_landing(const llvm::CallBase& landing) {
   }
 }
 
-void Clobbering::before_load(const llvm::Value& variable) {
-  const auto watched = std::ranges::find(watched_, &variable, &Watched::variable);
+void Clobbering::before_load(const llvm::Value& address) {
+  const auto watched = std::ranges::find(watched_, spot_of(address), &Watched::spot);
   if (watched == watched_.end()) return;
   out_.when(watched->is_lost, [&] {
     out_.emit(Op::unsupported).text =
@@ -54,8 +71,8 @@ void Clobbering::before_load(const llvm::Value& variable) {
   });
 }
 
-void Clobbering::after_store(const llvm::Value& variable) {
-  const auto watched = std::ranges::find(watched_, &variable, &Watched::variable);
+void Clobbering::after_store(const llvm::Value& address) {
+  const auto watched = std::ranges::find(watched_, spot_of(address), &Watched::spot);
   if (watched == watched_.end()) return;
   set(watched->is_lost, false);
   for (const auto& [call, has_changed] : watched->changes) set(has_changed, true);

@@ -1,0 +1,14 @@
+// options: --property unreach-call
+// verdict: unknown
+// says: reading 'state' after 'longjmp'
+#include <assert.h>
+#include <setjmp.h>
+static jmp_buf back;
+int main(void) {
+  struct { int step, limit; } state = {0, 1};
+  if (setjmp(back) == 0) {
+    state.step = 1;
+    longjmp(back, 1);
+  }
+  assert(state.step == 1);
+}
