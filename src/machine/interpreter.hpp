@@ -66,7 +66,7 @@ class Interpreter {
   /// From now on, each `liberty` is a choice. So is which of a few blocks lies before which, and which literals share
   /// their bytes, and that is no dependence on addresses. A run that answers one of these with 1 may be one that no
   /// machine makes. Such a request has the place of the `liberty`, or of a comparison.
-  void take_liberties() { liberties_.emplace(); }
+  void take_liberties() { liberties_ = Liberties(); }
 
   /// Carries out one instruction, and tells whether the run goes on. A run ends at the instruction that ends it.
   bool step();
