@@ -1,8 +1,9 @@
 #include <algorithm>
 
 #include "frontend/attestor.hpp"
-#include "frontend/bytecode.hpp"
 #include "frontend/heap_graph.hpp"
+#include "frontend/java/linker.hpp"
+#include "frontend/task_definition.hpp"
 #include "program/text.hpp"
 #include "program/verifier.hpp"
 #include "targets.hpp"
@@ -43,6 +44,15 @@ Outcome attestor(std::string_view input) {
       const bool is_input = input.find(" = ") != std::string_view::npos;
       frontend::define_graphs(frontend::read_symbolic_graphs(source, is_input, budget), definitions, budget);
     }
+  });
+}
+
+Outcome tasks(std::string_view input) {
+  // Names are looked up in /dev, where `null` exists, unless they lead out of it. YAML can escape a slash.
+  if (input.find_first_of("/\\") != std::string_view::npos) return Outcome::skipped;
+  return judge([&](Budget&) {
+    const frontend::TaskDefinition task = frontend::read_task_definition(Source("/dev/task.yml", std::string(input)));
+    require(!task.input_files.empty(), "a task has no program");
   });
 }
 

@@ -25,6 +25,12 @@ Outcome viper(std::string_view input);
 Outcome class_files(std::string_view input);
 /// Settings, JSON or inductive definitions, by the first character.
 Outcome attestor(std::string_view input);
+/// SV-COMP's `.yml` files.
+Outcome tasks(std::string_view input);
+/// A SARIF log.
+Outcome baselines(std::string_view input);
+/// The C text in which a witness's places are looked up.
+Outcome witness_sources(std::string_view input);
 
 /// Ends a run of the fuzzer, or fails a test.
 inline void require(bool holds, const std::string& complaint) {

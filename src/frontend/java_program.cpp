@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "frontend/bytecode.hpp"
 #include "frontend/c_program.hpp"
+#include "frontend/java/linker.hpp"
 #include "program/verifier.hpp"
 #include "support/lexer.hpp"
 #include "support/source.hpp"
@@ -28,7 +28,10 @@ Classes load_classes(const fs::path& directory, const std::string& first, Budget
     if (classes.contains(name) || (name != first && !fs::is_regular_file(path, absent))) continue;
     const ClassFile& file = classes[name] = read_class_file(path, read_bytes(path));
     for (const ClassFile::Constant& constant : file.constants) {
-      if (constant.kind == ClassFile::Constant::Kind::type) pending.push_back(constant.owner);
+      if (constant.kind != ClassFile::Constant::Kind::type) continue;
+      std::optional<std::string> type = constant.owner;
+      while (type && type->starts_with('[')) type = element_class(*type);
+      if (type) pending.push_back(*type);
     }
   }
   return classes;

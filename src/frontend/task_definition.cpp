@@ -78,8 +78,8 @@ class TaskReader {
 
   TaskDefinition task_of(const YAML::Node& root) const {
     const YAML::Node version = member(root, "format_version");
-    if (const std::string number = text_of(version, "a version"); number != "1.0" && number != "2.0")
-      fail(version.Mark(), "Cairn reads the formats 1.0 and 2.0");
+    if (const std::string number = text_of(version, "a version"); number != "1.0" && number != "2.0" && number != "2.1")
+      fail(version.Mark(), "Cairn reads the formats 1.0, 2.0 and 2.1");
     TaskDefinition task;
     if (root["options"]) read_options(root["options"], task);
     const YAML::Node inputs = member(root, "input_files");

@@ -16,7 +16,7 @@ struct TaskDefinition {
   std::vector<std::string> compiler_flags;  ///< for the data model
 };
 
-/// Formats 1.0 and 2.0. Throws InputError.
+/// Formats 1.0, 2.0 and 2.1. Throws InputError.
 TaskDefinition read_task_definition(const Source& source);
 
 }  // namespace cairn::frontend

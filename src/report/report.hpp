@@ -1,6 +1,7 @@
 // One result, ready to be printed.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,7 +23,13 @@ struct Style {
   bool dot = false;
   bool explain = false;  ///< show which rule covers which cells
   bool html = false;
-  bool sarif = false;
+  bool sarif = false;  ///< list the bugs and the open questions
+};
+
+/// What a later run knows a finding by. The session fills it in.
+struct Identity {
+  std::string fingerprint;
+  std::optional<bool> is_new;  ///< with a baseline
 };
 
 /// A fault of a program, for SARIF. The `id` of its diagnostic names the rule that it breaks.
@@ -35,6 +42,16 @@ struct Bug {
   Diagnostic diagnostic;
   std::vector<Step> path;
   std::vector<Diagnostic> related;
+  std::string function;
+  std::string distinction;  ///< tells it from other faults of its kind on its line, and names no line number
+  Identity identity;
+};
+
+/// A part of a report that has no answer, such as one method.
+struct OpenQuestion {
+  std::string subject;  ///< names no line number
+  Diagnostic place;     ///< with the reason
+  Identity identity;
 };
 
 struct Report {
@@ -51,6 +68,7 @@ struct Report {
   std::string question;  ///< what was asked, for the page
   Html page;             ///< what the page shows in place of `details`
   std::vector<Bug> bugs;
+  std::vector<OpenQuestion> open_questions;  ///< If an `unknown` has none, it is one as a whole.
 };
 
 Report verdict(bool holds, std::string_view yes = "true", std::string_view no = "false");

@@ -208,14 +208,14 @@ TEST(Java, ComputesAsTheVirtualMachineDoes) {
       assert Integer.MAX_VALUE + i < 0 && !(i > 5) && i >= 5;
     }
     static void wrong() { main(null); assert total != 139; }
-    static void array() { int[] a = new int[2]; }
+    static void array() { long[] a = new long[2]; a[0]++; }
   })");
   ASSERT_EQ(sandbox.run({"javac", "-g", "Sums.java"}).status, 0);
   ASSERT_EQ(sandbox.run({"java", "-ea", "Sums"}).status, 0);
   EXPECT_EQ(sandbox.cairn({"analyze", "Sums.class", "--property", "unreach-call"}).status, 0);
   EXPECT_EQ(sandbox.cairn({"analyze", "Sums.class", "--property", "unreach-call", "--entry", "wrong"}).status, 1);
   EXPECT_THAT(sandbox.cairn({"analyze", "Sums.class", "--entry", "array"}).out,
-              HasSubstr("Sums.java:17: the bytecode 0xbc is not supported"));
+              HasSubstr("Sums.java:17: the bytecode 0x2f is not supported"));
 }
 
 TEST(Java, PrintingFollowsItsReferences) {

@@ -51,11 +51,20 @@ TEST_F(TaskDefinitions, AnOptionPicksOnePropertyWithItsEntry) {
   EXPECT_EQ(sandbox.cairn({"analyze", "two/t.YML", "--property", "termination", "--json"}).verdicts(), "false");
 }
 
+TEST_F(TaskDefinitions, TheAdditionsOfFormatTwoPointOneChangeNothing) {
+  sandbox.write("new.yml", R"(format_version: "2.1"
+input_files: c/wide.i
+additional_information: {task_type: verification, verification: [{property_file: none.prp}]}
+properties: [{property_file: properties/unreach-call.prp}]
+options: {language: C, data_model: LP64})");
+  EXPECT_EQ(sandbox.cairn({"analyze", "new.yml", "--json"}).verdicts(), "false");
+}
+
 TEST_F(TaskDefinitions, FaultsHaveTheirPositions) {
   const std::string start = "format_version: '2.0'\ninput_files: c/wide.i\n";
   for (const auto& [text, expected] : std::initializer_list<std::pair<std::string, const char*>>{
            {"", "t.yml:1:1: error: expected a mapping with 'format_version'"},
-           {"format_version: '3.0'", "t.yml:1:17: error: Cairn reads the formats 1.0 and 2.0"},
+           {"format_version: '3.0'", "t.yml:1:17: error: Cairn reads the formats 1.0, 2.0 and 2.1"},
            {"format_version: '2.0'\ninput_files: [a.c]", "t.yml:2:15: error: there is no file 'a.c'"},
            {start + "options: {data_model: ILP16}", "t.yml:3:23: error: expected ILP32 or LP64"},
            {start + "properties:\n- expected_verdict: true", "t.yml:4:3: error: 'property_file' is missing"},

@@ -36,7 +36,8 @@ INSTANTIATE_TEST_SUITE_P(Fuzz, StoredInputs,
                          testing::Values(Target{"attestor", attestor}, Target{"certificates", certificates},
                                          Target{"class_files", class_files}, Target{"definitions", definitions},
                                          Target{"heaps", heaps}, Target{"ltl", ltl}, Target{"smtlib", smtlib},
-                                         Target{"viper", viper}),
+                                         Target{"viper", viper}, Target{"baselines", baselines}, Target{"tasks", tasks},
+                                         Target{"witness_sources", witness_sources}),
                          [](const auto& instance) { return instance.param.name; });
 
 }  // namespace

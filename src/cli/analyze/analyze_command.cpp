@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "cli/analyze/analyze.hpp"
+#include "cli/analyze/witness_files.hpp"
 #include "cli/commands.hpp"
 #include "formats/definition_file.hpp"
 #include "frontend/build/build.hpp"
@@ -53,6 +54,8 @@ void declare_semantics(Declarations& declare, AnalyzeOptions& options) {
 void declare_evidence(Declarations& declare, AnalyzeOptions& options) {
   declare.file_written("--harness", options.harness, Content::harness,
                        "Write a C file with which a faulty run happens natively");
+  declare.value("--witness", "DIR", options.witness, "Write a faulty run as SV-COMP's witness.graphml and witness.yml");
+  declare.names_files([&](NamedFiles& files) { name_witness_files(options.witness, files); });
   declare.file_written("--invariants", options.invariants, Content::definitions,
                        "Write the loop invariants of a proof as a .sl file");
   declare.dot("Draw the loop invariants for Graphviz, into this file");
@@ -74,6 +77,8 @@ void choose_inputs(AnalyzeOptions& options) {
   const bool has_tasks = std::ranges::any_of(options.sources, is_task_definition);
   if (has_tasks && !std::ranges::all_of(options.sources, is_task_definition))
     throw UsageError{"a .yml task names its own files, so no others can go with it"};
+  if (!options.witness.empty() && !(options.ltl.empty() && options.precondition.empty() && options.samples.empty()))
+    throw UsageError{"a witness cannot express --ltl, --pre or --infer-pre"};
   options.inputs = has_tasks ? options.sources : std::vector{options.sources[0]};
 }
 

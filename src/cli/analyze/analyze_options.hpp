@@ -26,6 +26,7 @@ struct AnalyzeOptions : CommonOptions {
 
   // Evidence.
   std::string harness;
+  std::string witness;  ///< a directory
   std::string invariants;
 
   // For those who follow the analysis.

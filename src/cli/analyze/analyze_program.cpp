@@ -5,6 +5,7 @@
 #include "analysis/temporal/temporal.hpp"
 #include "cli/analyze/analyze.hpp"
 #include "cli/analyze/program_task.hpp"
+#include "cli/analyze/witness_files.hpp"
 #include "cli/session/terminal.hpp"
 #include "formats/writers.hpp"
 #include "program/text.hpp"
@@ -87,6 +88,7 @@ report::Report answer_property(const Results& results, const AnalyzeOptions& opt
       write_file(options.harness, report::harness(scene.program, *result.failure, task.entry));
     }
   }
+  if (result.failure && !options.witness.empty()) write_witnesses(options, scene.program, result, report, budget);
   if (!result.invariants.loops.empty()) {
     if (!options.invariants.empty()) write_file(options.invariants, write_sl(result.invariants.document));
     if (!options.dot.empty()) report.dot = report::invariants_dot(result.invariants);
@@ -127,6 +129,7 @@ void analyze_program(Results& results, const AnalyzeOptions& options, const std:
   std::optional<ProgramTask> task;
   for (size_t number = 0; number == 0 || (task && number < task->formulas.size()); ++number) {
     report::Report report = results.ask([&](Budget& budget) {
+      prepare_witness_directory(options);
       if (!task) task = load_program_task(options, budget);
       return task->formulas.empty() ? answer_property(results, options, *task, budget)
                                     : answer_formula(results, options, *task, task->formulas[number], budget);

@@ -51,8 +51,8 @@ void analyze_task_definition(Results& results, AnalyzeOptions options) {
   options.compiler_flags.insert(options.compiler_flags.begin(), task.compiler_flags.begin(), task.compiler_flags.end());
   const bool chosen = !options.property.empty() || !options.ltl.empty();
   const bool several = options.inputs.size() > 1 || (!chosen && task.property_files.size() > 1);
-  if (several && !(options.harness.empty() && options.invariants.empty()))
-    throw InputError(kUsageError, "--harness and --invariants take one task, and one --property of it");
+  if (several && !(options.harness.empty() && options.invariants.empty() && options.witness.empty()))
+    throw InputError(kUsageError, "--harness, --witness and --invariants take one task, and one --property of it");
   if (!options.property.empty()) options.property = chosen_property(task, options.property, reading);
   if (chosen) return analyze_program(results, options, "");
   if (task.property_files.empty())

@@ -16,6 +16,7 @@ struct CommonOptions {
   std::string dot;
   std::string html;
   std::string sarif;
+  std::string baseline;  ///< is read
 
   Limits limits;
   unsigned jobs = 1;

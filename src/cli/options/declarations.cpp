@@ -93,6 +93,8 @@ void Declarations::html() {
 void Declarations::sarif() {
   file_or_standard_output("--sarif", common_->sarif, Content::report,
                           "Write the bugs and their paths as SARIF, into this file");
+  file_read("--baseline", "SARIF", common_->baseline,
+            "Fail only for what this earlier output of --sarif does not have");
 }
 
 void Declarations::limits_and_style() {

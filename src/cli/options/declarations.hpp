@@ -72,6 +72,7 @@ class Declarations {
   Declared file_or_standard_output(const char* name, std::string& path, Content content, const char* help);
   void dot(const char* help = "Draw the heap for Graphviz, into this file");
   void html();
+  /// With `--baseline`.
   void sarif();
   /// For files whose names are derived from an option's value.
   void names_files(std::function<void(NamedFiles&)> add) { namers_.push_back(std::move(add)); }

@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "formats/definition_file.hpp"
+#include "report/witness/witness.hpp"
 
 namespace cairn::cli {
 
@@ -21,10 +22,10 @@ bool is_same_file(const std::string& a, const std::string& b) {
          fs::weakly_canonical(fs::absolute(b, missing), missing);
 }
 
-bool holds_harness(const std::string& path) {
+std::string first_line_of(const std::string& path) {
   std::string line;
   std::getline(std::ifstream(path), line);
-  return line.starts_with("// Replays a run that breaks ");
+  return line;
 }
 
 /// As in `--harness *.c` or `--html *.vpr`, an option that lacks its value takes the first input for it. Then the file
@@ -35,7 +36,10 @@ bool holds_users_work(const OutputFile& output) {
   if (output.path == "-" || output.path.starts_with("/dev/std") || !fs::is_regular_file(output.path, missing) ||
       fs::is_empty(output.path, missing))
     return false;
-  if (output.content == Content::harness) return !holds_harness(output.path);
+  if (output.content == Content::harness)
+    return !first_line_of(output.path).starts_with("// Replays a run that breaks ");
+  if (output.content == Content::witness)
+    return first_line_of(output.path).find(report::kWitnessMark) == std::string::npos;
   const auto is_one_of = [&](std::initializer_list<std::string_view> extensions) {
     return std::ranges::count(extensions, extension_of(output.path)) > 0 ||
            std::ranges::count(extensions, extension_of(fs::canonical(output.path, missing))) > 0;

@@ -7,7 +7,7 @@
 namespace cairn::cli {
 
 /// What is written, which decides what an existing file of that name may hold.
-enum class Content { report, certificate, definitions, harness };
+enum class Content { report, certificate, definitions, harness, witness };
 
 struct OutputFile {
   std::string option;

@@ -3,7 +3,7 @@
 
 #include "cli/options/common_options.hpp"
 #include "report/page/page.hpp"
-#include "report/sarif/sarif.hpp"
+#include "report/sarif/log.hpp"
 
 namespace cairn::cli {
 

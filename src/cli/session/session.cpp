@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "cli/session/terminal.hpp"
+#include "report/sarif/baseline_file.hpp"
 #include "support/system/process_tree.hpp"
 
 namespace cairn::cli {
@@ -34,6 +35,17 @@ void handle_input(Results& results, const std::function<void()>& work) {
     return;
   } catch (const std::exception& exception) {
     results.add(failure_of(exception, results.input()));
+  }
+}
+
+std::optional<std::set<std::string>> baseline_of(const CommonOptions& options) {
+  if (options.baseline.empty()) return std::nullopt;
+  Budget budget(options.limits);
+  try {
+    return report::read_baseline(Source::read(options.baseline, budget), budget);
+  } catch (const GiveUp& reason) {
+    if (is_cancelled()) throw Cancelled();
+    throw InputError(kIoError, std::string("the baseline cannot be read: ") + reason.what(), options.baseline);
   }
 }
 
@@ -78,7 +90,7 @@ void Results::describe(std::string name, JsonObject fields) {
 }
 
 std::vector<Report> Results::rehearse(const std::function<void(Results&)>& work) const {
-  Results aside(*options_, input_, immediate_, *mutex_);
+  Results aside(*options_, input_, immediate_, *mutex_, *findings_);
   aside.is_rehearsal_ = true;
   handle_input(aside, [&] { work(aside); });
   return std::move(aside.kept_);
@@ -102,22 +114,22 @@ void Results::warn(std::string message) {
 void Results::add(Report report) {
   if (!name_.empty()) report.label = report.label.empty() ? name_ : name_ + ": " + report.label;
   report.fields.merge(fields_);
-  const std::string text =
-      options_->json ? "" : to_text(report, input_, options_->inputs.size() > 1, output_has_colour());
-  record(std::move(report), text);
+  record(std::move(report), std::nullopt);
 }
 
 void Results::add_as(Report report, const std::string& reply) { record(std::move(report), fit_for_output(reply)); }
 
-void Results::record(Report report, const std::string& text) {
+void Results::record(Report report, const std::optional<std::string>& reply) {
   const std::lock_guard lock(*mutex_);
   report.diagnostics.insert(report.diagnostics.begin(), warnings_.begin(), warnings_.end());
   warnings_.clear();
   if (is_rehearsal_) return kept_.push_back(std::move(report));
   has_reported_cancellation_ = report.reason == "cancelled";
-  status_ = worst(status_, report.status);
-  out_ += options_->json ? fit_for_output(to_json(report, input_)) : text;
-  if (!options_->json) {
+  status_ = worst(status_, style().sarif ? findings_->identify(input_, report) : report.status);
+  if (options_->json) {
+    out_ += fit_for_output(to_json(report, input_));
+  } else {
+    out_ += reply ? *reply : to_text(report, input_, options_->inputs.size() > 1, output_has_colour());
     for (const Diagnostic& diagnostic : report.diagnostics) errors_ += render(diagnostic);
     errors_ += report.stats;
   }
@@ -151,7 +163,10 @@ void Results::print() {
 }
 
 Session::Session(const CommonOptions& options, std::function<void()> clean_up)
-    : options_(options), files_(options), last_words_([this, clean_up = std::move(clean_up)] {
+    : options_(options),
+      findings_(baseline_of(options)),
+      files_(options),
+      last_words_([this, clean_up = std::move(clean_up)] {
         mutex_.lock();  // for good: nothing more is to be printed
         write_results_so_far();
         if (clean_up) clean_up();
@@ -189,7 +204,8 @@ void Session::run(const std::vector<std::string>& inputs, const std::function<Ha
     for (std::unique_lock lock(mutex_); !is_cancelled() && next < inputs.size();) {
       const size_t number = next++;
       Entry& entry =
-          unprinted_.emplace(number, Entry{{options_, inputs[number], threads == 1, mutex_, number}}).first->second;
+          unprinted_.emplace(number, Entry{{options_, inputs[number], threads == 1, mutex_, findings_, number}})
+              .first->second;
       try {
         lock.unlock();
         handle_input(entry.results, [&] {

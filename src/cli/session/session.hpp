@@ -11,6 +11,7 @@
 #include "cli/session/interruption.hpp"
 #include "cli/session/report_files.hpp"
 #include "report/report.hpp"
+#include "report/sarif/findings.hpp"
 
 namespace cairn::cli {
 
@@ -23,8 +24,13 @@ class Results {
   /// With `immediate`, they are printed as they come. Otherwise they wait for finish(). They change under `mutex` only,
   /// so that another thread can take them as they are.
   Results(const CommonOptions& options, std::string input, bool immediate, std::recursive_mutex& mutex,
-          size_t number = 0)
-      : options_(&options), input_(std::move(input)), immediate_(immediate), mutex_(&mutex), number_(number) {}
+          report::Findings& findings, size_t number = 0)
+      : options_(&options),
+        input_(std::move(input)),
+        immediate_(immediate),
+        mutex_(&mutex),
+        findings_(&findings),
+        number_(number) {}
 
   const CommonOptions& options() const { return *options_; }
   const std::string& input() const { return input_; }
@@ -36,7 +42,7 @@ class Results {
     return {.json = options_->json,
             .dot = !options_->dot.empty(),
             .html = !options_->html.empty(),
-            .sarif = !options_->sarif.empty()};
+            .sarif = !options_->sarif.empty() || !options_->baseline.empty()};
   }
 
   /// Runs a question with a budget of its own. Bad input and giving up become reports too.
@@ -70,13 +76,15 @@ class Results {
   const std::vector<report::Report>& reports() const { return kept_; }
 
  private:
-  void record(report::Report report, const std::string& text);
+  /// `reply` takes the place of the usual text.
+  void record(report::Report report, const std::optional<std::string>& reply);
   void print();
 
   const CommonOptions* options_;
   std::string input_;
   bool immediate_;
   std::recursive_mutex* mutex_;
+  report::Findings* findings_;
   size_t number_;
   std::string name_;
   JsonObject fields_;
@@ -95,7 +103,7 @@ using Handler = std::function<void(Results&)>;
 /// The results of one command. If a signal comes and the work does not end, they are still written.
 class Session {
  public:
-  /// `clean_up` is called in that case only, from another thread.
+  /// `clean_up` is called in that case only, from another thread. Throws InputError for a bad baseline.
   explicit Session(const CommonOptions& options, std::function<void()> clean_up = {});
 
   /// Runs the inputs, on `--jobs` threads with a handler each. Throws LostOutput.
@@ -117,6 +125,7 @@ class Session {
   std::recursive_mutex mutex_;         ///< guards the rest
   std::map<size_t, Entry> unprinted_;  ///< by the number of the input
   report::Status status_ = report::Status::holds;
+  report::Findings findings_;
   ReportFiles files_;
   bool is_finished_ = false;
   LastWords last_words_;

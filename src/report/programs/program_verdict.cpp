@@ -36,7 +36,7 @@ void add_loops(const program::Program& program, const std::vector<analysis::Term
 std::string_view claim_of(const program::Program& program, Property property) {
   switch (property) {
     case Property::memsafety:
-      if (program.garbage_collected) return "follows a null reference";
+      if (program.garbage_collected) return "follows a null reference, passes the bounds of an array or fails a cast";
       return program.semantics.rules == program::Rules::c
                  ? "makes a bad access, frees wrongly, loses a block or misuses the library"
                  : "makes a bad access, frees wrongly or loses a block";

@@ -34,6 +34,8 @@ class FaultyRun {
             block_notes()};
     bug.diagnostic.id = name_of(failure_.violation);
     bug.diagnostic = frontend::with_excerpt(std::move(bug.diagnostic));
+    bug.function = formula_ != nullptr ? scene_.program.functions[scene_.entry].name : stills_.back().function;
+    bug.distinction = formula_ != nullptr ? question : lost_allocation();
     for (size_t i = 0; i < stills_.size(); ++i) {
       if (stills_[i].position.file == kNone) continue;
       Diagnostic event = at(stills_[i].position, join(story(i), "; "));
@@ -82,6 +84,14 @@ class FaultyRun {
     for (const auto& [key, place, message] : notes_on_block(scene_.program, failure_))
       notes.push_back(at(instruction_at(scene_.program, place).position, message));
     return notes;
+  }
+
+  /// Many blocks can be lost at one `return`, so a leak is also known by the text of its allocation.
+  std::string lost_allocation() const {
+    const bool is_leak = failure_.violation == search::Violation::valid_memtrack ||
+                         failure_.violation == search::Violation::valid_memcleanup;
+    const std::vector<Diagnostic> notes = block_notes();
+    return is_leak && !notes.empty() ? frontend::with_excerpt(notes[0]).excerpt : "";
   }
 
   bool is_fault(size_t i) const { return formula_ == nullptr && i + 1 == stills_.size(); }

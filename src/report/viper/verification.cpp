@@ -23,7 +23,10 @@ std::vector<Diagnostic> events_before(const viper::MemberResult& member, const v
 }
 
 Bug bug_of(const viper::MemberResult& member, const viper::Failure& failure) {
-  Bug bug{.diagnostic = failure.diagnostic, .related = {failure.cause}};
+  Bug bug{.diagnostic = failure.diagnostic,
+          .related = {failure.cause},
+          .function = member.name,
+          .distinction = failure.cause.message};
   if (failure.at_limit) bug.diagnostic.severity = Severity::warning;
   for (const Diagnostic& event : events_before(member, failure)) bug.path.push_back({event});
   bug.path.push_back({failure.diagnostic});
@@ -127,6 +130,10 @@ Report of_verification(const Source& source, const viper::Result& result, const 
         why = fmt::format("the prover's limit was reached on line {}", failure.diagnostic.line);
       add_counterexample(member, failure, report.details, counterexamples);
       if (style.sarif) report.bugs.push_back(bug_of(member, failure));
+    }
+    if (style.sarif && !member.unknown.empty()) {
+      report.open_questions.push_back({member.name, member.place});
+      report.open_questions.back().place.message = member.name + ": " + member.unknown;
     }
     const Report own = failed || why.empty() ? verdict(!failed) : unknown(why);
     if (style.html) rows += markup("<tr><td>{}</td><td>{}</td><td>{}</td></tr>", badge(own), member.name, why);

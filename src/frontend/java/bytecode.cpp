@@ -1,13 +1,12 @@
-#include "frontend/bytecode.hpp"
-
+// From the bytecodes of one method to a function of the IR.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <set>
 
-#include "frontend/opcodes.hpp"
-#include "program/writer.hpp"
+#include "frontend/java/opcodes.hpp"
+#include "frontend/java/runtime.hpp"
 
 namespace cairn::frontend {
 
@@ -18,10 +17,6 @@ using enum jvm::Opcode;
 namespace {
 
 constexpr std::string_view kAssertionError = "java/lang/AssertionError";
-
-struct NoModel {
-  std::string construct;
-};
 
 /// Whether a parameter is a reference to anything but a string.
 bool takes_objects(std::string_view descriptor) {
@@ -234,11 +229,7 @@ class MethodLowering {
   void lower_field(uint8_t opcode) {
     const ClassFile::Constant& field = reference(ClassFile::Constant::Kind::field);
     if (opcode == getstatic && (field.name == "$assertionsDisabled" || field.owner == "java/lang/System")) {
-      // The streams of System are no objects here, but three different numbers.
-      push(Operand::integer(field.owner != "java/lang/System" ? 0
-                            : field.name == "in"              ? 1
-                            : field.name == "out"             ? 2
-                                                              : 3));
+      push(field.owner == "java/lang/System" ? runtime_.stream(field.name) : Operand::integer(0));
       return;
     }
     const bool is_static = opcode <= putstatic;
@@ -253,33 +244,56 @@ class MethodLowering {
         is_static ? 0 : place;
   }
 
-  void lower_call(uint8_t opcode) {
+  /// A call on null is a fault even if the method has no model.
+  bool lower_call(uint8_t opcode) {
     const ClassFile::Constant& method = reference(ClassFile::Constant::Kind::method);
+    if (opcode == invokeinterface) next_ += 2;
     const std::string kinds = (opcode == invokestatic ? "" : "L") + kinds_in(method.descriptor);
-    if (kinds.find_first_of("JDF") != std::string::npos) throw NoModel{"a long or floating-point number"};
-    std::vector<Operand> operands(kinds.size());
-    for (size_t i = kinds.size(); --i > 0;) operands[i] = popped();
+    std::vector<Operand> arguments(kinds.size() - 1);
+    for (size_t i = arguments.size(); i-- > 0;) arguments[i] = popped();
+    const uint32_t start = out_.next_pc();
+    try {
+      if (kinds.find_first_of("JDF") != std::string::npos) throw NoModel{"a long or floating-point number"};
+      const Operand result = call(opcode, method, arguments);
+      if (kinds.back() != 'V') push(result);
+      return true;
+    } catch (const NoModel& missing) {
+      out_.function.code.resize(start);
+      if (opcode == invokevirtual || opcode == invokeinterface) runtime_.require_non_null(arguments[0]);
+      out_.emit(Op::unsupported).text = missing.construct;
+      return false;
+    }
+  }
+
+  Operand call(uint8_t opcode, const ClassFile::Constant& method, const std::vector<Operand>& arguments) {
     const bool prints =
         opcode == invokevirtual && method.owner == "java/io/PrintStream" && method.name.starts_with("print") &&
         (method.descriptor.find_first_of("L[") == std::string::npos || method.descriptor == "(Ljava/lang/String;)V");
-    if (prints) {
-      // Of the streams, only null is followed.
-      out_.when(out_.compute(Op::equal, {operands[1], Operand::integer(0)}, 64),
-                [&] { out_.compute(Op::load, {operands[1]}, 64); });
-    }
-    if (prints || (method.owner == "java/lang/Object" && method.name == "<init>")) return;
-    if (method.owner == "java/lang/String" && method.name == "valueOf" &&
-        method.descriptor.find('[') == std::string::npos) {
+    if (prints) runtime_.require_non_null(arguments[0]);
+    if (prints || ((method.owner == kJavaObject || method.owner == kJavaRecord) && method.name == "<init>")) return {};
+    if (method.owner == kJavaString && method.name == "valueOf" && method.descriptor.find('[') == std::string::npos) {
       if (takes_objects(method.descriptor)) require_plain_strings();
-      return push(out_.compute(Op::opaque, {}, 64));
+      return runtime_.string();
     }
-    if (method.owner == "java/lang/Class" && method.name == "desiredAssertionStatus") return push(Operand::integer(1));
+    if (method.owner == "java/lang/Class" && method.name == "desiredAssertionStatus") return Operand::integer(1);
+    if (const std::optional<Operand> result = runtime_.call_library(method, arguments)) return *result;
     if (opcode == invokestatic) require_initialised(method.owner);
-    operands[0] = {Operand::Kind::function, linker_.function(method, opcode == invokevirtual)};
-    if (operands[0].index == kNone)
-      throw NoModel{"a call of " + method.owner + "." + method.name + ", which has no one body in the program,"};
-    if (opcode != invokestatic && method.name != "<init>") out_.compute(Op::load, {operands[1]}, 64);
-    kinds.back() == 'V' ? out_.emit(Op::call, operands) : out_.assign(pushed(), Op::call, operands);
+
+    const Hierarchy::Body named = linker_.types.declared(method);
+    const bool is_virtual = (opcode == invokevirtual || opcode == invokeinterface) &&
+                            (named.method == nullptr || named.method->access != Access::own_class);
+    // Of the library's classes, only these two have subclasses with a model.
+    const bool has_objects = opcode == invokeinterface || linker_.types.classes().contains(method.owner) ||
+                             method.owner == kJavaObject || method.owner == "java/lang/Number";
+    if (is_virtual && has_objects &&
+        (opcode == invokeinterface || named.method == nullptr || named.method->code.empty() ||
+         linker_.types.is_overridden(method)))
+      return runtime_.call_virtually(method, arguments);
+    const uint32_t function = linker_.function(named);
+    if (function == kNone)
+      throw NoModel{"a call of " + method.owner + "." + method.name + ", which has no body in the program,"};
+    if (opcode != invokestatic && method.name != "<init>") out_.compute(Op::load, {arguments[0]}, 64);
+    return runtime_.call(function, method, arguments);
   }
 
   /// The constructor, if the code at `place` completes an AssertionError and throws it.
@@ -300,13 +314,14 @@ class MethodLowering {
   /// Nothing is known of a string, but that it can be the message of an assertion without running any code.
   bool push_string() {
     if (assertion_failure_at(next_) != nullptr) return fail_assertion();
-    push(out_.compute(Op::opaque, {}, 64));
+    push(runtime_.string());
     return true;
   }
 
   bool lower_constant(const ClassFile::Constant& value) {
-    if (value.kind != ClassFile::Constant::Kind::integer) return push_string();
-    push(Operand::integer(value.number));
+    if (value.kind == ClassFile::Constant::Kind::string) return push_string();
+    push(value.kind == ClassFile::Constant::Kind::integer ? Operand::integer(value.number)
+                                                          : out_.compute(Op::opaque, {}, 64));
     return true;
   }
 
@@ -331,12 +346,71 @@ class MethodLowering {
     // Only its constructor can use it, where the run ends.
     if (type == kAssertionError) return push(Operand::integer(0));
     require_initialised(type);
-    const uint32_t record = linker_.record(type);
-    if (record == kNone) throw NoModel{"an object of the class " + type};
-    const Operand size = Operand::integer(linker_.program.records[record].size);
-    const Operand object = pushed();
-    out_.assign(object, Op::allocate, {size}).record = record;
-    out_.emit(Op::fill, {object, Operand::integer(0), size}, 8);
+    push(runtime_.new_object(type));
+  }
+
+  /// To a byte, a char or a short.
+  Operand narrowed(Operand value, char kind) {
+    const uint8_t bits = integer_type(kind).bits;
+    const Operand low = out_.compute(Op::truncate, {value}, bits);
+    if (kind != 'C') return low;
+    const Operand wide = out_.add_register(64);
+    out_.assign(wide, Op::zero_extend, {low}, bits);
+    return wide;
+  }
+
+  void lower_new_array(uint8_t opcode) {
+    // From the code 4 on.
+    constexpr std::string_view kPrimitives = "ZCFDBSIJ";
+    std::string type;
+    if (opcode == newarray) {
+      const size_t code = byte() - size_t{4};
+      if (code >= kPrimitives.size()) throw NoModel{"an array of a malformed type"};
+      type = {'[', kPrimitives[code]};
+    } else {
+      type = reference(ClassFile::Constant::Kind::type).owner;
+      if (opcode == anewarray) type = type.starts_with('[') ? "[" + type : "[L" + type + ";";
+    }
+    std::vector<Operand> lengths(opcode == multianewarray ? byte() : 1);
+    for (size_t i = lengths.size(); i-- > 0;) lengths[i] = popped();
+    push(runtime_.new_array(type, lengths));
+  }
+
+  bool lower_array(uint8_t opcode) {
+    if (opcode == iaload || (opcode >= aaload && opcode <= saload)) {
+      const Operand index = popped();
+      push(runtime_.element(popped(), index, opcode == aaload));
+    } else if (opcode == iastore || (opcode >= aastore && opcode <= sastore)) {
+      const Operand value = opcode >= bastore ? narrowed(popped(), "BCS"[opcode - bastore]) : popped();
+      const Operand index = popped();
+      runtime_.set_element(popped(), index, value, opcode == aastore);
+    } else if (opcode == newarray || opcode == anewarray || opcode == multianewarray) {
+      lower_new_array(opcode);
+    } else if (opcode == arraylength) {
+      push(runtime_.length_of(popped()));
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  /// No value on the stack takes two places, since those that would are not supported.
+  bool lower_shuffle(uint8_t opcode) {
+    // What is left on the stack, where `a` is the top, `b` is below it, and so on.
+    struct Shuffle {
+      size_t taken;
+      std::string_view left;
+    };
+    static const std::map<uint8_t, Shuffle> kShuffles = {
+        {pop, {1, ""}},        {pop2, {2, ""}},     {dup, {1, "aa"}}, {dup_x1, {2, "aba"}},
+        {dup_x2, {3, "acba"}}, {dup2, {2, "baba"}}, {swap, {2, "ab"}}};
+    const auto shuffle = kShuffles.find(opcode);
+    if (shuffle == kShuffles.end()) return false;
+    const auto [taken, left] = shuffle->second;
+    std::vector<Operand> values(taken);
+    for (Operand& value : values) value = left.empty() ? popped() : out_.compute(Op::copy, {popped()}, 64);
+    for (const char letter : left) push(values[letter - 'a']);
+    return true;
   }
 
   bool lower_variable(uint8_t opcode) {
@@ -352,27 +426,33 @@ class MethodLowering {
 
   /// Tells whether control may go on to the next bytecode.
   bool lower(uint8_t opcode) {
-    if (opcode == nop || lower_variable(opcode) || lower_arithmetic(opcode)) return true;
+    if (opcode == nop || lower_variable(opcode) || lower_arithmetic(opcode) || lower_array(opcode) ||
+        lower_shuffle(opcode))
+      return true;
     if (opcode <= iconst_5) {
       push(Operand::integer(opcode == aconst_null ? 0 : opcode - iconst_m1 - 1));
     } else if (opcode == bipush || opcode == sipush) {
       push(Operand::integer(signed_bytes(opcode == bipush ? 1 : 2)));
     } else if (opcode == ldc || opcode == ldc_w) {
       return lower_constant(constant(opcode == ldc ? 1 : 2));
-    } else if (opcode == pop) {
-      popped();
-    } else if (opcode == dup || opcode == dup_x1 || opcode == swap) {
-      const Operand top = out_.compute(Op::copy, {popped()}, 64);
-      const Operand below = opcode == dup ? top : out_.compute(Op::copy, {popped()}, 64);
-      push(top);
-      push(below);
-      if (opcode == dup_x1) push(top);
+    } else if (opcode >= i2b && opcode <= i2s) {
+      push(narrowed(popped(), "BCS"[opcode - i2b]));
+    } else if (opcode == checkcast) {
+      const Operand object = popped();
+      runtime_.cast(object, reference(ClassFile::Constant::Kind::type).owner);
+      push(object);
+    } else if (opcode == instance_of) {
+      push(runtime_.is_instance(popped(), reference(ClassFile::Constant::Kind::type).owner));
     } else if (opcode == ineg) {
       const Operand value = popped();
       out_.assign(pushed(), Op::subtract, {Operand::integer(0), value}, 32);
     } else if (opcode == iinc) {
       const uint32_t slot = byte();
       store_variable(slot, out_.compute(Op::add, {slot_register(slot), Operand::integer(signed_bytes(1))}, 32), false);
+    } else if ((opcode == if_acmpeq || opcode == if_acmpeq + 1) && linker_.population.is_inspected) {
+      const Operand other = popped();
+      const Operand same = runtime_.are_same(popped(), other);
+      jump_if(opcode == if_acmpeq ? Op::unequal : Op::equal, same, Operand::integer(0), start_ + signed_bytes(2));
     } else if (opcode >= ifeq && opcode < go_to) {
       lower_condition((opcode - ifeq) % 6, opcode < if_icmpeq);
     } else if (opcode == ifnull || opcode == ifnonnull) {
@@ -382,11 +462,8 @@ class MethodLowering {
     } else if (const ClassFile::Constant* constructor = assertion_failure_at(start_)) {
       if (takes_objects(constructor->descriptor)) require_plain_strings();
       return fail_assertion();
-    } else if (opcode >= invokevirtual && opcode <= invokestatic) {
-      lower_call(opcode);
-    } else if (opcode == arraylength) {
-      const Operand length = out_.compute(Op::load, {popped()}, linker_.settings.changing_lengths ? 8 : 64);
-      push(linker_.settings.changing_lengths ? out_.input(32, 0, INT32_MAX, "args.length") : length);
+    } else if (opcode >= invokevirtual && opcode <= invokeinterface) {
+      return lower_call(opcode);
     } else if (opcode == new_object) {
       lower_new();
     } else if (opcode == invokedynamic) {
@@ -418,6 +495,7 @@ class MethodLowering {
   std::set<uint32_t>& borrowed_;  ///< the slots that also hold a variable which the class file does not list
   uint32_t file_ = linker_.file(owner_);
   program::Writer out_;
+  Runtime runtime_{linker_, out_};
   std::map<uint32_t, uint32_t> depths_;
   std::vector<uint32_t> pending_;
   std::map<uint32_t, std::vector<program::Instruction>> pieces_;

@@ -1,10 +1,13 @@
-#include "report/sarif/sarif.hpp"
+#include "report/sarif/log.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cctype>
 #include <filesystem>
+
+#include "report/sarif/baseline_file.hpp"
+#include "report/sarif/rules.hpp"
 
 namespace cairn::report {
 
@@ -71,9 +74,14 @@ void SarifLog::add(const std::string& input, const Report& report) {
   for (const Diagnostic& diagnostic : report.diagnostics) {
     if (report.status == Status::bad_input || diagnostic.severity == Severity::warning) notify(diagnostic, input);
   }
-  if (report.status != Status::unknown) return;
-  const std::string subject = report.label.empty() ? "" : report.label + ": ";
-  notify({Severity::warning, "unknown", subject + "unknown: " + report.reason}, input);
+  for (const OpenQuestion& open : report.open_questions) {
+    Diagnostic place = open.place;
+    place.severity = Severity::warning;
+    place.id = "unknown";
+    place.message = (report.label.empty() ? "" : report.label + ": ") + "unknown: " + place.message;
+    // No later run may take an interruption for known.
+    notify(place, input, report.reason == "cancelled" ? "" : open.identity.fingerprint);
+  }
 }
 
 void SarifLog::add_bug(const std::string& input, const Bug& bug) {
@@ -82,6 +90,8 @@ void SarifLog::add_bug(const std::string& input, const Bug& bug) {
   JsonObject result;
   result.string("ruleId", bug.diagnostic.id).number("ruleIndex", rule).merge(sarif_finding(bug.diagnostic, input));
   result.raw("analysisTarget", JsonObject().string("uri", uri_of(input)).text());
+  result.raw("partialFingerprints", JsonObject().string(kFingerprintKey, bug.identity.fingerprint).text());
+  if (bug.identity.is_new) result.string("baselineState", *bug.identity.is_new ? "new" : "unchanged");
   if (!bug.path.empty()) result.raw("codeFlows", json_array({code_flow(bug.path, input)}));
   std::vector<std::string> related;
   related.reserve(bug.related.size());
@@ -95,17 +105,22 @@ void SarifLog::add_bug(const std::string& input, const Bug& bug) {
   results_.push_back(result.text());
 }
 
-void SarifLog::notify(const Diagnostic& diagnostic, const std::string& input) {
-  notifications_.push_back(
-      sarif_finding(diagnostic, input).raw("descriptor", JsonObject().string("id", diagnostic.id).text()).text());
+void SarifLog::notify(const Diagnostic& diagnostic, const std::string& input, const std::string& fingerprint) {
+  JsonObject notification = sarif_finding(diagnostic, input);
+  notification.raw("descriptor", JsonObject().string("id", diagnostic.id).text());
+  if (!fingerprint.empty()) notification.raw("properties", JsonObject().string(kFingerprintKey, fingerprint).text());
+  notifications_.push_back(notification.text());
 }
 
 std::string SarifLog::text(std::string_view version, bool interrupted) const {
   std::vector<std::string> rules;
   rules.reserve(rules_.size());
-  for (const std::string& id : rules_) rules.push_back(JsonObject().string("id", id).text());
+  for (const std::string& id : rules_) rules.push_back(sarif_rule(id));
   JsonObject driver;
-  driver.string("name", "Cairn").string("version", version).raw("rules", json_array(rules));
+  driver.string("name", "Cairn")
+      .string("version", version)
+      .string("semanticVersion", version)
+      .raw("rules", json_array(rules));
   JsonObject invocation;
   invocation.boolean("executionSuccessful", !failed_ && !interrupted)
       .raw("toolExecutionNotifications", json_array(notifications_));

@@ -1,4 +1,4 @@
-#include "frontend/class_file.hpp"
+#include "frontend/java/class_file.hpp"
 
 #include <algorithm>
 
@@ -100,7 +100,13 @@ class ClassReader {
       throw InputError(kSyntaxError, "the names that this class mentions pass the limit of 64 MiB", path_);
     return std::string(name);
   }
-  std::string type_name(uint32_t index) { return text(entry(index, type).first); }
+  std::string type_name(uint32_t index) {
+    constexpr size_t kMostDimensions = 255;
+    std::string name = text(entry(index, type).first);
+    if (name.starts_with('[') && (!is_descriptor(name, false) || name.find_first_not_of('[') > kMostDimensions))
+      fail("the type of an array is malformed");
+    return name;
+  }
   std::string descriptor(uint32_t index, bool of_method) {
     std::string result = text(index);
     if (!is_descriptor(result, of_method)) fail("the type of a member is malformed");
@@ -126,7 +132,7 @@ class ClassReader {
       ClassFile::Constant& constant = file_.constants.emplace_back();
       if (item.tag == integer) constant = {Kind::integer, static_cast<int32_t>(item.first << 16U | item.second)};
       if (item.tag == string) constant = {Kind::string};
-      if (item.tag == type) constant = {Kind::type, 0, text(item.first)};
+      if (item.tag == type) constant = {Kind::type, 0, type_name(&item - pool_.data())};
       if (item.tag >= field && item.tag <= interface_method) {
         const Entry& signature = entry(item.second, name_and_type);
         constant = {item.tag == field ? Kind::field : Kind::method, 0, type_name(item.first), text(signature.first),
@@ -140,9 +146,14 @@ class ClassReader {
   }
 
   ClassFile::Member member(bool is_method) {
+    constexpr uint32_t kPublicOrProtected = 5;
+    constexpr uint32_t kPrivate = 2;
     constexpr uint32_t kStatic = 8;
+    const uint32_t flags = number(2);
     ClassFile::Member result;
-    result.is_static = (number(2) & kStatic) != 0;
+    result.is_static = (flags & kStatic) != 0;
+    if ((flags & kPublicOrProtected) == 0)
+      result.access = (flags & kPrivate) != 0 ? Access::own_class : Access::own_package;
     result.name = text(number(2));
     result.descriptor = descriptor(number(2), is_method);
     attributes(result, false);

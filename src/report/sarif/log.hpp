@@ -7,12 +7,13 @@ namespace cairn::report {
 
 class SarifLog {
  public:
+  /// The report has been through Findings::identify.
   void add(const std::string& input, const Report& report);
   std::string text(std::string_view version, bool interrupted) const;
 
  private:
   void add_bug(const std::string& input, const Bug& bug);
-  void notify(const Diagnostic& diagnostic, const std::string& input);
+  void notify(const Diagnostic& diagnostic, const std::string& input, const std::string& fingerprint = "");
 
   std::vector<std::string> rules_;
   std::vector<std::string> results_;

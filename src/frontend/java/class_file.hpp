@@ -7,6 +7,8 @@
 
 namespace cairn::frontend {
 
+enum class Access : uint8_t { own_class, own_package, wider };
+
 struct ClassFile {
   /// The fields of an entry of the constant pool, resolved.
   struct Constant {
@@ -28,6 +30,7 @@ struct ClassFile {
     std::string name;
     std::string descriptor;
     bool is_static = false;
+    Access access = Access::wider;
     bool catches = false;
     uint32_t constant = 0;  ///< a field's initial value in the pool, or 0
     std::string code;
