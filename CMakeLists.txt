@@ -10,7 +10,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-# A layer is one translation unit, so that it pays for the library headers once.
+# In a unity build a layer is one translation unit, which suits a build that is made once: it takes less time, and the
+# compiler inlines across files. `make` uses the preset `develop`, which goes file by file.
 if(NOT DEFINED CMAKE_UNITY_BUILD)
   set(CMAKE_UNITY_BUILD ON)
 endif()
@@ -26,6 +27,7 @@ cmake_dependent_option(CAIRN_TESTS "Build the tests and the benchmarks" OFF CAIR
 option(CAIRN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(CAIRN_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 option(CAIRN_FUZZ "Build the fuzzers, with Clang" OFF)
+option(CAIRN_PRECOMPILE "Precompile the headers of the libraries" OFF)
 option(CAIRN_WERROR "Treat warnings as errors" OFF)
 
 find_program(CCACHE ccache)
@@ -66,6 +68,17 @@ find_package(Threads REQUIRED)
 
 include(cmake/Layers.cmake)
 add_subdirectory(src)
+if(CAIRN_SANITIZE AND CAIRN_TESTS)
+  # The tests spend most of their time in these. Optimising the others too would take longer than it saves.
+  set(cairn_optimised_layers cairn_machine cairn_search cairn_numeric cairn_state)
+  foreach(layer IN LISTS cairn_optimised_layers)
+    target_compile_options(${layer} PRIVATE -O1)
+  endforeach()
+endif()
+if(CAIRN_PRECOMPILE)
+  include(cmake/Precompiled.cmake)
+endif()
+include(cmake/CairnAddTest.cmake)
 include(cmake/Install.cmake)
 
 if(CAIRN_TESTS OR CAIRN_FUZZ)

@@ -1,14 +1,22 @@
 # Short names for the CMake presets. `make` alone builds the optimised program, build/bin/cairn.
 .PHONY: all install package demo test test-package sanitize threads fuzz lint format bench compare-cvc5 clean
 
-SOURCES = $(shell find include src tests bench fuzz -name '*.cpp' -o -name '*.hpp' -o -name 'cairn.h') \
+SOURCES = $(shell find cmake include src tests bench fuzz -name '*.cpp' -o -name '*.hpp' -o -name 'cairn.h') \
           $(wildcard src/cc/models/*.[ch]) src/report/programs/harness_runtime.c
 WERROR ?= OFF
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 export CMAKE_BUILD_PARALLEL_LEVEL ?= $(JOBS)
-# The preset applies once, so that a later `cmake -B build -D...` lasts.
-CONFIGURE = test -f build/build.ninja || cmake --preset release
+# Without this, ccache keeps nothing that uses a precompiled header.
+export CCACHE_SLOPPINESS ?= pch_defines,time_macros,include_file_ctime,include_file_mtime
+
+# A new build/ goes file by file, so that an edit rebuilds little, unless it is made only to be used. After that it stays
+# as it is, so that a `cmake -B build -D...` lasts, until UNITY=ON or UNITY=OFF changes it.
+PRESET = develop
+install demo: PRESET = release
+package bench: UNITY = ON
+CONFIGURE = $(if $(UNITY),cmake --preset $(if $(filter ON,$(UNITY)),release,develop),\
+                 test -f build/build.ninja || cmake --preset $(PRESET))
 
 all:
 	@scripts/install-dependencies build
@@ -37,11 +45,13 @@ test-package: package
 	@scripts/install-dependencies test
 	tests/install/run build/package/*.deb
 
+# The tests that are left out take minutes here, or repeat others with a C program that is compiled in another way.
 sanitize:
 	@scripts/install-dependencies build test lint
 	cmake --preset sanitize
 	cmake --build build-sanitize --target cairn cairn_tests cairn_api_tests
-	ctest --test-dir build-sanitize --exclude-regex ^Large --output-on-failure --no-tests=error -j $(JOBS)
+	CAIRN_SEED_FACTOR=$${CAIRN_SEED_FACTOR:-0.25} ctest --test-dir build-sanitize --output-on-failure --no-tests=error \
+	  --exclude-regex '^Large|Exercise.PrintsTheSameWith' -j $(JOBS)
 
 threads:
 	@scripts/install-dependencies build test lint
@@ -58,12 +68,15 @@ fuzz:
 
 lint:
 	@scripts/install-dependencies build test lint
-	cmake --preset sanitize
+	@scripts/install-ruff
+	cmake --preset lint
 	@clang-format-19 --dry-run --Werror $(SOURCES)
 	shellcheck .ci/run tests/install/run scripts/*
+	cd integrations/benchexec && export PATH="$$PATH:$(CURDIR)/build-tools/bin" && \
+	  ruff check --no-cache && ruff format --no-cache --check && mypy --cache-dir=/dev/null cairn.py
 	tsc --noEmit --allowJs --checkJs --strict --target es2020 src/report/page/page.js
 	clang-tidy-19 --quiet src/cc/models/all.c -- -std=gnu17 -ffreestanding -nostdinc
-	run-clang-tidy-19 -quiet -j $(JOBS) -p build-sanitize
+	run-clang-tidy-19 -quiet -j $(JOBS) -p build-lint
 
 format:
 	@clang-format-19 -i $(SOURCES)
@@ -84,4 +97,4 @@ compare-cvc5:
 	build/bin/compare_cvc5 $(FORMULAS)
 
 clean:
-	rm -rf build build-sanitize build-threads build-fuzz
+	rm -rf build build-sanitize build-threads build-fuzz build-lint build-tools

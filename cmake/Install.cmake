@@ -15,15 +15,19 @@ if(CAIRN_PROGRAM)
   install(DIRECTORY src/cc/models DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/cairn)
   install(DIRECTORY ${cairn_private_directory}/include DESTINATION ${private})
   install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ TYPE DATA)
+  install(FILES integrations/benchexec/cairn.py integrations/benchexec/cairn.xml
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/cairn/benchexec)
 endif()
 
 set(documents ${CMAKE_INSTALL_DATADIR}/doc/cairn)
 install(FILES README.md LICENSE DESTINATION ${documents})
 install(FILES LICENSE DESTINATION ${documents} RENAME copyright)
 install(DIRECTORY docs examples library DESTINATION ${documents})
+include(cmake/Notices.cmake)
 
 set(configuration ${CMAKE_INSTALL_LIBDIR}/cmake/Cairn)
-install(EXPORT Cairn NAMESPACE Cairn:: FILE CairnConfig.cmake DESTINATION ${configuration})
+install(EXPORT Cairn NAMESPACE Cairn:: FILE CairnTargets.cmake DESTINATION ${configuration})
+install(FILES cmake/CairnConfig.cmake cmake/CairnAddTest.cmake DESTINATION ${configuration})
 write_basic_package_version_file(CairnConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/CairnConfigVersion.cmake DESTINATION ${configuration})
 

@@ -13,6 +13,7 @@ function(cairn_layer folder)
   add_library(cairn_${name} STATIC ${sources})
   target_include_directories(cairn_${name} PUBLIC ${exported})
   target_link_libraries(cairn_${name} PUBLIC ${ARGN})
+  set_property(GLOBAL APPEND PROPERTY cairn_layers cairn_${name})
 endfunction()
 
 # cairn_shareable(TARGET...) compiles layers once for both the program and the shared libraries. With hidden names,

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <cstdlib>
 #include <numeric>
 
@@ -37,7 +38,7 @@ Formula finished(Formula formula) {
 
 uint32_t seed_count(uint32_t usual) {
   const char* factor = std::getenv("CAIRN_SEED_FACTOR");
-  return factor == nullptr ? usual : usual * std::stoul(factor);
+  return factor == nullptr ? usual : static_cast<uint32_t>(std::ceil(usual * std::stod(factor)));
 }
 
 /// SplitMix64. The standard's distributions differ between libraries.

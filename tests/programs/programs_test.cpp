@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "harness/generator.hpp"
 #include "harness/program.hpp"
 #include "harness/text.hpp"
 #include "programs/program_files.hpp"
@@ -15,10 +16,10 @@ class Program : public testing::TestWithParam<ProgramFile> {
   /// In the program's own folder, so that its options can name the files there.
   Outcome analyze(const std::string& more_options) const {
     const ProgramFile& file = GetParam();
-    return sandbox_.run(
-        {"bash", "-c",
-         R"(cd "${1%/*}" && exec "$0" analyze --json "$1" --audit 12 )" + more_options + " " + file["options"],
-         program_path(), file.path, sandbox_.path("harness.c")});
+    return sandbox_.run({"bash", "-c",
+                         R"(cd "${1%/*}" && exec "$0" analyze --json "$1" --audit )" + std::to_string(seed_count(12)) +
+                             " " + more_options + " " + file["options"],
+                         program_path(), file.path, sandbox_.path("harness.c")});
   }
 
   /// By the command in the harness's first comment.
