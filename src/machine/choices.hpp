@@ -28,7 +28,12 @@ struct Request {
   uint64_t channel() const { return channel_of(place, choice); }
   static uint64_t channel_of(program::Place place, program::Choice choice) {
     if (choice == program::Choice::byte) return UINT64_MAX;
+    if (choice == program::Choice::schedule) return UINT64_MAX - 1;
     return uint64_t{place.function} << 33U | uint64_t{place.pc} << 1U | (choice == program::Choice::garbage ? 1 : 0);
+  }
+  /// Of a channel that has one.
+  static program::Place place_of(uint64_t channel) {
+    return {static_cast<uint32_t>(channel >> 33U), static_cast<uint32_t>(channel >> 1U)};
   }
 };
 

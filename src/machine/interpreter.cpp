@@ -30,6 +30,7 @@ Interpreter::Interpreter(const Executable& executable, Chooser chooser, Layout l
       frames_{{{program_->start, 0}}},
       calls_(program_->functions.size()) {
   registers_.grow(program_->functions[program_->start].registers.size());
+  if (program_->has_threads()) threads_.emplace();
 }
 
 void Interpreter::restart(Chooser chooser) {
@@ -37,6 +38,7 @@ void Interpreter::restart(Chooser chooser) {
   memory_.restart();
   world_ = World(program_->semantics.rules);
   orders_ = {};
+  if (threads_) threads_.emplace();
   frames_ = {{{program_->start, 0}}};
   registers_.shrink_to(0);
   registers_.grow(program_->functions[program_->start].registers.size());
@@ -65,7 +67,7 @@ bool Interpreter::step() {
   if (ending_ != Ending::running) return false;
   ++steps_;
   try {
-    execute(instruction_at(*program_, place()));
+    threads_ ? step_among_threads() : execute(instruction_at(*program_, place()));
   } catch (const Stop&) {
     return false;
   } catch (const Memory::Full&) {
@@ -76,15 +78,18 @@ bool Interpreter::step() {
   return ending_ == Ending::running;
 }
 
-bool Interpreter::run(uint64_t end, Budget& budget) {
+bool Interpreter::run(uint64_t end, Budget& budget, bool to_decision) {
   constexpr uint64_t kSlice = 1U << 14U;
   constexpr uint64_t kQuickPerTick = 4;
   while (ending_ == Ending::running && steps_ < end) {
     const uint64_t start = steps_;
     const uint64_t limit = std::min(end, start + kSlice);
-    coverage_ == nullptr          ? hurry<false, false>(limit)
-    : coverage_->wants_operands() ? hurry<true, true>(limit)
-                                  : hurry<true, false>(limit);
+    if (!threads_ || threads_->is_quiet()) {
+      coverage_ == nullptr          ? hurry<false, false>(limit)
+      : coverage_->wants_operands() ? hurry<true, true>(limit)
+                                    : hurry<true, false>(limit);
+    }
+    if (to_decision && is_deciding()) break;
     if (steps_ < end) step();
     budget.tick((steps_ - start) / kQuickPerTick + take_effort());
   }
@@ -206,6 +211,7 @@ Word Interpreter::evaluate(const Instruction& instruction) {
     case Op::heap_block: return inspect(instruction, operand(0));
     case Op::result_is_used: return {instruction_at(*program_, own_frame().place).results > 0 ? 1 : 0};
     case Op::liberty: return {liberty(instruction) ? 1 : 0};
+    case Op::thread: return synchronise(instruction);
     case Op::landing: return {};
     default: {
       const Word a = operand(0);
@@ -246,6 +252,7 @@ bool Interpreter::choose_liberty() {
 
 // A run that tries again, and comes back to the state in which it took a fleeting liberty, has nothing new to show.
 bool Interpreter::liberty(const Instruction& instruction) {
+  if (threads_) return threads_->offers_liberties && choose(Choice::variant, 0, 1) != 0;
   if (!liberties_ || instruction.role != Role::fleeting) return choose_liberty();
   const auto state = [&] {
     std::vector<int64_t> print = fingerprint();
@@ -274,6 +281,7 @@ Word Interpreter::call_system(const Instruction& instruction) {
   if (!result) stop(Ending::inconclusive, "the run handles a longer text than Cairn follows");
   if (orders_.is_active() && World::has_lasting_effect(instruction.text, arguments))
     orders_.note(OrderWatch::kFiles, 0, 1, true);
+  if (threads_ && World::has_lasting_effect(instruction.text, arguments)) watch_system_call();
   return answered(program::wrapped(*result, instruction.bits));
 }
 
@@ -340,22 +348,29 @@ void Interpreter::unwind(const Instruction& instruction) {
 
 std::vector<Word> Interpreter::held_values(bool dead_variables) const {
   std::vector<Word> values;
-  for (const Frame& frame : frames_) {
+  add_held_values(frames_, registers_, dead_variables, values);
+  if (threads_) add_values_of_threads(dead_variables, values);
+  return values;
+}
+
+void Interpreter::add_held_values(const std::vector<Frame>& frames, const RegisterStack& registers, bool dead_variables,
+                                  std::vector<Word>& values, bool plain) const {
+  const auto add = [&](size_t index) { values.push_back(plain ? registers[index].plain() : registers[index]); };
+  for (const Frame& frame : frames) {
     const program::Function& function = program_->functions[frame.place.function];
-    const bool waiting = &frame != &frames_.back();
+    const bool waiting = &frame != &frames.back();
     const Instruction& site = function.code[frame.place.pc];
     const program::Place next{frame.place.function, frame.place.pc + (waiting ? 1 : 0)};
     for (uint32_t reg = 0; reg < count(function.registers); ++reg) {
       const bool live = executable_->flow.live(next, reg) && !(waiting && reg - site.result < site.results);
       // The library holds its arguments until it returns, so that a loss shows in the program's own code.
       const bool holds = !function.registers[reg].name.empty() || (function.is_library() && reg < function.parameters);
-      if (live || (dead_variables && holds)) values.push_back(register_of(frame, reg));
+      if (live || (dead_variables && holds)) add(frame.first_register + reg);
     }
-    const size_t end = waiting ? (&frame + 1)->first_register : registers_.size();
+    const size_t end = waiting ? (&frame + 1)->first_register : registers.size();
     for (size_t extra = frame.first_register + function.registers.size(); dead_variables && extra < end; ++extra)
-      values.push_back(registers_[extra].plain());
+      add(extra);
   }
-  return values;
 }
 
 std::vector<uint32_t> Interpreter::allocated_blocks() const {
@@ -372,9 +387,13 @@ std::vector<uint32_t> Interpreter::lost_blocks(bool perhaps) const {
   if (blocks.empty()) return blocks;
   std::vector<uint32_t> roots;
   for (const Word word : held_values(true)) roots.push_back(word.block);
-  for (const Word word : registers_.all()) {
-    if (word.block == Word::kFragment && !perhaps) roots.push_back(word.detail);
-  }
+  const auto add_fragments = [&](const RegisterStack& registers) {
+    for (const Word word : registers.all()) {
+      if (word.block == Word::kFragment && !perhaps) roots.push_back(word.detail);
+    }
+  };
+  add_fragments(registers_);
+  for (size_t i = 0; threads_ && i < threads_->all.size(); ++i) add_fragments(threads_->all[i].registers);
   std::vector<bool> held(memory_.size());
   for (const uint32_t block : memory_.reach(roots, perhaps)) held[block] = true;
   std::erase_if(blocks, [&](uint32_t block) { return held[block]; });
@@ -382,6 +401,7 @@ std::vector<uint32_t> Interpreter::lost_blocks(bool perhaps) const {
 }
 
 std::vector<int64_t> Interpreter::fingerprint() const {
+  if (threads_) return fingerprint_of_threads();
   const std::vector<Word> values = held_values(false);
   std::vector<uint32_t> roots;
   roots.reserve(values.size());

@@ -15,6 +15,7 @@
 #include "machine/order_watch.hpp"
 #include "machine/register_stack.hpp"
 #include "machine/testimony.hpp"
+#include "machine/threads/threads.hpp"
 #include "machine/world.hpp"
 #include "support/budget.hpp"
 
@@ -24,6 +25,7 @@ enum class Ending : uint8_t {
   running,
   exited,
   cut,
+  deadlock,
   error,
   invalid_deref,
   invalid_free,
@@ -48,11 +50,7 @@ struct Dependence {
 
 class Interpreter {
  public:
-  struct Frame {
-    program::Place place;  ///< of the next instruction, or of the call that is under way
-    size_t first_register = 0;
-    size_t first_local = 0;
-  };
+  using Frame = CallFrame;
 
   Interpreter(const Executable& executable, Chooser chooser, Layout layout = Layout::spaced);
   /// Begins a new run, with the same layout.
@@ -70,8 +68,8 @@ class Interpreter {
 
   /// Carries out one instruction, and tells whether the run goes on. A run ends at the instruction that ends it.
   bool step();
-  /// The same until steps() has come to `end`.
-  bool run(uint64_t end, Budget& budget);
+  /// The same until steps() has come to `end` or, with `to_decision`, the next step is a decision.
+  bool run(uint64_t end, Budget& budget, bool to_decision = false);
   uint64_t steps() const { return steps_; }
   /// How many inputs it has asked for.
   size_t requests() const { return requests_; }
@@ -89,6 +87,15 @@ class Interpreter {
   const Dependence& dependence() const { return dependence_; }
   const OrderWatch& orders() const { return orders_; }
   const World& world() const { return world_; }
+
+  /// Null unless the program has threads. The frames and locals below are those of the one that is running.
+  const Threads* threads() const { return threads_ ? &*threads_ : nullptr; }
+  /// Whether the next step carries out no instruction, and only decides which thread runs next.
+  bool is_deciding() const { return threads_ && has_decision_ahead(); }
+  /// Of that decision.
+  Threads::Options options();
+  /// With threads, in place of take_liberties(): each `liberty` is a choice.
+  void offer_liberties() { threads_->offers_liberties = true; }
 
   program::Place place() const { return frames_.back().place; }
   /// The innermost frame of the program's own code, or of the start.
@@ -142,6 +149,31 @@ class Interpreter {
   void leave_frame();
   void unwind(const program::Instruction& instruction);
 
+  void add_held_values(const std::vector<Frame>& frames, const RegisterStack& registers, bool dead_variables,
+                       std::vector<Word>& values, bool plain = true) const;
+
+  // threads/interpreter_scheduling.cpp
+  void step_among_threads();
+  bool has_decision_ahead() const;
+  bool touches_shared_memory(const program::Instruction& instruction) const;
+  Lock lock_of(const program::Instruction& instruction) const;
+  void note_what_is_awaited();
+  void decide();
+  void add_values_of_threads(bool dead_variables, std::vector<Word>& values) const;
+  std::vector<int64_t> fingerprint_of_threads() const;
+
+  // threads/interpreter_threads.cpp
+  Word synchronise(const program::Instruction& instruction);
+  Word manage_thread(const program::Instruction& instruction);
+  void start_thread(const program::Instruction& instruction);
+  void end_thread(Word result);
+  Thread& claim_thread(const program::Instruction& instruction);
+  Word use_lock(const program::Instruction& instruction);
+  void notify(Word condition, bool all);
+  void watch_access(uint32_t block, uint64_t offset, uint64_t length, bool writing, bool frees = false);
+  void watch_system_call();
+  void watch_end_of(uint32_t block);
+
   // interpreter_values.cpp
   /// A pointer, a fragment or a sign as its bits, on which the run then depends.
   Word numeric(Word word);
@@ -194,6 +226,7 @@ class Interpreter {
   Memory memory_;
   World world_;
   OrderWatch orders_;
+  std::optional<Threads> threads_;
   std::vector<Frame> frames_;
   RegisterStack registers_;  ///< of each frame, followed by the arguments for which it has no parameters
   std::vector<uint32_t> locals_;

@@ -17,6 +17,8 @@ namespace {
 
 /// A copy gives so many of its uninitialised words values of their own. The others repeat the last.
 constexpr unsigned kMostGarbageWords = 16;
+/// Locks and open accesses know a block by its number, so none is used twice.
+constexpr uint32_t kMostBlocksWithThreads = 1U << 21U;
 
 const char* name_of_access(bool writing) { return writing ? "a write" : "a read"; }
 
@@ -64,6 +66,7 @@ Word Interpreter::accessed(Word address, int64_t offset, uint64_t length, bool w
   }
   if (writing && block.read_only) fail("to a constant");
   if (orders_.is_active()) orders_.note(block.born + 1, start, length, writing);
+  if (threads_) watch_access(address.block, start, length, writing);
   return address;
 }
 
@@ -121,7 +124,8 @@ Word Interpreter::create(const Instruction& instruction) {
     stop(Ending::inconclusive, "a block of more than PTRDIFF_MAX bytes is not supported");
   const bool local = instruction.op == Op::local;
   const bool given = instruction.record != kNone && instruction.record == program_->environment_record;
-  memory_.recycle(registers_.all());
+  if (!threads_) memory_.recycle(registers_.all());
+  if (threads_ && memory_.size() >= kMostBlocksWithThreads) throw Memory::Full();
   const uint32_t block =
       memory_.add(local   ? Storage::local
                   : given ? Storage::environment
@@ -166,6 +170,7 @@ uint32_t Interpreter::heap_block(Word address, Role role) {
 }
 
 void Interpreter::end_block(uint32_t block) {
+  if (threads_) watch_end_of(block);
   if (orders_.is_active()) orders_.note(memory_[block].born + 1, 0, UINT32_MAX, true);
   memory_.end(block, memory_[block].storage == Storage::local ? place() : own_frame().place);
 }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <set>
 
+#include "machine/threads/referee_threads.hpp"
 #include "program/arithmetic.hpp"
 #include "program/routines.hpp"
 
@@ -54,6 +55,7 @@ class Referee {
     final_ = true;
     const Finding found = step();
     if (claim == Finding::anything) return true;
+    if (claim == Finding::race) return races_;
     if (claim == Finding::uninitialised_use) return steered_by_unset_;
     if (claim == Finding::lost_block) return has_lost_object();
     const auto remains = [](const Object& object) { return object.alive && object.kind == Object::Kind::heap; };
@@ -107,7 +109,11 @@ class Referee {
     if (object == kNone ||
         (writing && (objects_[object].kind == Object::Kind::constant || objects_[object].is_protected)))
       throw fault;
+    if (program_.has_threads() && length > 0) watch(object, address - objects_[object].address, length, writing);
     return {object, address - objects_[object].address};
+  }
+  void watch(uint32_t object, uint64_t offset, uint64_t length, bool writing) {
+    races_ = (threads_.access(object, offset, length, writing) && final_) || races_;
   }
   Cell cell(Spot spot) const {
     const Object& object = objects_[spot.object];
@@ -150,6 +156,12 @@ class Referee {
     return spot.object;
   }
   void end(uint32_t object) {
+    if (program_.has_threads()) {
+      if (threads_.end_locks_in(object) && objects_[object].kind == Object::Kind::heap &&
+          program_.semantics.rules == program::Rules::c)
+        throw Finding::bad_call;
+      watch(object, 0, objects_[object].size, true);
+    }
     objects_[object].alive = false;
     objects_[object].cells = std::vector<Cell>();
   }
@@ -173,6 +185,12 @@ class Referee {
   }
 
   Finding step() {
+    if (const auto turn = testimony_.turns.find(++steps_); turn != testimony_.turns.end()) {
+      if (turn->second == kNone) return threads_.is_deadlocked() ? Finding::deadlock : Finding::anything;
+      threads_.switch_to(turn->second);
+      return Finding::nothing;
+    }
+    if (threads_.has_ended()) throw RefereeThreads::Impossible();
     const Instruction& instruction = instruction_at(program_, stack_.back().place);
     try {
       std::vector<Datum> operands;
@@ -182,6 +200,8 @@ class Referee {
         steer(instruction, operands);
       } else if (instruction.op == Op::compute) {
         finish(routine(instruction, operands));
+      } else if (instruction.op == Op::thread) {
+        synchronise(sync_of(instruction), operands);
       } else if (instruction.op == Op::undefine) {
         finish({});
       } else {
@@ -189,8 +209,19 @@ class Referee {
       }
     } catch (const Finding finding) {
       return finding;
+    } catch (const RefereeThreads::Misuse&) {
+      return Finding::bad_call;
     }
     return Finding::nothing;
+  }
+
+  void synchronise(program::Sync sync, const std::vector<Datum>& operands) {
+    if (sync == program::Sync::slot) return finish({pointer_to(stack_[0].locals.at(operands[0].bits))});
+    if (sync != program::Sync::end && !operands.empty()) steering(operands[0]);
+    finish({threads_.perform(sync, operands, [&] { return answer().bits; })});
+    if (!threads_.has_ended()) return;
+    for (const uint32_t local : std::exchange(stack_[0].locals, {})) end(local);
+    std::ranges::fill(stack_[0].registers, std::nullopt);
   }
 
   void steer(const Instruction& instruction, const std::vector<Datum>& operands) {
@@ -440,12 +471,11 @@ class Referee {
                : Datum();
   }
 
-  bool has_lost_object() const {
-    std::set<uint32_t> held = hidden_;
-    for (const Activation& activation : stack_) {
+  void add_held(const std::vector<Activation>& stack, std::set<uint32_t>& held) const {
+    for (const Activation& activation : stack) {
       const program::Function& function = program_.functions[activation.place.function];
       const Instruction& site = function.code[activation.place.pc];
-      const bool waits = &activation != &stack_.back();
+      const bool waits = &activation != &stack.back();
       for (uint32_t reg = 0; reg < count(activation.registers); ++reg) {
         const bool awaited = reg < function.registers.size() && !(waits && reg - site.result < site.results) &&
                              flow_.live({activation.place.function, activation.place.pc + (waits ? 1 : 0)}, reg);
@@ -454,6 +484,13 @@ class Referee {
           held.insert(activation.registers[reg]->origin);
       }
     }
+  }
+
+  bool has_lost_object() const {
+    std::set<uint32_t> held = hidden_;
+    add_held(stack_, held);
+    for (const std::vector<Activation>* stack : threads_.stacks()) add_held(*stack, held);
+    for (const uint32_t object : threads_.objects_in_results()) held.insert(object);
     for (uint32_t object = 0; object < count(objects_); ++object) {
       if (objects_[object].kind != Object::Kind::heap) held.insert(object);
     }
@@ -478,6 +515,9 @@ class Referee {
   std::vector<Activation> stack_;
   std::set<uint32_t> hidden_;
   uint64_t made_;
+  RefereeThreads threads_{program_, stack_, [this](const Operand& operand) { return constant(operand); }};
+  uint64_t steps_ = 0;
+  bool races_ = false;
   size_t answers_taken_ = 0;
   size_t registers_taken_ = 0;
   bool final_ = false;
@@ -493,6 +533,8 @@ bool referee_confirms(const program::Program& program, const program::Flow& flow
     return Referee(program, flow, std::move(testimony)).confirms(steps, last, claim, budget);
   } catch (const std::out_of_range&) {
     return false;  // The run asks for more than the testimony has.
+  } catch (const RefereeThreads::Impossible&) {
+    return false;
   }
 }
 

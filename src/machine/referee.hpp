@@ -22,6 +22,8 @@ enum class Finding : uint8_t {
   uninitialised_use,
   overflow,
   error_call,
+  race,
+  deadlock,
   lost_block,      ///< After it, no pointer leads to some block.
   remaining_block  ///< It ends the program, with a block allocated.
 };

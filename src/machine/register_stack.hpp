@@ -5,8 +5,15 @@
 #include <vector>
 
 #include "machine/word.hpp"
+#include "program/program.hpp"
 
 namespace cairn::machine {
+
+struct CallFrame {
+  program::Place place;  ///< of the next instruction, or of the call that is under way
+  size_t first_register = 0;
+  size_t first_local = 0;
+};
 
 class RegisterStack {
  public:

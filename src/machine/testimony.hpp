@@ -57,9 +57,10 @@ struct Testimony {
 
   /// Where the testimony begins. It is empty for the start of the program.
   State start;
-  std::vector<uint64_t> addresses;  ///< of the blocks that are made from then on
-  std::vector<int64_t> answers;     ///< of inputs, calls of the system and attempts to resize
-  std::vector<int64_t> registers;   ///< what was in those that were read before they were assigned
+  std::vector<uint64_t> addresses;     ///< of the blocks that are made from then on
+  std::vector<int64_t> answers;        ///< of inputs, calls of the system and attempts to resize
+  std::vector<int64_t> registers;      ///< what was in those that were read before they were assigned
+  std::map<uint64_t, uint32_t> turns;  ///< the steps that are decisions, with the thread that runs next
   /// What was in memory that was read before it was written, by when the block was born and the offset.
   std::map<std::pair<uint64_t, uint64_t>, uint8_t> garbage;
 };

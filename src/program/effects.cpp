@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "program/threads.hpp"
+
 namespace cairn::program {
 
 namespace {
@@ -81,6 +83,7 @@ Blocks Effects::result_of(uint32_t function, const Instruction& instruction) con
     case Op::allocate: return {.fresh = true};
     case Op::load: return {.unknown = instruction.bits == program_.pointer_bits};
     case Op::opaque:
+    case Op::thread:
     case Op::member:
     case Op::heap_block: return {.unknown = true};
     case Op::copy:
@@ -125,11 +128,15 @@ Effect Effects::of(uint32_t function, const Instruction& instruction) const {
     case Op::exit:
     case Op::error: return {.may_end_run = true, .may_fail = instruction.op == Op::error};
     case Op::cut: return {.may_end_run = !program_.functions[function].is_library()};
+    case Op::thread:
+      if (sync_of(instruction) == Sync::slot || sync_of(instruction) == Sync::self) return {};
+      [[fallthrough]];
     case Op::call: break;
     default:
       return {.may_fail = instruction.op == Op::within || instruction.op == Op::misuse || is_division(instruction.op)};
   }
-  if (instruction.operands[0].kind != Operand::Kind::function) {
+  // Other threads may do anything meanwhile.
+  if (instruction.op == Op::thread || instruction.operands[0].kind != Operand::Kind::function) {
     Blocks all{.unknown = true, .system = true};
     for (uint32_t global = 0; global < count(program_.globals); ++global)
       all.add(targets_of(function, {Operand::Kind::global, global}));

@@ -41,8 +41,8 @@ void transfer(Coder& coder, Type& value) {
     each(value.rules, value.allocation_may_fail, value.checks_overflow, value.checks_initialisation,
          value.checks_errors, value.marks_statements, value.error_function);
   } else if constexpr (kIs<Type, Program>) {
-    each(value.pointer_bits, value.start, value.entry, value.semantics, value.stream_record, value.environment_record,
-         value.functions, value.globals, value.records, value.files, value.debugging_aids);
+    each(value.pointer_bits, value.start, value.entry, value.thread_start, value.semantics, value.stream_record,
+         value.environment_record, value.functions, value.globals, value.records, value.files, value.debugging_aids);
   } else {
     coder.size(value);
     for (auto& element : value) transfer(coder, element);

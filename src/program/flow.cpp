@@ -138,7 +138,9 @@ void Flow::find_calls() {
     }
   }
   const Components components = strongly_connected_components(calls_);
-  const std::vector<bool> called = reachable(calls_, {program_->start});
+  std::vector<uint32_t> starts{program_->start};
+  if (program_->has_threads()) starts.push_back(program_->thread_start);
+  const std::vector<bool> called = reachable(calls_, starts);
   for (uint32_t function = 0; function < count(functions_); ++function) {
     functions_[function].recursive = components.cyclic[function];
     functions_[function].recursion = components.number[function];

@@ -112,6 +112,7 @@ enum class Op : uint8_t {
   /// 1 if what `text` says happens, which C allows and the real library or machine does not do. Proofs cover that, but
   /// a faulty run always gets 0.
   liberty,
+  thread,   ///< the operation `offset` on threads and locks; see threads.hpp
   landing,  ///< 0, or what an `unwind` to landing number `offset` passes
   call,     ///< a, with the other operands; `results` registers from `result` on take what it returns
   ret,
@@ -166,6 +167,8 @@ enum class Choice : uint8_t {
   length,      ///< in proofs, how many bytes a read gets; a run gets so many choices of a `byte`
   order,       ///< of evaluation; 0 is the compiler's
   heap,        ///< the heap on which a program starts, or the cell that is marked
+  schedule,    ///< which thread runs next, or is woken; 0 is the usual one
+  preemption,  ///< 1 if threads may change turns at each access to shared memory
   garbage,     ///< what uninitialised memory holds; no instruction has this
 };
 
@@ -281,6 +284,8 @@ struct Program {
   uint8_t pointer_bits = 64;
   uint32_t start = 0;      ///< a function with no parameters that ends the run itself
   uint32_t entry = kNone;  ///< the function that the user named, which `start` calls
+  /// Where a new thread starts, with a function and its argument. Only a program that needs a scheduler has one.
+  uint32_t thread_start = kNone;
   bool garbage_collected = false;
   Semantics semantics;
   /// The records of the heap blocks that are open streams, and of those that the environment owns, such as arguments.
@@ -292,6 +297,7 @@ struct Program {
   std::vector<std::string> files;
   std::vector<std::string> debugging_aids;  ///< undefined functions whose calls have no effect
 
+  bool has_threads() const { return thread_start != kNone; }
   bool is_library_record(uint32_t record) const {
     return record != kNone && (record == stream_record || record == environment_record);
   }

@@ -5,6 +5,8 @@
 #include <array>
 #include <utility>
 
+#include "program/threads.hpp"
+
 namespace cairn::program {
 
 namespace {
@@ -15,15 +17,15 @@ constexpr std::array kRoleNames = {"",          "condition", "proving", "reveali
                                    "beginning", "first",     "next",    "last",      "closed",  "incomplete"};
 static_assert(kRoleNames.size() == static_cast<size_t>(Role::incomplete) + 1);
 constexpr std::array kOpNames = {
-    "copy",     "add",     "sub",    "mul",        "div",     "udiv",     "rem",        "urem",
-    "shl",      "shr",     "ushr",   "and",        "or",      "xor",      "eq",         "ne",
-    "lt",       "le",      "ult",    "ule",        "trunc",   "zext",     "compute",    "index",
-    "confine",  "room",    "within", "disjoint",   "input",   "any",      "bound",      "opaque",
-    "undefine", "require", "load",   "store",      "local",   "release",  "allocate",   "free",
-    "resize",   "protect", "size",   "move_block", "fill",    "scramble", "move",       "probe",
-    "scan",     "compare", "system", "sequence",   "observe", "member",   "heap_block", "result_is_used",
-    "liberty",  "landing", "call",   "ret",        "unwind",  "jump",     "branch",     "cut",
-    "error",    "exit",    "misuse", "unsupported"};
+    "copy",     "add",     "sub",     "mul",        "div",        "udiv",     "rem",        "urem",
+    "shl",      "shr",     "ushr",    "and",        "or",         "xor",      "eq",         "ne",
+    "lt",       "le",      "ult",     "ule",        "trunc",      "zext",     "compute",    "index",
+    "confine",  "room",    "within",  "disjoint",   "input",      "any",      "bound",      "opaque",
+    "undefine", "require", "load",    "store",      "local",      "release",  "allocate",   "free",
+    "resize",   "protect", "size",    "move_block", "fill",       "scramble", "move",       "probe",
+    "scan",     "compare", "system",  "sequence",   "observe",    "member",   "heap_block", "result_is_used",
+    "liberty",  "thread",  "landing", "call",       "ret",        "unwind",   "jump",       "branch",
+    "cut",      "error",   "exit",    "misuse",     "unsupported"};
 static_assert(kOpNames.size() == static_cast<size_t>(Op::unsupported) + 1);
 
 std::string register_text(const Function& function, uint32_t reg) {
@@ -48,11 +50,12 @@ std::string instruction_text(const Program& program, const Function& function, c
   text += kOpNames[static_cast<size_t>(instruction.op)];
   if (instruction.bits != 0) text += fmt::format(".{}", instruction.bits);
   if (instruction.op == Op::compute) text += fmt::format(".{}", static_cast<int>(instruction.routine));
+  if (instruction.op == Op::thread) text += fmt::format(".{}", kSyncNames.at(instruction.offset));
   if (instruction.role != Role::none) text += fmt::format(".{}", kRoleNames[static_cast<size_t>(instruction.role)]);
   const char* separator = " ";
   for (const Operand& operand : instruction.operands)
     text += std::exchange(separator, ", ") + operand_text(program, &function, operand);
-  if (instruction.offset != 0) text += fmt::format(" at {}", instruction.offset);
+  if (instruction.offset != 0 && instruction.op != Op::thread) text += fmt::format(" at {}", instruction.offset);
   if (instruction.target != kNone) text += fmt::format(" to {}", instruction.target);
   if (instruction.otherwise != kNone) text += fmt::format(" else {}", instruction.otherwise);
   if (instruction.record != kNone) text += " as " + program.records[instruction.record].name;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "program/routines.hpp"
+#include "program/threads.hpp"
 
 namespace cairn::program {
 
@@ -58,6 +59,7 @@ Form form_of(Op op) {
     case Op::scan: return {3, 1, true};
     case Op::compare: return {3, 1};
     case Op::compute:
+    case Op::thread:
     case Op::call: return {kAny, kAny};
     case Op::ret: return {kAny, 0};
     default: return {ends_run(op) ? kAny : 0, 0};
@@ -89,6 +91,9 @@ const char* flaw_of(const Program& program, const Function& function, const Inst
   if (form.sized && (instruction.bits == 0 || instruction.bits > 64)) return "a wrong width";
   if (op == Op::compute && (instruction.operands.size() > kMostRoutineOperands || instruction.results > 2))
     return "too many operands or results";
+  if (op == Op::thread && (!program.has_threads() || static_cast<uint64_t>(instruction.offset) >= kSyncNames.size() ||
+                           instruction.operands.size() != kSyncOperands[instruction.offset] || instruction.results > 1))
+    return "an unknown operation on threads";
   if ((op == Op::load || op == Op::store) && instruction.bits % 8 != 0) return "an access to a part of a byte";
   for (const Operand& operand : instruction.operands) {
     if (!in_range(program, operand, function.registers.size())) return "an operand that does not exist";
@@ -107,6 +112,8 @@ std::optional<std::string> find_flaw(const Program& program) {
   if (program.pointer_bits != 32 && program.pointer_bits != 64) return "pointers have neither 32 nor 64 bits";
   if (program.start >= program.functions.size() || program.functions[program.start].parameters != 0)
     return "there is no function to start with";
+  if (program.has_threads() && program.thread_start >= program.functions.size())
+    return "there is no function for threads to start with";
   for (const Global& global : program.globals) {
     uint64_t end = 0;
     for (const Initializer& item : global.content) {

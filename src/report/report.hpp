@@ -37,6 +37,7 @@ struct Bug {
   struct Step {
     Diagnostic event;    ///< It has no message if the run only passes the line.
     uint32_t depth = 0;  ///< of calls
+    uint32_t thread = 0;
   };
 
   Diagnostic diagnostic;

@@ -7,6 +7,7 @@
 #include "machine/referee.hpp"
 #include "search/rerun.hpp"
 #include "search/story.hpp"
+#include "search/threads/schedule.hpp"
 #include "support/diagnostic.hpp"
 
 namespace cairn::search {
@@ -29,6 +30,7 @@ Finding claim_of(Violation violation) {
     case Violation::unreach_call: return Finding::error_call;
     case Violation::valid_init: return Finding::uninitialised_use;
     case Violation::no_overflow: return Finding::overflow;
+    case Violation::no_data_race: return Finding::race;
     default: return Finding::anything;
   }
 }
@@ -81,6 +83,7 @@ Failure account_of(Rerun& run, const Interpreter& machine, uint32_t culprit, Bud
     if (!executable.program.functions[frame->place.function].is_library()) failure.callers.push_back(frame->place);
   }
   failure.path = story.finish();
+  if (executable.program.has_threads()) add_schedule(executable, failure, budget);
   return failure;
 }
 
@@ -89,6 +92,7 @@ std::string problem_at_end(const program::Program& program, const Interpreter& m
     const std::string& name = instruction_at(program, machine.place()).text;
     return name.starts_with("__assert") ? "an assertion fails" : "'" + name + "' is called";
   }
+  if (machine.ending() == machine::Ending::deadlock) return "a deadlock: " + machine.problem();
   const uint32_t callee = machine.library_callee();
   if (callee == kNone || program.functions[callee].name == "free") return machine.problem();
   return fmt::format("in '{}': {}", program.functions[callee].name, machine.problem());
@@ -103,7 +107,8 @@ bool is_confirmed(Rerun& run, const Failure& failure, Budget& budget) {
   const program::Place last = machine.place();
   machine.step();
   return referee_confirms(run.executable().program, run.executable().flow, std::move(testimony),
-                          machine.steps() - start, last, claim_of(failure.violation), budget);
+                          machine.steps() - start, last,
+                          failure.waiting.empty() ? claim_of(failure.violation) : Finding::deadlock, budget);
 }
 
 }  // namespace
@@ -143,6 +148,10 @@ std::vector<Failure> failures_of(const Executable& executable, Property property
     return confirmed;
   };
   const Interpreter last = run.after(outcome.steps, budget);
+  if (outcome.violation == Violation::no_data_race) {
+    add(last, last.threads()->race.value_or(machine::Race()).block, outcome.violation, problem_of_race(program, last));
+    return failures;
+  }
   if (outcome.violation == Violation::valid_memcleanup) {
     const std::vector<uint32_t> blocks = last.allocated_blocks();
     add(last, blocks[0], outcome.violation,

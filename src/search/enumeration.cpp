@@ -124,19 +124,7 @@ void Enumeration::begin() {
 }
 
 void Enumeration::check_end() {
-  const machine::Dependence& dependence = machine_->dependence();
-  const bool tracks = trials_.property == Property::memsafety && !trials_.executable.program.garbage_collected;
-  const program::Program& program = trials_.executable.program;
-  const std::string reason = dependence.on_addresses ? "where its blocks lie"
-                             : dependence.on_magnitude.function != kNone
-                                 ? "more than the sign of what 'strcmp' or one of its kin gives, at " +
-                                       to_text(program, instruction_at(program, dependence.on_magnitude).position)
-                             : dependence.on_garbage    ? "uninitialised memory"
-                             : dependence.on_conversion ? "a real that does not fit the integer it is converted to"
-                             : machine_->orders().is_incomplete() ? "the order of more operands than Cairn tries"
-                             : tracks && machine_->lost_blocks(true) != machine_->lost_blocks()
-                                 ? "a pointer that is kept in pieces or as a number"
-                                 : "";
+  const std::string reason = trials_.dependence_of(*machine_);
   const bool ends_well = is_finished(machine_->ending()) || machine_->ending() == Ending::cut;
   if (hopeful_ && ends_well && !reason.empty()) shortfall_ = kRunDependsOn + reason;
   hopeful_ = hopeful_ && ends_well && reason.empty();

@@ -15,6 +15,25 @@ namespace cairn::search {
 struct Waypoint {
   program::Place place;
   std::string event;
+  uint32_t thread = 0;
+};
+
+/// A stretch of a run in which one thread runs.
+struct Turn {
+  enum class End : uint8_t { none, is_interrupted, waits, ends };
+  /// Where it stops: in a call of the library, before or after it has begun to sleep there; before an atomic operation;
+  /// before the end of the program or of the thread; or elsewhere.
+  enum class Spot : uint8_t { call, sleep, atomic, exit, end, other };
+
+  uint32_t thread = 0;
+  uint32_t function = kNone;  ///< with which the thread was started
+  bool wakes_spuriously = false;
+  program::Place first;
+  program::Place last;
+  End end = End::none;
+  Spot spot = Spot::other;
+  uint32_t callee = kNone;
+  uint64_t count = 0;  ///< how many such calls or atomic operations the thread has made, with this one
 };
 
 struct Moment {
@@ -32,6 +51,12 @@ struct Failure {
   program::Place ended;
   std::vector<program::Place> overflows;  ///< where signed arithmetic has wrapped
   std::vector<Waypoint> path;
+
+  // Of a run with several threads.
+  uint32_t thread = 0;  ///< that has the fault
+  std::vector<Turn> schedule;
+  std::optional<machine::Race> race;  ///< the first of the run
+  std::vector<Waypoint> waiting;      ///< in a deadlock
 
   std::vector<Input> inputs;
   machine::Layout layout = machine::Layout::spaced;

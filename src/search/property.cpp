@@ -9,12 +9,12 @@ namespace cairn::search {
 
 namespace {
 
-constexpr std::array<std::string_view, 6> kPropertyNames = {"memsafety",   "memcleanup",  "unreach-call",
-                                                            "termination", "initialised", "no-overflow"};
-constexpr std::array<std::string_view, 11> kViolationNames = {
+constexpr std::array<std::string_view, 7> kPropertyNames = {"memsafety",   "memcleanup",  "unreach-call", "termination",
+                                                            "initialised", "no-overflow", "no-data-race"};
+constexpr std::array<std::string_view, 12> kViolationNames = {
     "",           "valid-deref",      "valid-free",   "valid-memtrack",
     "valid-call", "valid-memcleanup", "unreach-call", "termination",
-    "valid-init", "no-overflow",      "ltl"};
+    "valid-init", "no-overflow",      "no-data-race", "ltl"};
 
 /// What follows `start` and comes before `end`; nothing if the text does not begin and end so.
 std::optional<std::string_view> between(std::string_view text, std::string_view start, std::string_view end) {
@@ -28,7 +28,8 @@ Specification read_property_file(const Source& source) {
   const std::map<std::string_view, Property> formulas = {
       {"Gvalid-free", Property::memsafety},     {"Gvalid-deref", Property::memsafety},
       {"Gvalid-memtrack", Property::memsafety}, {"Gvalid-memcleanup", Property::memcleanup},
-      {"G!overflow", Property::no_overflow},    {"Fend", Property::termination}};
+      {"G!overflow", Property::no_overflow},    {"Fend", Property::termination},
+      {"G!data-race", Property::no_data_race}};
   std::optional<Specification> result;
   std::map<std::string_view, Property> seen;
   for (std::string_view rest = source.text(); !rest.empty();) {
@@ -64,12 +65,10 @@ Specification read_specification(const std::string& name_or_file, Budget& budget
   std::error_code absent;
   if (!std::filesystem::path(name_or_file).has_extension() && !std::filesystem::exists(name_or_file, absent)) {
     const std::string hint = suggestion(name_or_file, {kPropertyNames.begin(), kPropertyNames.end()});
-    throw InputError(
-        kUsageError,
-        "there is no property '" + name_or_file + "'" +
-            (hint.empty()
-                 ? "; use memsafety, memcleanup, unreach-call, termination, initialised, no-overflow or a .prp file"
-                 : hint));
+    throw InputError(kUsageError, "there is no property '" + name_or_file + "'" +
+                                      (hint.empty() ? "; use memsafety, memcleanup, unreach-call, termination, "
+                                                      "initialised, no-overflow, no-data-race or a .prp file"
+                                                    : hint));
   }
   return read_property_file(Source::read(name_or_file, budget));
 }

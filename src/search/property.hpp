@@ -8,7 +8,15 @@
 
 namespace cairn::search {
 
-enum class Property : uint8_t { memsafety, memcleanup, unreach_call, termination, initialised, no_overflow };
+enum class Property : uint8_t {
+  memsafety,
+  memcleanup,
+  unreach_call,
+  termination,
+  initialised,
+  no_overflow,
+  no_data_race
+};
 
 /// How a run breaks a property.
 enum class Violation : uint8_t {
@@ -22,6 +30,7 @@ enum class Violation : uint8_t {
   termination,
   valid_init,
   no_overflow,
+  no_data_race,
   formula
 };
 

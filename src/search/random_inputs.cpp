@@ -138,6 +138,10 @@ int64_t RandomInputs::draw(Temper& temper, const Request& request) {
     return request.lowest < 0
                ? program::wrapped(0x4141414141414141, std::bit_width(static_cast<uint64_t>(request.highest)) + 1)
                : 1;
+  if (request.choice == Choice::preemption) return (temper.salt >> 40U) % 3 == 0 ? 1 : 0;
+  // Some runs change threads all the time, and others let one wait for long.
+  if (request.choice == Choice::schedule)
+    return one_in(uint64_t{2} << (temper.salt >> 44U) % 7) ? static_cast<int64_t>(below(request.highest) + 1) : 0;
   if (temper.left == 0) return request.usual();
   --temper.left;
   switch (request.choice) {

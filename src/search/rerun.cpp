@@ -12,7 +12,8 @@ Interpreter Rerun::from_station() const {
 }
 
 Interpreter Rerun::before(uint64_t end, Budget& budget) {
-  const uint64_t start = end - std::min(end, kStretch);
+  // A testimony cannot begin in the midst of threads.
+  const uint64_t start = executable_.program.has_threads() ? 0 : end - std::min(end, kStretch);
   if (station_ && station_->steps() > start) station_.reset();
   Interpreter machine = from_station();
   if (machine.steps() < start) {

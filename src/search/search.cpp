@@ -17,8 +17,15 @@ constexpr uint64_t kLongestSequel = 8000000;
 /// Loading Z3 takes as long as this, and most faults are found sooner without it.
 constexpr uint64_t kStepsBeforeSolving = 400000;
 constexpr uint64_t kLongestStudy = 300000;
+constexpr uint64_t kStepsBeyondRace = 3000000;
 
 }  // namespace
+
+bool Search::has_fault() const {
+  const bool waits = trials_.property != Property::no_data_race && spent_with_race_ < kStepsBeyondRace;
+  return std::ranges::any_of(
+      found_, [&](const Outcome& outcome) { return outcome.violation != Violation::no_data_race || !waits; });
+}
 
 void Search::note(Outcome outcome) {
   if (outcome.violation == Violation::none) return;
@@ -60,7 +67,20 @@ void Search::solve(uint64_t steps) {
   }
 }
 
+void Search::advance_threads(Interleavings& interleavings, uint64_t steps) {
+  Budget& budget = trials_.budget;
+  const uint64_t start = budget.steps();
+  const uint64_t end = start + (interleavings.is_hopeful() ? steps - steps / 8 : steps / 2);
+  while (budget.steps() < end && !interleavings.is_idle() && !has_fault()) {
+    if (std::optional<Outcome> outcome = interleavings.advance(end - budget.steps())) note(std::move(*outcome));
+  }
+  if (!is_exhaustive()) fuzz(steps - std::min(end - start, budget.steps() - start), true, true);
+  spent_ += budget.steps() - start;
+  if (has_race()) spent_with_race_ += steps;
+}
+
 void Search::advance(uint64_t steps) {
+  if (interleavings_) return advance_threads(*interleavings_, steps);
   const uint64_t start = trials_.budget.steps();
   if (std::optional<Outcome> outcome = enumeration_.advance(is_in_only_run() ? steps : steps / 2))
     note(std::move(*outcome));
@@ -122,7 +142,8 @@ std::vector<Failure> Search::failures() {
   found_.clear();
   // A crash is graver than a leak, but a verdict rests on the first fault of a run.
   std::ranges::stable_sort(failures, {}, [&](const Failure& failure) {
-    return std::tuple(!is_plain(failure), failure.follows_loss, failure.violation == Violation::valid_memtrack);
+    return std::tuple(!is_plain(failure), failure.follows_loss, failure.violation == Violation::no_data_race,
+                      failure.violation == Violation::valid_memtrack);
   });
   std::set<std::pair<Violation, program::Place>> places;
   std::erase_if(failures, [&](const Failure& failure) {

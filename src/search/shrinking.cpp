@@ -22,7 +22,8 @@ class Shrinker {
 
   Outcome run() {
     if (best_.layout != machine::Layout::spaced) improves({script().cues}, false);
-    for (const Choice choice : {Choice::allocation, Choice::success, Choice::order, Choice::garbage}) {
+    for (const Choice choice :
+         {Choice::allocation, Choice::success, Choice::order, Choice::garbage, Choice::preemption, Choice::schedule}) {
       Script plain = script();
       const auto unusual = [&](const Input& input) {
         return input.request.choice == choice && input.value != input.request.usual();

@@ -81,6 +81,12 @@ std::string Story::event_of_move(const Instruction& move) const {
 }
 
 void Story::watch_step() {
+  if (machine_.is_deciding()) {
+    machine_.step();
+    scenes_of_others_[thread_] = std::move(scenes_);
+    scenes_ = std::move(scenes_of_others_[thread_ = machine_.threads()->current]);
+    return catch_up();
+  }
   const program::Place place = machine_.place();
   const Instruction& instruction = instruction_at(program_, place);
   if (instruction.op == Op::store || instruction.op == Op::move) {
@@ -108,14 +114,15 @@ std::vector<Story::Entry> Story::lead_up() const {
   for (size_t depth = scenes_.size() - std::min(scenes_.size(), kCallsShown); depth < scenes_.size(); ++depth) {
     const Scene& scene = scenes_[depth];
     const program::Function& function = program_.functions[scene.function];
-    if (depth > 0 && !function.is_library()) entries.push_back({scene.step, {scene.site, "call of " + function.name}});
+    if (depth > 0 && !function.is_library())
+      entries.push_back({scene.step, {scene.site, "call of " + function.name, thread_}});
     for (const auto& [place, next, step] : scene.decisions) {
       uint32_t pc = next;
       for (int jumps = 0; jumps < 8 && !acts(function.code[pc].op); ++jumps)
         pc = function.code[pc].op == Op::jump ? function.code[pc].target : pc + 1;
       const uint32_t line = function.code[pc].position.line;
       if (line != function.code[place.pc].position.line)
-        entries.push_back({step, {place, fmt::format("the condition leads to line {}", line)}});
+        entries.push_back({step, {place, fmt::format("the condition leads to line {}", line), thread_}});
     }
   }
   return entries;
@@ -123,7 +130,7 @@ std::vector<Story::Entry> Story::lead_up() const {
 
 void Story::add(std::string event, bool essential) {
   Episode episode{lead_up(), essential};
-  episode.entries.push_back({++clock_, {machine_.own_frame().place, std::move(event)}});
+  episode.entries.push_back({++clock_, {machine_.own_frame().place, std::move(event), thread_}});
   episodes_.push_back(std::move(episode));
   if (episodes_.size() <= kMostEpisodes) return;
   const auto spare = std::find_if(episodes_.begin() + kFirstEpisodes, episodes_.end() - 1,

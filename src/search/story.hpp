@@ -4,6 +4,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 
 #include "search/failure.hpp"
 
@@ -57,6 +58,8 @@ class Story {
   uint64_t born_;
   uint64_t clock_ = 0;  ///< puts the entries in order
   std::vector<Scene> scenes_;
+  uint32_t thread_ = 0;
+  std::map<uint32_t, std::vector<Scene>> scenes_of_others_;
   std::vector<Episode> episodes_;
 };
 

@@ -1,6 +1,7 @@
 #include "search/trial.hpp"
 
 #include "program/text.hpp"
+#include "search/threads/schedule.hpp"
 #include "support/graph.hpp"
 
 namespace cairn::search {
@@ -20,6 +21,7 @@ Violation violation_at_end(const Interpreter& machine, const program::Program& p
                                                           : Violation::none;
     case Ending::uninitialised: return only(Property::initialised, Violation::valid_init);
     case Ending::overflow: return only(Property::no_overflow, Violation::no_overflow);
+    case Ending::deadlock: return only(Property::termination, Violation::termination);
     case Ending::error: return only(Property::unreach_call, Violation::unreach_call);
     default: return Violation::none;
   }
@@ -64,6 +66,9 @@ Outcome Trials::judge(const Interpreter& machine, std::vector<Input> inputs, mac
                   machine.steps(),
                   machine.ending(),
                   machine.dependence().on_addresses};
+  // No other layout is tried then. A push without a lock may find a new cell at the address of the one that it has
+  // read, which only a pointer's origin tells from the same cell.
+  if (machine.threads() != nullptr && machine.threads()->all.size() > 1) outcome.depends_on_addresses = false;
   meets_error_ = meets_error_ || outcome.ending == Ending::error;
   passes_assumptions_ = passes_assumptions_ || is_finished(outcome.ending);
   budget.tick(machine.memory().size() / 4);
@@ -74,8 +79,40 @@ Outcome Trials::judge(const Interpreter& machine, std::vector<Input> inputs, mac
     outcome.violation = property == Property::memsafety ? Violation::valid_memtrack : Violation::valid_memcleanup;
     outcome.mark = machine.memory()[blocks[0]].created;
   }
+  if (const machine::Threads* threads = machine.threads(); threads != nullptr && threads->race)
+    judge_race(machine, *threads->race, outcome);
   if (outcome.violation == Violation::none) note_obstacle(machine, outcome);
   return outcome;
+}
+
+// Under C's rules a race is undefined behaviour, but the run goes on: a fault that it leads to says more.
+void Trials::judge_race(const Interpreter& machine, const machine::Race& race, Outcome& outcome) {
+  const program::Program& program = executable.program;
+  const bool is_undefined = program.semantics.rules == program::Rules::c;
+  if (outcome.violation != Violation::none) return;
+  if (property == Property::no_data_race || (property == Property::memsafety && is_undefined)) {
+    outcome.violation = Violation::no_data_race;
+    outcome.mark = std::max(race.first.place, race.second.place);
+    outcome.steps = race.step;
+  } else if (is_undefined && !std::exchange(misbehaves_, true)) {
+    obstacle_ = describe_problem(program, race.second.place, kNone, problem_of_race(program, machine));
+  }
+}
+
+std::string Trials::dependence_of(const Interpreter& machine) const {
+  const machine::Dependence& dependence = machine.dependence();
+  const bool tracks = property == Property::memsafety && !executable.program.garbage_collected;
+  const program::Program& program = executable.program;
+  return dependence.on_addresses ? "where its blocks lie"
+         : dependence.on_magnitude.function != kNone
+             ? "more than the sign of what 'strcmp' or one of its kin gives, at " +
+                   to_text(program, instruction_at(program, dependence.on_magnitude).position)
+         : dependence.on_garbage            ? "uninitialised memory"
+         : dependence.on_conversion         ? "a real that does not fit the integer it is converted to"
+         : machine.orders().is_incomplete() ? "the order of more operands than Cairn tries"
+         : tracks && machine.lost_blocks(true) != machine.lost_blocks()
+             ? "a pointer that is kept in pieces or as a number"
+             : "";
 }
 
 void Trials::note_obstacle(const Interpreter& machine, const Outcome& outcome) {

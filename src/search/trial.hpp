@@ -38,6 +38,8 @@ class Trials {
   Outcome run(const Script& script, uint64_t max_steps) { return run(following(script), script.layout, max_steps); }
   /// For a run that someone else has made.
   Outcome judge(const machine::Interpreter& machine, std::vector<Input> inputs, machine::Layout layout);
+  /// What, beside its inputs, could have made the run go another way; or nothing.
+  std::string dependence_of(const machine::Interpreter& machine) const;
   void note_coverage(const machine::Coverage& coverage);
 
   const machine::Coverage& coverage() const { return coverage_; }
@@ -60,6 +62,7 @@ class Trials {
   Budget& budget;
 
  private:
+  void judge_race(const machine::Interpreter& machine, const machine::Race& race, Outcome& outcome);
   void note_obstacle(const machine::Interpreter& machine, const Outcome& outcome);
 
   std::array<std::optional<machine::Interpreter>, 3> machines_;  ///< by layout

@@ -4,6 +4,7 @@
 #include "analysis/safety/invariants.hpp"
 #include "analysis/safety/safety.hpp"
 #include "analysis/termination/termination.hpp"
+#include "analysis/threads/threads.hpp"
 
 namespace cairn::analysis {
 
@@ -11,6 +12,8 @@ Result analyze(const program::Program& program, const Question& question, Budget
   Subject subject(program, question.shapes);
   subject.tracer = question.tracer;
   subject.traces_states = question.traces_states;
+  if (program.has_threads())
+    return analyze_threads(subject, question.property, question.invariants, question.progress, budget);
   if (question.property == Property::termination) return prove_termination(subject, question.progress, budget);
   Links links;
   Safety safety = prove_safety(subject, question.property, links, question.invariants, question.progress, budget);

@@ -32,6 +32,13 @@ struct Invariants {
   std::vector<PredicateId> loops;
 };
 
+/// What is only touched under a lock for as long as threads share it.
+struct Guard {
+  std::string lock;
+  bool is_in_each = false;  ///< Each block of a type has this lock, for its own fields.
+  std::vector<std::string> fields;
+};
+
 /// What is known of a question that stays open.
 struct Openness {
   struct Doubt {
@@ -59,6 +66,7 @@ struct Result {
   std::optional<Failure> failure;
   std::vector<Failure> other_failures;
   std::vector<Termination> loops;
+  std::vector<Guard> guards;
   bool may_fail_assertion = false;
   bool is_vacuous = false;           ///< Some runs break an assumption, and no other one ends.
   std::vector<std::string> vacuous;  ///< atoms that make no difference to a formula that holds

@@ -43,7 +43,7 @@ class Player {
     const uint64_t affordable = memory ? kMostBlocksInAllStills / machine_.memory().size() : kMostStills;
     const uint64_t most = std::clamp(affordable, kFewestStills, kMostStills);
     Plan plan{most / 4, total_ - std::min(total_, most - most / 4), memory};
-    if (failure_.violation == Violation::termination && !failure_.forever) {
+    if (failure_.violation == Violation::termination && !failure_.forever && failure_.waiting.empty()) {
       plan.cycle_head = machine_.place();
       plan.cycle_state = machine_.fingerprint();
     }
@@ -54,12 +54,19 @@ class Player {
 
  private:
   bool is_temporal() const { return !failure_.moments.empty(); }
+  uint32_t running_thread() const { return machine_.threads() != nullptr ? machine_.threads()->current : 0; }
   const program::Instruction& next_instruction() const { return instruction_at(program_, machine_.place()); }
 
   void play_lines() {
     std::tuple<uint32_t, uint32_t, size_t> line{kNone, 0, 0};
     program::Position last;
     for (uint64_t step = 0; step < failure_.steps; ++step) {
+      if (machine_.is_deciding()) {
+        const uint32_t thread = running_thread();
+        machine_.step();
+        if (running_thread() != thread) line = {kNone, 0, 0};
+        continue;
+      }
       if (machine_.place() == plan_.cycle_head && machine_.fingerprint() == plan_.cycle_state) {
         plan_.cycle_head = {};
         cycle_is_next_ = true;
@@ -75,7 +82,8 @@ class Player {
       }
       advance();
     }
-    open_still(last, faulty_blocks());
+    open_still(failure_.waiting.empty() ? last : instruction_at(program_, failure_.place).position, faulty_blocks());
+    if (recording_) stills_.back().thread = failure_.thread;
     if (recording_) stills_.back().function = program_.functions[failure_.place.function].name;
     if (recording_ && stills_.size() > 1) stills_.back().depth = stills_[stills_.size() - 2].depth;
   }
@@ -100,6 +108,7 @@ class Player {
   std::vector<uint32_t> faulty_blocks() const {
     if (failure_.violation == Violation::valid_memtrack) return machine_.lost_blocks();
     if (failure_.violation == Violation::valid_memcleanup) return machine_.allocated_blocks();
+    if (failure_.violation == Violation::no_data_race && failure_.race) return {failure_.race->block};
     return machine_.culprit() == kNone ? std::vector<uint32_t>() : std::vector{machine_.culprit()};
   }
 
@@ -127,6 +136,7 @@ class Player {
     stills_.push_back({.number = number,
                        .position = position,
                        .function = program_.functions[machine_.own_frame().place.function].name,
+                       .thread = running_thread(),
                        .depth = static_cast<uint32_t>(std::max<ptrdiff_t>(calls, 1) - 1),
                        .begins_cycle = begins_cycle,
                        .memory = plan_.with_memory ? view_.picture(faults, ghosts()) : MemoryPicture()});

@@ -12,6 +12,7 @@ struct Still {
   uint64_t number = 0;  ///< in the whole run, from 0; against a temporal formula, the moment
   program::Position position;
   std::string function;
+  uint32_t thread = 0;
   uint32_t depth = 0;               ///< of calls
   std::vector<std::string> events;  ///< what the line then does: inputs, calls, allocations
   bool begins_cycle = false;        ///< of an endless run

@@ -6,6 +6,8 @@ namespace cairn::analysis {
 
 Scene::Scene(program::Program source, Staging chosen, const ltl::Formula* watched, Budget& budget)
     : program(std::move(source)), staging(std::move(chosen)), layouts(layouts_of(staging.input.definitions, program)) {
+  if (program.has_threads() && (watched != nullptr || !staging.input.cases.empty()))
+    throw GiveUp("a temporal formula or a precondition for a program with threads or locks is not supported");
   given_shapes = std::make_unique<GivenShapes>(staging.input.definitions, layouts, program, staging.domains);
   name_parameters();
   observer = staging.function;

@@ -21,6 +21,14 @@ Op operation_of(llvm::AtomicRMWInst::BinOp operation) {
   }
 }
 
+/// The model counts its failures for proofs of termination, in a variable that threads would share.
+Operand fails_for_no_reason(Builder& out) {
+  if (!out.symbols.with_threads) return out.call_model("__cairn_exchange_fails", {}, 1);
+  const Operand fails = out.compute(Op::liberty, {}, 1);
+  out.function.code.back().role = program::Role::fleeting;
+  return fails;
+}
+
 }  // namespace
 
 bool lower_atomic(Builder& out, const llvm::Instruction& instruction) {
@@ -41,9 +49,7 @@ bool lower_atomic(Builder& out, const llvm::Instruction& instruction) {
     const Operand wanted = out.operand(*exchange->getNewValOperand());
     const Operand same = out.compute(Op::equal, {old, given}, bits);
     if (exchange->isWeak()) {
-      out.when(same, [&] {
-        out.assign(same, Op::equal, {out.call_model("__cairn_exchange_fails", {}, 1), Operand::integer(0)}, 1);
-      });
+      out.when(same, [&] { out.assign(same, Op::equal, {fails_for_no_reason(out), Operand::integer(0)}, 1); });
     }
     out.when(same, [&] { out.emit(Op::store, {address, wanted}, bits); });
     out.define(instruction, {old, same});

@@ -1,4 +1,4 @@
-// Atomic operations. With one thread, they are plain loads and stores.
+// Atomic operations. They are plain loads and stores, which threads.hpp puts into a section.
 #pragma once
 
 #include "cc/lowering/builder.hpp"

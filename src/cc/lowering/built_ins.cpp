@@ -4,6 +4,7 @@
 #include <llvm/TargetParser/Triple.h>
 
 #include "cc/lowering/calls.hpp"
+#include "cc/lowering/threads.hpp"
 #include "program/arithmetic.hpp"
 #include "program/routines.hpp"
 
@@ -84,6 +85,8 @@ class BuiltIn {
       const Operand result = out_.compute(Op::system, arguments(0), bits);
       out_.function.code.back().text = name_.str();
       if (!call_.getType()->isVoidTy()) out_.define(call_, {result});
+    } else if (name_.starts_with("thread_")) {
+      return lower_thread_operation(out_, call_, name_.split('_').second);
     } else if (name_.starts_with("mathematics")) {
       if (!program::is_mathematical(text(0))) throw Unsupported{"the function '" + text(0) + "' of math.h"};
       program::Instruction& computed = out_.produce(call_, Op::compute, arguments(1), out_.bits_of(call_));

@@ -8,6 +8,7 @@
 #include "cc/lowering/built_ins.hpp"
 #include "cc/lowering/conventions.hpp"
 #include "cc/lowering/numbers.hpp"
+#include "cc/lowering/threads.hpp"
 
 namespace cairn::cc {
 
@@ -157,7 +158,7 @@ void lower_intrinsic(Builder& out, const llvm::IntrinsicInst& call) {
   switch (call.getIntrinsicID()) {
     case llvm::Intrinsic::debugtrap:
     case llvm::Intrinsic::trap: out.emit(Op::exit); break;
-    case llvm::Intrinsic::threadlocal_address:
+    case llvm::Intrinsic::threadlocal_address: lower_thread_local(out, call); break;
     case llvm::Intrinsic::expect:
     case llvm::Intrinsic::expect_with_probability: out.define(call, out.operands(*call.getArgOperand(0))); break;
     case llvm::Intrinsic::is_constant: out.define(call, {Operand::integer(0)}); break;

@@ -17,6 +17,7 @@
 #include "cc/lowering/passes/clobbering.hpp"
 #include "cc/lowering/passes/long_bit_fields.hpp"
 #include "cc/lowering/passes/scopes.hpp"
+#include "cc/lowering/threads.hpp"
 #include "program/arithmetic.hpp"
 
 namespace cairn::cc {
@@ -123,7 +124,7 @@ class FunctionLowering {
         out_.emit(Op::observe).text = label->getLabel()->getName().str();
     }
     const uint32_t first = out_.next_pc();
-    guarded([&] { lower(instruction); });
+    guarded([&] { lower_indivisibly(out_, instruction, [&] { lower(instruction); }); });
     for (uint32_t pc = first; pc < out_.next_pc(); ++pc) {
       if (ends_run(out_.function.code[pc].op)) out_.function.code[pc].operands = operands_under_way(instruction);
     }

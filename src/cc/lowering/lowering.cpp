@@ -3,6 +3,7 @@
 #include "cc/lowering/calls.hpp"
 #include "cc/lowering/conventions.hpp"
 #include "cc/lowering/passes/temporaries.hpp"
+#include "cc/lowering/threads.hpp"
 #include "program/arithmetic.hpp"
 #include "program/orders.hpp"
 #include "support/diagnostic.hpp"
@@ -94,6 +95,7 @@ program::Function start_function(Symbols& symbols, const llvm::Function& entry) 
     if (!out.layout.isLittleEndian()) throw Unsupported{"a big-endian machine"};
     std::vector<Operand> operands{symbols.address_of(entry)};
     symbols.program.entry = operands[0].index;
+    begin_thread(out);
     const std::optional<Operand> variables = environment_of(out, entry);
     begin_program(out);
     llvm::append_range(operands, arguments_of_entry(out, entry, variables));
@@ -105,10 +107,37 @@ program::Function start_function(Symbols& symbols, const llvm::Function& entry) 
     call.results = count(held);
     finish_program(out);
     out.emit(Op::exit, held);
+    end_first_thread(out);
   } catch (const Unsupported& unsupported) {
     out.emit(Op::unsupported).text = unsupported.construct;
   }
   return std::move(out.function);
+}
+
+program::Program lower_from(const llvm::Module& module, const llvm::Function& entry, const Settings& settings,
+                            bool with_threads) {
+  Symbols symbols(module, settings);
+  symbols.with_threads = with_threads;
+  for (const llvm::Function& function : module) {
+    if (is_debugging_aid(function)) symbols.program.debugging_aids.push_back(function.getName().str());
+  }
+  program::Function start = start_function(symbols, entry);
+  if (with_threads) thread_start_function(symbols);
+  std::vector<program::Function>& functions = symbols.program.functions;
+  while (functions.size() < symbols.functions.size())
+    functions.push_back(lower_function(symbols, *symbols.functions[functions.size()]));
+  if (with_threads) {
+    // Only now are all thread-local variables known.
+    start = start_function(symbols, entry);
+    symbols.program.thread_start = count(functions);
+    functions.push_back(thread_start_function(symbols));
+  }
+  symbols.program.start = count(functions);
+  functions.push_back(std::move(start));
+  if (with_threads) add_conventional_sections(symbols.program);
+  program::spell_out_orders(symbols.program);
+  std::ranges::for_each(functions, share_temporaries);
+  return std::move(symbols.program);
 }
 
 }  // namespace
@@ -125,19 +154,9 @@ program::Program lower(llvm::Module& module, const Settings& settings) {
                                       (hint.empty() ? "; name one that is not static with --entry" : hint));
   }
   wrap_conventional_functions(module, settings.semantics);
-  Symbols symbols(module, settings);
-  for (const llvm::Function& function : module) {
-    if (is_debugging_aid(function)) symbols.program.debugging_aids.push_back(function.getName().str());
-  }
-  program::Function start = start_function(symbols, *entry);
-  std::vector<program::Function>& functions = symbols.program.functions;
-  while (functions.size() < symbols.functions.size())
-    functions.push_back(lower_function(symbols, *symbols.functions[functions.size()]));
-  symbols.program.start = count(functions);
-  functions.push_back(std::move(start));
-  program::spell_out_orders(symbols.program);
-  std::ranges::for_each(functions, share_temporaries);
-  return std::move(symbols.program);
+  // Atomic operations and thread-local variables cost nothing unless the program turns out to need a scheduler.
+  program::Program program = lower_from(module, *entry, settings, false);
+  return needs_scheduler(program) ? lower_from(module, *entry, settings, true) : std::move(program);
 }
 
 }  // namespace cairn::cc

@@ -47,6 +47,8 @@ class Symbols {
   Records records;
   Library library;
   std::vector<const llvm::Function*> functions;
+  bool with_threads = false;
+  std::vector<uint32_t> thread_locals;  ///< the globals that they start as
 
  private:
   uint32_t global(const llvm::GlobalVariable& variable);

@@ -26,5 +26,6 @@
 #include "math.c"
 #include "complex.c"
 #include "time.c"
+#include "threads.c"
 #include "fortify.c"
 // NOLINTEND(bugprone-suspicious-include)

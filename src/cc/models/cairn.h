@@ -121,6 +121,30 @@ _Noreturn void __cairn_unsupported(const char* construct);
 /// To the call of `setjmp` that has stored the first two.
 _Noreturn void __cairn_unwind(void* frame, long landing, int value);
 
+// ---- Threads. src/program/threads.hpp describes each.
+
+enum cairn_lock_mode { CAIRN_EXCLUSIVELY, CAIRN_SHARED, CAIRN_RECURSIVELY };
+enum cairn_wake { CAIRN_NOTIFIED, CAIRN_SPURIOUSLY, CAIRN_IN_TIME };
+
+void* __cairn_thread_reserve(void);
+void __cairn_thread_start(void* thread, void* (*function)(void*), void* argument);
+/// Leaves all calls of the thread, which then ends with this result.
+_Noreturn void __cairn_thread_leave(void* result);
+void* __cairn_thread_join(void* thread);
+void __cairn_thread_detach(void* thread);
+void* __cairn_thread_self(void);
+void __cairn_thread_acquire(void* lock, int mode);
+_Bool __cairn_thread_attempt(void* lock, int mode);
+void __cairn_thread_release(void* lock);
+_Bool __cairn_thread_holds(void* lock);
+void __cairn_thread_retire(void* lock);
+void __cairn_thread_enlist(void* condition);
+void __cairn_thread_sleep(int wake);
+void __cairn_thread_notify(void* condition, int all);
+void __cairn_thread_begin(void);
+void __cairn_thread_finish(void);
+void __cairn_thread_pause(void);
+
 // ---- Variable arguments
 
 enum cairn_kind {

@@ -1,6 +1,6 @@
 // errno.h
 #include "library.h"
 
-int __cairn_errno;
+_Thread_local int __cairn_errno;
 
 int* __errno_location(void) { return &__cairn_errno; }

@@ -41,7 +41,7 @@ enum {
 /// For a function whose loops only walk over a string that __cairn_known has checked. Proofs follow them to the end.
 #define UNROLLED __attribute__((section("unrolled")))
 
-extern int __cairn_errno;
+extern _Thread_local int __cairn_errno;
 /// A program that never looks at errno does not get the variable.
 #define SET_ERRNO(number)                                                    \
   do {                                                                       \

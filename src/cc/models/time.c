@@ -66,6 +66,7 @@ int gettimeofday(long* to, void* zone) {
 int nanosleep(const long* duration, long* left) {
   (void)left;
   __cairn_printable(duration, 2 * sizeof *duration);
+  __cairn_thread_pause();
   return 0;
 }
 

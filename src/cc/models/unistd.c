@@ -83,6 +83,7 @@ int getpid(void) {
 
 unsigned sleep(unsigned seconds) {
   __cairn_require(seconds);
+  __cairn_thread_pause();
   return 0;
 }
 

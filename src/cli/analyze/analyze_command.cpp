@@ -16,8 +16,8 @@ bool is_task_definition(const std::string& path) { return extension_of(path) == 
 
 void declare_question(Declarations& declare, AnalyzeOptions& options) {
   const Declared property = declare.file_read(
-      "--property", "memsafety|memcleanup|unreach-call|termination|initialised|no-overflow|FILE", options.property,
-      "The property, or SV-COMP's .prp file (default: memsafety, or those of the task)");
+      "--property", "memsafety|memcleanup|unreach-call|termination|initialised|no-overflow|no-data-race|FILE",
+      options.property, "The property, or SV-COMP's .prp file (default: memsafety, or those of the task)");
   declare.value("--entry", "NAME", options.entry, "The function to start in (default: main)");
   const Declared ltl =
       declare.value("--ltl", "F", options.ltl, "A temporal formula to check in place of a property; it may be repeated")

@@ -6,6 +6,7 @@
 
 #include "frontend/c_program.hpp"
 #include "program/text.hpp"
+#include "report/programs/schedule_report.hpp"
 
 namespace cairn::report {
 
@@ -45,6 +46,7 @@ class FailureReport {
     notes();
     const size_t in_short = text.size();
     path();
+    schedule();
     inputs();
     if (!in_full) text.resize(in_short);
   }
@@ -56,7 +58,9 @@ class FailureReport {
       const auto& [request, value] = input;
       const bool is_idle = (request.choice == Choice::garbage && !failure_.dependence.on_garbage) ||
                            (request.choice == Choice::order && value == 0);
-      if (request.choice == Choice::heap || is_idle) continue;
+      if (request.choice == Choice::heap || request.choice == Choice::schedule ||
+          request.choice == Choice::preemption || is_idle)
+        continue;
       if (const std::string event = event_of(program_, input); !event.empty())
         lines.push_back(position_of(request.site).file != kNone
                             ? to_text(program_, position_of(request.site)) + ": " + event
@@ -70,7 +74,8 @@ class FailureReport {
     if (failure_.forever) {
       fields.number("further_inputs", *failure_.forever);
       text += fmt::format("Every further input is {}.\n", *failure_.forever);
-    } else if (failure_.violation == search::Violation::termination && failure_.cycle < failure_.inputs.size()) {
+    } else if (failure_.violation == search::Violation::termination && failure_.cycle < failure_.inputs.size() &&
+               failure_.waiting.empty()) {
       fields.number("repeat_from", static_cast<int64_t>(failure_.cycle));
       text +=
           fmt::format("The run repeats with its last {}.\n", counted(failure_.inputs.size() - failure_.cycle, "input"));
@@ -128,7 +133,45 @@ class FailureReport {
     if (!lines.empty()) text += "called from:\n" + abridged(lines);
   }
 
+  void threads() {
+    if (!failure_.schedule.empty()) fields.number("thread", failure_.thread);
+    if (failure_.race) {
+      const auto side = [&](const machine::Access& access) {
+        return located(access.place).number("thread", access.thread).boolean("writes", access.writes).text();
+      };
+      fields.raw("race", json_array({side(failure_.race->first), side(failure_.race->second)}));
+    }
+    std::vector<std::string> items;
+    for (const auto& [place, event, thread] : failure_.waiting) {
+      if (place.function != kNone)
+        items.push_back(located(place).number("thread", thread).string("event", event).text());
+    }
+    if (!items.empty()) fields.raw("waiting", json_array(items));
+    for (const search::Waypoint& note : notes_on_threads(program_, failure_))
+      text += quoted(note.place, "note", note.event);
+  }
+
+  void schedule() {
+    constexpr std::array kEnds = {"fault", "interrupted", "waits", "ends"};
+    std::vector<std::string> lines;
+    std::vector<std::string> items;
+    for (const search::Turn& turn : failure_.schedule) {
+      lines.push_back(name_of_thread(program_, failure_, turn.thread) + " " + story_of(program_, turn));
+      JsonObject item = JsonObject().number("thread", turn.thread);
+      if (turn.function != kNone) item.string("function", program_.functions[turn.function].name);
+      if (turn.first.function != kNone) item.raw("from", located(turn.first).text());
+      if (turn.last.function != kNone) item.raw("to", located(turn.last).text());
+      items.push_back(item.string("end", kEnds.at(static_cast<size_t>(turn.end)))
+                          .boolean("spurious", turn.wakes_spuriously)
+                          .text());
+    }
+    if (lines.empty()) return;
+    fields.raw("schedule", json_array(items));
+    text += "schedule:\n" + abridged(lines);
+  }
+
   void notes() {
+    threads();
     for (const auto& [key, place, message] : notes_on_block(program_, failure_)) {
       fields.raw(key, located(place).text());
       text += quoted(place, "note", message);
@@ -151,12 +194,14 @@ class FailureReport {
   void path() {
     std::vector<std::string> lines;
     std::vector<std::string> items;
-    for (const auto& [place, event] : failure_.path) {
+    for (const auto& [place, event, thread] : failure_.path) {
       std::string source = excerpt(place, "").excerpt;
       source.erase(0, source.find_first_not_of(" \t"));
-      lines.push_back(to_text(program_, position_of(place)) + ": " + event);
+      lines.push_back(to_text(program_, position_of(place)) + ": " +
+                      (failure_.schedule.empty() ? "" : fmt::format("thread {}: ", thread)) + event);
       if (!source.empty() && source.size() <= kLongestLineShown) lines.back() += "\n    " + source;
-      items.push_back(located(place).string("event", event).string("text", source).text());
+      JsonObject item = located(place).string("event", event).string("text", source);
+      items.push_back((failure_.schedule.empty() ? item : item.number("thread", thread)).text());
     }
     fields.raw("path", json_array(items));
     if (!lines.empty()) text += "path:\n" + abridged(lines);

@@ -10,6 +10,7 @@
 
 #include "program/text.hpp"
 #include "report/programs/failure_report.hpp"
+#include "report/programs/schedule_report.hpp"
 #include "support/text.hpp"
 
 namespace cairn::report {
@@ -69,6 +70,8 @@ std::string_view result_of_failure(std::string_view name) {
                                 "valloc",  "strdup", "strndup", "wcsdup",       "fopen",         "fopen64",
                                 "freopen", "fdopen", "tmpfile", "tmpfile64",    "fwrite",        "fwrite_unlocked"};
   if (name == "posix_memalign") return "ENOMEM";
+  if (name == "pthread_create") return "EAGAIN";
+  if (name == "thrd_create") return "2";
   if (name.starts_with("ferror")) return "1";
   return std::ranges::count(kNull, name) > 0 ? "0" : "-1";
 }
@@ -105,7 +108,14 @@ class Harness {
   std::string text(const std::string& entry) {
     std::string definitions;
     for (auto& [name, queue] : queues_) definitions += supplier(name, queue);
-    for (const auto& [name, failures] : replaced_) definitions += replacement(name, failures);
+    std::map<std::string, std::string> lists;
+    for (const auto& [name, failures] : replaced_) lists[name] = list_of(failures);
+    if (!failure_.schedule.empty()) {
+      forced_ = forced_schedule(program_, failure_, lists);
+      definitions += forced_.definitions;
+      notes_.merge(forced_.notes);
+    }
+    for (const auto& [name, list] : lists) definitions += replacement(name, list);
     for (const std::string& aid : program_.debugging_aids) {
       if (is_c_name(aid)) definitions += fmt::format("__attribute__((weak)) void {}(void) {{}}\n", aid);
     }
@@ -192,8 +202,8 @@ class Harness {
   }
 
   std::string supplier(const std::string& name, const Queue& queue) const {
-    const bool repeats =
-        failure_.violation == Violation::termination && !failure_.forever && queue.before_cycle < queue.inputs.size();
+    const bool repeats = failure_.violation == Violation::termination && !failure_.forever &&
+                         failure_.waiting.empty() && queue.before_cycle < queue.inputs.size();
     const auto listed = [&](const std::vector<const machine::Input*>& inputs) {
       std::string values = "    ";
       for (size_t i = 0; i < inputs.size(); ++i)
@@ -220,10 +230,13 @@ class Harness {
         name, values, repeats ? queue.before_cycle : queue.inputs.size(), definition);
   }
 
-  static std::string replacement(const std::string& name, const std::vector<FailedCall>& failures) {
+  static std::string list_of(const std::vector<FailedCall>& failures) {
     std::string list;
     for (const auto& [number, error] : failures) list += fmt::format("{{{}, {}}}, ", number, error);
-    list += "{0, 0}";
+    return list + "{0, 0}";
+  }
+
+  static std::string replacement(const std::string& name, const std::string& list) {
     if (kPrinters.contains(name)) return fmt::format("REPLACE_PRINTING({}, {}, {})\n", name, kPrinters.at(name), list);
     const int names = kNamesOfFiles.contains(name) ? kNamesOfFiles.at(name) : 0;
     return fmt::format("REPLACE({}, {}, {}, {}, {})\n", name, result_of_failure(name), names > 0 ? "OWN_FILE(a)" : "a",
@@ -269,10 +282,13 @@ class Harness {
       notes_.insert(fmt::format("The run starts in {}, with the integer arguments ({}).",
                                 is_c_name(entry) ? entry : "the entry function", join(entry_arguments_, ", ")));
     std::string flags = violation == Violation::valid_init          ? "-fsanitize=memory"
+                        : violation == Violation::no_data_race      ? "-fsanitize=thread"
                         : violation == Violation::no_overflow       ? "-fsanitize=undefined"
                         : failure_.problem.starts_with("the index") ? "-fsanitize=address,bounds"
                                                                     : "-fsanitize=address";
     flags += " -fno-builtin";
+    if (program_.has_threads()) flags += " -pthread";
+    if (forced_.needs_atomic_calls) flags += " -fno-inline-atomics";
     if (!failure_.overflows.empty()) flags += " -fwrapv";
     if (program_.pointer_bits == 32) flags += " -m32";
     if (violation == Violation::valid_init) notes_.insert("Only Clang has that sanitizer.");
@@ -294,6 +310,7 @@ class Harness {
   std::vector<std::string> entry_arguments_;
   int64_t argument_count_ = 0;
   std::set<std::string> notes_;
+  ForcedSchedule forced_;
 };
 
 }  // namespace

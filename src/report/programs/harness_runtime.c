@@ -1,6 +1,6 @@
 // ---- What follows is the same in every harness.
 
-#define UNCHECKED __attribute__((no_sanitize("address", "undefined"), unused))
+#define UNCHECKED __attribute__((no_sanitize("address", "undefined", "thread"), unused))
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 // The values of one function. After the last, those from `again` on repeat.

@@ -37,17 +37,34 @@ std::string_view claim_of(const program::Program& program, Property property) {
   switch (property) {
     case Property::memsafety:
       if (program.garbage_collected) return "follows a null reference, passes the bounds of an array or fails a cast";
+      if (program.has_threads() && program.semantics.rules == program::Rules::c)
+        return "makes a bad access, frees wrongly, loses a block, misuses the library or has a data race";
       return program.semantics.rules == program::Rules::c
                  ? "makes a bad access, frees wrongly, loses a block or misuses the library"
                  : "makes a bad access, frees wrongly or loses a block";
+    case Property::no_data_race: return "has a data race";
     case Property::memcleanup: return "ends with a block allocated";
     case Property::unreach_call:
       return program.semantics.error_function.empty() ? "fails an assertion or makes an error call"
                                                       : "makes the error call";
-    case Property::termination: return "goes on for ever";
+    case Property::termination: return program.has_threads() ? "deadlocks or goes on for ever" : "goes on for ever";
     case Property::initialised: return "depends on uninitialised memory";
     default: return "overflows in signed arithmetic";
   }
+}
+
+void add_guards(const std::vector<analysis::Guard>& guards, Report& report) {
+  std::vector<std::string> items;
+  for (const auto& [lock, is_in_each, fields] : guards) {
+    items.push_back(JsonObject()
+                        .string("lock", lock)
+                        .boolean("in_each_block", is_in_each)
+                        .raw("guards", json_strings(fields))
+                        .text());
+    report.details += fmt::format("{} {} guards {}{}.\n", is_in_each ? "Each lock" : "The lock", lock,
+                                  join(fields, ", "), is_in_each ? " of its own block" : "");
+  }
+  if (!items.empty()) report.fields.raw("locks", json_array(items));
 }
 
 /// `3, 5-9`
@@ -131,6 +148,7 @@ Report program_verdict(const program::Program& program, Property property, const
   report.fields.string("property", name_of(property));
   if (result.failure) add_failures(program, *result.failure, result.other_failures, report);
   add_terms(program, claim_of(program, property), result, report);
+  add_guards(result.guards, report);
   if (property == Property::termination) add_loops(program, result.loops, report);
   if (!result.holds) add_what_is_known(program, result.open, report);
   return report;

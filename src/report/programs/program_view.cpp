@@ -14,6 +14,7 @@
 #include "report/page/listing.hpp"
 #include "report/programs/failure_report.hpp"
 #include "report/programs/program_verdict.hpp"
+#include "report/programs/schedule_report.hpp"
 #include "report/programs/temporal_verdict.hpp"
 
 namespace cairn::report {
@@ -32,7 +33,7 @@ class FaultyRun {
     Bug bug{at(fault_position(), formula_ == nullptr ? failure_.problem : failure_.problem + " " + question),
             {},
             block_notes()};
-    bug.diagnostic.id = name_of(failure_.violation);
+    bug.diagnostic.id = failure_.waiting.empty() ? name_of(failure_.violation) : "no-deadlock";
     bug.diagnostic = frontend::with_excerpt(std::move(bug.diagnostic));
     bug.function = formula_ != nullptr ? scene_.program.functions[scene_.entry].name : stills_.back().function;
     bug.distinction = formula_ != nullptr ? question : lost_allocation();
@@ -40,7 +41,7 @@ class FaultyRun {
       if (stills_[i].position.file == kNone) continue;
       Diagnostic event = at(stills_[i].position, join(story(i), "; "));
       event.column = 0;
-      bug.path.push_back({std::move(event), stills_[i].depth});
+      bug.path.push_back({std::move(event), stills_[i].depth, stills_[i].thread});
     }
     for (Diagnostic& note : bug.related) note.column = 0;
     return bug;
@@ -83,6 +84,8 @@ class FaultyRun {
     std::vector<Diagnostic> notes;
     for (const auto& [key, place, message] : notes_on_block(scene_.program, failure_))
       notes.push_back(at(instruction_at(scene_.program, place).position, message));
+    for (const search::Waypoint& note : notes_on_threads(scene_.program, failure_))
+      notes.push_back(at(instruction_at(scene_.program, note.place).position, note.event));
     return notes;
   }
 
@@ -101,6 +104,8 @@ class FaultyRun {
     std::vector<std::string> parts;
     if (i > 0 && still.number > stills_[i - 1].number + 1)
       parts.push_back(fmt::format("after {} left out", counted(still.number - stills_[i - 1].number - 1, "step")));
+    if (!failure_.schedule.empty() && (i == 0 || still.thread != stills_[i - 1].thread))
+      parts.push_back(name_of_thread(scene_.program, failure_, still.thread) + " runs");
     if (still.begins_cycle) parts.emplace_back("from here on, the run repeats for ever");
     if (formula_ != nullptr) {
       const std::vector<std::string> atoms = true_atoms(*formula_, failure_.moments.at(still.number).atoms);
@@ -121,8 +126,11 @@ class FaultyRun {
 )",
         is_fault(i) ? "fault" : "", place_key(place.file, place.line), figure, still.number + 1,
         stills_.back().number + 1,
-        place.line == 0 ? "the end" : fmt::format("line {}, in {}", place.line, still.function), join(story(i), "; "),
-        scalars);
+        place.line == 0
+            ? "the end"
+            : fmt::format("{}line {}, in {}", failure_.schedule.empty() ? "" : fmt::format("thread {}, ", still.thread),
+                          place.line, still.function),
+        join(story(i), "; "), scalars);
   }
 
   std::vector<LineMark> marks() const {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <filesystem>
+#include <map>
 
 #include "report/sarif/baseline_file.hpp"
 #include "report/sarif/rules.hpp"
@@ -54,16 +55,24 @@ JsonObject sarif_finding(const Diagnostic& diagnostic, const std::string& input)
 }
 
 std::string code_flow(const std::vector<Bug::Step>& path, const std::string& input) {
-  std::vector<std::string> steps;
-  for (const auto& [event, depth] : path) {
+  const bool has_threads = std::ranges::any_of(path, &Bug::Step::thread);
+  std::map<uint32_t, std::vector<std::string>> steps;
+  int64_t order = 0;
+  for (const auto& [event, depth, thread] : path) {
     const std::string message = event.message.empty() ? fmt::format("line {}", event.line) : event.message;
-    steps.push_back(JsonObject()
-                        .raw("location", sarif_location(event, input).raw("message", sarif_message(message)).text())
-                        .number("nestingLevel", depth)
-                        .string("importance", event.message.empty() ? "unimportant" : "important")
-                        .text());
+    JsonObject step;
+    step.raw("location", sarif_location(event, input).raw("message", sarif_message(message)).text())
+        .number("nestingLevel", depth)
+        .string("importance", event.message.empty() ? "unimportant" : "important");
+    steps[thread].push_back((has_threads ? step.number("executionOrder", order++) : step).text());
   }
-  return JsonObject().raw("threadFlows", json_array({JsonObject().raw("locations", json_array(steps)).text()})).text();
+  std::vector<std::string> flows;
+  for (const auto& [thread, own] : steps) {
+    JsonObject flow;
+    if (has_threads) flow.string("id", fmt::format("thread {}", thread));
+    flows.push_back(flow.raw("locations", json_array(own)).text());
+  }
+  return JsonObject().raw("threadFlows", json_array(flows)).text();
 }
 
 }  // namespace

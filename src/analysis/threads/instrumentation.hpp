@@ -1,0 +1,30 @@
+// The program as a proof about threads sees it: with a moment before each instruction that may concern another thread.
+#pragma once
+
+#include "program/flow.hpp"
+
+namespace cairn::analysis {
+
+struct Instrumented {
+  /// `flow` is that of `source`.
+  Instrumented(const program::Program& source, const program::Flow& flow);
+
+  /// The place in the source that an instruction, or the moment before it, comes from.
+  program::Place origin_of(program::Place place) const;
+
+  program::Program program;
+  /// A state in which no thread runs has this function on top. It compares with all numbers that the program does, so
+  /// that widening knows them there.
+  uint32_t scheduler;
+  /// The handle of a thread points to a block of this record, which lasts until the thread is joined or detached.
+  uint32_t handle_record;
+  /// For a block that other threads knew before its type was, and that so keeps having none.
+  uint32_t untyped_record;
+  bool joins = false;
+  bool has_sections = false;
+
+ private:
+  std::vector<std::vector<uint32_t>> origins_;
+};
+
+}  // namespace cairn::analysis

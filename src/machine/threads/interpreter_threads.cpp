@@ -1,0 +1,197 @@
+// The interpreter's operations on threads and locks, and its watch for races.
+#include <fmt/core.h>
+
+#include "machine/interpreter.hpp"
+
+namespace cairn::machine {
+
+using program::Instruction;
+using program::Sync;
+
+namespace {
+
+constexpr uint32_t kMostLivingThreads = 1024;
+constexpr size_t kMostThreads = 16384;
+constexpr uint64_t kLongestWatchedAccess = uint64_t{1} << 24U;
+
+}  // namespace
+
+void Interpreter::watch_access(uint32_t block, uint64_t offset, uint64_t length, bool writing, bool frees) {
+  Threads& threads = *threads_;
+  threads.section_writes = threads.section_writes || (writing && threads.depth > 0);
+  if (threads.is_alone() || memory_[block].read_only) return;
+  const Instruction& instruction = instruction_at(*program_, place());
+  // What follows such a probe writes the bytes that are really written.
+  if (instruction.op == program::Op::probe && writing) return;
+  if (length > kLongestWatchedAccess && !frees) throw Memory::Full();
+  const Access access{threads.current, own_frame().place, writing, library_callee() != kNone && !frees};
+  const Block& accessed = memory_[block];
+  const bool is_librarys =
+      instruction.op == program::Op::system || program_->is_library_record(accessed.record) ||
+      (accessed.storage == Storage::global && program_->globals[block - program_->functions.size()].library);
+  if (std::optional<Race> race = threads.conflict(access, block, offset, length)) {
+    const bool by_library = race->first.by_library || access.by_library;
+    threads.library_races = threads.library_races || by_library || instruction.op == program::Op::move;
+    if (is_librarys && by_library) {
+      threads.doubt = "the order in which threads use the state of the C library";
+    } else if (!threads.race) {
+      race->frees = frees;
+      race->step = steps_;
+      threads.race = race;
+    }
+  }
+  if (threads.depth == 0 && !frees) threads.running().accesses.add(access, block, offset, length);
+  effort_ += 2 + (frees ? 0 : length / 4) + threads.all.size() / 2;
+}
+
+void Interpreter::watch_system_call() {
+  Threads& threads = *threads_;
+  if (threads.is_alone()) return;
+  // The block of the first function stands for the files.
+  const Access access{threads.current, own_frame().place, true, true};
+  if (threads.conflict(access, 0, 0, 1)) threads.doubt = "the order in which threads use files";
+  threads.running().accesses.add(access, 0, 0, 1);
+}
+
+void Interpreter::watch_end_of(uint32_t block) {
+  const char* use = threads_->use_of_locks_in(block, 0, INT64_MAX);
+  if (use != nullptr && memory_[block].storage == Storage::heap && program_->semantics.rules == program::Rules::c)
+    stop(Ending::invalid_call, fmt::format("a block is freed with a lock that a thread {}", use), block);
+  threads_->forget_locks_in(block);
+  watch_access(block, 0, memory_[block].size, true, true);
+}
+
+Thread& Interpreter::claim_thread(const Instruction& instruction) {
+  const auto number = static_cast<uint64_t>(integer(instruction.operands[0], "a thread")) - 1;
+  if (number >= threads_->all.size()) stop(Ending::invalid_call, "the handle is that of no thread");
+  Thread& thread = threads_->all[number];
+  if (std::exchange(thread.is_claimed, true))
+    stop(Ending::invalid_call, "the thread has been joined or detached before");
+  return thread;
+}
+
+void Interpreter::start_thread(const Instruction& instruction) {
+  Threads& threads = *threads_;
+  if (threads.living >= kMostLivingThreads) stop(Ending::inconclusive, "the run has more threads than Cairn follows");
+  const int64_t handle = integer(instruction.operands[0], "a thread");
+  const Word function = value(instruction.operands[1]);
+  const Word argument = value(instruction.operands[2]);
+  if (handle == 2) threads.is_fine = choose(program::Choice::preemption, 0, 1) != 0;
+  // The quick loop does not tell which pointers it stores.
+  for (uint32_t block = 0; threads.is_alone() && threads.is_fine && block < memory_.size(); ++block, ++effort_) {
+    for (const uint32_t tag : memory_[block].tags) threads.publish(tag);
+  }
+  threads.publish(argument.block);
+  Thread& thread = threads.all[handle - 1];
+  thread.status = Thread::Status::running;
+  thread.function = function.block < program_->functions.size() ? function.block : kNone;
+  thread.frames = {{{program_->thread_start, 0}}};
+  thread.registers.grow(program_->functions[program_->thread_start].registers.size());
+  thread.registers[0] = function;
+  thread.registers[1] = argument;
+  ++threads.living;
+}
+
+void Interpreter::end_thread(Word result) {
+  Threads& threads = *threads_;
+  if (threads.depth > 0) stop(Ending::inconclusive, "a thread that ends in an atomic section is not supported");
+  if (threads.is_alone()) return;
+  for (; !locals_.empty(); locals_.pop_back()) end_block(locals_.back());
+  for (size_t reg = 0; reg < registers_.size(); ++reg) registers_[reg] = {0, Word::kUndefined};
+  Thread& thread = threads.running();
+  thread.status = Thread::Status::ended;
+  thread.result = thread.is_claimed ? Word() : result;
+  threads.publish(result.block);
+  --threads.living;
+}
+
+Word Interpreter::manage_thread(const Instruction& instruction) {
+  Threads& threads = *threads_;
+  switch (sync_of(instruction)) {
+    case Sync::reserve:
+      if (threads.all.size() >= kMostThreads) stop(Ending::inconclusive, "the run has more threads than Cairn follows");
+      threads.all.emplace_back();
+      return {count(threads.all)};
+    case Sync::start: start_thread(instruction); break;
+    case Sync::end: end_thread(value(instruction.operands[0])); break;
+    case Sync::join: {
+      Thread& thread = claim_thread(instruction);
+      if (&thread == &threads.running()) stop(Ending::invalid_call, "a thread joins itself");
+      if (thread.status != Thread::Status::ended)
+        stop(Ending::inconclusive, "waiting in an atomic section is not supported");
+      return std::exchange(thread.result, {});
+    }
+    case Sync::detach: claim_thread(instruction).result = {}; return {};
+    case Sync::self: return {threads.current + 1};
+    default: return {0, locals_.at(instruction.operands[0].number)};
+  }
+  threads.running().accesses.clear();
+  return {};
+}
+
+Word Interpreter::use_lock(const Instruction& instruction) {
+  Threads& threads = *threads_;
+  const Sync sync = sync_of(instruction);
+  const Word address = pointer(value(instruction.operands[0]));
+  std::vector<Lock>& locks = threads.running().locks;
+  const Lock* held = threads.held(address);
+  if (sync == Sync::holds) return {held != nullptr ? 1 : 0};
+  if (sync == Sync::retire) {
+    if (const char* use = threads.use_of_locks_in(address.block, address.number, address.number + 1))
+      stop(Ending::invalid_call, fmt::format("a thread {} the lock", use), address.block);
+    return {};
+  }
+  if (sync == Sync::release) {
+    if (held == nullptr) stop(Ending::invalid_call, "the thread does not hold the lock", address.block);
+    locks.erase(locks.begin() + (held - locks.data()));
+    threads.running().accesses.clear();
+    return {};
+  }
+  const Lock lock = lock_of(instruction);
+  const bool is_free = threads.may_take(threads.current, lock);
+  if (!is_free && sync == Sync::acquire) stop(Ending::inconclusive, "waiting in an atomic section is not supported");
+  if (is_free) locks.push_back(lock);
+  return {is_free ? 1 : 0};
+}
+
+void Interpreter::notify(Word condition, bool all) {
+  std::vector<uint32_t> sleepers;
+  for (uint32_t number = 0; number < count(threads_->all); ++number) {
+    const std::optional<Word>& own = threads_->all[number].condition;
+    if (own && Lock{*own}.is_at(condition)) sleepers.push_back(number);
+  }
+  if (!all && sleepers.size() > 1)
+    sleepers = {sleepers[choose(program::Choice::schedule, 0, std::ssize(sleepers) - 1)]};
+  if (!all && !sleepers.empty()) answered(sleepers[0]);
+  for (const uint32_t number : sleepers) threads_->all[number].condition.reset();
+  threads_->running().accesses.clear();
+}
+
+Word Interpreter::synchronise(const Instruction& instruction) {
+  Threads& threads = *threads_;
+  const Sync sync = sync_of(instruction);
+  for (const program::Operand& operand : instruction.operands) value(operand);
+  if (sync <= Sync::slot) return manage_thread(instruction);
+  if (sync <= Sync::retire) return use_lock(instruction);
+  switch (sync) {
+    case Sync::enlist: threads.running().condition = pointer(value(instruction.operands[0])); break;
+    case Sync::sleep:
+      if (threads.depth > 0) stop(Ending::inconclusive, "waiting in an atomic section is not supported");
+      return {std::exchange(threads.running().condition, std::nullopt) ? 0 : 1};
+    case Sync::notify:
+      notify(pointer(value(instruction.operands[0])), integer(instruction.operands[1], "a branch") != 0);
+      break;
+    case Sync::begin: ++threads.depth; break;
+    case Sync::finish:
+      if (threads.depth == 0) stop(Ending::inconclusive, "an atomic section ends that has not begun");
+      if (--threads.depth == 0 && std::exchange(threads.section_writes, false)) threads.running().accesses.clear();
+      break;
+    case Sync::weak:
+      if (!threads.is_alone()) threads.doubt = "a memory order that is weaker than memory_order_seq_cst";
+      break;
+    default: break;
+  }
+  return {};
+}
+
+}  // namespace cairn::machine
