@@ -24,3 +24,9 @@ void* __cairn_place_literal(void* on_stack, void* among_constants) {
 
 /// The result of a comparison of strings that the compiler has worked out.
 int __cairn_any_of_sign(ssize_t order) { return order_of(order > 0, order < 0); }
+
+/// Stands before the elements of an initialiser list if one changes what another uses. Only Clang's order is at hand.
+void __cairn_untried_order(void) {
+  if (__cairn_liberty("the elements of an initialiser list are evaluated in another order"))
+    __cairn_unsupported("an initialiser list whose elements change and use a variable in no defined order");
+}

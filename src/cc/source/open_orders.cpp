@@ -119,8 +119,9 @@ class OrderMarker {
     bool undefined = false;
     std::vector<Stmt**> active;
     std::vector<Expr*> preludes;
+    Stmt** first_user = nullptr;
     const auto oppose = [&](const Access& a, const Access& b) {
-      if (undefined || llvm::isa<clang::InitListExpr>(node)) return;
+      if (undefined) return;
       if (Expr* prelude = rivals_.mark(a, b)) preludes.push_back(prelude);
     };
     Conduct all;
@@ -135,6 +136,8 @@ class OrderMarker {
         }
       }
       if (one.calls || one.touches_memory) active.push_back(&operand);
+      if (first_user == nullptr && (!one.accesses.empty() || !one.read.empty() || one.changes_something))
+        first_user = &operand;
       all.add(one);
     });
     // As in `i = i++ % n`. A compound assignment also reads its target, at any time.
@@ -147,9 +150,13 @@ class OrderMarker {
     }
     if (const auto* call = llvm::dyn_cast<clang::CallExpr>(node); call != nullptr && !is_mark(*call)) all.settle();
     if (all.calls && active.size() > 1) bracket(active);
-    if (undefined && !llvm::isa<clang::InitListExpr>(node))
-      node = marks_.after(marks_.call("unsequenced", node->getBeginLoc()), llvm::cast<Expr>(node));
-    for (Expr* prelude : preludes) node = marks_.after(prelude, llvm::cast<Expr>(node));
+    // The elements of a list are evaluated in some order, which is not undefined. Nothing can stand before the list.
+    const bool is_list = llvm::isa<clang::InitListExpr>(node);
+    if (undefined) preludes.push_back(marks_.call(is_list ? "untried_order" : "unsequenced", node->getBeginLoc()));
+    for (Expr* prelude : preludes) {
+      Stmt*& start = is_list ? *first_user : node;
+      start = marks_.after(prelude, llvm::cast<Expr>(start));
+    }
     conduct.add(all);
     return conduct;
   }

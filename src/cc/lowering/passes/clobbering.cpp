@@ -23,6 +23,7 @@ void Clobbering::set(Operand flag, bool value) { out_.assign(flag, Op::copy, {Op
 
 void Clobbering::watch(const llvm::AllocaInst& variable, const std::string& name,
                        const std::vector<const llvm::CallBase*>& landings) {
+  if (!indirect_) indirect_.emplace(out_, landings);
   if (name.empty()) return;
   std::map<int64_t, std::vector<const llvm::StoreInst*>> stores;
   for (const llvm::Instruction& instruction : llvm::instructions(*variable.getFunction())) {
@@ -46,6 +47,7 @@ void Clobbering::watch(const llvm::AllocaInst& variable, const std::string& name
 }
 
 void Clobbering::before_landing(const llvm::CallBase& landing) {
+  if (indirect_) indirect_->before_call(landing);
   for (const Watched& watched : watched_) {
     for (const auto& [call, has_changed] : watched.changes) {
       if (call == &landing) set(has_changed, false);
@@ -55,6 +57,7 @@ void Clobbering::before_landing(const llvm::CallBase& landing) {
 
 // The flags of the landing are only set if a jump has come.
 void Clobbering::after_landing(const llvm::CallBase& landing) {
+  if (indirect_) indirect_->after_call(landing);
   for (const Watched& watched : watched_) {
     for (const auto& [call, has_changed] : watched.changes) {
       if (call == &landing) out_.when(has_changed, [&] { set(watched.is_lost, true); });
@@ -72,6 +75,7 @@ void Clobbering::before_load(const llvm::Value& address) {
 }
 
 void Clobbering::after_store(const llvm::Value& address) {
+  if (indirect_) indirect_->after_store(address);
   const auto watched = std::ranges::find(watched_, spot_of(address), &Watched::spot);
   if (watched == watched_.end()) return;
   set(watched->is_lost, false);

@@ -1,10 +1,11 @@
 // After a `longjmp`, a variable that has changed since the call of `setjmp` has no defined value unless it is volatile
 // (C17 7.13.2.1): an optimiser gives it the old or the new one. Flags track that, and a read of such a variable ends
-// the run without a verdict. Each member and element is watched on its own, where the function names it. A store
-// through a pointer is not seen.
+// the run without a verdict. Each member and element is watched on its own, where the function names it.
+// `IndirectClobbering` takes care of all other uses.
 #pragma once
 
 #include "cc/lowering/builder.hpp"
+#include "cc/lowering/passes/indirect_clobbering.hpp"
 
 namespace cairn::cc {
 
@@ -38,6 +39,7 @@ class Clobbering {
 
   Builder& out_;
   std::vector<Watched> watched_;
+  std::optional<IndirectClobbering> indirect_;
 };
 
 }  // namespace cairn::cc
