@@ -10,6 +10,7 @@ using program::Choice;
 namespace {
 
 constexpr size_t kMostOperands = 256;
+constexpr size_t kManyInputs = 256;
 constexpr size_t kMostCuesKept = size_t{1} << 22U;
 /// What an input costs at least, in steps of the program.
 constexpr uint64_t kStepsForInput = 16;
@@ -58,6 +59,15 @@ Outcome Fuzzer::try_usual_run(uint64_t max_steps, bool failures) {
     has_choices_ =
         !outcome.inputs.empty() || outcome.depends_on_addresses || outcome.ending == machine::Ending::running;
     return outcome;
+  }
+  // A program that reads many inputs whatever they are may rely on a 0 among them, which random runs soon give it.
+  const auto reads_much = [](const Specimen& specimen) { return specimen.script.cues.size() >= kManyInputs; };
+  if (runs_ % 8 == 3 && !corpus_.empty() && reads_much(corpus_[0])) {
+    const auto never_zero = [](const Request& request) {
+      return request.choice == Choice::value ? std::clamp<int64_t>(1, request.lowest, request.highest)
+                                             : request.usual();
+    };
+    return trials_.run(never_zero, machine::Layout::spaced, max_steps);
   }
   // Each length of run gets about the same time.
   const uint64_t longest = std::max<uint64_t>(max_steps / kStepsForInput, 64);

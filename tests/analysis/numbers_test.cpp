@@ -176,5 +176,52 @@ TEST(Numbers, ClaimOnlyWhatZ3ConfirmsOverWideRanges) {
   EXPECT_GT(bounded, seeds / 10);
 }
 
+// Two products with a common factor, made on two sets of points that are then joined, and one of them once more.
+TEST(Numbers, ProductsKeepEachPointThroughAJoin) {
+  struct Side {
+    Numbers numbers;
+    std::array<Term, 4> terms;  ///< a, b, c and a * c
+    std::array<Range, 3> ranges;
+  };
+  size_t exact = 0;
+  for (uint32_t seed = 0; seed < harness::seed_count(150); ++seed) {
+    harness::Generator random(seed);
+    std::array<Side, 2> sides;
+    for (Side& side : sides) {
+      for (size_t i = 0; i < side.ranges.size(); ++i) {
+        const int64_t low = random.below(3);
+        side.ranges[i] = {low, low + (random.chance(25) ? 0 : random.below(5))};
+        side.terms[i] = side.numbers.fresh(side.ranges[i]);
+      }
+      Numbers& own = side.numbers;
+      side.terms[3] = own.term(own.product(own.linear(side.terms[0]), own.linear(side.terms[2])).value());
+      own.keep(std::array{side.terms.data(), &side.terms[1], &side.terms[2], &side.terms[3]});
+    }
+    auto& [numbers, terms, ranges] = sides[0];
+    std::vector<Pairing> pairings;
+    pairings.reserve(terms.size());
+    for (size_t i = 0; i < terms.size(); ++i)
+      pairings.push_back({&terms[i], sides[1].terms[i], Range::all(32), i == 3 ? 1 : 0});
+    numbers.absorb(sides[1].numbers, pairings, {});
+    const Linear other = numbers.product(numbers.linear(terms[2]) * 2, numbers.linear(terms[1]) + 1).value();
+    const Linear again = numbers.product(numbers.linear(terms[2]), numbers.linear(terms[0])).value();
+    exact += numbers.is_zero(again - numbers.linear(terms[3])) ? 1 : 0;
+    for (int tries = 0; tries < 20; ++tries) {
+      const auto any = [&](const Range& range) {
+        return range.low + static_cast<int64_t>(random.below(range.span() + 1));
+      };
+      const std::array<Range, 3>& own = sides[tries % 2].ranges;
+      const Tuple point{any(own[0]), any(own[1]), any(own[2])};
+      Numbers copy = numbers;
+      for (size_t i = 0; i < point.size(); ++i) ASSERT_TRUE(copy.assume_zero(copy.linear(terms[i]) - point[i])) << seed;
+      ASSERT_TRUE(copy.assume_zero(copy.linear(terms[3]) - Wide{point[0]} * point[2]) &&
+                  copy.assume_zero(again - Wide{point[0]} * point[2]) &&
+                  copy.assume_zero(other - Wide{2} * point[2] * (point[1] + 1)))
+          << seed;
+    }
+  }
+  EXPECT_GT(exact, harness::seed_count(150) / 2);
+}
+
 }  // namespace
 }  // namespace cairn::analysis

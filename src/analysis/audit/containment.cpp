@@ -143,6 +143,14 @@ class Containment {
     });
   }
 
+  bool agrees(Match& match, const Glimpse& glimpse) const {
+    const uint32_t block = glimpse.address.id < match.blocks.size() ? match.blocks[glimpse.address.id] : kNone;
+    const Range offset = match.state.numbers.range(glimpse.address.term);
+    if (block == kNone || !offset.single()) return true;
+    return offset.low >= 0 && std::cmp_less_equal(offset.low + glimpse.size, memory_[block].size) &&
+           fits(match, glimpse.value, read(block, offset.low, glimpse.size));
+  }
+
   /// How far from `from` on the elements of the run fit, at most to `to`.
   int64_t match_run(Match& match, const Segment& run, uint32_t block, int64_t from, int64_t to) const {
     const Element& element = shapes_.elements[run.element];
@@ -228,7 +236,8 @@ class Containment {
         try_each_part(std::move(match));
         return false;
       } else {
-        return !match.state.numbers.is_contradictory();
+        return std::ranges::all_of(match.state.glimpses, [&](const Glimpse& one) { return agrees(match, one); }) &&
+               !match.state.numbers.is_contradictory();
       }
     }
   }

@@ -39,7 +39,11 @@ Accesses::Spot Accesses::enter(const Value& address, bool writing) {
     if (writing && !program_.globals[spot.global].external)
       cases_.raise(Alarm::Kind::doubt, "a constant may be written to");
   }
-  if (writing) state_.glimpses.clear();
+  // The strings of the environment are copies, of which two may be the same.
+  if (writing && spot.object != kNone)
+    std::erase_if(state_.glimpses, [&](const Glimpse& glimpse) {
+      return glimpse.address.id == spot.object || state_.objects[spot.object].storage == Storage::environment;
+    });
   return spot;
 }
 
@@ -99,9 +103,9 @@ bool Accesses::enumerate(Spot& spot, uint32_t size, const Value& stored) {
     if (cell.record != kNone && cell.size() >= program_.records[cell.record].size &&
         cell.size() < 2 * program_.records[cell.record].size && has_few_links())
       return true;
-    if (!is_small || !may_hold_pointers || (size == 1 && !precision.plain) ||
-        (!cell.segments.empty() && size != program_.pointer_bits / 8U))
-      return false;
+    const bool has_few_pointers = is_small && may_hold_pointers && (size > 1 || precision.plain) &&
+                                  (cell.segments.empty() || size == program_.pointer_bits / 8U);
+    if (!has_few_pointers && !is_table(cell, precision.tabulated)) return false;
     most = 4 * Wide{precision.enumerated};
   }
   if (spot.offset.is_constant()) return true;
@@ -169,8 +173,15 @@ Value Accesses::load(const Instruction& instruction, const Value& address) {
   Value value = contents.load(access_at(spot, instruction));
   save(contents, spot);
   if (value.is_undefined()) value = unknown(size, false);
-  if (value.is_integer() && state_.glimpses.size() < kMostGlimpses) state_.glimpses.push_back({place, size, value});
+  const Precision& precision = cases_.setting.precision;
+  if (value.is_integer())
+    note({place, size, value, precision.glimpses && !precision.fine_arrays && size == 1 && place.is_pointer()});
   return subject_.resolved(value, state_);
+}
+
+void Accesses::note(const Glimpse& glimpse) {
+  if (state_.glimpses.size() == kMostGlimpses) state_.glimpses.erase(state_.glimpses.begin());
+  state_.glimpses.push_back(glimpse);
 }
 
 void Accesses::overwrite_fields(const Spot& spot, uint32_t size, const Fields& content) {
@@ -205,19 +216,21 @@ void Accesses::store(const Instruction& instruction, const Value& address, Value
   Object& cell = state_.objects[spot.object];
   if (cell.stride <= 1) cell.stride = std::max(access.stride, cell.stride);
   if (value.is_integer())
-    state_.glimpses.push_back(
-        {{.kind = address.kind, .id = address.id, .term = cases_.term(spot.offset)}, size, value});
+    note({{.kind = address.kind, .id = address.id, .term = cases_.term(spot.offset)}, size, value});
+}
+
+bool Accesses::has_room(const Value& address, int64_t size) const {
+  if (!address.is_pointer()) return false;
+  const Object& cell = state_.objects[address.id];
+  return cell.form == Form::cell && !cell.read_only && state_.numbers.holds(cases_.linear(address)) &&
+         state_.numbers.holds(cases_.linear(cell.extent) - cases_.linear(address) - size);
 }
 
 void Accesses::fill(const Value& address, const Linear& count, unsigned bits, const Range& range) {
   const uint32_t unit = bits / 8;
   const Linear size = count * unit;
   // Few counts can be 0, and a case for that would double the states.
-  const bool is_harmless =
-      address.is_pointer() && state_.objects[address.id].form == Form::cell && !state_.objects[address.id].read_only &&
-      state_.numbers.holds(cases_.linear(address)) &&
-      state_.numbers.holds(cases_.linear(state_.objects[address.id].extent) - cases_.linear(address) - 1);
-  if (size == 0 || (!is_harmless && cases_.decide_zero(count))) return;
+  if (size == 0 || (!has_room(address, 1) && cases_.decide_zero(count))) return;
   const Spot spot = locate(address, 0, size, true);
   if (spot.object == kNone) return;
   const bool says_nothing = range == Range::all(bits) && !program_.semantics.checks_initialisation;
@@ -310,11 +323,7 @@ std::optional<int64_t> Accesses::known_unit(const Value& address, int64_t offset
 }
 
 void Accesses::probe(Role role, const Value& address, const Linear& size) {
-  const bool is_harmless =
-      address.is_pointer() && state_.objects[address.id].form == Form::cell && !state_.objects[address.id].read_only &&
-      state_.numbers.holds(cases_.linear(address)) &&
-      state_.numbers.holds(cases_.linear(state_.objects[address.id].extent) - cases_.linear(address));
-  if (size == 0 || (!is_harmless && cases_.decide_zero(size))) return;
+  if (size == 0 || (!has_room(address, 0) && cases_.decide_zero(size))) return;
   std::vector<Glimpse> glimpses = state_.glimpses;
   const Spot spot = locate(address, 0, size, role == Role::writing || role == Role::text);
   state_.glimpses = std::move(glimpses);
@@ -326,10 +335,7 @@ void Accesses::probe(Role role, const Value& address, const Linear& size) {
   if (role != Role::output || !program_.semantics.checks_initialisation || cases_.decide_zero(size)) return;
   Contents contents = contents_of(spot);
   for (const Segment& piece : contents.copy(spot.offset, spot.offset + size)) {
-    uint32_t covered = 0;
-    const Element& element = cases_.setting.shapes.elements[piece.is_run() ? piece.element : Elements::kZero];
-    for (const Member& member : element.members) covered += member.size;
-    if (piece.is_blank() || covered < element.stride)
+    if (piece.is_blank() || has_gaps(piece, cases_.setting.shapes.elements))
       cases_.require(cases_.linear(piece.from) - cases_.linear(piece.to),
                      "the output may depend on uninitialised memory");
   }

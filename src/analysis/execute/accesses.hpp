@@ -58,6 +58,9 @@ class Accesses {
   /// Makes a case for each offset, if there are few. Tells whether the bytes are no part of an array then.
   bool enumerate(Spot& spot, uint32_t size, const Value& stored);
   Contents::Access access_at(const Spot& spot, const program::Instruction& instruction) const;
+  void note(const Glimpse& glimpse);
+  /// Whether the address leads into a cell that can be written to, at least so many bytes before its end.
+  bool has_room(const Value& address, int64_t size) const;
   void overwrite_fields(const Spot& spot, uint32_t size, const Fields& content);
   void require_member(const Value& address, const Linear& size, const char* doubt);
   std::optional<Linear> limit_of(const Linear& count);

@@ -12,14 +12,6 @@ constexpr size_t kMostIntegersHit = 4;
 
 uint32_t size_of(const Segment& single) { return static_cast<uint32_t>(single.to.constant - single.from.constant); }
 
-/// Whether it is a run of whose elements some bytes may never have been written.
-bool has_gaps(const Segment& piece, const Elements& elements) {
-  if (!piece.is_run()) return false;
-  uint32_t covered = 0;
-  for (const Member& member : elements[piece.element].members) covered += member.size;
-  return covered < elements[piece.element].stride;
-}
-
 Term moved(Term term, int64_t distance) {
   term.constant += distance;
   return term;

@@ -13,6 +13,7 @@ Stop Executor::go_to(uint32_t target) {
   const bool is_backwards = std::exchange(state_.frames.back().place.pc, target) >= target;
   if (!monitor_.follows(state_, false)) return Stop::replaced;
   const program::Flow& flow = setting_.subject.flow;
+  if (is_backwards) state_.glimpses.clear();
   if (flow.loop_at(state_.place()) != kNone) return is_backwards ? Stop::loop_head : Stop::loop_entry;
   return flow.is_join(state_.place()) ? Stop::join : Stop::none;
 }

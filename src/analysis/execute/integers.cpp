@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "analysis/execute/scaled_reals.hpp"
 #include "program/routines.hpp"
 
 namespace cairn::analysis {
@@ -125,6 +126,10 @@ std::optional<Term> Integers::multiply(const Instruction& instruction, const Ter
         instruction, first * b.constant,
         may_be_size && (!is_wild(first, instruction.bits) || std::has_single_bit(static_cast<uint64_t>(b.constant))));
   }
+  cases_.prepare();
+  if (const std::optional<Linear> product =
+          b.is_constant() ? std::nullopt : numbers_.product(first, numbers_.linear(b)))
+    return fitted(instruction, *product, instruction.is_signed && is_assumed(instruction));
   const Range x = numbers_.range(a);
   const Range y = numbers_.range(b);
   bool fits = true;
@@ -133,12 +138,7 @@ std::optional<Term> Integers::multiply(const Instruction& instruction, const Ter
       fits = fits && !program::overflows(Op::multiply, instruction.bits, one, other);
   }
   if (!fits && instruction.is_signed && semantics_.checks_overflow) cases_.raise(Alarm::Kind::doubt, kOverflow);
-  if (!fits || x.low < 0 || y.low < 0) return std::nullopt;
-  const Term product = ranged({Op::multiply, instruction.bits}, a, b);
-  // (a - its least) * (b - its least) is at least 0 (McCormick, 1976).
-  if (std::max(x.low, y.low) <= kLargestMultiplier)
-    cases_.assume(numbers_.linear(product) - first * y.low - numbers_.linear(b) * x.low + Wide{x.low} * y.low);
-  return product;
+  return std::nullopt;
 }
 
 /// Rounded down.
@@ -194,6 +194,13 @@ std::optional<Term> Integers::divide_by_symbol(const Instruction& instruction, c
   const Term result = ranged(instruction, a, b);
   if (is_whole) cases_.assume(numbers_.linear(result) - 1);
   if (is_natural && !is_wild(first, instruction.bits)) cases_.assume(first - numbers_.linear(result));
+  // A test such as `n <= LIMIT / size` is there to bound a product.
+  if (const std::optional<Linear> product =
+          is_whole && !b.is_constant() ? numbers_.product(numbers_.linear(result), second, numbers_.maximum(first))
+                                       : std::nullopt) {
+    cases_.assume(first - *product);
+    cases_.assume(*product + second - 1 - first);
+  }
   if (is_remainder(op)) cases_.assume(second - 1 - numbers_.linear(result));
   if (op == Op::remainder && !is_natural) cases_.assume(second - 1 + numbers_.linear(result));
   return result;
@@ -232,6 +239,14 @@ std::optional<Term> Integers::combine_bits(const Instruction& instruction, Term 
     const int64_t ones = program::wrapped(UINT64_MAX, instruction.bits);
     if (mask == 0 || mask == ones)
       return op == Op::bit_xor && mask != 0 ? numbers_.term(ones - first) : (op == Op::bit_and) == (mask == 0) ? b : a;
+    // The values may differ only in bits that the mask treats alike, as those of one combination of flags do.
+    if (const Range range = numbers_.range(a); range.low >= 0) {
+      const auto varying = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(range.low ^ range.high) + 1) - 1);
+      const int64_t high = range.low & ~varying;
+      const int64_t result = program::calculate(op, instruction.bits, high, mask & ~varying).value();
+      if ((mask & varying) == 0 && op == Op::bit_and) return Term{result};
+      if ((mask & varying) == (op == Op::bit_and ? varying : 0)) return numbers_.term(first - high + result);
+    }
     // The bits below this one are those of the constant.
     const int64_t known = first.content() & -first.content();
     const int64_t low = known > 0 ? residue(first.constant, known) : 0;
@@ -328,6 +343,7 @@ std::array<Term, 2> Integers::compute(const Instruction& instruction, std::span<
                        : 1}};
     }
   }
+  if (const std::optional<Term> scaled = compute_scaled(cases_, instruction, operands)) return {*scaled};
   std::array<Term, 2> terms;
   const bool counts =
       instruction.routine >= Routine::count_ones && instruction.routine <= Routine::count_trailing_zeros;

@@ -60,11 +60,15 @@ class Hull {
       }
     }
     for (const Numbers::Operation& operation : known.operations_) {
+      if (operation.is_product()) {
+        loses_operation_ = !add_product(operation, 0, pairings) || loses_operation_;
+        continue;
+      }
       const auto holder =
           std::ranges::find(pairings, operation.a, [](const Pairing& pairing) { return *pairing.known; });
       const std::optional<Term> other =
           holder == pairings.end() ? std::nullopt : result_in(fresh, operation, holder->fresh);
-      if (other) operations_.push_back({operation, holder->known, rows_.size()});
+      if (other) operations_.push_back({operation, holder->known, nullptr, rows_.size()});
       if (other) add_row(nullptr, operation.result, *other, Range::all(operation.bits == 0 ? 64 : operation.bits), 0);
       loses_operation_ = loses_operation_ || !other;
     }
@@ -90,9 +94,13 @@ class Hull {
   }
 
   /// Rewrites the known terms.
-  Numbers join(const Widening& widening) {
+  Numbers join(const Widening& widening, const std::vector<Pairing>& pairings) {
     if (widening.age >= kTooOld) throw GiveUp("the relations between integers do not settle");
     widening_ = &widening;
+    for (const Numbers::Operation& operation : sides_[1]->operations_) {
+      if (operation.is_product() && widening.age < kOld) add_product(operation, 1, pairings);
+    }
+    if (widening.age < kOld) guess_products(pairings);
     span_lattice();
     for (Row& row : rows_) bound_row(row);
     find_step();
@@ -111,9 +119,9 @@ class Hull {
     for (const Row& row : rows_) {
       if (row.term != nullptr) *row.term = result_.term(row.joined);
     }
-    for (auto& [operation, holder, row] : operations_)
-      result_.operations_.push_back(
-          {operation.op, operation.bits, *holder, operation.b, result_.term(rows_[row].joined)});
+    for (auto& [operation, first, second, row] : operations_)
+      result_.operations_.push_back({operation.op, operation.bits, *first, second != nullptr ? *second : operation.b,
+                                     result_.term(rows_[row].joined)});
     result_.effort_ += sides_[0]->effort_ + std::exchange(sides_[1]->effort_, 0) + 8 * rows_.size() * rows_.size();
     return std::move(result_);
   }
@@ -130,13 +138,75 @@ class Hull {
   };
   struct KeptOperation {
     Numbers::Operation operation;
-    const Term* holder;
+    const Term* first;
+    const Term* second;  ///< null for a constant
     size_t row;
   };
 
   static std::optional<Term> result_in(const Numbers& numbers, const Numbers::Operation& operation,
                                        const Term& operand) {
     return numbers.recall(operation.op, operation.bits, operand, operation.b);
+  }
+
+  /// Tells whether the other side knows the product of the same two integers. It may have a constant for a factor.
+  bool add_product(const Numbers::Operation& operation, size_t side, const std::vector<Pairing>& pairings) {
+    const auto held = [&](const Pairing& pairing, size_t which) {
+      return sides_[which]->linear(which == 0 ? *pairing.known : pairing.fresh);
+    };
+    const auto own = [&](const Pairing& pairing) { return held(pairing, side); };
+    const auto first = std::ranges::find(pairings, sides_[side]->linear(operation.a), own);
+    const auto second = std::ranges::find(pairings, sides_[side]->linear(operation.b), own);
+    if (first == pairings.end() || second == pairings.end()) return false;
+    const Linear a = held(*first, 1 - side);
+    const Linear b = held(*second, 1 - side);
+    const auto is_same = [&](const KeptOperation& kept) {
+      return std::minmax<const Term*>(kept.first, kept.second) == std::minmax<const Term*>(first->known, second->known);
+    };
+    const std::optional<Linear> other = sides_[1 - side]->known_product(a, b);
+    if (!other) return false;
+    if (const Interval rough = sides_[1 - side]->rough_bounds(*other); rough.low < INT64_MIN || rough.high > INT64_MAX)
+      return false;
+    if (side == 1 && std::ranges::any_of(operations_, is_same)) return true;
+    operations_.push_back({operation, first->known, second->known, rows_.size()});
+    Row& row = rows_.emplace_back(Row{nullptr, {}, Range::all(64), 0});
+    row.sides[side] = sides_[side]->linear(operation.result);
+    row.sides[1 - side] = *other;
+    return true;
+  }
+
+  /// Whether some size is the same multiple of these on both sides.
+  bool measures_a_size(const Linear& known, const Linear& fresh) const {
+    const auto weight = [](const Linear& one) { return one.is_constant() ? one.constant : Wide{one.content()}; };
+    return weight(known) > 0 && std::ranges::any_of(rows_, [&](const Row& row) {
+             const Wide scale = weight(row.sides[0]) / weight(known);
+             return row.unit > 0 && scale > 0 && scale <= kLargestFactor &&
+                    row.sides[0] == known * static_cast<int64_t>(scale) &&
+                    row.sides[1] == fresh * static_cast<int64_t>(scale);
+           });
+  }
+
+  /// Where each side has a constant for some factor, as after `if (n < 1) n = 1`, neither has noted a product.
+  void guess_products(const std::vector<Pairing>& pairings) {
+    std::vector<const Pairing*> factors;
+    for (const Pairing& one : pairings) {
+      if (one.unit == 0 && *one.known != Term() && one.fresh != Term() &&
+          !(one.known->is_constant() && *one.known == one.fresh) && factors.size() < kMostCompared)
+        factors.push_back(&one);
+    }
+    for (size_t i = 0; i < factors.size(); ++i) {
+      const Pairing& a = *factors[i];
+      for (const Pairing* b : std::span(factors).first(i)) {
+        if (!(a.known->is_constant() || b->known->is_constant()) || !(a.fresh.is_constant() || b->fresh.is_constant()))
+          continue;
+        const std::optional<Linear> known =
+            sides_[0]->known_product(sides_[0]->linear(*a.known), sides_[0]->linear(*b->known));
+        const std::optional<Linear> fresh =
+            sides_[1]->known_product(sides_[1]->linear(a.fresh), sides_[1]->linear(b->fresh));
+        if (!known || !fresh || !measures_a_size(*known, *fresh)) continue;
+        operations_.push_back({{program::Op::multiply}, a.known, b->known, rows_.size()});
+        rows_.push_back({nullptr, {*known, *fresh}, Range::all(64), 0});
+      }
+    }
   }
 
   void add_row(Term* term, const Term& known, const Term& fresh, const Range& limits, int64_t unit) {
@@ -253,14 +323,16 @@ class Hull {
       if (sign * value >= from && sign * value < best) best = sign * value;
     };
     for (const int64_t value : {-unit, int64_t{0}, unit}) consider(value, needed);
+    if (widening_->age >= 2 * kOld) return best;
+    // Many integers that grow in turn make a state old, though each may have moved only once.
+    for (const int64_t value : constants_) {
+      consider(value, needed);
+      consider(Wide{value} - unit, needed);
+    }
     if (widening_->age >= kOld) return best;
     for (const int64_t value : widening_->thresholds) {
       consider(value, least);
       consider(Wide{value} * unit, least);
-    }
-    for (const int64_t value : constants_) {
-      consider(value, needed);
-      consider(Wide{value} - unit, needed);
     }
     // A counter that stops one short of its type's limit can still be raised.
     if (sign > 0 && best == row.limits.high && row.unit == 0) consider(best - 1, needed);
@@ -444,7 +516,7 @@ bool Numbers::includes(const Numbers& other, const std::vector<Pairing>& pairing
 bool Numbers::absorb(const Numbers& other, const std::vector<Pairing>& pairings, const Widening& widening) {
   Hull hull(*this, other, pairings);
   if (hull.is_included()) return false;
-  *this = hull.join(widening);
+  *this = hull.join(widening, pairings);
   return true;
 }
 

@@ -73,6 +73,10 @@ class Numbers {
   std::optional<Term> recall(program::Op op, unsigned bits, const Term& a, const Term& b) const;
   void remember(program::Op op, unsigned bits, const Term& a, const Term& b, const Term& result);
 
+  /// Nothing unless both are at least 0, and the product is known to fit 64 bits. The caller may know it to be at
+  /// `most`.
+  std::optional<Linear> product(Linear a, Linear b, Wide most = kNoLimit);
+
   /// Forgets all but these terms, and rewrites them so that each has at most one free symbol that no earlier one has.
   void keep(std::span<Term* const> terms);
   /// Both have been through keep(), with the terms of the pairings in their order. Makes these facts hold of the
@@ -111,6 +115,9 @@ class Numbers {
     Term a;
     Term b;
     Term result;
+
+    /// One that does not wrap.
+    bool is_product() const { return op == program::Op::multiply && bits == 0; }
   };
 
   SymbolId add_symbol(Interval bounds, Provenance provenance = {});
@@ -125,6 +132,10 @@ class Numbers {
   /// Makes `symbol + rest` a free symbol in place of the first.
   SymbolId rebase(SymbolId symbol, const Linear& rest);
   bool settle_disequalities();
+  /// If it was remembered, or a factor is a small constant.
+  std::optional<Linear> known_product(const Linear& a, const Linear& b) const;
+  /// Lists expressions that the product of two natural numbers is at least, and some that it is at most.
+  void bound_product(const Linear& a, const Linear& b, std::vector<Linear>& below, std::vector<Linear>& above) const;
 
   std::vector<Symbol> symbols_;
   std::vector<Linear> definitions_;

@@ -11,6 +11,9 @@ namespace {
 /// A symbol whose elimination would make more constraints than this just takes its own with it.
 constexpr size_t kMostCombinations = 48;
 constexpr size_t kMostOperationsKept = 6;
+/// The explorer reckons with so many terms. Each further one takes about as long as 8 steps of a run.
+constexpr size_t kUsualTerms = 64;
+constexpr size_t kEffortForTerm = 64;
 
 }  // namespace
 
@@ -19,8 +22,9 @@ class Projection {
   Projection(Numbers& numbers, std::span<Term* const> terms) : old_(numbers), terms_(terms.begin(), terms.end()) {}
 
   void run() {
-    keep_operations();
     tighten();
+    settle_products();
+    keep_operations();
     if (old_.is_contradictory()) return give_up();
     for (const Term* term : terms_) choose_symbol(*term);
     eliminate_others();
@@ -30,6 +34,13 @@ class Projection {
   }
 
  private:
+  /// With the terms that hold its operands.
+  struct Kept {
+    Numbers::Operation operation;
+    const Term* first;
+    const Term* second;
+  };
+
   bool is_chosen(SymbolId symbol) const { return symbol.index < chosen_.size() && chosen_[symbol.index]; }
 
   void give_up() {
@@ -38,17 +49,45 @@ class Projection {
     for (Term* term : terms_) *term = {};
   }
 
-  /// Those with a constant on a term that stays, such as the test of a flag.
+  /// A product is linear once a factor has become constant.
+  void settle_products() {
+    for (const Numbers::Operation& operation : old_.operations_) {
+      if (!operation.is_product()) continue;
+      const Linear a = old_.linear(operation.a);
+      const Linear b = old_.linear(operation.b);
+      if (!a.is_constant() && !b.is_constant()) continue;
+      if (const std::optional<Linear> exact = a.is_constant() ? old_.known_product(a, b) : old_.known_product(b, a))
+        old_.assume_zero(old_.linear(operation.result) - *exact);
+    }
+  }
+
+  const Term* holder_of(const Term& operand) const {
+    const Linear value = old_.linear(operand);
+    const auto holder = std::ranges::find_if(
+        terms_, [&](const Term* term) { return !term->is_constant() && old_.linear(*term) == value; });
+    return holder != terms_.end() && !value.is_constant() ? *holder : nullptr;
+  }
+
+  bool is_used(const Term& result) const {
+    return std::ranges::any_of(old_.linear(result).monomials, [&](const Linear::Monomial& monomial) {
+      return std::ranges::any_of(
+          terms_, [&](const Term* term) { return old_.linear(*term).coefficient(monomial.symbol) != 0; });
+    });
+  }
+
+  /// Those with a constant on a term that stays, such as the test of a flag, and the products of two that a third
+  /// depends on, such as the size of a matrix.
   void keep_operations() {
     for (const Numbers::Operation& operation : old_.operations_) {
-      const Linear operand = old_.linear(operation.a);
-      if (!operation.b.is_constant() || operand.is_constant() || operations_.size() == kMostOperationsKept) continue;
-      if (operation.op != program::Op::bit_and && !is_division(operation.op)) continue;
-      const auto holder = std::ranges::find_if(
-          terms_, [&](const Term* term) { return !term->is_constant() && old_.linear(*term) == operand; });
-      if (holder != terms_.end()) operations_.emplace_back(operation, *holder);
+      const bool is_test =
+          operation.b.is_constant() && (operation.op == program::Op::bit_and || is_division(operation.op));
+      if (operations_.size() == kMostOperationsKept ||
+          !(is_test || (operation.is_product() && is_used(operation.result))))
+        continue;
+      const Kept kept{operation, holder_of(operation.a), is_test ? nullptr : holder_of(operation.b)};
+      if (kept.first != nullptr && (is_test || kept.second != nullptr)) operations_.push_back(kept);
     }
-    for (auto& [operation, holder] : operations_) terms_.push_back(&operation.result);
+    for (Kept& kept : operations_) terms_.push_back(&kept.operation.result);
   }
 
   /// Finds the equalities among the constraints, and the best bounds.
@@ -156,7 +195,7 @@ class Projection {
 
   void renumber() {
     Numbers kept;
-    kept.effort_ = old_.effort_;
+    kept.effort_ = old_.effort_ + kEffortForTerm * (std::max(terms_.size(), kUsualTerms) - kUsualTerms);
     std::vector<SymbolId> names(old_.symbols_.size());
     const auto renamed = [&](const Linear& expression) {
       Linear result = expression.constant;
@@ -182,8 +221,9 @@ class Projection {
       const Linear moved = renamed(other);
       kept.nonzero_.push_back(moved.monomials[0].coefficient > 0 ? moved : -moved);
     }
-    for (auto& [operation, holder] : operations_) {
-      operation.a = *holder;
+    for (auto& [operation, first, second] : operations_) {
+      operation.a = *first;
+      if (second != nullptr) operation.b = *second;
       kept.operations_.push_back(operation);
     }
     old_ = std::move(kept);
@@ -191,7 +231,7 @@ class Projection {
 
   Numbers& old_;
   std::vector<Term*> terms_;
-  std::vector<std::pair<Numbers::Operation, const Term*>> operations_;
+  std::vector<Kept> operations_;
   std::vector<bool> chosen_;
 };
 

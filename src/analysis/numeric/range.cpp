@@ -72,12 +72,6 @@ std::optional<Range> meet(const Range& a, const Range& b) {
   return result;
 }
 
-std::optional<Range> shifted(const Range& range, int64_t step, unsigned bits) {
-  if (Wide{range.low} + step < program::lowest(bits) || Wide{range.high} + step > program::highest(bits))
-    return std::nullopt;
-  return Range{range.low + step, range.high + step, range.hole ? std::optional(*range.hole + step) : std::nullopt};
-}
-
 Ranges assuming(Op op, bool outcome, const Range& a, const Range& b) {
   if (op == Op::equal || op == Op::unequal) {
     if (outcome == (op == Op::equal)) return both(meet(a, b), meet(a, b));

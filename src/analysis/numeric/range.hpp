@@ -31,9 +31,6 @@ struct Range {
 Range hull(const Range& a, const Range& b);
 std::optional<Range> meet(const Range& a, const Range& b);
 
-/// Nothing if a member would pass the limits of the width.
-std::optional<Range> shifted(const Range& range, int64_t step, unsigned bits);
-
 /// Those values of the operands with which the comparison may have this outcome; nothing if it cannot.
 std::optional<std::pair<Range, Range>> assuming(program::Op op, bool outcome, const Range& a, const Range& b);
 

@@ -10,29 +10,47 @@ namespace {
 /// Each variable that is split multiplies the states, and the latest tests of a path matter most.
 constexpr size_t kSplitAtOnce = 4;
 constexpr unsigned kMostSplittings = 3;
+constexpr uint32_t kSmallTable = 8;
+constexpr unsigned kFewPaths = 4;
 constexpr unsigned kManyPaths = 2048;
 constexpr uint64_t kEvidenceSteps = 10000;
 constexpr unsigned kTurnsForLists = 3;
 constexpr unsigned kTurnsForTrees = 15;
 
+bool has_small_table(const Explorer& explorer) {
+  const auto is_small_table = [](const Object& cell) { return is_table(cell, kSmallTable); };
+  return std::ranges::any_of(std::views::iota(0U, static_cast<uint32_t>(explorer.size())), [&](uint32_t number) {
+    return std::ranges::any_of(explorer.checkpoint(number).first->objects, is_small_table);
+  });
+}
+
 }  // namespace
 
 Refinement::Refinement(const Subject& subject, Links& links, bool is_shown, Budget& budget)
     : subject_(subject), links_(links), is_shown_(is_shown), budget_(budget) {
-  for (const Precision& precision : precisions(subject))
-    ladder_.emplace_back(precision, ladder_.empty() || precision.grammar ? Need::nothing : Need::parts);
-  if (ladder_[0].first.grammar) return;
+  const std::vector<Precision> shapes = precisions(subject);
+  auto next = shapes.begin();
+  const auto add_shapes = [&](ptrdiff_t many) {
+    for (; many > 0 && next != shapes.end(); --many, ++next)
+      ladder_.emplace_back(*next, ladder_.empty() || next->grammar ? Need::nothing : Need::parts);
+  };
+  if (shapes[0].grammar) {
+    add_shapes(std::ssize(shapes));
+    return;
+  }
   const forest::Distinctions by_data{.fields = true, .data = forest::Data::root};
-  ladder_.insert(ladder_.begin() + 1, {{.data = false, .lengths = true}, Need::lengths});
-  ladder_.insert(ladder_.begin() + 5, {{{.fine_arrays = true}, Need::arrays},
-                                       {{.trees = by_data, .splits_all = true, .counters = 1}, Need::numbers},
-                                       {{.trees = by_data, .lengths = true, .pinned = true}, Need::lengths},
-                                       {{.enumerated = 256}, Need::arrays}});
+  add_shapes(1);
+  ladder_.push_back({{.data = false, .lengths = true}, Need::lengths});
+  add_shapes(3);
+  ladder_.push_back({{.fine_arrays = true}, Need::arrays});
+  ladder_.push_back({{.trees = by_data, .splits_all = true, .counters = 1}, Need::numbers});
+  ladder_.push_back({{.trees = by_data, .lengths = true, .pinned = true}, Need::lengths});
+  ladder_.push_back({{.enumerated = 256}, Need::arrays});
   // Two lists may be as long as each other without any counter.
-  ladder_.insert(ladder_.begin() + 9, {{.data = false, .lengths = true}, Need::parts});
+  ladder_.push_back({{.data = false, .lengths = true}, Need::parts});
+  add_shapes(std::ssize(shapes));
   ladder_.push_back(
-      {{.fine_arrays = true, .enumerated = 256, .splits_all = true, .counters = ladder_.back().first.counters},
-       Need::numbers});
+      {{.fine_arrays = true, .enumerated = 256, .splits_all = true, .counters = shapes.back().counters}, Need::numbers});
 }
 
 void Refinement::add_gauges() {
@@ -76,6 +94,13 @@ bool Refinement::is_met(Need need) const {
 }
 
 std::optional<Precision> Refinement::next() {
+  if (const char* f = getenv("FORCE")) {  // DEBUG
+    if (std::exchange(has_gauges_, true) && !strchr(f, 'G')) return std::nullopt;  // DEBUG
+    if (strchr(f, 'G')) { if (splittings_++ > 0) return std::nullopt; ladder_.clear(); add_gauges(); if (ladder_.empty()) return std::nullopt; Precision g = ladder_[0].first; if (strchr(f, 'p')) g.paths = 24; if (strchr(f, 'F')) g.trees.fields = true; return g; }  // DEBUG
+    Precision p{.data = strchr(f, 'd') != nullptr};  // DEBUG
+    p.glimpses = strchr(f, 'g'); p.tabulated = strchr(f, 't') ? 8 : 0; p.fine_arrays = strchr(f, 'a'); p.trees.fields = strchr(f, 'F'); p.trees.top = strchr(f, 'T'); p.trees.links = strchr(f, 'L'); p.splits_all = strchr(f, 's'); p.pinned = strchr(f, 'P'); p.summaries = !strchr(f, 'n'); if (strchr(f, 'p')) p.paths = 2048; if (strchr(f, 'q')) p.paths = 4; if (strchr(f, 'D')) p.trees.data = forest::Data::root; if (strchr(f, 'h')) p.trees.height = 1; p.owning = !strchr(f, 'o');  // DEBUG
+    return p;  // DEBUG
+  }  // DEBUG
   Precision precision;
   if (retries_.empty()) {
     const bool may_be_gauged = !subject_.program.semantics.checks_initialisation &&
@@ -93,7 +118,8 @@ std::optional<Precision> Refinement::next() {
     retries_.pop_front();
   }
   // A counter that follows a length must stay a symbol.
-  if (!precision.lengths && !precision.gauge) precision.split = split_;
+  if (!precision.lengths && !precision.gauge && precision.tabulated == 0) precision.split = split_;
+  precision.glimpses = !is_shown_ && getenv("NOGL") == nullptr;
   precision.whole_heap = whole_heap_;
   precision.summaries = summaries_;
   precision.owning = precision.owning && !is_shown_;
@@ -125,6 +151,11 @@ void Refinement::learn(const Precision& refuted, const Alarm& alarm, const Explo
     (refuted.whole_heap ? summaries_ : whole_heap_) = !refuted.whole_heap;
     retries_.push_front(refuted);
     return;
+  }
+  if (!has_tables_ && !refuted.grammar && has_small_table(explorer)) {
+    has_tables_ = true;
+    // Each access has several cases, which are best joined again soon.
+    retries_.push_front({.tabulated = kSmallTable, .paths = kFewPaths});
   }
   const std::vector<VariableName> tested = explorer.traces().tested(alarm.trace);
   tests_numbers_ = tests_numbers_ || !tested.empty();

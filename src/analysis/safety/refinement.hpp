@@ -42,6 +42,7 @@ class Refinement {
   Explorer::Losses losses_;
   std::set<VariableName> split_;
   unsigned splittings_ = 0;
+  bool has_tables_ = false;
   bool tests_numbers_ = false;
   bool is_refuted_ = false;
   bool whole_heap_ = false;

@@ -63,6 +63,10 @@ Term ForestDomain::fresh_length(State& state, StateId part) {
   return precision_.lengths ? state.numbers.fresh(lengths_.of(part)) : Term();
 }
 
+Storage ForestDomain::storage_of_root(StateId part) const {
+  return codes_.storage_of(automata_.box(automata_[part].transitions[0].box).kind);
+}
+
 void ForestDomain::open(State& state, Object& part) {
   if (part.form == Form::cell)
     return gauge_->assume_facts(state, &part - state.objects.data(), std::exchange(part.facts, 0));
@@ -72,8 +76,7 @@ void ForestDomain::open(State& state, Object& part) {
 
 uint32_t ForestDomain::take_out(State& state, uint32_t part) {
   const uint32_t root = state.add({});
-  place(state, part, {root}, fresh_length(state, {part}),
-        codes_.storage_of(automata_.box(automata_[{part}].transitions[0].box).kind));
+  place(state, part, {root}, fresh_length(state, {part}), storage_of_root({part}));
   if (gauge_) gauge_->attach(state.objects[root], gauge_->of_unknown(state, root));
   return root;
 }
@@ -132,8 +135,7 @@ bool ForestDomain::apply(State& result, uint32_t root, const forest::Transition&
     const StateId child = transition.children[i];
     const Term own = fresh_length(result, child);
     sum = sum + result.numbers.linear(own);
-    place(result, child.index, std::move(ports), own,
-          codes_.storage_of(automata_.box(automata_[child].transitions[0].box).kind));
+    place(result, child.index, std::move(ports), own, storage_of_root(child));
   }
   return (!precision_.lengths || result.numbers.assume_zero(result.numbers.linear(whole.extent) - sum)) &&
          (whole.marks.empty() || gauge_->unfold(result, whole, children));
@@ -212,8 +214,7 @@ void ForestDomain::split(State state, uint32_t inner, std::vector<State>& cases)
     const Term upper = fresh_length(result, halves.context.state);
     const Term lower = fresh_length(result, halves.subtree.state);
     place(result, halves.context.state.index, std::move(above), upper, whole.storage);
-    place(result, halves.subtree.state.index, std::move(below), lower,
-          codes_.storage_of(automata_.box(automata_[halves.subtree.state].transitions[0].box).kind));
+    place(result, halves.subtree.state.index, std::move(below), lower, storage_of_root(halves.subtree.state));
     Numbers& numbers = result.numbers;
     if ((precision_.lengths &&
          !numbers.assume_zero(numbers.linear(whole.extent) - numbers.linear(upper) - numbers.linear(lower))) ||

@@ -65,6 +65,7 @@ class ForestDomain : public Domain {
   std::vector<State> heaps_of(uint32_t part, const std::vector<forest::Transition>& transitions, uint8_t facts);
   /// A length for the open part; 0 if none are kept.
   Term fresh_length(State& state, forest::StateId part);
+  Storage storage_of_root(forest::StateId part) const;
   /// Tells whether the part's length allows the transition.
   bool apply(State& result, uint32_t root, const forest::Transition& transition);
   void unfold(State state, uint32_t root, std::vector<State>& cases);

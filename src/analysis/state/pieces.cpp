@@ -1,7 +1,5 @@
 #include "analysis/state/pieces.hpp"
 
-#include "analysis/state/elements.hpp"
-
 namespace cairn::analysis {
 
 Pieces pieces_of(const Object& cell) {
@@ -43,6 +41,13 @@ void set_pieces(Object& cell, const Pieces& pieces) {
       cell.segments.emplace_back(piece).fields_before = count(cell.fields);
     }
   }
+}
+
+bool has_gaps(const Segment& piece, const Elements& elements) {
+  if (!piece.is_run()) return false;
+  uint32_t covered = 0;
+  for (const Member& member : elements[piece.element].members) covered += member.size;
+  return covered < elements[piece.element].stride;
 }
 
 }  // namespace cairn::analysis

@@ -41,6 +41,9 @@ struct Precision {
   bool fine_arrays = false;
   /// An access to an array of pointers with at most so many places has a case for each, and those places stay fields.
   uint32_t enumerated = 8;
+  /// So has an access to a table of so few integers or structs, and its indices in variables are kept apart.
+  uint32_t tabulated = 0;
+  bool glimpses = false;  ///< What is known of the byte at a cursor passes checkpoints.
   /// States in which one of these has another sign, literal or small value are not joined.
   std::set<VariableName> split;
   bool splits_all = false;

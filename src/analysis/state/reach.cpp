@@ -171,6 +171,9 @@ void renumber(State& state) {
     search();
   }
   state.objects = std::move(objects);
+  std::erase_if(state.glimpses, [&](Glimpse& glimpse) {
+    return glimpse.address.is_pointer() && (glimpse.address.id = numbers[glimpse.address.id]) == kNone;
+  });
 }
 
 }  // namespace cairn::analysis

@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "analysis/state/fields.hpp"
+#include "analysis/state/glimpses.hpp"
 
 namespace cairn::analysis {
 
@@ -61,6 +62,7 @@ class Skeleton {
     for_registers(state_, program_, [&](const Value& value, const program::Register* declared, VariableName name) {
       key_.push_back(static_cast<uint32_t>(&value - state_.registers.data()));
       write(value, name, declared == nullptr || declared->pointer);
+      if (precision_.tabulated > 0 && value.is_integer()) write(is_index(value) ? value.number() : INT64_MIN);
     });
     key_.push_back(kNone);
     for (const std::vector<Value>* values : {&state_.globals, &state_.shared, &state_.locals}) {
@@ -69,7 +71,13 @@ class Skeleton {
     for (const Value& ghost : state_.ghosts)
       write(ghost, precision_.plain ? kNone : name_of(0, kNone, kNone), precision_.plain);
     for (const Object& object : state_.objects) write(object);
+    for (const Glimpse& glimpse : state_.glimpses) key_.push_back(glimpse.address.id);
     if (detail_ != Detail::all) return;
+    key_.push_back(kNone);
+    for (const Glimpse& glimpse : state_.glimpses) {
+      write(glimpse.address.term);
+      write(glimpse.value.term);
+    }
     for (const Term& term : state_.member_ends) write(term);
     state_.numbers.append_to(key_);
   }
@@ -83,6 +91,9 @@ class Skeleton {
     key_.insert(key_.end(), {static_cast<uint32_t>(term.scale), term.symbol.index});
   }
 
+  bool is_index(const Value& value) const {
+    return value.is_number() && value.number() >= -1 && value.number() <= precision_.tabulated;
+  }
   bool has_pointers(const Object& cell) const {
     return std::ranges::any_of(cell.fields, [](const Field& field) { return !field.value.is_integer(); });
   }
@@ -157,7 +168,8 @@ class Skeleton {
     if (detail_ == Detail::all) write(object.extent);
     if (!object.marks.empty()) write_marks(object);
     if (object.form != Form::cell) return;
-    const bool lists_all = detail_ > Detail::shape || !object.segments.empty();
+    const bool lists_all =
+        detail_ > Detail::shape || !object.segments.empty() || is_table(object, precision_.tabulated);
     for (const Field& field : object.fields) {
       const VariableName name = name_of_field(object, field.offset);
       if (field.value.is_integer() && !lists_all && (object.record != kNone || !precision_.splits(name))) continue;
@@ -273,6 +285,10 @@ std::vector<Slot> slots_of(State& state, const Subject& subject) {
       add(segment.value, 8 * std::clamp<int64_t>(segment.to.constant - segment.from.constant, 1, 8), kNone);
     }
   }
+  for (Glimpse& glimpse : state.glimpses) {
+    add(glimpse.address, 0, kNone);
+    add(glimpse.value, 8 * glimpse.size, kNone);
+  }
   for (Value& value : state.ghosts) add(value, 64, kNone);
   for (Term& term : state.member_ends) slots.push_back({&term, word, 1});
   for (Term& term : state.entry_values) slots.push_back({&term, Range::all(64)});
@@ -280,7 +296,7 @@ std::vector<Slot> slots_of(State& state, const Subject& subject) {
 }
 
 void simplify(State& state) {
-  state.glimpses.clear();
+  select_glimpses(state);
   std::vector<Term> ends;
   for (Value& value : state.registers) {
     if (value.member == 0) continue;

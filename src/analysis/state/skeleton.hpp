@@ -40,4 +40,9 @@ inline bool is_typed(const Object& cell, const program::Program& program) {
   return cell.record != kNone && cell.size() == program.records[cell.record].size;
 }
 
+/// Whether the cell is an array of at most so many elements, which are no letters.
+inline bool is_table(const Object& cell, uint32_t most) {
+  return cell.stride > 1 && cell.size() > cell.stride && cell.size() <= uint64_t{most} * cell.stride;
+}
+
 }  // namespace cairn::analysis

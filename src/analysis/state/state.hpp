@@ -4,6 +4,7 @@
 // `numbers`. Give each object an address, so that living ones do not overlap. Replace each part by one of its heaps, of
 // the part's length and with its facts. Replace each element of each segment, and each owned value, by one of the
 // things that it allows, with new cells for what it owns. Fill what is left open with any bits that are no pointers.
+// The bytes have to agree with the `glimpses`.
 // The frames are the innermost calls of the configuration; if there is a `summary`, the callers have cells of their own
 // beside these.
 #pragma once
@@ -115,11 +116,12 @@ struct Frame {
   uint32_t first_local = 0;
 };
 
-/// What was last read or written at some place of an array, as long as nothing else was written.
+/// What was last read or written at some place of an array, as long as nothing else was written to its cell.
 struct Glimpse {
   Value address;
   uint32_t size = 0;
   Value value;
+  bool lasts = false;  ///< It may pass a checkpoint. See glimpses.hpp.
 };
 
 struct State {
@@ -181,6 +183,10 @@ struct State {
         visit(segment.to);
         visit(segment.least);
       }
+    }
+    for (Glimpse& glimpse : glimpses) {
+      visit(glimpse.address.term);
+      visit(glimpse.value.term);
     }
     for (auto* terms : {&member_ends, &entry_values}) {
       for (Term& term : *terms) visit(term);

@@ -34,6 +34,8 @@ class Subject {
   uint32_t stride_at(program::Place place) const { return strides_[executable.number_of(place)]; }
   /// Whether following each call of the function would repeat much work.
   bool is_worth_a_summary(uint32_t function) const { return worth_a_summary_[function]; }
+  /// Makes it so, whatever its calls weigh.
+  void summarise(uint32_t function) { worth_a_summary_[function] = true; }
 
   /// Whether the program calls the library's functions for wide strings. If not, zeros in arrays of `int` end nothing.
   bool has_wide_text() const { return has_wide_text_; }

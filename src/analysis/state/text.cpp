@@ -82,6 +82,9 @@ std::string to_text(const State& state, const Subject& subject, const Shapes& sh
   }
   for (size_t number = 0; number < state.objects.size(); ++number)
     text += fmt::format("  o{}: {}\n", number, text_of(state.objects[number], state, shapes));
+  for (const Glimpse& glimpse : state.glimpses)
+    text +=
+        fmt::format("  {} holds {}\n", text_of(glimpse.address, state, shapes), text_of(glimpse.value, state, shapes));
   for (uint32_t symbol = 0; symbol < state.numbers.symbol_count(); ++symbol) {
     const Term term{0, 1, {symbol}};
     if (state.numbers.linear(term) == Linear::of({symbol}))
@@ -106,6 +109,7 @@ std::string to_text(const Precision& precision) {
       {precision.pinned, "explicit cells"},
       {precision.fine_arrays, "fine arrays"},
       {precision.enumerated > Precision().enumerated, "enumerated arrays"},
+      {precision.tabulated > 0, "small tables"},
       {precision.splits_all, "all variables split"},
       {!precision.summaries, "no summaries"},
       {precision.dead_variables, "dead variables"},
