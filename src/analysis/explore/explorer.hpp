@@ -27,6 +27,11 @@ class Explorer {
   void start(State state) { active_.push_back(std::move(state)); }
   void start_at(State state, Point point) { check_in(std::move(state), point); }
 
+  /// Widening takes ever longer strides at a checkpoint that keeps growing. This lets it start with short ones again.
+  void rejuvenate(CheckpointId number, unsigned age) {
+    checkpoints_[number.index].age = std::min(checkpoints_[number.index].age, age);
+  }
+
   /// Works for about so many steps, and tells whether the fixed point is reached. After an Alarm it can go on, without
   /// the state that raised it.
   bool run(uint64_t steps);

@@ -23,7 +23,7 @@ void transfer(Coder& coder, Type& item) {
     each(item.standing, item.number, item.site, item.frames, item.depth, item.has_ended, item.is_claimed,
          item.is_poised, item.has_taken, item.handle, item.result, item.locks, item.borrowed);
   } else if constexpr (kIsOf<Type, Transaction>) {
-    each(item.is_committed, item.must_end, item.unlinks, item.had_shared, item.started, item.pattern);
+    each(item.is_committed, item.must_end, item.may_retry, item.unlinks, item.had_shared, item.started, item.pattern);
   } else if constexpr (kIsOf<Type, Company>) {
     each(item.phase, item.transaction, item.has_crowd, item.crowd_has_thinned, item.unjoined, item.anchors,
          item.singles, item.cursor, item.threads);

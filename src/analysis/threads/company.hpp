@@ -50,6 +50,7 @@ struct ThreadState {
 struct Transaction {
   bool is_committed = false;  ///< It has done something that others can notice.
   bool must_end = false;
+  bool may_retry = true;     ///< It has changed nothing, and has not jumped back since it was committed.
   bool unlinks = false;      ///< It may have overwritten a pointer in shared memory.
   bool had_shared = false;   ///< It began with pointers to blocks that others held too.
   uint32_t started = kNone;  ///< the site of the thread that it has started, which lies next to it

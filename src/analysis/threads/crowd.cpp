@@ -6,17 +6,10 @@
 
 namespace cairn::analysis {
 
-namespace {
-
-constexpr unsigned kPatternDelay = 6;
-
-}  // namespace
-
 uint32_t Crowd::add_pattern(const State& state) {
   State pattern = pattern_of(state, subject_, shapes_);
   const bool is_loose = Company::of(pattern).cursor.is_pointer();
   pattern.frames.push_back({{scheduler_, 0}, count(pattern.registers), count(pattern.locals)});
-  pattern.registers.resize(pattern.registers.size() + subject_.program.functions[scheduler_].registers.size());
   renumber(pattern);
   simplify(pattern);
   project(pattern, subject_, false);
@@ -29,9 +22,9 @@ uint32_t Crowd::add_pattern(const State& state) {
     return number;
   }
   Pattern& known = patterns_[number];
-  if (absorb(known.state, std::move(pattern), subject_, shapes_, known.age, kPatternDelay, budget_) &&
-      known.changed != 0)
-    known.changed = ++clock_;
+  if (!absorb(known.state, std::move(pattern), subject_, shapes_, known.age, kPatientAge, budget_)) return number;
+  if (++known.rounds < kPatientRounds) known.age = std::min(known.age, kPatientAge);
+  if (known.changed != 0) known.changed = ++clock_;
   return number;
 }
 

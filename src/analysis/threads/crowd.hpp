@@ -10,6 +10,10 @@
 
 namespace cairn::analysis {
 
+/// So often may integers grow to the very next threshold, as they do at this age.
+inline constexpr unsigned kPatientRounds = 24;
+inline constexpr unsigned kPatientAge = 2;
+
 class Crowd {
  public:
   /// `rest` makes a checkpoint of a state in which no thread runs.
@@ -39,6 +43,7 @@ class Crowd {
     State state;
     bool is_loose = false;
     unsigned age = 0;
+    unsigned rounds = 0;
     uint64_t changed = 0;  ///< by the clock; 0 while it is not active
   };
   struct View {

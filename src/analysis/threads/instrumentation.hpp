@@ -13,8 +13,7 @@ struct Instrumented {
   program::Place origin_of(program::Place place) const;
 
   program::Program program;
-  /// A state in which no thread runs has this function on top. It compares with all numbers that the program does, so
-  /// that widening knows them there.
+  /// A state in which no thread runs has this function on top.
   uint32_t scheduler;
   /// The handle of a thread points to a block of this record, which lasts until the thread is joined or detached.
   uint32_t handle_record;

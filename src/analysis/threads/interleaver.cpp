@@ -32,6 +32,7 @@ bool Interleaver::run(uint64_t steps) {
     const bool is_idle = explorer_.run(std::min(kSlice, end - budget_.steps()));
     if (lessons_.discipline.take_news()) throw Unlearned();
     if (!is_idle) continue;
+    if (std::exchange(lessons_.is_scouting, false)) throw Unlearned();
     std::vector<State> next;
     if (!crowd_.catch_up(next)) return true;
     for (State& state : next) explorer_.start(std::move(state));
@@ -88,7 +89,18 @@ Interleaver::Next Interleaver::decide(Moment& moment) {
   if (op == Op::unwind) return leave(moment);
   if (op != Op::jump && !ends_run(op))
     return access(moment, touches_of(moment.state, moment.state.frames.back(), moment.state.frames.back().first_local));
-  if (company.transaction.is_committed && may_rest) return Next::rests;
+  // A loop that tries again overwrites what the last try has left, so a thread had better not rest at its head.
+  const bool retries = company.transaction.is_committed && may_rest && company.transaction.may_retry;
+  if (op == Op::jump && (company.running().is_poised || retries)) {
+    // It has just rested, or will before it comes here again, and that checkpoint does for the loop too.
+    if (retries) moment.company.transaction.may_retry = false;
+    moment.state.frames.back().place.pc = moment.instruction.target;
+    return Next::goes_on;
+  }
+  if (company.transaction.is_committed && may_rest) {
+    moment.company.running().is_poised = true;
+    return Next::rests;
+  }
   if (op == Op::misuse && company.running().standing == Standing::bystander) return Next::is_gone;
   return op == Op::jump && !company.running().locks.empty() ? Next::executes : stall(moment, Next::executes);
 }
@@ -153,6 +165,7 @@ bool Interleaver::is_explicit(Moment& moment, const Value& address) {
 }
 
 void Interleaver::note_effect(Company& company) {
+  company.transaction.may_retry = false;
   if (company.transaction.pattern != kNone) crowd_.activate(std::exchange(company.transaction.pattern, kNone));
 }
 
@@ -185,6 +198,11 @@ void Interleaver::on_checkpoint(State& state, Point /*point*/) {
   if (may_have_leaked(state, company, shapes_)) raise(state, "a block may have been lost", Alarm::Kind::leak);
 }
 
+// A checkpoint here grows with each step of each thread, and no test of a loop follows that would narrow it again.
+void Interleaver::on_resume(State& state, Point /*point*/) {
+  if (++resumptions_[state.origin] < kPatientRounds) explorer_.rejuvenate(state.origin, kPatientAge);
+}
+
 bool Interleaver::on_end(State& state, std::vector<State>& /*next*/) {
   if (phase_of(state) == Phase::summary) return false;
   const Company company = Company::of(state);
@@ -200,18 +218,16 @@ bool Interleaver::on_end(State& state, std::vector<State>& /*next*/) {
 
 void Interleaver::make_checkpoint(State state) {
   state.frames.push_back({{instrumented_.scheduler, 0}, count(state.registers), count(state.locals)});
-  state.registers.resize(state.registers.size() + program_.functions[instrumented_.scheduler].registers.size());
   state.origin = {};
   explorer_.start_at(std::move(state), Point::loop);
 }
 
 void Interleaver::give_turns(State state, std::vector<State>& next) {
-  state.registers.resize(state.frames.back().first_register);
   state.frames.pop_back();
   const Company company = Company::of(state);
-  if (company.has_crowd) crowd_.visit(state, next);
+  if (company.has_crowd && !lessons_.is_scouting) crowd_.visit(state, next);
   for (size_t thread = 0; company.phase == Phase::resting && thread < company.threads.size(); ++thread) {
-    if (company.threads[thread].has_ended) continue;
+    if (company.threads[thread].has_ended || (lessons_.is_scouting && company.threads[thread].number != 0)) continue;
     budget_.tick(8 + state.objects.size());
     State own = state;
     Company turned = company;

@@ -26,6 +26,7 @@ class Interleaver : public Monitor {
   void on_moment(State state, std::vector<State>& next) override;
   bool on_end(State& state, std::vector<State>& next) override;
   void on_checkpoint(State& state, Point point) override;
+  void on_resume(State& state, Point point) override;
   bool on_call(const State& caller, Call& call) override;
   bool on_return(State& caller, const State& exit) override;
 
@@ -98,6 +99,12 @@ class Interleaver : public Monitor {
   void keep_untyped(State& state, const program::Instruction& ret, const std::function<bool(uint32_t)>& is_own) const;
   void pass_in_summary(State state, std::vector<State>& next);
 
+  // interleaver_flags.cpp
+  std::optional<Flag> flag_at(const State& state, const Touch& touch) const;
+  void give_up_flags(const Flag& written);
+  Next write_flag(Moment& moment, const Touch& touch);
+  void let_go_of_flags(const State& state, ThreadState& thread) const;
+
   // interleaver_operations.cpp
   Next synchronise(Moment& moment);
   static Next finish(Moment& moment, const Value& result = {});
@@ -108,6 +115,7 @@ class Interleaver : public Monitor {
   uint32_t site_of_start(const Moment& moment);
   Next start(Moment& moment);
   bool set_anchors(Moment& moment, uint32_t site, const Value& argument);
+  bool has_only_own_locals(const Moment& moment) const;
   Next end(Moment& moment);
   Next leave(Moment& moment);
   Next claim(Moment& moment);
@@ -136,6 +144,7 @@ class Interleaver : public Monitor {
                budget_,  [this](State state) { make_checkpoint(std::move(state)); }};
   std::map<Context, uint32_t> context_numbers_;
   std::vector<Context> contexts_;
+  std::map<CheckpointId, unsigned> resumptions_;
 };
 
 }  // namespace cairn::analysis

@@ -149,12 +149,15 @@ Interleaver::Next Interleaver::access(Moment& moment, const Touches& touches) {
     return Next::rests;
   }
   for (const Shared& one : shared) {
-    if (one.touch->writes || one.is_contested) note_effect(company);
+    // What a thread writes to a cell that it has taken, others can only read by an atomic access.
+    const bool is_hidden = one.tenure == Tenure::taken && thread.depth == 0 && !one.touch->ends;
+    if ((one.touch->writes && !is_hidden) || one.is_contested) note_effect(company);
     if (thread.depth > 0 || one.is_contested) company.transaction.is_committed = true;
     if (one.tenure == Tenure::shared) make_shared_access(moment, *one.touch, one.is_contested);
   }
   for (const Touch& touch : touches) {
     if (touch.ends && touch.address.is_pointer()) end_locks_in(moment, touch.address.id);
+    if (write_flag(moment, touch) == Next::is_gone) return Next::is_gone;
   }
   if (moment.instruction.op == Op::ret)
     keep_untyped(state, moment.instruction, [&](uint32_t object) { return tenure(object) == Tenure::own; });
@@ -285,6 +288,7 @@ void Interleaver::pass_in_summary(State state, std::vector<State>& next) {
   for (const Touch& touch : is_access ? touches_of(state, frame, frame.first_local) : Touches()) {
     if (!touch.address.is_pointer()) continue;
     if (is_folded(state.objects[touch.address.id])) return shapes_.expose(std::move(state), touch.address.id, next);
+    if (const std::optional<Flag> flag = flag_at(state, touch)) give_up_flags(*flag);
     if (!is_living(state.objects[touch.address.id]) || is_own(touch.address.id)) continue;
     AccessKind stale = context.access;
     stale.tenure = Tenure::taken;

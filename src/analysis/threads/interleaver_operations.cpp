@@ -83,7 +83,9 @@ Interleaver::Next Interleaver::synchronise(Moment& moment) {
     default: break;
   }
   if (sync >= Sync::acquire && sync <= Sync::retire) return use_lock(moment);
-  if (company.transaction.is_committed && thread.depth == 0) return Next::rests;
+  // Only a join notices the end of a thread, and that waits for it.
+  const bool may_come_early = sync == Sync::end && has_only_own_locals(moment);
+  if (company.transaction.is_committed && thread.depth == 0 && !may_come_early) return Next::rests;
   if (sync == Sync::begin) {
     if (++thread.depth > kMostLocksHeld) raise(state, "atomic sections may nest without end", Alarm::Kind::unsupported);
     return finish(moment);
@@ -294,11 +296,20 @@ Interleaver::Next Interleaver::leave(Moment& moment) {
   return Next::goes_on;
 }
 
+bool Interleaver::has_only_own_locals(const Moment& moment) const {
+  const State& state = moment.state;
+  return std::ranges::all_of(std::span(state.locals).subspan(state.frames.back().first_local), [&](const Value& local) {
+    return tenure_of(state, moment.company, local.id, lessons_.expects_crowd(), shapes_) == Tenure::own ||
+           state.objects[local.id].size() == 0;
+  });
+}
+
 Interleaver::Next Interleaver::end(Moment& moment) {
   State& state = moment.state;
   Company& company = moment.company;
   if (company.is_alone()) return finish(moment);
   note_effect(company);
+  let_go_of_flags(state, company.running());
   if (!company.running().locks.empty()) raise(state, "a thread may end while it holds a lock");
   // The last of all goes on, to end the program.
   if (std::ranges::count(company.threads, false, &ThreadState::has_ended) == 1 &&

@@ -19,6 +19,15 @@ struct Policy {
 /// Thrown when a lesson has been learned that the exploration so far has gone against.
 struct Unlearned {};
 
+/// Bytes of a global.
+struct Flag {
+  uint32_t global = kNone;
+  int64_t from = 0;
+  int64_t to = 0;
+
+  auto operator<=>(const Flag&) const = default;
+};
+
 struct Lessons {
   template <class Key>
   static uint32_t number_of(std::map<Key, uint32_t>& numbers, const Key& key) {
@@ -30,6 +39,8 @@ struct Lessons {
   bool is_crowded(const Location& location) const { return !policy.lingers || crowded_locations.contains(location); }
 
   Policy policy;
+  /// At first only the main thread runs, which shows soonest where any number of others start.
+  bool is_scouting = true;
   Discipline discipline;
   std::map<Location, uint32_t> sites;
   std::set<uint32_t> crowded_sites;
@@ -39,6 +50,7 @@ struct Lessons {
   std::map<std::pair<uint32_t, uint32_t>, uint32_t> anchors;
   std::map<BlockType, uint32_t> locked_types;
   std::set<BlockType> types_with_many_locks;
+  std::map<Flag, bool> flags;  ///< those that a thread has set as it would a lock, and whether they still pass for one
 };
 
 }  // namespace cairn::analysis

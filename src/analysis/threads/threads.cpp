@@ -43,17 +43,6 @@ struct Interleaving {
   Interleaver interleaver;
 };
 
-/// Whether a run in which each input asks for more starts more threads than a state could show.
-bool starts_many_threads(const Subject& subject, Budget& budget) {
-  constexpr uint64_t kSteps = 30000;
-  constexpr int64_t kMany = 20;
-  machine::Interpreter machine(subject.executable, [](const machine::Request& request) {
-    return request.choice == program::Choice::value ? kMany : request.usual();
-  });
-  machine.run(kSteps, budget);
-  return machine.threads()->living > 2 * kMostThreadsShown;
-}
-
 class ThreadProver {
  public:
   ThreadProver(const Subject& source, Property property, bool need_invariants, Budget& budget)
@@ -67,9 +56,8 @@ class ThreadProver {
     // A structure without locks is the usual reason for atomic sections, and its unlinked cells seldom fold.
     const bool has_sections = instrumented_.has_sections;
     approaches_.emplace_back(Policy{.forgets_links = has_sections}, subject_, links_, budget);
-    if (!starts_many_threads(source, budget))
-      approaches_.emplace_back(Policy{.most_from_one_site = kMostThreadsShown, .forgets_links = has_sections}, subject_,
-                               links_, budget);
+    approaches_.emplace_back(Policy{.most_from_one_site = kMostThreadsShown, .forgets_links = has_sections}, subject_,
+                             links_, budget);
     approaches_.emplace_back(Policy{.lingers = true}, subject_, links_, budget);
     if (has_sections) approaches_.emplace_back(Policy(), subject_, links_, budget);
     scheduler_.on_give_up = [this](const std::string& reason) {

@@ -186,7 +186,10 @@ Html invariants_view(const analysis::Invariants& invariants) {
   for (const PredicateId id : definitions.predicates.ids()) {
     if (std::ranges::count(invariants.loops, id) == 0) parts.push_back(id);
   }
-  return markup("<h3>Loop invariants</h3>{}{}{}", aside("At the head of each loop, one of its cases holds."),
+  const bool of_locks = definitions.predicates[invariants.loops[0]].name.starts_with("guarded_by_");
+  return markup("<h3>{} invariants</h3>{}{}{}", std::string(of_locks ? "Lock" : "Loop"),
+                aside(of_locks ? "While nobody has a lock, one of its cases holds."
+                               : "At the head of each loop, one of its cases holds."),
                 predicates_view(definitions, invariants.loops),
                 parts.empty() ? Html() : markup("<h3>Their predicates</h3>{}", predicates_view(definitions, parts)));
 }
