@@ -215,9 +215,11 @@ void Interpreter::check_index(const Instruction& instruction) {
   if (index >= 0 && index < size) return;
   if (size == program::highest(program_->pointer_bits))
     stop(Ending::invalid_deref, fmt::format("the index {} is outside a member array", index));
-  stop(Ending::invalid_deref,
-       fmt::format("the index {} is outside {} of {}", index,
-                   instruction.role == program::Role::row ? "a row" : "a member array", counted(size, "element")));
+  stop(Ending::invalid_deref, fmt::format("the index {} is outside {} of {}", index,
+                                          program_->garbage_collected              ? "an array"
+                                          : instruction.role == program::Role::row ? "a row"
+                                                                                   : "a member array",
+                                          counted(size, "element")));
 }
 
 void Interpreter::check_disjoint(const Instruction& instruction) {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "formats/json_text.hpp"
-#include "report/page/html.hpp"
+#include "report/page/listing.hpp"
 #include "support/diagnostic.hpp"
 
 namespace cairn::report {
@@ -55,6 +55,14 @@ struct OpenQuestion {
   Identity identity;
 };
 
+/// What the top of a module's page shows of one function.
+struct FunctionDigest {
+  std::string file;
+  uint32_t line = 0;
+  Html gist;
+  std::vector<LineMark> lines;
+};
+
 struct Report {
   std::string verdict;
   Status status = Status::holds;
@@ -68,6 +76,7 @@ struct Report {
   std::vector<Diagnostic> diagnostics;
   std::string question;  ///< what was asked, for the page
   Html page;             ///< what the page shows in place of `details`
+  std::optional<FunctionDigest> function;
   std::vector<Bug> bugs;
   std::vector<OpenQuestion> open_questions;  ///< If an `unknown` has none, it is one as a whole.
 };

@@ -1,7 +1,10 @@
 #include "search/property.hpp"
 
+#include <algorithm>
+#include <array>
 #include <filesystem>
 #include <map>
+#include <optional>
 
 #include "support/text.hpp"
 

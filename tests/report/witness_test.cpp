@@ -85,6 +85,24 @@ TEST_F(WitnessFiles, OfAnEndlessRunEndInACycle) {
   EXPECT_FALSE(contains(graph, R"(<data key="violation">)"));
 }
 
+TEST_F(WitnessFiles, OfThreadsAreGraphmlOnly) {
+  analyze(R"(#include <pthread.h>
+void *work(void *p) { return *(void **)p; }
+int main(void) { pthread_t t; pthread_create(&t, 0, work, 0); pthread_join(t, 0); })");
+  EXPECT_CONTAINS(sandbox.read("out/witness.graphml"), R"(<data key="startline">2</data>)");
+  EXPECT_FALSE(sandbox.has("out/witness.yml"));
+}
+
+TEST(EndlessRun, CountsOnlyTheInputsThatItShows) {
+  const Sandbox sandbox;
+  sandbox.write("p.c", R"(#include <stdlib.h>
+int __VERIFIER_nondet_int(void);
+int main(void) {
+  for (char *p; (p = malloc(1)) && __VERIFIER_nondet_int() == 5;) free(p);
+})");
+  EXPECT_CONTAINS(sandbox.cairn({"analyze", "p.c", "--property", "termination"}).out, "repeats with its last 1 input.");
+}
+
 TEST(SourceMap, FindsTheStartOfAStatement) {
   // The place is at `P`, and its statement or condition starts at `S`.
   for (const std::string_view body :

@@ -20,7 +20,8 @@ std::string start_function(const AnalyzeOptions& options, Budget& budget) {
   return !options.entry.empty() ? options.entry : !named.empty() ? named : "main";
 }
 
-/// A file that fails might have been a program, so it is a result, unless the user has asked for other files.
+/// A file that does not compile might have had a `main`, so its error is a result. If the user has named other files,
+/// it is only a warning.
 void compile_files(Results& results, Build& build, const program::Semantics& semantics) {
   std::vector<report::Report> failures(build.tasks());
   std::atomic<size_t> next = 0;

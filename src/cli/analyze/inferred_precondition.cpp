@@ -10,7 +10,8 @@ namespace cairn::cli {
 
 namespace {
 
-/// The cell over the struct of the same name in `target`, which may have its fields in another order and lack integers.
+/// Rewrites the cell to use the struct of the same name in `target`, which may order its fields differently, and may
+/// leave out integer fields.
 void restate_cell(PointsTo& cell, const Record& learned, Definitions& target) {
   cell.record = target.find_record(learned.name);
   if (!cell.record.valid()) cell.record = target.records.add(learned);

@@ -24,7 +24,8 @@ program::Semantics semantics_of(const AnalyzeOptions& options, const search::Spe
 /// Throws InputError.
 ProgramTask load_program_task(const AnalyzeOptions& options, Budget& budget);
 
-/// Lets a verdict say that its precondition was inferred, and withdraws a refutation that may be on a surplus input.
+/// Adds the remark that the precondition was inferred. If the precondition had to be weakened, a refutation may use an
+/// input that is not allowed, so it becomes `unknown`.
 void qualify_verdict(const ProgramTask& task, report::Report& report);
 
 }  // namespace cairn::cli

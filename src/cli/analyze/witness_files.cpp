@@ -59,8 +59,8 @@ void write_witnesses(const AnalyzeOptions& options, const program::Program& prog
       report::witness_of(program, *result.failure, endless != result.loops.end() && !endless->recursion,
                          {source, read_bytes(source), sha256_of(source, budget)}, CAIRN_VERSION);
   if (!witness) {
-    report.details +=
-        fmt::format("There is no witness, since SV-COMP has no property {}.\n", name_of(result.failure->violation));
+    report.details += fmt::format("There is no witness, since SV-COMP's formats cannot express {}.\n",
+                                  result.failure->waiting.empty() ? name_of(result.failure->violation) : "a deadlock");
     return;
   }
   std::vector<std::string> written{witness_path(options.witness, "graphml")};

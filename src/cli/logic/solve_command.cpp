@@ -47,7 +47,7 @@ class Solving {
                           Budget& budget) {
     const solver::Answer& answer = solution.answer;
     if (solution.verdict) {
-      // A script's tree is taken for an entailment, and the checker expects a proof of each.
+      // `certify` treats a script's formula with Boolean structure as an entailment, and expects a proof of each.
       if (asked.as_refutation || asked.kind == Query::Kind::entailment) keep_proof(solution.verdict->certificate);
       if (!solution.verdict->model && solution.verdict->certificate.empty())
         lack_of_proof_ = "; " + report::basis_text(solution.verdict->basis);

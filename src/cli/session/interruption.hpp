@@ -15,7 +15,7 @@ const std::atomic<bool>* catch_signals();
 void cancel_work();
 bool is_cancelled();
 
-/// What that other thread does before it ends the process. There is one at a time.
+/// Registers the work that is done if the process has to be ended by force after a signal. Only one exists at a time.
 class LastWords {
  public:
   explicit LastWords(std::function<void()> say);

@@ -50,7 +50,7 @@ class Results {
   /// The same for work on which questions depend. Tells whether it was done; if not, that is a result.
   bool prepare(const std::function<void(Budget&)>& work);
 
-  /// Each further report gets the name, unless that is empty, before its label, and gets the fields.
+  /// From now on, each report has `name`, unless it is empty, in front of its label, and has `fields` in its JSON.
   void describe(std::string name, JsonObject fields);
   /// Returns the reports that `work` adds, and neither prints nor counts them.
   std::vector<report::Report> rehearse(const std::function<void(Results&)>& work) const;
@@ -59,7 +59,7 @@ class Results {
   void warn(Diagnostic warning);
   /// About the input as a whole.
   void warn(std::string message);
-  /// Those that wait for a report, so that they can go out with another input's.
+  /// Removes the warnings that are not printed yet, so that the caller can attach them to another input's report.
   std::vector<Diagnostic> take_warnings();
   void add(report::Report report);
   /// For a dialogue, in which text has a form of its own: counts the report, and prints `reply` unless JSON is wanted.
@@ -69,7 +69,7 @@ class Results {
 
   /// Prints what is left, once the input is done. Throws LostOutput, as do the three above.
   void finish();
-  /// The same, for an input whose work goes on although it is cancelled.
+  /// Like finish(), after a signal that the work has not obeyed in time. It adds the result `unknown: cancelled`.
   void abandon();
   report::Status status() const { return status_; }
   /// For the files that `--dot`, `--html` and `--sarif` name.

@@ -17,7 +17,7 @@ struct LostOutput {
 
 bool output_has_colour();
 
-/// For text that another program may need to the byte: its control characters are spelled out on a terminal only.
+/// Escapes control characters only if the output is a terminal, since another program may need the exact bytes.
 std::string fit_for_output(std::string text);
 
 /// Throws LostOutput.

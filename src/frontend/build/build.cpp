@@ -181,7 +181,7 @@ void Build::compile(size_t task, const program::Semantics& semantics, Budget& bu
   }
 }
 
-/// Those that start in a named file or, if there are none, that link one.
+/// The programs that start in a file which the user has named or, if there are none, those that link such a file.
 std::vector<LinkedProgram> Build::chosen_of(std::vector<LinkedProgram> programs) const {
   const auto is_chosen = [&](size_t number) { return compilations_[number].is_chosen; };
   const bool is_start = std::ranges::any_of(programs, is_chosen, &LinkedProgram::entry);

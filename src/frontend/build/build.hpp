@@ -64,7 +64,7 @@ class Build {
   std::vector<std::filesystem::path> directories_;  ///< of the databases
   std::vector<Compilation> compilations_;
   std::vector<Executable> executables_;
-  std::vector<std::vector<size_t>> tasks_;  ///< for each, the compilations that it does
+  std::vector<std::vector<size_t>> tasks_;  ///< for each task, the compilations that it carries out
   std::filesystem::path root_;
   TemporaryDirectory objects_;
 };

@@ -14,7 +14,7 @@ struct Symbols {
   std::vector<std::string> weak;      ///< definitions that give way to a strong one
   std::vector<std::string> local;     ///< static functions
   std::vector<std::string> needed;    ///< used, and not defined
-  std::vector<std::string> standard;  ///< the same, but the C library has them
+  std::vector<std::string> standard;  ///< needed too, but the C library also defines them
   std::vector<std::string> welcome;   ///< used if some file happens to define them
   bool runs_unasked = false;          ///< It has a constructor or a destructor.
   std::string digest;                 ///< equal for equal code

@@ -19,7 +19,7 @@ bool has_name(const std::vector<std::string>& names, const std::string& name) {
   return std::ranges::find(names, name) != names.end();
 }
 
-/// The compilations, with what is looked up in them again and again.
+/// The compilations, with an index of the names that each defines.
 class Objects {
  public:
   explicit Objects(const std::vector<Compilation>& compilations) : compilations_(compilations) {
@@ -154,7 +154,7 @@ class ProgramLinker {
            std::ranges::none_of(objects_.symbols(number).strong, is_taken);
   }
 
-  /// Each file is compiled for some program, so one that is closer to a program than to all others belongs to it.
+  /// Whether the file is closer to this `main` than to any other. Every file is compiled for some program.
   bool belongs_to(size_t number, size_t main) const {
     const auto closeness = objects_.closeness(number, main);
     const auto is_further = [&](size_t other) {
@@ -174,7 +174,8 @@ class ProgramLinker {
   void narrow(const Draft& draft, Numbers& candidates) const {
     prefer(candidates, [&](size_t number) { return objects_[number].is_chosen; });
     prefer(candidates, [&](size_t number) { return !objects_.defines(number, "main"); });
-    // Of the compilations of one file, that which is made as the entry's is, or else as an earlier choice.
+    // If a file is compiled several times, prefer the compilation that resembles the entry's, or else an earlier
+    // choice.
     prefer(candidates, [&](size_t number) {
       return std::ranges::none_of(candidates, [&](size_t other) {
         return objects_[other].file == objects_[number].file &&
@@ -225,7 +226,8 @@ class ProgramLinker {
     return {};
   }
 
-  /// A whole program answers for all that runs in it. A function does not, unless the file's names lead to its files.
+  /// Whether the file's constructor matters. For `main` it always does; for another entry only if the names that the
+  /// file needs lead to a file that is linked.
   bool feels_constructor(const Draft& draft, size_t number) const {
     if (objects_.defines(program_.entry, "main")) return true;
     std::set<size_t> seen{number};
@@ -244,7 +246,7 @@ class ProgramLinker {
     return false;
   }
 
-  /// Whether the program links without the file, and yet is another with it.
+  /// Whether the file changes the program's behaviour although nothing needs it, as a constructor or an override does.
   bool intervenes(const Draft& draft, size_t number) const {
     const auto is_felt = [&](const std::string& name) {
       budget_.tick();
@@ -305,7 +307,7 @@ class ProgramLinker {
 
   void finish(Numbers linked) {
     std::sort(linked.begin() + 1, linked.end());
-    // A file that did not compile may be the one that should stand in place of its namesake.
+    // A file that did not compile may be the intended alternative to a linked file of the same name.
     for (size_t number = 0; number < objects_.size() && executable_ == nullptr; ++number) {
       if (objects_.is_compiled(number) || objects_[number].language != "C") continue;
       if (std::any_of(linked.begin() + 1, linked.end(), [&](size_t other) {
@@ -338,8 +340,8 @@ std::string fingerprint_of(const LinkedProgram& program, const Objects& objects)
   return objects[program.entry].file.string() + text;
 }
 
-/// A library's `main` counts if the executable has none. Its other functions are no more one executable's than
-/// another's.
+/// Whether the entry function in this file starts this executable. In a library only `main` does, and only if the
+/// executable has none of its own.
 bool starts_in(const Executable& executable, size_t number, const std::string& entry, const Objects& objects) {
   if (std::ranges::count(executable.objects, number) > 0) return true;
   const auto has_main = [&](size_t other) { return !objects.is_compiled(other) || objects.defines(other, "main"); };

@@ -15,9 +15,9 @@ struct LinkedProgram {
   size_t entry = 0;                       ///< It defines the entry function.
   std::filesystem::path executable;       ///< if it is known
   std::vector<std::vector<size_t>> ways;  ///< Each starts with `entry`.
-  std::vector<size_t> doubtful;           ///< between which the first choice was open
+  std::vector<size_t> doubtful;           ///< the files among which the first ambiguous choice was made
   bool has_too_many_ways = false;
-  std::vector<size_t> missing;  ///< They belong to it, or may, and could not be compiled.
+  std::vector<size_t> missing;  ///< files that belong to it, or may, but could not be compiled
   std::string redirection;      ///< as in Executable
 };
 

@@ -28,7 +28,7 @@ std::string text_of_file(const std::string& file, const Source* known) {
 }
 
 Html line_view(const std::string& file, uint32_t number, std::string_view text, const MarksByLine& marks) {
-  constexpr std::array<const char*, 4> kClasses = {"passed", "good", "note", "fault"};
+  constexpr std::array<const char*, 6> kClasses = {"passed", "unreached", "good", "note", "open", "fault"};
   const Html content =
       markup("<span class=number>{}</span><code>{}</code>", number, shortened(text, kLongestSourceLine));
   if (!marks.contains(number)) return markup("<div class=line>{}</div>\n", content);

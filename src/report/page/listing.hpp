@@ -7,7 +7,8 @@
 namespace cairn::report {
 
 struct LineMark {
-  enum class Kind : uint8_t { passed, good, note, fault };
+  /// Of several marks on a line, the last kind gives it its colour.
+  enum class Kind : uint8_t { passed, unreached, good, note, open, fault };
 
   std::string file;
   uint32_t line = 0;

@@ -55,6 +55,7 @@ void Page::add(const std::string& input, const Report& report) {
   index_ += markup("<tr><td>{}</td><td>{}</td><td>{}</td></tr>\n", verdict,
                    full ? Html(input) : markup(R"(<a href="#result-{}">{}</a>)", count_, input),
                    shortened(subject, kLongestQuestion));
+  if (report.function) module_.add(report, full ? 0 : count_);
   if (full) {
     ++abridged_;
     return;
@@ -64,6 +65,7 @@ void Page::add(const std::string& input, const Report& report) {
 }
 
 Html Page::overview() const {
+  if (count_ > 0 && module_.functions() == count_) return {};
   if (count_ == 1) return {};
   if (count_ == 0) return markup("<section class=result>{}</section>", aside("There are no results."));
   Html counts;
@@ -80,7 +82,8 @@ std::string Page::text(const std::string& title, const Drawings& drawings, bool 
   Html notices;
   if (interrupted) notices += markup("<p class=notice>The command was interrupted. These are the results so far.</p>");
   if (!drawings.problem.empty()) notices += markup("<p class=notice>Pictures are missing: {}.</p>", drawings.problem);
-  const Html body = markup("<header><h1>{}</h1></header>\n<main>{}{}{}</main>", title, notices, overview(), results_);
+  const Html body = markup("<header><h1>{}</h1></header>\n<main>{}{}{}{}</main>", title, notices,
+                           module_.functions() > 0 ? module_.view() : Html(), overview(), results_);
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>

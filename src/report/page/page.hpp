@@ -4,6 +4,7 @@
 #include <map>
 
 #include "report/page/layout.hpp"
+#include "report/page/module_view.hpp"
 #include "report/report.hpp"
 
 namespace cairn::report {
@@ -19,6 +20,7 @@ class Page {
  private:
   Html overview() const;
 
+  ModuleView module_;
   Html results_;
   Html index_;
   size_t count_ = 0;

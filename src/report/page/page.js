@@ -100,6 +100,19 @@ function animate(run) {
   if (steps.length > 0) show(0);
 }
 
+/**
+ * Lets a link in the table of a module's functions scroll the source to its line.
+ * @param {HTMLElement} link
+ */
+function connect(link) {
+  link.addEventListener("click", () => {
+    const [source] = all(document, "#module-source .source");
+    const line = all(source, ".line[data-place]").find((one) => one.dataset.place === link.dataset.show);
+    if (line) source.scrollTop = line.offsetTop - 48;
+  });
+}
+
+all(document, "a[data-show]").forEach(connect);
 all(document, ".line code").forEach(colour);
 all(document, "figure").forEach(fit);
 all(document, ".result > figure").forEach(reveal);

@@ -54,7 +54,12 @@ class FailureReport {
   void inputs() {
     std::vector<std::string> lines;
     std::vector<std::string> items;
-    for (const machine::Input& input : failure_.inputs) {
+    // Not every input is listed, so the start of a cycle is counted among those that are.
+    size_t lines_before_cycle = 0;
+    size_t items_before_cycle = 0;
+    for (size_t i = 0; i < failure_.inputs.size(); ++i) {
+      if (i == failure_.cycle) lines_before_cycle = lines.size(), items_before_cycle = items.size();
+      const machine::Input& input = failure_.inputs[i];
       const auto& [request, value] = input;
       const bool is_idle = (request.choice == Choice::garbage && !failure_.dependence.on_garbage) ||
                            (request.choice == Choice::order && value == 0);
@@ -69,6 +74,7 @@ class FailureReport {
           located(request.site).string("source", source_of(program_, request)).number("value", value).text());
     }
     fields.raw("inputs", json_array(items));
+    const size_t repeated_lines = lines.size() - lines_before_cycle;
     surroundings(lines);
     if (!lines.empty()) text += "inputs:\n" + abridged(lines);
     if (failure_.forever) {
@@ -76,9 +82,9 @@ class FailureReport {
       text += fmt::format("Every further input is {}.\n", *failure_.forever);
     } else if (failure_.violation == search::Violation::termination && failure_.cycle < failure_.inputs.size() &&
                failure_.waiting.empty()) {
-      fields.number("repeat_from", static_cast<int64_t>(failure_.cycle));
-      text +=
-          fmt::format("The run repeats with its last {}.\n", counted(failure_.inputs.size() - failure_.cycle, "input"));
+      fields.number("repeat_from", static_cast<int64_t>(items_before_cycle));
+      if (repeated_lines > 0)
+        text += fmt::format("The run repeats with its last {}.\n", counted(repeated_lines, "input"));
     }
   }
 

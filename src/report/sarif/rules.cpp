@@ -45,12 +45,11 @@ constexpr auto kProgramRules = std::to_array<ProgramRule>({
     {"no-data-race", "Data race",
      "Two threads access the same memory without synchronisation, and at least one of them writes.",
      "Hold one mutex around both accesses, or make the variable atomic.", "362", "7.0"},
-    {"no-deadlock", "Deadlock", "A run reaches a state in which threads wait and none can go on.",
-     "Take mutexes in the same order everywhere, and signal each condition that a thread waits for.", "833", "5.9"},
     {"unreach-call", "Failed assertion", "A run fails an assertion, or calls the error function.",
      "Mend the code that leads here, or the assertion if it claims too much."},
-    {"termination", "Endless loop or recursion", "A run goes on for ever.",
-     "Let each turn of the loop, or each call, come nearer to the condition that ends it."},
+    {"termination", "Endless loop, recursion or wait", "A run goes on for ever, or its threads deadlock.",
+     "Let each turn of the loop, or each call, come nearer to the condition that ends it. Take mutexes in the same "
+     "order everywhere."},
     {"ltl", "Temporal formula violated", "A run does not satisfy the temporal formula that was given with --ltl.",
      "Each step of the path lists the atoms that hold there. Mend the code, or the formula if it claims too much."},
 });

@@ -140,13 +140,14 @@ class WitnessMaker {
 std::optional<ViolationWitness> witness_of(const program::Program& program, const search::Failure& failure,
                                            bool is_loop, const WitnessedFile& file, std::string version) {
   const std::optional<std::string> formula = formula_of(program, failure.violation);
-  if (!formula) return std::nullopt;
+  if (!formula || !failure.waiting.empty()) return std::nullopt;
   ViolationWitness witness{
       .violation = failure.violation,
       .specification = fmt::format("CHECK( init({}()), LTL({}) )", program.functions[program.entry].name, *formula),
       .file = file.name,
       .sha256 = file.sha256,
       .pointer_bits = program.pointer_bits,
+      .has_threads = program.has_threads(),
       .version = std::move(version),
       .time = fmt::format("{:%Y-%m-%dT%H:%M:%S}Z", fmt::gmtime(std::time(nullptr))),
       .is_loop = is_loop};

@@ -34,6 +34,7 @@ struct ViolationWitness {
   std::string file;
   std::string sha256;
   unsigned pointer_bits = 64;
+  bool has_threads = false;
   std::string version;  ///< of Cairn
   std::string time;
   std::vector<Call> calls;
@@ -48,13 +49,13 @@ struct ViolationWitness {
 /// The first line of each format has this, by which a later run knows that it may replace the file.
 inline constexpr std::string_view kWitnessMark = "A violation witness, written by Cairn";
 
-/// Nothing for a violation that SV-COMP has no property for.
+/// Nothing for a violation that SV-COMP has no property for, and for a deadlock.
 std::optional<ViolationWitness> witness_of(const program::Program& program, const search::Failure& failure,
                                            bool is_loop, const WitnessedFile& file, std::string version);
 
 /// Format 1.0.
 std::string witness_as_graphml(const ViolationWitness& witness);
-/// Format 2.0. Nothing for a violation that it cannot express.
+/// Format 2.0. Nothing for a violation that it cannot express, or with threads.
 std::optional<std::string> witness_as_yaml(const ViolationWitness& witness);
 
 }  // namespace cairn::report

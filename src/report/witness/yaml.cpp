@@ -37,7 +37,7 @@ std::optional<std::string> witness_as_yaml(const ViolationWitness& witness) {
   using enum search::Violation;
   const search::Violation violation = witness.violation;
   if ((violation != valid_deref && violation != valid_free && violation != unreach_call && violation != no_overflow) ||
-      witness.statement.line == 0)
+      witness.statement.line == 0 || witness.has_threads)
     return std::nullopt;
   std::string text =
       fmt::format(R"(# {0}
