@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "program/program.hpp"
+#include "program/interface.hpp"
 
 namespace llvm {
 class Module;
@@ -18,5 +18,8 @@ struct Settings {
 
 /// Only what the entry function can reach is translated. Throws InputError if there is no such function.
 program::Program lower(llvm::Module& module, const Settings& settings);
+
+/// The same for all exported functions, and no entry.
+program::Module lower_module(llvm::Module& module, const Settings& settings);
 
 }  // namespace cairn::cc

@@ -1,8 +1,8 @@
 // The only program that holds Clang and LLVM; `cairn` starts it, and reads a `CompilerReply`.
 //
-//   cairn-cc program ENTRY SEMANTICS FILE... -- FLAG...    an encoded program
-//   cairn-cc list DATABASE                                 the entries of a compilation database
-//   cairn-cc store SEMANTICS OBJECT DIRECTORY FILE COMPILER FLAG...
+//   cairn-cc program ENTRY SEMANTICS FILE... -- FLAG...    an encoded program; with an empty ENTRY, that of `main` if
+//   any cairn-cc module ASSUMED SEMANTICS FILE... -- FLAG...   an encoded module cairn-cc list DATABASE the entries of
+//   a compilation database cairn-cc store SEMANTICS OBJECT DIRECTORY FILE COMPILER FLAG...
 //                                                          the symbols of a file, whose code goes into OBJECT
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
@@ -26,11 +26,15 @@ using namespace cairn;
 std::string product_of(const std::vector<std::string>& arguments, llvm::LLVMContext& context, cc::FilesRead& read) {
   const auto flags = std::find(arguments.begin(), arguments.end(), "--");
   // The context frees the modules, were it ever destroyed.
-  if (flags != arguments.end() && flags - arguments.begin() > 3 && arguments[0] == "program") {
+  if (flags != arguments.end() && flags - arguments.begin() > 3 &&
+      (arguments[0] == "program" || arguments[0] == "module")) {
     const program::Semantics semantics = program::semantics_from(arguments[2]);
     llvm::Module& module =
         *cc::compile(context, {arguments.begin() + 3, flags}, {flags + 1, arguments.end()}, semantics, read).release();
-    return program::encode(cc::lower(module, {arguments[1], semantics}));
+    if (arguments[0] == "module") return program::encode(cc::lower_module(module, {"", semantics}));
+    if (!arguments[1].empty()) return program::encode(cc::lower(module, {arguments[1], semantics}));
+    const llvm::Function* entry = module.getFunction("main");
+    return entry == nullptr || entry->isDeclaration() ? "" : program::encode(cc::lower(module, {"main", semantics}));
   }
   if (arguments.size() == 2 && arguments[0] == "list") return cc::list_database(arguments[1], read);
   if (arguments.size() > 5 && arguments[0] == "store") {

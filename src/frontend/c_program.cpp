@@ -13,21 +13,41 @@
 
 namespace cairn::frontend {
 
-std::string default_compiler() { return installed_file("cairn-cc"); }
+namespace {
 
-program::Program compile_c(const std::string& compiler, const CSources& sources, Budget& budget) {
-  std::vector<std::string> arguments{compiler, "program", sources.entry, to_argument(sources.semantics)};
+std::string compiled(const std::string& compiler, const char* command, const CSources& sources, Budget& budget) {
+  std::vector<std::string> arguments{compiler, command, sources.entry, to_argument(sources.semantics)};
   arguments.insert(arguments.end(), sources.files.begin(), sources.files.end());
   arguments.emplace_back("--");
   arguments.insert(arguments.end(), sources.flags.begin(), sources.flags.end());
-  std::optional<program::Program> program = program::decode(run_compiler(arguments, budget));
-  if (!program) throw GiveUp("'" + compiler + "' gave no program; is it of another version?");
+  return run_compiler(arguments, budget);
+}
+
+void check(program::Program* program, const std::string& compiler, const CSources& sources) {
+  if (program == nullptr) throw GiveUp("'" + compiler + "' gave no program; is it of another version?");
   // Each file of a build was compiled in a directory of its own.
   if (sources.files[0].ends_with(program::kObjectExtension)) {
     for (std::string& file : program->files) file = shown_from(std::filesystem::current_path(), file);
   }
   if (const auto flaw = program::find_flaw(*program)) throw GiveUp("the compiled program is malformed: " + *flaw);
-  return std::move(*program);
+}
+
+}  // namespace
+
+std::string default_compiler() { return installed_file("cairn-cc"); }
+
+program::Program compile_c(const std::string& compiler, const CSources& sources, Budget& budget) {
+  const std::string product = compiled(compiler, "program", sources, budget);
+  if (product.empty() && sources.entry.empty()) throw NoMain();
+  std::optional<program::Program> program = program::decode(product);
+  check(program ? &*program : nullptr, compiler, sources);
+  return std::move(program.value());
+}
+
+program::Module compile_module(const std::string& compiler, const CSources& sources, Budget& budget) {
+  std::optional<program::Module> module = program::decode_module(compiled(compiler, "module", sources, budget));
+  check(module ? &module->program : nullptr, compiler, sources);
+  return std::move(module.value());
 }
 
 Diagnostic with_excerpt(Diagnostic diagnostic) {

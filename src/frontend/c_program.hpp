@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "program/program.hpp"
+#include "program/interface.hpp"
 #include "support/budget.hpp"
 #include "support/diagnostic.hpp"
 
@@ -17,8 +17,14 @@ struct CSources {
   program::Semantics semantics;
 };
 
+/// The entry was left empty, and the files define no `main`.
+struct NoMain {};
+
 /// Runs `compiler`, the program cairn-cc. Throws InputError with the compiler's first error.
 program::Program compile_c(const std::string& compiler, const CSources& sources, Budget& budget);
+
+/// The same for all functions that the files export. The entry does not count.
+program::Module compile_module(const std::string& compiler, const CSources& sources, Budget& budget);
 
 /// The cairn-cc that comes with the running program.
 std::string default_compiler();

@@ -190,8 +190,8 @@ void Explorer::tidy(State& state) {
   budget_.tick(20 + 8 * state.objects.size() + state.registers.size() / 4 + state.numbers.take_effort());
   if (!tracks_blocks()) {
     clear_dead(state, subject_, false, true);
-    state.may_have_lost = false;
     if (!monitor_.on_garbage(state)) drop_garbage(state, shapes_);
+    state.may_have_lost = false;
     return;
   }
   if (!shapes_.is_exact() && !precision_.dead_variables) {

@@ -2,6 +2,7 @@
 
 #include "cc/lowering/calls.hpp"
 #include "cc/lowering/conventions.hpp"
+#include "cc/lowering/interface.hpp"
 #include "cc/lowering/passes/temporaries.hpp"
 #include "cc/lowering/threads.hpp"
 #include "program/arithmetic.hpp"
@@ -114,29 +115,39 @@ program::Function start_function(Symbols& symbols, const llvm::Function& entry) 
   return std::move(out.function);
 }
 
+/// Translates the functions that have been mentioned so far, and all that they mention.
+void lower_mentioned(Symbols& symbols) {
+  std::vector<program::Function>& functions = symbols.program.functions;
+  while (functions.size() < symbols.functions.size())
+    functions.push_back(lower_function(symbols, *symbols.functions[functions.size()]));
+}
+
+/// Puts the start last, and runs the passes over the whole program.
+void finish(Symbols& symbols, program::Function start) {
+  for (const llvm::Function& function : symbols.module) {
+    if (is_debugging_aid(function)) symbols.program.debugging_aids.push_back(function.getName().str());
+  }
+  symbols.program.start = count(symbols.program.functions);
+  symbols.program.functions.push_back(std::move(start));
+  if (symbols.with_threads) add_conventional_sections(symbols.program);
+  program::spell_out_orders(symbols.program);
+  std::ranges::for_each(symbols.program.functions, share_temporaries);
+}
+
 program::Program lower_from(const llvm::Module& module, const llvm::Function& entry, const Settings& settings,
                             bool with_threads) {
   Symbols symbols(module, settings);
   symbols.with_threads = with_threads;
-  for (const llvm::Function& function : module) {
-    if (is_debugging_aid(function)) symbols.program.debugging_aids.push_back(function.getName().str());
-  }
   program::Function start = start_function(symbols, entry);
   if (with_threads) thread_start_function(symbols);
-  std::vector<program::Function>& functions = symbols.program.functions;
-  while (functions.size() < symbols.functions.size())
-    functions.push_back(lower_function(symbols, *symbols.functions[functions.size()]));
+  lower_mentioned(symbols);
   if (with_threads) {
     // Only now are all thread-local variables known.
     start = start_function(symbols, entry);
-    symbols.program.thread_start = count(functions);
-    functions.push_back(thread_start_function(symbols));
+    symbols.program.thread_start = count(symbols.program.functions);
+    symbols.program.functions.push_back(thread_start_function(symbols));
   }
-  symbols.program.start = count(functions);
-  functions.push_back(std::move(start));
-  if (with_threads) add_conventional_sections(symbols.program);
-  program::spell_out_orders(symbols.program);
-  std::ranges::for_each(functions, share_temporaries);
+  finish(symbols, std::move(start));
   return std::move(symbols.program);
 }
 
@@ -157,6 +168,26 @@ program::Program lower(llvm::Module& module, const Settings& settings) {
   // Atomic operations and thread-local variables cost nothing unless the program turns out to need a scheduler.
   program::Program program = lower_from(module, *entry, settings, false);
   return needs_scheduler(program) ? lower_from(module, *entry, settings, true) : std::move(program);
+}
+
+program::Module lower_module(llvm::Module& module, const Settings& settings) {
+  const std::vector<const llvm::Function*> exported = exported_functions(module);
+  wrap_conventional_functions(module, settings.semantics);
+  Symbols symbols(module, settings);
+  Builder out(symbols, module.getDataLayout());
+  out.function.name = "<start>";
+  try {
+    if (!out.layout.isLittleEndian()) throw Unsupported{"a big-endian machine"};
+    for (const llvm::Function* function : exported) symbols.address_of(*function);
+    begin_program(out);
+    out.emit(Op::exit);
+  } catch (const Unsupported& unsupported) {
+    throw InputError(kUsageError, unsupported.construct + " is not supported in a module");
+  }
+  lower_mentioned(symbols);
+  finish(symbols, std::move(out.function));
+  program::Interface interface = interface_of(symbols, exported);
+  return {std::move(symbols.program), std::move(interface)};
 }
 
 }  // namespace cairn::cc

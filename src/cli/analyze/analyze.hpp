@@ -6,8 +6,11 @@
 
 namespace cairn::cli {
 
-/// One program, which is compiled within the limits of its first question.
+/// One program, which is compiled within the limits of its first question. Without an entry function it is a module.
 void analyze_program(Results& results, const AnalyzeOptions& options, const std::string& label);
+
+/// Each function that the C files export.
+void analyze_module(Results& results, const AnalyzeOptions& options);
 
 /// One of SV-COMP's tasks, which is the input of `results`.
 void analyze_task_definition(Results& results, AnalyzeOptions options);

@@ -14,11 +14,20 @@ namespace {
 
 bool is_task_definition(const std::string& path) { return extension_of(path) == "yml" || extension_of(path) == "yaml"; }
 
+bool suits_module(const AnalyzeOptions& options) {
+  const std::string extension = extension_of(options.sources[0]);
+  return extension != "java" && extension != "class" && extension != "attestor" &&
+         (options.property.empty() || options.property == "memsafety") && options.ltl.empty() &&
+         options.precondition.empty() && options.samples.empty() && options.witness.empty() &&
+         options.invariants.empty() && options.dot.empty() && !options.print_ir;
+}
+
 void declare_question(Declarations& declare, AnalyzeOptions& options) {
   const Declared property = declare.file_read(
       "--property", "memsafety|memcleanup|unreach-call|termination|initialised|no-overflow|no-data-race|FILE",
       options.property, "The property, or SV-COMP's .prp file (default: memsafety, or those of the task)");
   declare.value("--entry", "NAME", options.entry, "The function to start in (default: main)");
+  declare.flag("--each", options.each, "Find a contract or a fault for each exported function (default without main)");
   const Declared ltl =
       declare.value("--ltl", "F", options.ltl, "A temporal formula to check in place of a property; it may be repeated")
           .excludes(property);
@@ -58,6 +67,8 @@ void declare_evidence(Declarations& declare, AnalyzeOptions& options) {
   declare.names_files([&](NamedFiles& files) { name_witness_files(options.witness, files); });
   declare.file_written("--invariants", options.invariants, Content::definitions,
                        "Write the loop invariants of a proof as a .sl file");
+  declare.file_written("--contracts", options.contracts, Content::definitions,
+                       "Write the proved contracts as a .sl file; implies --each");
   declare.dot("Draw the loop invariants for Graphviz, into this file");
   declare.html();
   declare.sarif();
@@ -79,6 +90,11 @@ void choose_inputs(AnalyzeOptions& options) {
     throw UsageError{"a .yml task names its own files, so no others can go with it"};
   if (!options.witness.empty() && !(options.ltl.empty() && options.precondition.empty() && options.samples.empty()))
     throw UsageError{"a witness cannot express --ltl, --pre or --infer-pre"};
+  options.each = options.each || !options.contracts.empty();
+  if (options.each && (has_tasks || !suits_module(options)))
+    throw UsageError{
+        "--each and --contracts are for the memory safety of C files, and do not go with --ltl, --pre, --infer-pre, "
+        "--witness, --invariants, --dot or --print-ir"};
   options.inputs = has_tasks ? options.sources : std::vector{options.sources[0]};
 }
 
@@ -106,12 +122,14 @@ Command analyze_command(Declarations& declare) {
   };
 }
 
+bool may_be_module(const AnalyzeOptions& options) { return options.entry.empty() && suits_module(options); }
+
 void make_paths_absolute(AnalyzeOptions& options) {
   const auto settle = [](std::string& path) {
     if (!path.empty() && path != "-") path = std::filesystem::absolute(path);
   };
-  for (std::string* path :
-       {&options.html, &options.sarif, &options.dot, &options.harness, &options.invariants, &options.definitions})
+  for (std::string* path : {&options.html, &options.sarif, &options.dot, &options.harness, &options.invariants,
+                            &options.contracts, &options.definitions})
     settle(*path);
   std::ranges::for_each(options.samples, settle);
   if (std::error_code missing; std::filesystem::is_regular_file(options.property, missing) &&

@@ -14,6 +14,7 @@ struct AnalyzeOptions : CommonOptions {
   std::string property;
   std::vector<std::string> ltl;
   std::string entry;
+  bool each = false;
   std::string driver;
   std::string definitions;
   std::string precondition;
@@ -28,6 +29,7 @@ struct AnalyzeOptions : CommonOptions {
   std::string harness;
   std::string witness;  ///< a directory
   std::string invariants;
+  std::string contracts;
 
   // For those who follow the analysis.
   std::string domain;
@@ -35,6 +37,9 @@ struct AnalyzeOptions : CommonOptions {
   unsigned audit = 0;
   bool print_ir = false;
 };
+
+/// Whether nothing is asked that needs an entry function.
+bool may_be_module(const AnalyzeOptions& options);
 
 /// Lets the options mean the same files after the process has changed its directory. The sources are left as they are.
 void make_paths_absolute(AnalyzeOptions& options);

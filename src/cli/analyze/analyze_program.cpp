@@ -8,6 +8,7 @@
 #include "cli/analyze/witness_files.hpp"
 #include "cli/session/terminal.hpp"
 #include "formats/writers.hpp"
+#include "frontend/c_program.hpp"
 #include "program/text.hpp"
 #include "report/programs/harness.hpp"
 #include "report/programs/program_verdict.hpp"
@@ -123,9 +124,7 @@ report::Report answer_formula(const Results& results, const AnalyzeOptions& opti
   return report;
 }
 
-}  // namespace
-
-void analyze_program(Results& results, const AnalyzeOptions& options, const std::string& label) {
+void answer_questions(Results& results, const AnalyzeOptions& options, const std::string& label) {
   std::optional<ProgramTask> task;
   for (size_t number = 0; number == 0 || (task && number < task->formulas.size()); ++number) {
     report::Report report = results.ask([&](Budget& budget) {
@@ -138,6 +137,17 @@ void analyze_program(Results& results, const AnalyzeOptions& options, const std:
     if (task && !task->formulas.empty()) report.fields.string("formula", task->formulas[number]);
     report.label = task && task->formulas.size() > 1 ? task->formulas[number] : label;
     results.add(std::move(report));
+  }
+}
+
+}  // namespace
+
+void analyze_program(Results& results, const AnalyzeOptions& options, const std::string& label) {
+  if (options.each) return analyze_module(results, options);
+  try {
+    answer_questions(results, options, label);
+  } catch (const frontend::NoMain&) {
+    analyze_module(results, options);
   }
 }
 

@@ -70,9 +70,10 @@ ProgramTask load_program_task(const AnalyzeOptions& options, Budget& budget) {
       sources.flags = options.compiler_flags;
       task.program = frontend::compile_java(sources, budget);
     } else {
-      task.program = frontend::compile_c(
-          frontend::default_compiler(),
-          {options.sources, options.compiler_flags, start, semantics_of(options, specification)}, budget);
+      task.program = frontend::compile_c(frontend::default_compiler(),
+                                         {options.sources, options.compiler_flags, may_be_module(options) ? "" : start,
+                                          semantics_of(options, specification)},
+                                         budget);
     }
     const auto& functions = task.program.functions;
     task.staging.function =

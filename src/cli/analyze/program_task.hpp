@@ -21,7 +21,7 @@ struct ProgramTask {
 search::Specification specification_of(const AnalyzeOptions& options, Budget& budget);
 program::Semantics semantics_of(const AnalyzeOptions& options, const search::Specification& specification);
 
-/// Throws InputError.
+/// Throws InputError, or frontend::NoMain if the sources turn out to be a module.
 ProgramTask load_program_task(const AnalyzeOptions& options, Budget& budget);
 
 /// Adds the remark that the precondition was inferred. If the precondition had to be weakened, a refutation may use an

@@ -1,0 +1,123 @@
+// `analyze` on a module: each exported function gets a result of its own.
+#include <fmt/format.h>
+
+#include <atomic>
+#include <future>
+#include <thread>
+
+#include "cli/analyze/analyze.hpp"
+#include "cli/analyze/program_task.hpp"
+#include "frontend/c_program.hpp"
+#include "report/modules/calls.hpp"
+#include "report/modules/function_verdict.hpp"
+#include "support/system/writing.hpp"
+
+namespace cairn::cli {
+
+namespace {
+
+/// What the analysis of one function has given. The report is only that of a limit or an error.
+struct FunctionOutcome {
+  contracts::FunctionResult result;
+  report::Report interruption;
+};
+
+class ModuleRun {
+ public:
+  ModuleRun(Results& results, const AnalyzeOptions& options, const contracts::ModuleAnalysis& module)
+      : results_(results),
+        options_(options),
+        module_(module),
+        library_(module.library()),
+        predicates_(module.shapes()),
+        outcomes_(module.wanted().size()) {}
+
+  void run() {
+    std::vector<std::jthread> workers;
+    while (workers.size() < std::min<size_t>(std::max(options_.jobs, 1U), outcomes_.size()))
+      workers.emplace_back([this] { work(); });
+    try {
+      for (size_t number = 0; number < outcomes_.size(); ++number)
+        add(module_.wanted()[number], outcomes_[number].get_future().get());
+    } catch (...) {
+      next_ = outcomes_.size();
+      throw;
+    }
+    const std::string file = file_of_contracts(predicates_, contracts_);
+    if (!options_.contracts.empty())
+      results_.prepare([&](Budget& /*budget*/) { write_file(options_.contracts, file); });
+    results_.say(summary());
+  }
+
+ private:
+  void work() {
+    analysis::Subject subject(library_.program);
+    if (options_.trace > 0) subject.tracer = [](const std::string& text) { fmt::print(stderr, "{}\n", text); };
+    subject.traces_states = options_.trace > 1;
+    for (size_t number = 0; (number = next_++) < outcomes_.size();) {
+      try {
+        FunctionOutcome outcome;
+        outcome.interruption = results_.ask([&](Budget& budget) {
+          outcome.result = module_.analyze(module_.wanted()[number], subject, budget);
+          return report::Report();
+        });
+        outcomes_[number].set_value(std::move(outcome));
+      } catch (...) {
+        outcomes_[number].set_exception(std::current_exception());
+      }
+    }
+  }
+
+  void add(uint32_t signature, FunctionOutcome outcome) {
+    const contracts::FunctionResult& result = outcome.result;
+    report::Report report =
+        !outcome.interruption.verdict.empty() ? std::move(outcome.interruption) : results_.ask([&](Budget& budget) {
+          contracts::ContractText text;
+          if (result.holds == true)
+            contracts_.push_back((text = text_of(result.contract, module_.shapes(), predicates_)).predicates);
+          if (result.failure && !options_.harness.empty() && counts_[1] == 0)
+            write_file(options_.harness, report::module_harness(library_, result.calls, *result.failure));
+          return report::function_verdict(library_, signature, result, text, results_.style(), budget);
+        });
+    report.label = library_.function(library_.interface.signatures[signature]).name;
+    report.fields.string("function", report.label);
+    if (report.status == report::Status::unknown)
+      report.open_questions = {report::open_function(library_, signature, result, report.reason)};
+    ++counts_[report.status == report::Status::holds ? 0 : report.status == report::Status::refuted ? 1 : 2];
+    results_.add(std::move(report));
+  }
+
+  std::string summary() const {
+    const program::Semantics& semantics = library_.program.semantics;
+    return fmt::format("{} proved, {} faulty, {} open, under {} rules{}.{}\n", counts_[0], counts_[1], counts_[2],
+                       semantics.rules == program::Rules::c ? "C's" : "SV-COMP's",
+                       semantics.allocation_may_fail ? "" : ", if no allocation fails",
+                       options_.contracts.empty() && counts_[0] > 0
+                           ? " --contracts FILE.sl writes the contracts with their predicates."
+                           : "");
+  }
+
+  Results& results_;
+  const AnalyzeOptions& options_;
+  const contracts::ModuleAnalysis& module_;
+  const contracts::Library& library_;
+  contracts::Predicates predicates_;
+  std::vector<std::string> contracts_;
+  std::vector<std::promise<FunctionOutcome>> outcomes_;
+  std::atomic<size_t> next_ = 0;
+  std::array<size_t, 3> counts_{};
+};
+
+}  // namespace
+
+void analyze_module(Results& results, const AnalyzeOptions& options) {
+  std::optional<contracts::ModuleAnalysis> module;
+  const bool is_ready = results.prepare([&](Budget& budget) {
+    const frontend::CSources sources{options.sources, options.compiler_flags, "",
+                                     semantics_of(options, specification_of(options, budget))};
+    module.emplace(frontend::compile_module(frontend::default_compiler(), sources, budget), options.entry, budget);
+  });
+  if (is_ready) ModuleRun(results, options, *module).run();
+}
+
+}  // namespace cairn::cli

@@ -1,0 +1,22 @@
+// Contracts in the `.sl` format.
+#pragma once
+
+#include "contracts/language/contract.hpp"
+#include "contracts/language/predicates.hpp"
+
+namespace cairn::contracts {
+
+struct ContractText {
+  /// Formulas over the parameters, the ghosts that they share, and `result`.
+  std::string before;
+  std::string after;
+  /// The same as two predicates, FUNCTION_requires and FUNCTION_ensures.
+  std::string predicates;
+};
+
+ContractText text_of(const Contract& contract, const Shapes& shapes, Predicates& predicates);
+
+/// A whole file, with these predicates of contracts.
+std::string file_of_contracts(const Predicates& predicates, const std::vector<std::string>& contracts);
+
+}  // namespace cairn::contracts

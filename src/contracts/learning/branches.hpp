@@ -1,0 +1,16 @@
+// Which outcomes of a branch a precondition may not rule out.
+#pragma once
+
+#include "machine/executable.hpp"
+
+namespace cairn::contracts {
+
+/// An outcome is twice the number of a branch, plus 1 if it is taken.
+program::Place branch_of(const machine::Executable& executable, uint32_t outcome);
+program::Place target_of(const machine::Executable& executable, uint32_t outcome);
+
+/// Whether the code that only this outcome leads to touches memory. A test that merely returns or skips something, as
+/// many guard against structures that are not well formed, can hide no fault there. Nor can a failed assertion.
+bool does_work(const machine::Executable& executable, uint32_t outcome);
+
+}  // namespace cairn::contracts

@@ -1,0 +1,104 @@
+// `analyze` on modules. In the files of modules/, a comment after the head of each function says its verdict.
+#include <gtest/gtest.h>
+
+#include <map>
+
+#include "contracts/module_files.hpp"
+#include "harness/program.hpp"
+#include "harness/text.hpp"
+
+namespace cairn::harness {
+namespace {
+
+class LargeModule : public testing::TestWithParam<std::string> {};
+
+TEST_P(LargeModule, EachFunctionGetsItsVerdict) {
+  const Sandbox sandbox;
+  const std::map<std::string, std::string> expected = expected_verdicts(GetParam());
+  const Outcome outcome = sandbox.cairn({"analyze", module_path(GetParam()), "--json", "--contracts", "out.sl"});
+  for (size_t line = 0; line < expected.size(); ++line) {
+    const std::string& wanted = expected.at(outcome.json("/function", line));
+    const std::string verdict = outcome.json("/verdict", line);
+    EXPECT_TRUE(wanted.starts_with("not ") ? verdict != wanted.substr(4) && verdict != "error" : verdict == wanted)
+        << outcome.json("/function", line) << " is " << verdict << ": " << outcome.json("/reason", line);
+  }
+  const Outcome reading = sandbox.cairn({"convert", "out.sl", "--to", "sl"});
+  EXPECT_EQ(reading.status, 0) << reading.err;
+}
+
+TEST_P(LargeModule, EachFaultHappensNatively) {
+  const Sandbox sandbox;
+  const std::string source = module_path(GetParam());
+  const Outcome outcome = sandbox.cairn({"analyze", source, "--json"});
+  ASSERT_EQ(sandbox.run({"gcc", "-g", "-fsanitize=address", "-fno-builtin", "-w", "-c", source, "-o", "module.o"}).err,
+            "");
+  for (size_t line = 0; line < expected_verdicts(GetParam()).size(); ++line) {
+    if (outcome.json("/verdict", line) != "false") continue;
+    const std::string function = outcome.json("/function", line);
+    sandbox.cairn({"analyze", source, "--each", "--entry", function, "--harness", function + ".c"});
+    ASSERT_EQ(sandbox.run({"gcc", "-g", "-fsanitize=address", "-fno-builtin", "module.o", function + ".c"}).err, "");
+    EXPECT_CONTAINS(sandbox.run({"./a.out"}).err, "Sanitizer") << function;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Contracts, LargeModule, testing::ValuesIn(module_names()),
+                         [](const auto& info) { return info.param; });
+
+constexpr std::string_view kStack = R"(#include <stdlib.h>
+struct cell { struct cell* next; };
+struct cell* push(struct cell* list) {
+  struct cell* cell = malloc(sizeof *cell);
+  if (!cell) abort();
+  cell->next = list;
+  return cell;
+}
+int length(const struct cell* list) { return list ? 1 + length(list->next) : 0; }
+void clear(struct cell* list) {
+  for (struct cell* next; list; list = next) next = list->next, free(list);
+}
+)";
+
+TEST(Module, IsTheDefaultWithoutMain) {
+  const Sandbox sandbox;
+  sandbox.write("stack.c", kStack);
+  const Outcome outcome = sandbox.cairn({"analyze", "stack.c"});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_CONTAINS(outcome.out, "3 proved, 0 faulty, 0 open");
+  EXPECT_EQ(sandbox.cairn({"analyze", "stack.c", "--jobs", "2"}).out, outcome.out);
+  EXPECT_EQ(sandbox.cairn({"analyze", "stack.c", "--each", "--entry", "clear", "--json"}).verdicts(), "true");
+  EXPECT_CONTAINS(sandbox.cairn({"analyze", "stack.c", "--each", "--entry", "clean"}).err, "'clear'");
+  EXPECT_CONTAINS(sandbox.cairn({"analyze", "stack.c", "--property", "termination"}).err, "no function 'main'");
+  EXPECT_CONTAINS(sandbox.cairn({"analyze", "stack.c", "--each", "--property", "termination"}).err, "memory safety");
+}
+
+TEST(Module, StaticFunctionsCountIfThereAreNoOthers) {
+  const Sandbox sandbox;
+  sandbox.write("header.c", "static inline int first(const char* text) { return text[0]; }\n");
+  EXPECT_EQ(sandbox.cairn({"analyze", "header.c", "--json"}).json("/function"), "first");
+}
+
+/// A precondition that nothing satisfies, or only the empty list, would prove anything.
+TEST(Module, APreconditionFitsListsOfAnyLength) {
+  const Sandbox sandbox;
+  sandbox.write("stack.c", kStack);
+  ASSERT_EQ(sandbox.cairn({"analyze", "stack.c", "--contracts", "out.sl"}).status, 0);
+  sandbox.write("asked.sl", sandbox.read("out.sl") + R"(
+    pred chain(x) = x == nil || exists next: x |-> cell{.next = next} * chain(next);
+    entail chain(x) |- length_requires(x);
+    entail chain(x) |- clear_requires(x);
+  )");
+  EXPECT_EQ(sandbox.cairn({"solve", "asked.sl", "--json"}).verdicts(), "valid valid");
+}
+
+TEST(Module, EachOpenFunctionIsAResultInSarif) {
+  const Sandbox sandbox;
+  sandbox.write("open.c", std::string(kStack) +
+                              "void elsewhere(void*);\nvoid hand_over(struct cell* list) { elsewhere(list); }\n");
+  EXPECT_EQ(sandbox.cairn({"analyze", "open.c", "--json", "--sarif", "out.sarif"}).verdicts(),
+            "true true true unknown");
+  EXPECT_CONTAINS(sandbox.read("out.sarif"), "hand_over: ");
+  EXPECT_EQ(sandbox.cairn({"analyze", "open.c", "--baseline", "out.sarif"}).status, 0);
+}
+
+}  // namespace
+}  // namespace cairn::harness
