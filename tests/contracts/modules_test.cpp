@@ -42,7 +42,7 @@ TEST_P(LargeModule, EachFaultHappensNatively) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Contracts, LargeModule, testing::ValuesIn(module_names()),
-                         [](const auto& info) { return info.param; });
+                         [](const auto& instance) { return instance.param; });
 
 constexpr std::string_view kStack = R"(#include <stdlib.h>
 struct cell { struct cell* next; };
