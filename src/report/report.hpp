@@ -61,6 +61,7 @@ struct FunctionDigest {
   uint32_t line = 0;
   Html gist;
   std::vector<LineMark> lines;
+  std::string predicates;  ///< the definitions that its contract and the earlier ones use, if it has one
 };
 
 struct Report {

@@ -88,6 +88,55 @@ TEST_F(Page, ABrowserStepsThroughSourceAndHeap) {
             "the block was allocated here|and freed here|a write in a block that was freed");
 }
 
+TEST_F(Page, AModuleShowsItsFunctionsAndWhatIsKnownOfEachLine) {
+  sandbox.write("m.c", R"(#include <stdlib.h>
+void elsewhere(void);
+static void die(void) { abort(); }
+static int scaled(int n, int twice) {
+  if (twice)
+    return n + n;
+  return n;
+}
+int same(int n) {
+  if (n < 0) {
+    die();
+    n = 0;
+  }
+  return scaled(n, 0);
+}
+static void drop(void *p) { free(p); }
+void twice(void) {
+  void *p = malloc(1);
+  drop(p);
+  drop(p);
+}
+int asks(int n) {
+  elsewhere();
+  return same(n);
+}
+/* if
+ * else */ int unused;
+)");
+  EXPECT_EQ(in_browser(page_of({"analyze", "m.c"}), R"(
+      say(words(".module:first-child h2"));
+      say(words(".functions :is(.badge, a) "));
+      for (const kind of ["good", "fault", "open", "unreached"]) say(words(`.module .${kind}.line .number`));
+      say(words(".module .comment"));
+      say(words(".module .remark.fault"));
+      say(words(".module .remark.open").slice(0, 6));
+      say(words(document.querySelector(".functions a").hash + " .finding"));)"),
+            "3 functions  1 faulty 1 open 1 proved\n"
+            "false|twice|m.c:17|unknown|asks|m.c:22|true|same|m.c:9\n"
+            "3|4|5|7|8|9|10|11|14\n"
+            "16|20\n"
+            "18|19|21|22|23|24\n"
+            "6|12\n"
+            "/* if|* else */\n"
+            "twice: a block is freed twice|twice: within this call, a block is freed twice\n"
+            "asks: \n"
+            "a block is freed twice valid-free");
+}
+
 TEST_F(Page, NamesStayTextInABrowser) {
   const std::string file = "<img src=x onerror=document.title=1>\"'{}.json";
   sandbox.write(file, R"({"version": 1, "types": {"</svg><script>1</script>": ["<!--", "&lt;\u0001\uffff"]},

@@ -9,6 +9,7 @@
 #include "cli/analyze/program_task.hpp"
 #include "frontend/c_program.hpp"
 #include "report/modules/calls.hpp"
+#include "report/modules/coverage.hpp"
 #include "report/modules/function_verdict.hpp"
 #include "support/system/writing.hpp"
 
@@ -30,7 +31,9 @@ class ModuleRun {
         module_(module),
         library_(module.library()),
         predicates_(module.shapes()),
-        outcomes_(module.wanted().size()) {}
+        outcomes_(module.wanted().size()) {
+    if (results.style().html) coverage_.emplace(module);
+  }
 
   void run() {
     std::vector<std::jthread> workers;
@@ -70,9 +73,9 @@ class ModuleRun {
 
   void add(uint32_t signature, FunctionOutcome outcome) {
     const contracts::FunctionResult& result = outcome.result;
+    contracts::ContractText text;
     report::Report report =
         !outcome.interruption.verdict.empty() ? std::move(outcome.interruption) : results_.ask([&](Budget& budget) {
-          contracts::ContractText text;
           if (result.holds == true)
             contracts_.push_back((text = text_of(result.contract, module_.shapes(), predicates_)).predicates);
           if (result.failure && !options_.harness.empty() && counts_[1] == 0)
@@ -83,6 +86,7 @@ class ModuleRun {
     report.fields.string("function", report.label);
     if (report.status == report::Status::unknown)
       report.open_questions = {report::open_function(library_, signature, result, report.reason)};
+    if (coverage_) report.function = coverage_->digest(signature, result, text, predicates_, report);
     ++counts_[report.status == report::Status::holds ? 0 : report.status == report::Status::refuted ? 1 : 2];
     results_.add(std::move(report));
   }
@@ -102,6 +106,7 @@ class ModuleRun {
   const contracts::ModuleAnalysis& module_;
   const contracts::Library& library_;
   contracts::Predicates predicates_;
+  std::optional<report::ModuleCoverage> coverage_;
   std::vector<std::string> contracts_;
   std::vector<std::promise<FunctionOutcome>> outcomes_;
   std::atomic<size_t> next_ = 0;

@@ -1,11 +1,11 @@
 #include "report/page/module_view.hpp"
 
 #include <algorithm>
-#include <array>
+#include <filesystem>
 
 namespace cairn::report {
 
-void ModuleView::add(const Report& report, size_t section) {
+void ModuleView::add(const std::string& input, const Report& report, size_t section) {
   const FunctionDigest& function = *report.function;
   ++functions_;
   auto& [number, rows] = rows_[report.status == Status::bad_input ? Status::unknown : report.status];
@@ -16,8 +16,10 @@ void ModuleView::add(const Report& report, size_t section) {
                  section == 0 ? Html(report.label) : markup(R"(<a href="#result-{}">{}</a>)", section, report.label),
                  function.line == 0 ? Html()
                                     : markup(R"(<a href="#module-source" data-show="{}">{}</a>)",
-                                             place_key(function.file, function.line), function.line),
+                                             place_key(function.file, function.line),
+                                             place_key(std::filesystem::path(function.file).filename(), function.line)),
                  function.gist);
+  if (!function.predicates.empty()) predicates_[input] = function.predicates;
   // The line of the definition needs a mark, so that the link finds it.
   lines_.try_emplace({function.file, function.line}, LineMark::Kind::passed);
   for (const LineMark& mark : function.lines) {
@@ -51,14 +53,18 @@ Html ModuleView::view() const {
     counts += markup(" {}", badge({std::to_string(group->second.first) + " " + word, status}));
     table += group->second.second;
   }
+  Html predicates;
+  for (const auto& [input, text] : predicates_)
+    predicates += markup("<details><summary>The predicates of the contracts of {}</summary>{}</details>", input,
+                         plain_text(text));
   std::vector<LineMark> marks = remarks_;
   for (const auto& [place, kind] : lines_) marks.push_back({place.first, place.second, kind});
   return markup(R"(<section class="result module"><h2>{} {}</h2><div class=functions><table>
-<tr><th>Verdict</th><th>Function</th><th>Line</th><th>What it requires, its fault, or what is open</th></tr>
-{}</table></div></section>
+<tr><th>Verdict</th><th>Function</th><th>Source</th><th>What it requires, its fault, or what is open</th></tr>
+{}</table></div>{}</section>
 <section class="result module" id=module-source><h2>Lines of code</h2>{}{}</section>
 )",
-                counted(functions_, "function"), counts, table, legend(), listing(marks, UINT32_MAX));
+                counted(functions_, "function"), counts, table, predicates, legend(), listing(marks, UINT32_MAX));
 }
 
 }  // namespace cairn::report

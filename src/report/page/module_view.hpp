@@ -10,7 +10,7 @@ namespace cairn::report {
 class ModuleView {
  public:
   /// For a report with a `function`. `section` is the number of its own part of the page, or 0 if it has none.
-  void add(const Report& report, size_t section);
+  void add(const std::string& input, const Report& report, size_t section);
 
   size_t functions() const { return functions_; }
   Html view() const;
@@ -22,6 +22,7 @@ class ModuleView {
   std::map<Status, std::pair<size_t, Html>> rows_;
   std::map<std::pair<std::string, uint32_t>, LineMark::Kind> lines_;  ///< the worst that any function says of each
   std::vector<LineMark> remarks_;
+  std::map<std::string, std::string> predicates_;  ///< by input
 };
 
 }  // namespace cairn::report

@@ -27,10 +27,15 @@ Html body_of(const Report& report) {
     // The errors of a program that was read are shown in its source.
     if (diagnostic.severity == Severity::warning || report.page.empty()) messages += render(diagnostic);
   }
-  return markup("{}{}{}{}",
+  // The text of a function's fault also has the calls that build its input.
+  const Html text =
+      report.function && !report.page.empty()
+          ? markup("<details><summary>The calls and the run as text</summary>{}</details>", plain_text(report.details))
+          : Html();
+  return markup("{}{}{}{}{}",
                 report.question.empty() ? Html() : markup("<p class=question>{}</p>", formula_text(report.question)),
                 report.reason.empty() ? Html() : markup("<p class=reason>{}</p>", report.reason), plain_text(messages),
-                report.page.empty() ? plain_text(report.output + report.details) : report.page);
+                report.page.empty() ? plain_text(report.output + report.details) : report.page, text);
 }
 
 std::string with_pictures(std::string_view source, const std::vector<std::string>& pictures) {
@@ -55,7 +60,7 @@ void Page::add(const std::string& input, const Report& report) {
   index_ += markup("<tr><td>{}</td><td>{}</td><td>{}</td></tr>\n", verdict,
                    full ? Html(input) : markup(R"(<a href="#result-{}">{}</a>)", count_, input),
                    shortened(subject, kLongestQuestion));
-  if (report.function) module_.add(report, full ? 0 : count_);
+  if (report.function) module_.add(input, report, full ? 0 : count_);
   if (full) {
     ++abridged_;
     return;

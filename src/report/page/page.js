@@ -10,19 +10,33 @@ const KEYWORDS =
   "struct|switch|typedef|unfold|union|unsigned|var|void|while";
 const TOKEN = new RegExp(`(//.*|/\\*.*?(?:\\*/|$))|("(?:\\\\.|[^"\\\\])*")|\\b(?:${KEYWORDS})\\b`, "g");
 
-/** @param {HTMLElement} code */
-function colour(code) {
-  const text = code.textContent ?? "";
+/**
+ * Tells whether a comment is still open at the end of the line.
+ * @param {HTMLElement} code
+ * @param {boolean} inComment whether one is open at its start
+ */
+function colour(code, inComment) {
+  const opening = inComment ? "/*" : "";
+  const text = opening + (code.textContent ?? "");
   let end = 0;
+  let staysOpen = false;
   code.textContent = "";
   for (const token of text.matchAll(TOKEN)) {
     const span = document.createElement("span");
     span.className = token[1] ? "comment" : token[2] ? "string" : "keyword";
-    span.textContent = token[0];
+    span.textContent = token[0].slice(end === 0 ? opening.length : 0);
     code.append(text.slice(end, token.index), span);
     end = (token.index ?? 0) + token[0].length;
+    staysOpen = token[0].startsWith("/*") && !token[0].slice(2).endsWith("*/");
   }
   code.append(text.slice(end));
+  return staysOpen;
+}
+
+/** @param {HTMLElement} file */
+function colourFile(file) {
+  let inComment = false;
+  for (const part of all(file, ".line code, .gap")) inComment = !part.matches(".gap") && colour(part, inComment);
 }
 
 /**
@@ -101,19 +115,20 @@ function animate(run) {
 }
 
 /**
- * Lets a link in the table of a module's functions scroll the source to its line.
- * @param {HTMLElement} link
+ * Opens the source of a module at what needs attention, and lets each link of the table scroll it to a function.
+ * @param {HTMLElement} source
  */
-function connect(link) {
-  link.addEventListener("click", () => {
-    const [source] = all(document, "#module-source .source");
-    const line = all(source, ".line[data-place]").find((one) => one.dataset.place === link.dataset.show);
-    if (line) source.scrollTop = line.offsetTop - 48;
-  });
+function connect(source) {
+  /** @type {(line: HTMLElement | undefined, above: number) => void} */
+  const scroll = (line, above) => void (line && (source.scrollTop = line.offsetTop - above));
+  const lines = all(source, ".line[data-place]");
+  for (const link of all(document, "a[data-show]"))
+    link.addEventListener("click", () => scroll(lines.find((one) => one.dataset.place === link.dataset.show), 48));
+  scroll(all(source, ".line.fault")[0] ?? all(source, ".remark.open")[0] ?? lines[0], 300);
 }
 
-all(document, "a[data-show]").forEach(connect);
-all(document, ".line code").forEach(colour);
+all(document, ".file").forEach(colourFile);
+all(document, "#module-source .source").forEach(connect);
 all(document, "figure").forEach(fit);
 all(document, ".result > figure").forEach(reveal);
 all(document, ".run").forEach(animate);
