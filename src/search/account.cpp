@@ -134,7 +134,7 @@ Failure retrace(const Executable& executable, const std::vector<Input>& inputs, 
 }
 
 std::vector<Failure> failures_of(const Executable& executable, Property property, const Outcome& outcome, size_t most,
-                                 Budget& budget) {
+                                 Budget& budget, const Excuses& excuses) {
   const program::Program& program = executable.program;
   std::vector<Failure> failures;
   Rerun run(executable, outcome.inputs, outcome.layout, outcome.station);
@@ -152,13 +152,17 @@ std::vector<Failure> failures_of(const Executable& executable, Property property
     add(last, last.threads()->race.value_or(machine::Race()).block, outcome.violation, problem_of_race(program, last));
     return failures;
   }
+  std::set<program::Place> known;
+  for (const auto& [violation, mark] : excuses) {
+    if (is_leak(violation)) known.insert(mark);
+  }
   if (outcome.violation == Violation::valid_memcleanup) {
     const std::vector<uint32_t> blocks = last.allocated_blocks();
-    add(last, blocks[0], outcome.violation,
+    const auto is_known = [&](uint32_t block) { return known.contains(last.memory()[block].created); };
+    add(last, *std::ranges::find_if_not(blocks, is_known), outcome.violation,
         "the program ends with " + counted(blocks.size(), "block") + " still allocated");
     return failures;
   }
-  std::set<program::Place> known;
   Interpreter machine(executable, repeating(outcome.inputs), outcome.layout);
   if (outcome.violation == Violation::valid_memtrack) {
     if (Interpreter late = run.before(outcome.steps, budget); newly_lost(late, known) == kNone)

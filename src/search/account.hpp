@@ -9,7 +9,7 @@ namespace cairn::search {
 /// The run's first fault, and at most so many of those that it goes on to: it does not stop at a lost block. Empty if
 /// the referee does not confirm the first.
 std::vector<Failure> failures_of(const machine::Executable& executable, Property property, const Outcome& outcome,
-                                 size_t most, Budget& budget);
+                                 size_t most, Budget& budget, const Excuses& excuses = {});
 
 /// Repeats so many steps of a run that has no fault in them, and notes where it stands and how it came there.
 Failure retrace(const machine::Executable& executable, const std::vector<Input>& inputs, uint64_t steps,

@@ -34,6 +34,10 @@ enum class Violation : uint8_t {
   formula
 };
 
+inline bool is_leak(Violation violation) {
+  return violation == Violation::valid_memtrack || violation == Violation::valid_memcleanup;
+}
+
 struct Specification {
   Property property = Property::memsafety;
   // A file also names these.

@@ -118,8 +118,8 @@ std::vector<Failure> Search::failures() {
   size_t told = 0;
   const auto tell = [&] {
     for (; told < found_.size() && failures.size() < 3 * kMostFaults; ++told) {
-      std::vector<Failure> own =
-          failures_of(trials_.executable, trials_.property, shrunk(trials_, found_[told]), kMostFaults, budget);
+      std::vector<Failure> own = failures_of(trials_.executable, trials_.property, shrunk(trials_, found_[told]),
+                                             kMostFaults, budget, trials_.excuses);
       is_disputed_ = is_disputed_ || own.empty();
       std::ranges::move(own, std::back_inserter(failures));
     }

@@ -13,8 +13,11 @@ namespace cairn::search {
 
 class Search {
  public:
-  Search(const machine::Executable& executable, Property property, Budget& budget)
-      : trials_(executable, property, budget), enumeration_(trials_), fuzzer_(trials_), solver_(trials_) {
+  Search(const machine::Executable& executable, Property property, Budget& budget, Excuses excuses = {})
+      : trials_(executable, property, budget, std::move(excuses)),
+        enumeration_(trials_),
+        fuzzer_(trials_),
+        solver_(trials_) {
     if (executable.program.has_threads()) interleavings_.emplace(trials_);
   }
 
@@ -39,6 +42,8 @@ class Search {
   bool is_in_only_run() const { return enumeration_.is_hopeful() && enumeration_.is_in_first_run(); }
   /// Whether more steps are likely to show something new.
   bool is_promising() const;
+  /// The step of the budget at which a random run has last shown something new.
+  uint64_t last_discovery() const { return fuzzer_.last_discovery(); }
 
   const Trials& trials() const { return trials_; }
   const Enumeration& enumeration() const { return enumeration_; }

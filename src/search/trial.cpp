@@ -32,10 +32,11 @@ std::string obstacle_of(const program::Program& program, const Interpreter& mach
   return describe_problem(program, machine.own_frame().place, callee, machine.problem());
 }
 
-Trials::Trials(const machine::Executable& runnable, Property question, Budget& shared)
+Trials::Trials(const machine::Executable& runnable, Property question, Budget& shared, Excuses known)
     : executable(runnable),
       property(question),
       budget(shared),
+      excuses(std::move(known)),
       coverage_(runnable.size()),
       outcomes_seen_(runnable.size()) {}
 
@@ -75,13 +76,16 @@ Outcome Trials::judge(const Interpreter& machine, std::vector<Input> inputs, mac
   std::vector<uint32_t> blocks;
   if (property == Property::memsafety && !program.garbage_collected) blocks = machine.lost_blocks();
   if (property == Property::memcleanup && is_finished(outcome.ending)) blocks = machine.allocated_blocks();
+  const Violation leak = property == Property::memsafety ? Violation::valid_memtrack : Violation::valid_memcleanup;
+  std::erase_if(blocks, [&](uint32_t block) { return excuses.contains({leak, machine.memory()[block].created}); });
   if (!blocks.empty()) {
-    outcome.violation = property == Property::memsafety ? Violation::valid_memtrack : Violation::valid_memcleanup;
+    outcome.violation = leak;
     outcome.mark = machine.memory()[blocks[0]].created;
   }
   if (const machine::Threads* threads = machine.threads(); threads != nullptr && threads->race)
     judge_race(machine, *threads->race, outcome);
   if (outcome.violation == Violation::none) note_obstacle(machine, outcome);
+  if (excuses.contains({outcome.violation, outcome.mark})) outcome.violation = Violation::none;
   return outcome;
 }
 

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 
 #include "search/property.hpp"
 #include "search/script.hpp"
@@ -23,6 +24,9 @@ struct Outcome {
   bool needs_failed_allocation() const { return std::ranges::any_of(inputs, is_failed_allocation); }
 };
 
+/// Faults that are known already, each with its `mark`. A run goes on past such a loss, and just ends at another fault.
+using Excuses = std::set<std::pair<Violation, program::Place>>;
+
 /// The violation that the end of a run is, whatever has been lost before.
 Violation violation_at_end(const machine::Interpreter& machine, const program::Program& program, Property property);
 
@@ -31,7 +35,7 @@ std::string obstacle_of(const program::Program& program, const machine::Interpre
 
 class Trials {
  public:
-  Trials(const machine::Executable& runnable, Property question, Budget& shared);
+  Trials(const machine::Executable& runnable, Property question, Budget& shared, Excuses known = {});
 
   /// Afterwards, coverage() is that of this run.
   Outcome run(Chooser chooser, machine::Layout layout, uint64_t max_steps);
@@ -60,6 +64,7 @@ class Trials {
   const machine::Executable& executable;
   const Property property;
   Budget& budget;
+  const Excuses excuses;  ///< If there are any, runs prove nothing.
 
  private:
   void judge_race(const machine::Interpreter& machine, const machine::Race& race, Outcome& outcome);

@@ -51,6 +51,52 @@ TEST_F(Baseline, AnotherBlockThatIsLostAtTheSameLineIsNew) {
   EXPECT_EQ(compare().status, 1);
 }
 
+TEST_F(Baseline, AKnownLeakHidesNoOtherFault) {
+  const auto status_with = [&](const std::string& statements, const char* option) {
+    sandbox.write("p.c",
+                  "#include <stdlib.h>\n_Bool __VERIFIER_nondet_bool(void);\nint main(void) {\n"
+                  "void *known = malloc(1), *other = 0;\n" +
+                      statements + "\nreturn 0; }");
+    return sandbox.cairn({"analyze", "p.c", "--malloc-never-fails", option, "old.sarif"}).status;
+  };
+  ASSERT_EQ(status_with("", "--sarif"), 1);
+  EXPECT_EQ(status_with("if (__VERIFIER_nondet_bool()) free(malloc(2));", "--baseline"), 0);
+  EXPECT_EQ(status_with("other = malloc(2);", "--baseline"), 1);
+  EXPECT_EQ(status_with("if (__VERIFIER_nondet_bool()) other = malloc(2);", "--baseline"), 1);
+  ASSERT_EQ(status_with("known = 0;", "--sarif"), 1);
+  EXPECT_EQ(status_with("known = 0;\nif (__VERIFIER_nondet_bool()) *(int *)other = 1;", "--baseline"), 1);
+}
+
+using LargeBaseline = Baseline;
+
+TEST_F(LargeBaseline, AKnownCrashHidesNoFaultThatIsHardToFind) {
+  write_program({null_write});
+  ASSERT_EQ(sandbox.cairn({"analyze", "p.c", "--sarif", "old.sarif"}).status, 1);
+  write_program(
+      {null_write, "unsigned x = __VERIFIER_nondet_int();\nif (x * 2654435761u == 123456789) {" + double_free + "}"});
+  EXPECT_CONTAINS(compare().out, "1 new, 1 known.\n    new: p.c:9: a block is freed twice");
+}
+
+TEST_F(Baseline, AnotherKindOfFaultOnAKnownLineIsNew) {
+  write_program({"int *p = malloc(4);\n*p = 1;\nfree(p);"});
+  ASSERT_EQ(sandbox.cairn({"analyze", "p.c", "--sarif", "old.sarif"}).status, 1);
+  write_program({"int *p = malloc(2);\n*p = 1;\nfree(p);"});
+  EXPECT_EQ(compare().status, 1);
+}
+
+TEST_F(Baseline, AnotherEndlessLoopIsNew) {
+  const auto status = [&](const char* option) {
+    return sandbox.cairn({"analyze", "p.c", "--property", "termination", option, "old.sarif"}).status;
+  };
+  write_program({"for (;;);"});
+  ASSERT_EQ(status("--sarif"), 1);
+  EXPECT_EQ(sandbox.read("old.sarif").find("ruleIndex"), sandbox.read("old.sarif").rfind("ruleIndex"));
+  write_program({"for (;;);", "for (int i = 0; i < 3; ++i);"});
+  EXPECT_EQ(status("--baseline"), 0);
+  write_program({"for (;;);", "while (1);"});
+  EXPECT_EQ(status("--baseline"), 1);
+}
+
 TEST_F(Baseline, UnknownFailsUnlessItWasSoBefore) {
   sandbox.write("p.c", "int main(void) {}");
   ASSERT_EQ(sandbox.cairn({"analyze", "p.c", "--sarif", "old.sarif"}).status, 0);

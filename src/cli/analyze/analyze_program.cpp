@@ -15,6 +15,7 @@
 #include "report/programs/program_view.hpp"
 #include "report/programs/temporal_verdict.hpp"
 #include "search/property.hpp"
+#include "search/survey.hpp"
 #include "support/system/writing.hpp"
 
 namespace cairn::cli {
@@ -78,7 +79,9 @@ report::Report answer_property(const Results& results, const AnalyzeOptions& opt
   if (options.trace > 0) question.tracer = [](const std::string& text) { fmt::print(stderr, "{}\n", text); };
   question.traces_states = options.trace > 1;
   question.audited_runs = options.audit;
-  const analysis::Result result = analysis::analyze(scene.program, question, budget);
+  analysis::Result result = analysis::analyze(scene.program, question, budget);
+  if (result.failure && results.style().sarif)
+    search::add_hidden_failures(scene.program, task.property, *result.failure, result.other_failures, budget);
   const double seconds = budget.elapsed_seconds() - start;
 
   report::Report report = report::program_verdict(scene.program, task.property, result);

@@ -123,7 +123,7 @@ class Harness {
     if (entry != "main" && is_c_name(entry))
       definitions += fmt::format("\nvoid {0}();\n__attribute__((weak)) int main(void) {{ {0}({1}); }}\n", entry,
                                  join(entry_arguments_, ", "));
-    if (failure_.violation == Violation::valid_memcleanup || failure_.violation == Violation::valid_memtrack)
+    if (is_leak(failure_.violation))
       definitions += "\nconst char *__lsan_default_options(void) { return \"use_stacks=0:use_registers=0\"; }\n";
     std::string headers = "#undef _FORTIFY_SOURCE\n#undef _GNU_SOURCE\n#define _GNU_SOURCE\n";
     for (const char* name : {"dlfcn", "errno", "fcntl", "stdarg", "stdint", "stdio", "stdlib", "string", "sys/syscall",

@@ -36,7 +36,7 @@ class FaultyRun {
     bug.diagnostic.id = failure_.waiting.empty() ? name_of(failure_.violation) : "no-deadlock";
     bug.diagnostic = frontend::with_excerpt(std::move(bug.diagnostic));
     bug.function = formula_ != nullptr ? scene_.program.functions[scene_.entry].name : stills_.back().function;
-    bug.distinction = formula_ != nullptr ? question : lost_allocation();
+    bug.distinction = formula_ != nullptr ? question : distinction();
     for (size_t i = 0; i < stills_.size(); ++i) {
       if (stills_[i].position.file == kNone) continue;
       Diagnostic event = at(stills_[i].position, join(story(i), "; "));
@@ -89,12 +89,14 @@ class FaultyRun {
     return notes;
   }
 
-  /// Many blocks can be lost at one `return`, so a leak is also known by the text of its allocation.
-  std::string lost_allocation() const {
-    const bool is_leak = failure_.violation == search::Violation::valid_memtrack ||
-                         failure_.violation == search::Violation::valid_memcleanup;
+  /// Many blocks can be lost at one `return`, so a leak is also known by the text of its allocation. Another fault is
+  /// known by what goes wrong, since a line that follows null today may overrun a block tomorrow. From its first number
+  /// on, that text depends on the run.
+  std::string distinction() const {
     const std::vector<Diagnostic> notes = block_notes();
-    return is_leak && !notes.empty() ? frontend::with_excerpt(notes[0]).excerpt : "";
+    if (is_leak(failure_.violation)) return notes.empty() ? "" : frontend::with_excerpt(notes[0]).excerpt;
+    if (failure_.violation == search::Violation::termination) return "";
+    return failure_.problem.substr(0, failure_.problem.find_first_of("-0123456789"));
   }
 
   bool is_fault(size_t i) const { return formula_ == nullptr && i + 1 == stills_.size(); }
@@ -160,6 +162,25 @@ Html loops_view(const program::Program& program, const std::vector<analysis::Ter
   return marks.empty() ? Html() : markup("<h3>Loops and recursions</h3>{}", listing(marks, kLinesAroundLoop));
 }
 
+/// A report has a run for only one of the loops that are endless. It has none at all for those that are open.
+void add_findings_on_loops(const program::Program& program, const std::vector<analysis::Termination>& loops,
+                           Report& report) {
+  const Diagnostic shown = report.bugs.empty() ? Diagnostic() : report.bugs[0].diagnostic;
+  for (const analysis::Termination& loop : loops) {
+    if (loop.ends == true || loop.position.file == kNone) continue;
+    const Diagnostic place = frontend::with_excerpt({.id = std::string(name_of(search::Violation::termination)),
+                                                     .message = verdict_on(loop),
+                                                     .file = program.files[loop.position.file],
+                                                     .line = loop.position.line,
+                                                     .column = loop.position.column});
+    if (!loop.ends) {
+      report.open_questions.push_back({loop.function + ": " + place.excerpt, place});
+    } else if (place.file != shown.file || place.line != shown.line) {
+      report.bugs.push_back({.diagnostic = place, .function = loop.function});
+    }
+  }
+}
+
 }  // namespace
 
 void add_program_views(Report& report, const analysis::Scene& scene, const ltl::Formula* formula,
@@ -176,6 +197,7 @@ void add_program_views(Report& report, const analysis::Scene& scene, const ltl::
     report.page += markup("<p class=finding>Also at {}: {} <span class=tag>{}</span></p>",
                           to_text(scene.program, position), other.problem, name_of(other.violation));
   }
+  if (style.sarif) add_findings_on_loops(scene.program, result.loops, report);
   if (style.html) report.page += loops_view(scene.program, result.loops);
 }
 

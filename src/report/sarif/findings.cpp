@@ -30,6 +30,11 @@ std::string portable_name(const std::string& file) {
   return path.is_absolute() && !relative.empty() && *relative.begin() != ".." ? relative : path;
 }
 
+/// Without its source, only its number tells a line from the others.
+std::string text_of_line(const Diagnostic& place) {
+  return place.excerpt.empty() ? std::to_string(place.line) : place.excerpt;
+}
+
 std::string place_of(const Diagnostic& place, const std::string& input) {
   const std::string& file = place.file.empty() ? input : place.file;
   return place.line == 0 ? file : fmt::format("{}:{}", file, place.line);
@@ -65,7 +70,7 @@ Status Findings::identify(const std::string& input, Report& report) {
   for (Bug& bug : report.bugs) {
     const Diagnostic& place = bug.diagnostic;
     bug.identity = identity_of({place.id, portable_name(place.file.empty() ? input : place.file), bug.function,
-                                place.excerpt, bug.distinction},
+                                text_of_line(place), bug.distinction},
                                place.line);
     note(bug.identity, place.severity == Severity::error ? Status::refuted : Status::unknown, place,
          fmt::format("{} [{}]", place.message, place.id));
@@ -73,7 +78,7 @@ Status Findings::identify(const std::string& input, Report& report) {
   // The reason is left out, since a limit on time can change it from one run to the next.
   for (OpenQuestion& open : report.open_questions) {
     const std::string file = portable_name(open.place.file.empty() ? input : open.place.file);
-    open.identity = identity_of({"unknown", file, report.label, open.subject}, 0);
+    open.identity = identity_of({"unknown", file, report.label, open.subject}, open.place.line);
     note(open.identity, Status::unknown, open.place, "unknown: " + open.place.message);
   }
   if (!baseline_) return report.status;

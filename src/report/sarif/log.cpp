@@ -87,7 +87,8 @@ void SarifLog::add(const std::string& input, const Report& report) {
     Diagnostic place = open.place;
     place.severity = Severity::warning;
     place.id = "unknown";
-    place.message = (report.label.empty() ? "" : report.label + ": ") + "unknown: " + place.message;
+    const bool needs_label = !report.label.empty() && !place.message.starts_with(report.label + ": ");
+    place.message = (needs_label ? report.label + ": " : "") + "unknown: " + place.message;
     // No later run may take an interruption for known.
     notify(place, input, report.reason == "cancelled" ? "" : open.identity.fingerprint);
   }

@@ -91,10 +91,9 @@ std::string witness_as_graphml(const ViolationWitness& witness) {
     add_cycle(witness, automaton);
   } else {
     // Tools notice a leak at different lines, so its last edge matches any step.
-    const bool is_leak = witness.violation == search::Violation::valid_memtrack ||
-                         witness.violation == search::Violation::valid_memcleanup;
-    automaton.go_on(
-        is_leak || witness.statement.line == 0 ? "" : datum("startline", std::to_string(witness.statement.line)));
+    automaton.go_on(is_leak(witness.violation) || witness.statement.line == 0
+                        ? ""
+                        : datum("startline", std::to_string(witness.statement.line)));
     automaton.mark_last("violation");
   }
   std::string text = fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?><!-- {} -->
