@@ -49,10 +49,6 @@ void prepare_witness_directory(const AnalyzeOptions& options) {
 
 void write_witnesses(const AnalyzeOptions& options, const program::Program& program, const analysis::Result& result,
                      report::Report& report, Budget& budget) {
-  if (!result.failure->schedule.empty() || !result.failure->waiting.empty()) {
-    report.details += "There is no witness for a run with threads; --harness replays it.\n";
-    return;
-  }
   const std::string& source = options.sources[0];
   const auto endless = std::ranges::find(result.loops, false, &analysis::Termination::ends);
   const std::optional<report::ViolationWitness> witness =
