@@ -21,13 +21,7 @@ constexpr size_t kStackForArithmetic = size_t{8} << 20U;
 
 class Arithmetic::Context {
  public:
-  Context() {
-    Z3_config config = api_.mk_config();
-    context_ = api_.mk_context(config);
-    api_.del_config(config);
-    api_.set_error_handler(context_, nullptr);
-    integers_ = api_.mk_int_sort(context_);
-  }
+  Context() { integers_ = api_.mk_int_sort(context_); }
   Context(const Context&) = delete;
   ~Context() {
     for (Z3_solver solver : {ground_, quantified_}) {
@@ -124,12 +118,7 @@ class Arithmetic::Context {
     if (solver != nullptr) return solver;
     solver = quantified ? eliminating_solver() : api_.mk_simple_solver(context_);
     api_.solver_inc_ref(context_, solver);
-    Z3_params parameters = api_.mk_params(context_);
-    api_.params_inc_ref(context_, parameters);
-    api_.params_set_uint(context_, parameters, api_.mk_string_symbol(context_, "rlimit"), kResourceLimit);
-    api_.params_set_bool(context_, parameters, api_.mk_string_symbol(context_, "ctrl_c"), false);
-    api_.solver_set_params(context_, solver, parameters);
-    api_.params_dec_ref(context_, parameters);
+    set_z3_options(context_, solver, {{"rlimit", kResourceLimit}});
     return solver;
   }
 
@@ -157,7 +146,7 @@ class Arithmetic::Context {
   }
 
   const Z3Api& api_ = z3();
-  Z3_context context_ = nullptr;
+  Z3_context context_ = new_z3_context();
   Watchdog watchdog_{kStackForArithmetic};
   Z3_sort integers_ = nullptr;
   Z3_solver ground_ = nullptr;

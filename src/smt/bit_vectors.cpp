@@ -43,12 +43,7 @@ class BitVectors::Context {
     uint64_t work = 0;
   };
 
-  Context() {
-    Z3_config config = api_.mk_config();
-    context_ = api_.mk_context(config);
-    api_.del_config(config);
-    api_.set_error_handler(context_, nullptr);
-  }
+  Context() = default;
   Context(const Context&) = delete;
   ~Context() { api_.del_context(context_); }
 
@@ -119,13 +114,7 @@ class BitVectors::Context {
   Answer decide(unsigned effort) {
     Z3_solver solver = api_.mk_simple_solver(context_);
     api_.solver_inc_ref(context_, solver);
-    Z3_params parameters = api_.mk_params(context_);
-    api_.params_inc_ref(context_, parameters);
-    api_.params_set_uint(context_, parameters, api_.mk_string_symbol(context_, "rlimit"), effort);
-    api_.params_set_uint(context_, parameters, api_.mk_string_symbol(context_, "relevancy"), 0);
-    api_.params_set_bool(context_, parameters, api_.mk_string_symbol(context_, "ctrl_c"), false);
-    api_.solver_set_params(context_, solver, parameters);
-    api_.params_dec_ref(context_, parameters);
+    set_z3_options(context_, solver, {{"rlimit", effort}, {"relevancy", 0}});
     for (Z3_ast fact : facts_) api_.solver_assert(context_, solver, fact);
     Answer answer;
     if (api_.get_error_code(context_) == Z3_OK && api_.solver_check(context_, solver) == Z3_L_TRUE)
@@ -151,20 +140,10 @@ class BitVectors::Context {
     return values;
   }
 
-  uint32_t work_so_far(Z3_solver solver) {
-    Z3_stats statistics = api_.solver_get_statistics(context_, solver);
-    api_.stats_inc_ref(context_, statistics);
-    uint32_t work = work_;
-    for (unsigned i = 0; i < api_.stats_size(context_, statistics); ++i) {
-      if (api_.stats_get_key(context_, statistics, i) == std::string_view("rlimit count"))
-        work = api_.stats_get_uint_value(context_, statistics, i);
-    }
-    api_.stats_dec_ref(context_, statistics);
-    return work;
-  }
+  uint32_t work_so_far(Z3_solver solver) { return z3_statistic(context_, solver, "rlimit count").value_or(work_); }
 
   const Z3Api& api_ = z3();
-  Z3_context context_ = nullptr;
+  Z3_context context_ = new_z3_context();
   Watchdog watchdog_{kStackForBits};
   std::map<int64_t, Z3_ast> variables_;
   std::vector<Z3_ast> facts_;

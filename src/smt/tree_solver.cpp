@@ -23,10 +23,6 @@ constexpr size_t kStackForTrees = size_t{64} << 20U;
 class TreeSolver::Session {
  public:
   Session(const tree::Terms& terms, bool quantified) : terms_(terms) {
-    Z3_config config = api_.mk_config();
-    context_ = api_.mk_context(config);
-    api_.del_config(config);
-    api_.set_error_handler(context_, nullptr);
     if (quantified) {
       Z3_tactic elimination = api_.mk_tactic(context_, "qe");
       api_.tactic_inc_ref(context_, elimination);
@@ -41,12 +37,7 @@ class TreeSolver::Session {
       solver_ = api_.mk_simple_solver(context_);
       api_.solver_inc_ref(context_, solver_);
     }
-    Z3_params parameters = api_.mk_params(context_);
-    api_.params_inc_ref(context_, parameters);
-    api_.params_set_uint(context_, parameters, api_.mk_string_symbol(context_, "rlimit"), kResourcesPerCheck);
-    api_.params_set_bool(context_, parameters, api_.mk_string_symbol(context_, "ctrl_c"), false);
-    api_.solver_set_params(context_, solver_, parameters);
-    api_.params_dec_ref(context_, parameters);
+    set_z3_options(context_, solver_, {{"rlimit", kResourcesPerCheck}});
   }
   Session(const Session&) = delete;
   ~Session() {
@@ -93,13 +84,7 @@ class TreeSolver::Session {
   }
 
   void count_resources() {
-    Z3_stats statistics = api_.solver_get_statistics(context_, solver_);
-    api_.stats_inc_ref(context_, statistics);
-    for (unsigned i = 0; i < api_.stats_size(context_, statistics); ++i) {
-      if (std::string_view(api_.stats_get_key(context_, statistics, i)) == "rlimit count")
-        resources = api_.stats_get_uint_value(context_, statistics, i);
-    }
-    api_.stats_dec_ref(context_, statistics);
+    if (const auto count = z3_statistic(context_, solver_, "rlimit count")) resources = *count;
   }
 
   Z3_sort sort_of(tree::Type type) {
@@ -178,7 +163,7 @@ class TreeSolver::Session {
 
   const Z3Api& api_ = z3();
   const tree::Terms& terms_;
-  Z3_context context_ = nullptr;
+  Z3_context context_ = new_z3_context();
   Z3_solver solver_ = nullptr;
   absl::flat_hash_map<tree::Term, Z3_ast> expressions_;
   std::vector<Z3_ast> watched_;

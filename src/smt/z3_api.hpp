@@ -3,6 +3,11 @@
 
 #include <z3.h>
 
+#include <initializer_list>
+#include <optional>
+#include <string_view>
+#include <utility>
+
 namespace cairn::smt {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names.
@@ -35,5 +40,13 @@ struct Z3Api {
 
 /// Gives up (GiveUp) if the library is not installed.
 const Z3Api& z3();
+
+/// Its errors set a code, and call no handler.
+Z3_context new_z3_context();
+/// The solver also leaves Ctrl-C to Cairn.
+void set_z3_options(Z3_context context, Z3_solver solver,
+                    std::initializer_list<std::pair<const char*, unsigned>> options);
+/// Nothing if the solver has not counted that so far.
+std::optional<unsigned> z3_statistic(Z3_context context, Z3_solver solver, std::string_view key);
 
 }  // namespace cairn::smt
