@@ -24,7 +24,11 @@ std::string spelled(const std::string& type) {
   const size_t dimensions = std::min(type.find_first_not_of('['), type.size());
   if (dimensions == 0) return dotted(type);
   const std::optional<std::string> element = element_class(type.substr(dimensions - 1));
-  std::string name = element ? dotted(*element) : "primitive";
+  static const std::map<char, std::string> kPrimitives = {{'Z', "boolean"}, {'B', "byte"},  {'C', "char"},
+                                                          {'S', "short"},   {'I', "int"},   {'J', "long"},
+                                                          {'F', "float"},   {'D', "double"}};
+  const auto primitive = kPrimitives.find(type.back());
+  std::string name = element ? dotted(*element) : primitive != kPrimitives.end() ? primitive->second : "?";
   for (size_t i = 0; i < dimensions; ++i) name += "[]";
   return name;
 }
