@@ -28,6 +28,11 @@ bool has_field(const Layout& layout, const program::Record::Field& field) {
   return std::ranges::count(layout.fields, field.offset, &program::Record::Field::offset) > 0;
 }
 
+/// The values are in use until then, so that the cells of a heap which is given up do not count as lost.
+void cut_when(program::Writer& out, Op op, Operand a, Operand b, const std::vector<Operand>& values) {
+  out.when(out.compute(op, {a, b}, 64), [&] { out.emit(Op::cut, values); });
+}
+
 class InputBuilder {
  public:
   InputBuilder(program::Program& program, const Precondition& precondition, Budget& budget)
@@ -251,9 +256,7 @@ class InputBuilder {
                                                       : new_integer(out, formula, values));
       }
     }
-    const auto exclude = [&](Op op, Operand a, Operand b) {
-      out.when(out.compute(op, {a, b}, 64), [&] { out.emit(Op::cut); });
-    };
+    const auto exclude = [&](Op op, Operand a, Operand b) { cut_when(out, op, a, b, values); };
     for (const VarPair& pair : formula.distinct) exclude(Op::equal, values[pair.left], values[pair.right]);
     for (const auto& [term, relation] : formula.arithmetic) {
       const Op violation = relation == Relation::equal      ? Op::unequal
@@ -283,7 +286,7 @@ class InputBuilder {
           leave_open(out, values[cell.source], field);
           continue;
         }
-        const Operand stored = field.pointer ? value : fitted(out, value, field.type, bits);
+        const Operand stored = field.pointer ? value : fitted(out, value, field.type, bits, values);
         out.emit(Op::store, {values[cell.source], stored}, bits).offset = field.offset;
       }
     }
@@ -307,11 +310,12 @@ void build_input(program::Program& program, const Precondition& precondition, pr
   InputBuilder(program, precondition, budget).run(precondition.cases, out, then);
 }
 
-Operand fitted(program::Writer& out, Operand value, program::IntegerType type, uint8_t bits) {
+Operand fitted(program::Writer& out, Operand value, program::IntegerType type, uint8_t bits,
+               const std::vector<Operand>& held) {
   if (type.is_other)
     throw GiveUp("a precondition on a bit-field, a floating-point number or a struct's value is not supported");
-  out.when(out.compute(Op::less, {value, Operand::integer(type.lowest())}, 64), [&] { out.emit(Op::cut); });
-  out.when(out.compute(Op::less, {Operand::integer(type.highest()), value}, 64), [&] { out.emit(Op::cut); });
+  cut_when(out, Op::less, value, Operand::integer(type.lowest()), held);
+  cut_when(out, Op::less, Operand::integer(type.highest()), value, held);
   return bits < 64 ? out.compute(Op::truncate, {value}, bits) : value;
 }
 

@@ -28,8 +28,10 @@ struct Precondition {
 void build_input(program::Program& program, const Precondition& precondition, program::Writer& out,
                  const std::function<void(const Formula&, const std::vector<program::Operand>&)>& then, Budget& budget);
 
-/// Emits code that cuts the run unless the type has this value, and returns the value in so many bits.
-program::Operand fitted(program::Writer& out, program::Operand value, program::IntegerType type, uint8_t bits);
+/// Emits code that cuts the run unless the type has this value, and returns the value in so many bits. `held` are
+/// the values that keep the heap so far alive.
+program::Operand fitted(program::Writer& out, program::Operand value, program::IntegerType type, uint8_t bits,
+                        const std::vector<program::Operand>& held);
 
 /// The pointer fields of the precondition's cells of which it says nothing.
 std::vector<program::Record::Field> open_pointers(const program::Program& program, const Precondition& precondition);

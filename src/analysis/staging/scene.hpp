@@ -107,7 +107,8 @@ class Scene {
   std::vector<std::string> open_parameters() const;
   uint32_t global_named(const std::string& name) const;
   void build_start(Budget& budget);
-  void set_global(program::Writer& out, const Variable& variable, program::Operand value) const;
+  void set_global(program::Writer& out, const Variable& variable, program::Operand value,
+                  const std::vector<program::Operand>& held) const;
   void write_observer(const ltl::Formula& formula);
   void mark(program::Writer& out, const std::vector<program::Operand>& sources, bool with_originals);
   void keep_original(program::Writer& out, const std::string& field);

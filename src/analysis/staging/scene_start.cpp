@@ -78,14 +78,15 @@ std::vector<std::string> Scene::open_parameters() const {
   return names;
 }
 
-void Scene::set_global(program::Writer& out, const Variable& variable, Operand value) const {
+void Scene::set_global(program::Writer& out, const Variable& variable, Operand value,
+                       const std::vector<Operand>& held) const {
   const uint32_t global = global_named(variable.name);
   const uint32_t record = program.globals[global].record;
   const bool pointer = variable.sort == Sort::pointer;
   if (record == kNone || !is_scalar(program.records[record]) || is_pointer_variable(record) != pointer)
     throw GiveUp("a precondition on the global '" + variable.name + "', which has another type, is not supported");
   const uint8_t bits = 8 * std::min(program.globals[global].size, 8U);
-  const Operand stored = pointer ? value : fitted(out, value, program.records[record].fields[0].type, bits);
+  const Operand stored = pointer ? value : fitted(out, value, program.records[record].fields[0].type, bits, held);
   out.emit(Op::store, {{Operand::Kind::global, global}, stored}, bits);
 }
 
@@ -109,12 +110,12 @@ void Scene::build_start(Budget& budget) {
           own.operands[i + 1] = values[variable];
           const program::Function& callee = program.functions[staging.function];
           if (i < callee.parameters && !input.is_pointer(variable))
-            own.operands[i + 1] =
-                fitted(out, values[variable], variable_of_parameter(program, callee, i).type, callee.registers[i].bits);
+            own.operands[i + 1] = fitted(out, values[variable], variable_of_parameter(program, callee, i).type,
+                                         callee.registers[i].bits, values);
         }
         for (Var variable = 1; variable <= input.free_count; ++variable) {
           if (std::ranges::count(parameters, input.variables[variable].name) == 0)
-            set_global(out, input.variables[variable], values[variable]);
+            set_global(out, input.variables[variable], values[variable], values);
         }
         code.push_back(own);
         // For C the caller still holds its arguments, so that they are not lost when the function returns.
