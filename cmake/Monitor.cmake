@@ -12,8 +12,8 @@ add_library(cairn_plugin MODULE $<TARGET_OBJECTS:cairn_instrument>)
 set_target_properties(cairn_plugin PROPERTIES LINKER_LANGUAGE CXX)
 target_link_options(cairn_plugin PRIVATE -fno-sanitize=all)
 
-cairn_layer(monitor cairn_match cairn_formats Threads::Threads ${CMAKE_DL_LIBS})
-cairn_shareable(cairn_monitor)
+cairn_layer(monitor cairn_match cairn_formats cairn_tally absl::btree absl::function_ref absl::node_hash_map Threads::Threads ${CMAKE_DL_LIBS})
+cairn_shareable(cairn_monitor cairn_tally)
 # A module has no soname, so a program that links it remembers its path.
 cairn_share(cairn_runtime MODULE cairn_monitor)
 set_target_properties(cairn_plugin cairn_runtime PROPERTIES LIBRARY_OUTPUT_DIRECTORY $<1:${cairn_private_directory}>)

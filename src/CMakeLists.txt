@@ -85,7 +85,8 @@ cairn_layer(report cairn_questions cairn_modules cairn_frontend cairn_robustness
 cairn_embed_text(cairn_report report/page/page.css report/page/page.js report/programs/harness_runtime.c report/programs/harness_threads.c)
 cairn_layer(lsp cairn_report nlohmann_json::nlohmann_json)
 target_compile_definitions(cairn_lsp PRIVATE CAIRN_VERSION="${PROJECT_VERSION}")
-cairn_layer(cli cairn_lsp cairn_infer CLI11::CLI11)
+cairn_layer(tally cairn_support)
+cairn_layer(cli cairn_lsp cairn_infer cairn_tally CLI11::CLI11)
 target_compile_definitions(cairn_cli PRIVATE CAIRN_VERSION="${PROJECT_VERSION}")
 
 add_executable(cairn cli/main.cpp)

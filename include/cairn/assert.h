@@ -28,6 +28,9 @@ __attribute__((used)) static char cairn_record_calls;
 #ifdef CAIRN_RECORD_STEPS
 __attribute__((used)) static char cairn_record_steps;
 #endif
+#ifdef CAIRN_CHECK_CONTRACTS
+__attribute__((used)) static char cairn_check_contracts;
+#endif
 
 #define CAIRN_DEFINE_AS(number, text) \
   __attribute__((constructor(101))) static void cairn_define_##number(void) { cairn_define(text, __FILE__, __LINE__); } \

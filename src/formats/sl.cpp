@@ -10,6 +10,7 @@
 #include <set>
 
 #include "formats/sl/formula.hpp"
+#include "formats/sl/library.hpp"
 #include "logic/notation.hpp"
 
 namespace cairn {
@@ -18,15 +19,6 @@ namespace {
 
 constexpr int64_t kSlVersion = 1;
 constexpr size_t kMaxStructs = 10000;
-
-struct LibraryFile {
-  std::string_view name;
-  std::string_view text;
-};
-
-constexpr LibraryFile kLibrary[] = {
-#include "library.inc"
-};
 
 /// The first `left_count` of the reader's formulas are the alternatives of the left side, and the rest of the right.
 void finish_query(SlFormulaReader& reader, size_t left_count, Definitions& definitions, Linker& linker, Query& query) {
@@ -68,12 +60,37 @@ class SlReader {
   SlReader(Document& document, Budget& budget)
       : document_(document), budget_(budget), definitions_(document.definitions), linker_(document) {}
 
-  void read(std::span<const Source> sources, const std::vector<Record>& implicit) {
+  void find_declarations(std::span<const Source> sources) {
     for (const Source& source : sources) {
       loaded_.insert(identity_of(source.name()));
       find_declarations(source, 0);
     }
-    add_implicit(implicit);
+  }
+
+  /// Declares what the sources use and lack. Returns the names that come from the library.
+  std::vector<LibraryExcerpt::Name> supply(std::span<const Source> sources, const ProgramContext& context) {
+    for (const Source& source : sources) note_names(source);
+    for (const Source& source : imported_) note_names(source);
+    for (const Source* formula : context.formulas) note_names(*formula);
+    for (const Lexer& head : predicates_) names_.predicates.emplace(head.peek().text);
+    for (const Record& record : definitions_.records) names_.structs.insert(record.name);
+    LibraryExcerpt excerpt = library_excerpt(names_, context.structs);
+    find_declarations(imported_.emplace_back("<library>", std::move(excerpt.text)), 1);
+    note_names(imported_.back());
+    for (const Record& record : context.structs) {
+      if ((context.keeps_unmentioned_structs || names_.others.contains(record.name)) &&
+          !definitions_.find_record(record.name).valid())
+        definitions_.records.add(record);
+    }
+    for (Record& record : definitions_.records) {  // The declared ones have no fields yet.
+      for (Variable& field : record.fields) {
+        if (field.target.valid()) field.target = definitions_.find_record(context.structs[field.target.index].name);
+      }
+    }
+    return std::move(excerpt.names);
+  }
+
+  void read(std::span<const Source> sources) {
     for (const RecordId id : structs_.ids()) read_struct(id);
     std::vector<PredicateId> ids;
     ids.reserve(predicates_.size());
@@ -94,14 +111,12 @@ class SlReader {
     return std::filesystem::weakly_canonical(path, ignored).string();
   }
 
-  void add_implicit(const std::vector<Record>& implicit) {
-    for (const Record& record : implicit) {
-      if (!definitions_.find_record(record.name).valid()) definitions_.records.add(record);
-    }
-    for (Record& record : definitions_.records) {  // The declared ones have no fields yet.
-      for (Variable& field : record.fields) {
-        if (field.target.valid()) field.target = definitions_.find_record(implicit[field.target.index].name);
-      }
+  void note_names(const Source& source) {
+    for (Lexer lexer(source, Lexer::Comments::slashes, budget_); !lexer.at_end();) {
+      const Token token = lexer.next();
+      const bool is_connective = token.text == "and" || token.text == "or" || token.text == "not";
+      if (token.kind == Token::Kind::name && !is_connective)
+        (lexer.at("(") ? names_.called : names_.others).emplace(token.text);
     }
   }
 
@@ -151,11 +166,12 @@ class SlReader {
     const size_t known = imported_.size();
     if (lexer.accept("<")) {
       const std::string_view name = lexer.expect(Token::Kind::name, "the name of a library file");
-      const auto* file = std::ranges::find(kLibrary, name, &LibraryFile::name);
-      if (file == std::end(kLibrary)) {
+      const auto file = std::ranges::find(library_files(), name, &LibraryFile::name);
+      if (file == library_files().end()) {
         lexer.fail(name, fmt::format("the library has no '{}'; it has {}", name, join(library_names(), ", ")));
       }
       lexer.expect(">");
+      names_.imported_files.emplace(name);
       const std::string title = fmt::format("<{}>", name);
       if (loaded_.insert(title).second) imported_.emplace_back(title, std::string(file->text));
     } else {
@@ -278,6 +294,7 @@ class SlReader {
   Linker linker_;
   std::deque<Source> imported_;
   std::set<std::string> loaded_;
+  SlNames names_;
   // Where each declaration is to be read on from.
   IdVector<RecordId, Lexer> structs_;
   std::vector<Lexer> predicates_;
@@ -288,21 +305,29 @@ class SlReader {
 
 std::vector<std::string> library_names() {
   std::vector<std::string> names;
-  for (const LibraryFile& file : kLibrary) names.emplace_back(file.name);
+  for (const LibraryFile& file : library_files()) names.emplace_back(file.name);
   return names;
 }
 
 Document read_sl(const Source& source, Budget& budget) {
   Document document;
-  SlReader(document, budget).read({&source, 1}, {});
+  SlReader reader(document, budget);
+  reader.find_declarations({&source, 1});
+  reader.read({&source, 1});
   return document;
 }
 
-Document read_sl(const std::vector<Source>& sources, const std::vector<Record>& implicit) {
-  Document document;
+ProgramDefinitions read_sl_for_program(const std::vector<Source>& sources, const ProgramContext& context) {
+  ProgramDefinitions result;
   Budget unlimited;
-  SlReader(document, unlimited).read(sources, implicit);
-  return document;
+  SlReader reader(result.document, unlimited);
+  reader.find_declarations(sources);
+  for (const auto& [file, is_struct, original, given] : reader.supply(sources, context)) {
+    if (file == "memory") (is_struct ? result.memory_structs : result.memory_predicates)[given] = original;
+    if (is_struct) result.library_structs[given] = original;
+  }
+  reader.read(sources);
+  return result;
 }
 
 Formula read_sl_formula(const Source& source, Document& document) {

@@ -13,6 +13,8 @@ namespace {
 namespace dwarf = llvm::dwarf;
 
 constexpr size_t kMostFields = 4096;
+/// Contracts name the elements of an array of up to so many.
+constexpr uint64_t kShortArray = 4;
 
 bool has_tag(const llvm::DIType* type, dwarf::Tag tag) { return type != nullptr && type->getTag() == tag; }
 
@@ -175,6 +177,58 @@ unsigned Description::add_site(const std::string& place, const llvm::DILocation&
   write_slots(out, variables);
   sites_ += out.str();
   return site_count_++;
+}
+
+void Description::add_function(unsigned site, bool is_static, bool is_plain, bool has_result) {
+  std::ostringstream out;
+  out << "function " << site << ' ' << is_static << ' ' << is_plain << ' ' << has_result << '\n';
+  sites_ += out.str();
+}
+
+Slot Description::whole(const std::string& name, const llvm::DIType* type) {
+  if (!llvm::isa<llvm::DICompositeType>(type) || has_tag(type, dwarf::DW_TAG_enumeration_type))
+    return scalar(name, type);
+  return {name, Slot::array, cell_type(element_of(type)), 0, std::min<uint64_t>(type->getSizeInBits(), INT32_MAX)};
+}
+
+unsigned Description::add_global(const std::string& name, const llvm::DIType* type) {
+  std::ostringstream out;
+  out << "global";
+  write_slots(out, {stripped(type) == nullptr ? Slot{name, Slot::array} : whole(name, stripped(type))});
+  sites_ += out.str();
+  return global_count_++;
+}
+
+void Description::spell_out(const std::string& name, const llvm::DIType* type, uint64_t first_bit,
+                            std::vector<Slot>& members) {
+  type = stripped(type);
+  if (type == nullptr || members.size() >= kMostFields) return;
+  const auto inner = [&](const std::string& own) { return name + (name.empty() || own.empty() ? "" : "_") + own; };
+  if (has_tag(type, dwarf::DW_TAG_structure_type) || has_tag(type, dwarf::DW_TAG_union_type)) {
+    for (const llvm::DINode* element : llvm::cast<llvm::DICompositeType>(type)->getElements()) {
+      const auto* member = llvm::dyn_cast<llvm::DIDerivedType>(element);
+      if (!has_tag(member, dwarf::DW_TAG_member) || member->isBitField()) continue;
+      spell_out(inner(member->getName().str()), member->getBaseType(), first_bit + member->getOffsetInBits(), members);
+    }
+    return;
+  }
+  members.push_back(whole(name, type));
+  members.back().first_bit = first_bit;
+  const uint64_t step = has_tag(type, dwarf::DW_TAG_array_type) ? element_of(type)->getSizeInBits() : 0;
+  for (uint64_t i = 0; step > 0 && type->getSizeInBits() <= kShortArray * step && i * step < type->getSizeInBits(); ++i)
+    spell_out(inner(std::to_string(i)), element_of(type), first_bit + i * step, members);
+}
+
+void Description::add_members() {
+  for (const auto& [key, number] : std::vector(numbers_.begin(), numbers_.end())) {
+    if (key.second) continue;
+    std::vector<Slot> members;
+    spell_out("", key.first, 0, members);
+    std::ostringstream out;
+    out << "members " << number;
+    write_slots(out, members);
+    sites_ += out.str();
+  }
 }
 
 std::string Description::text() const {

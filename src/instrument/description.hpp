@@ -20,6 +20,7 @@ struct Slot {
     opaque = 'o',   ///< any other pointer
     signed_integer = 's',
     unsigned_integer = 'u',
+    array = 'a',  ///< as a whole; the target is the type of its elements
   };
   std::string name;
   Kind kind = pointer;
@@ -48,12 +49,23 @@ class Description {
 
   unsigned add_site(const std::string& place, const llvm::DILocation& location, const std::vector<Slot>& variables);
 
+  // For contracts.
+  /// The variables of the site are the parameters and, if it `has_result`, the result. Without `is_plain`, they are
+  /// not passed one in each register, and so are not known.
+  void add_function(unsigned site, bool is_static, bool is_plain, bool has_result);
+  /// `type` is null for one that is only declared.
+  unsigned add_global(const std::string& name, const llvm::DIType* type);
+  /// Adds what the fields of the structs leave out: each member of a union, and each array.
+  void add_members();
+
   std::string text() const;
 
  private:
   void flatten(const std::string& name, const llvm::DIType* type, uint64_t first_bit, std::vector<Slot>& fields);
   void flatten_members(const std::string& name, const llvm::DICompositeType& type, uint64_t first_bit,
                        std::vector<Slot>& fields);
+  Slot whole(const std::string& name, const llvm::DIType* type);
+  void spell_out(const std::string& name, const llvm::DIType* type, uint64_t first_bit, std::vector<Slot>& members);
   std::string name_of(const llvm::DIType* type) const;
 
   const llvm::DataLayout& layout_;
@@ -64,6 +76,7 @@ class Description {
   std::vector<std::string> types_;
   std::string sites_;
   unsigned site_count_ = 0;
+  unsigned global_count_ = 0;
 };
 
 }  // namespace cairn::instrument

@@ -10,6 +10,7 @@
 #include <set>
 
 #include "instrument/cell_hooks.hpp"
+#include "instrument/contract_hooks.hpp"
 
 namespace cairn::instrument {
 
@@ -76,6 +77,7 @@ class FunctionHooks {
                for_snapshot(scopes_.visible(location, *instruction)));
       }
     }
+    if (hooks_.check_contracts) add_contract_hooks(hooks_, function_);
     cells.register_locals(observed_);
     if (is_allocator(function_)) cells.suspend_monitor();
   }
@@ -238,7 +240,9 @@ class FunctionHooks {
 };
 
 void redirect_allocation(llvm::Module& module) {
-  for (const char* name : kAllocationFunctions) {
+  std::vector<const char*> names(kAllocationFunctions.begin(), kAllocationFunctions.end());
+  names.insert(names.end(), {"strdup", "strndup"});
+  for (const char* name : names) {
     llvm::Function* function = module.getFunction(name);
     if (function == nullptr || !function->isDeclaration()) continue;
     function->replaceAllUsesWith(
@@ -265,6 +269,7 @@ void add_constructor(ModuleHooks& hooks) {
     if (global.getName().starts_with(".compoundliteral"))
       add_cells(global, hooks.description.cell_type(global.getValueType()));
   }
+  if (hooks.check_contracts) describe_for_contracts(hooks, builder);
   builder.CreateRetVoid();
   builder.SetInsertPoint(constructor->getEntryBlock().begin());
   llvm::Value* text = builder.CreateGlobalString(hooks.description.text());

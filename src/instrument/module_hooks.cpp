@@ -11,6 +11,7 @@ ModuleHooks::ModuleHooks(llvm::Module& owner) : module(owner), description(owner
       globals.push_back({infos[0]->getVariable(), &global});
     record_calls |= global.getName().ends_with("cairn_record_calls");
     record_steps |= global.getName().ends_with("cairn_record_steps");
+    check_contracts |= global.getName().ends_with("cairn_check_contracts");
   }
   handle = llvm::cast<llvm::GlobalVariable>(module.getOrInsertGlobal("cairn.module", pointer));
   handle->setLinkage(llvm::GlobalValue::PrivateLinkage);

@@ -25,6 +25,7 @@ struct ModuleHooks {
   std::vector<SourceVariable> globals;
   bool record_calls = false;
   bool record_steps = false;
+  bool check_contracts = false;
 };
 
 /// Null for `void`, and where it is not known.

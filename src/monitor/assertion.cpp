@@ -28,16 +28,29 @@ bool are_alike(const Definitions& before, const Atoms& formula_before, const Def
 
 }  // namespace
 
-Assertion::Assertion(const Catalogue& catalogue, const std::vector<Source>& definitions, const Site& site,
+Assertion::Assertion(LiveMemory& memory, const std::vector<Source>& definitions, const Site& site,
                      const std::string& text) {
+  const Catalogue& catalogue = memory.catalogue();
   const std::vector<std::string> type_names = catalogue.names_at(site);
-  document_ = read_sl(definitions, catalogue.records(type_names));
+  const Source source("the formula", text);
+  ProgramDefinitions read = read_sl_for_program(definitions, {catalogue.records(type_names), {&source}});
+  document_ = std::move(read.document);
   Budget unlimited;
-  Query query = read_sl_query(Query::Kind::satisfiability, Source("the formula", text), nullptr, document_, unlimited);
+  Query query = read_sl_query(Query::Kind::satisfiability, source, nullptr, document_, unlimited);
   formula_ = std::move(query.left);
   tree_ = std::move(query.problem);
   text_ = text;
   document_.require_defined(formula_);
+  if (std::ranges::any_of(document_.definitions.reachable_from(formula_), [&](PredicateId id) {
+        return read.memory_predicates.contains(document_.definitions.predicates[id].name);
+      })) {
+    if (tree_) throw InputError(kTypeError, "the predicates of <memory> do not go with 'and', 'or' or 'not'");
+    read.document = document_;
+    vocabulary_.emplace(catalogue, type_names, std::move(read)).prepare(formula_);
+    live_matcher_.emplace(*vocabulary_, memory);
+    bind_variables(site);
+    return;
+  }
   const Formula as_written = formula_;
   typing_ = bind_types(catalogue, type_names, document_.definitions, formula_);
   if (tree_ && !are_alike(tree_->definitions, as_written, document_.definitions, formula_)) {
@@ -72,6 +85,7 @@ void Assertion::bind_variables(const Site& site) {
 std::optional<Violation> Assertion::check(Registry& registry, const uint64_t* values) {
   for (size_t i = 0; i < variables_.size(); ++i) variables_[i].value = values[positions_[i]];
   if (tree_) return check_tree(registry);
+  if (live_matcher_) return check_bytes();
   if (walker_->confirms(registry, variables_)) return std::nullopt;
   Captured captured = capture(registry, typing_.views, variables_, Purpose::assertion);
   require_exact(captured);
@@ -83,6 +97,16 @@ std::optional<Violation> Assertion::check(Registry& registry, const uint64_t* va
   if (const auto doubt = pointer_out_of_sight(registry, typing_, captured, result.mismatch)) throw GiveUp(*doubt);
   std::string reason = match::mismatch_text(document_.definitions, formula_, captured.heap, result.mismatch);
   return Violation{std::move(captured.heap), std::move(reason)};
+}
+
+std::optional<Violation> Assertion::check_bytes() {
+  LiveQuestion question{&formula_};
+  for (const auto& [slot, value] : variables_)
+    question.arguments.push_back({slot->number_in(value), slot->target, true});
+  const LiveAnswer::Verdict verdict = live_matcher_->match(question).verdict;
+  if (verdict == LiveAnswer::Verdict::holds) return std::nullopt;
+  if (verdict == LiveAnswer::Verdict::undecided) throw GiveUp(live_matcher_->reason(question));
+  return Violation{std::nullopt, live_matcher_->reason(question)};
 }
 
 void Assertion::require_exact(const Captured& captured) const {

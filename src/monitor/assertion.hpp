@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "match/matcher.hpp"
+#include "monitor/contracts/live_matcher.hpp"
 #include "monitor/typing.hpp"
 #include "monitor/walker.hpp"
 #include "support/source.hpp"
@@ -11,16 +12,16 @@
 namespace cairn::monitor {
 
 struct Violation {
-  Heap heap;
+  std::optional<Heap> heap;  ///< none if the formula is about bytes, which a heap does not have
   std::string reason;
 };
 
 class Assertion {
  public:
-  /// The `definitions` may use the program's structs. A struct that they declare describes the program's of that name,
-  /// or else each that has its fields. Throws InputError if the formula makes no sense at the site.
-  Assertion(const Catalogue& catalogue, const std::vector<Source>& definitions, const Site& site,
-            const std::string& text);
+  /// The `definitions` may use the program's structs and the library. A struct that they declare describes the
+  /// program's of that name, or else each that has its fields. Throws InputError if the formula makes no sense at the
+  /// site.
+  Assertion(LiveMemory& memory, const std::vector<Source>& definitions, const Site& site, const std::string& text);
   Assertion(const Assertion&) = delete;
 
   /// `values` are those of the site's variables. Nothing if some part of memory satisfies the formula.
@@ -35,6 +36,7 @@ class Assertion {
   void bind_variables(const Site& site);
   void require_exact(const Captured& captured) const;
   std::optional<Violation> check_tree(Registry& registry);
+  std::optional<Violation> check_bytes();
   bool holds_among_all_cells(Registry& registry);
 
   Document document_;
@@ -46,6 +48,9 @@ class Assertion {
   Typing typing_;
   std::optional<Walker> walker_;
   std::optional<match::Matcher> matcher_;
+  // In place of those two, if it calls a predicate of <memory>.
+  std::optional<Vocabulary> vocabulary_;
+  std::optional<LiveMatcher> live_matcher_;
 };
 
 }  // namespace cairn::monitor

@@ -79,16 +79,24 @@ uint32_t Catalogue::number_of(const Type& type, const std::vector<Type>& neighbo
 const Module& Catalogue::add_module(const std::string& description) {
   Module& module = modules_.emplace_back();
   std::vector<Type> described;
+  std::vector<std::pair<size_t, std::vector<Slot>>> members;
   std::istringstream in(description);
   for (std::string word; in >> word;) {
     if (word == "site") {
       Site& site = module.sites.emplace_back(Site{&module});
       in >> std::quoted(site.place) >> std::quoted(site.file) >> site.line >> site.column;
       site.variables = read_slots(in);
-      continue;
+    } else if (word == "function") {
+      Function& function = module.functions.emplace_back();
+      in >> function.site >> function.is_static >> function.is_plain >> function.has_result;
+    } else if (word == "global") {
+      module.globals.push_back(read_slots(in).at(0));
+    } else if (size_t type = 0; word == "members" && in >> type) {
+      members.emplace_back(type, read_slots(in));
+    } else {
+      Type& added = described.emplace_back(read_type(in));
+      added.layout = layouts_.try_emplace(layout_text(added), count(layouts_)).first->second;
     }
-    Type& type = described.emplace_back(read_type(in));
-    type.layout = layouts_.try_emplace(layout_text(type), count(layouts_)).first->second;
   }
   const uint32_t known = count(types_);
   for (const Type& type : described) module.types.push_back(number_of(type, described, known));
@@ -103,6 +111,11 @@ const Module& Catalogue::add_module(const std::string& description) {
   }
   for (Site& site : module.sites) {
     for (Slot& variable : site.variables) renumber(variable.target, variable.target);
+  }
+  for (Slot& global : module.globals) renumber(global.target, global.target);
+  for (auto& [type, slots] : members) {
+    for (Slot& member : slots) renumber(member.target, member.target);
+    if (types_[module.types[type]].members.empty()) types_[module.types[type]].members = std::move(slots);
   }
   return module;
 }

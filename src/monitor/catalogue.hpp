@@ -32,7 +32,7 @@ inline uintptr_t pointer_at(uintptr_t address) {
 
 /// A field or a variable. instrument/description.hpp explains the kinds.
 struct Slot {
-  enum class Kind : char { pointer = 'p', opaque = 'o', signed_integer = 's', unsigned_integer = 'u' };
+  enum class Kind : char { pointer = 'p', opaque = 'o', signed_integer = 's', unsigned_integer = 'u', array = 'a' };
   std::string name;
   Kind kind = Kind::pointer;
   uint32_t target = kNone;  ///< the type that it is declared to point to
@@ -61,7 +61,9 @@ struct Type {
   uint32_t end_type = kNone;      ///< of the elements of that end, if they are cells
   size_t end_offset = 0;
   std::vector<Slot> fields;
-  uint32_t layout = 0;          ///< It is the same for types that differ at most in what they point to.
+  std::vector<Slot>
+      members;          ///< for contracts: those of unions and the arrays too, with `_` between the parts of a name
+  uint32_t layout = 0;  ///< It is the same for types that differ at most in what they point to.
   uint32_t first_namesake = 0;  ///< Files may give one name to different structs, of which the first keeps it.
 };
 
@@ -76,10 +78,21 @@ struct Site {
   std::vector<Slot> variables;
 };
 
+/// The variables of its site are its parameters and then its result, if it has one.
+struct Function {
+  uint32_t site = 0;
+  bool is_static = false;
+  bool is_plain = false;  ///< Otherwise its parameters are not known.
+  bool has_result = false;
+};
+
 /// A translation unit, which has its own numbers for types and sites.
 struct Module {
   std::vector<uint32_t> types;
   std::vector<Site> sites;
+  // If it is compiled for contracts.
+  std::vector<Function> functions;
+  std::vector<Slot> globals;  ///< One that is only declared has no bits.
 };
 
 class Catalogue {
@@ -88,6 +101,7 @@ class Catalogue {
   const Module& add_module(const std::string& description);
 
   const std::deque<Type>& types() const { return types_; }
+  const std::deque<Module>& modules() const { return modules_; }
   /// A name for each type. Among namesakes, the one that the program means at the site gets the plain name.
   std::vector<std::string> names_at(const Site& site) const;
   /// One for each type, in order.

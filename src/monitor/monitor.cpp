@@ -40,12 +40,6 @@ void say_at(const Site& site, std::string_view label, std::string message) {
   std::_Exit(status);
 }
 
-Source whole_library() {
-  std::string text;
-  for (const std::string& name : library_names()) text += fmt::format("import <{}>;", name);
-  return {"the library", text};
-}
-
 }  // namespace
 
 void end_as_busy(const char* formula) {
@@ -63,11 +57,36 @@ Monitor::Monitor()
   const uint64_t most = cap == nullptr ? 0 : std::min<uint64_t>(std::strtoull(cap, nullptr, 10), UINT32_MAX);
   if (const std::filesystem::path directory = path_setting("CAIRN_RECORD"); !directory.empty())
     recorder_.emplace(directory, most == 0 ? kUsualMostSnapshots : most);
+  const char* contracts = std::getenv("CAIRN_CONTRACTS");
+  if (contracts == nullptr || *contracts == 0) return;
+  const std::filesystem::path tally = path_setting("CAIRN_TALLY");
+  reports_contracts_ = tally.empty();
+  try {
+    contracts_.emplace(ContractChecker::Settings{contracts, tally, std::getenv("CAIRN_ALL_CALLS") != nullptr,
+                                                 std::getenv("CAIRN_ABORT") != nullptr},
+                       memory_);
+  } catch (const InputError& error) {
+    say(error.diagnostic(), "error");
+    end_program(bad_input);
+  }
+}
+
+void Monitor::with_contracts(absl::FunctionRef<void(ContractChecker&)> action) {
+  try {
+    if (contracts_) action(*contracts_);
+  } catch (const InputError& error) {
+    say(error.diagnostic(), "error");
+    end_program(bad_input);
+  } catch (const GiveUp& reason) {
+    say({.message = std::string("the contracts cannot be read: ") + reason.what()}, "error");
+    end_program(bad_input);
+  }
 }
 
 const Module& Monitor::add_module(const char* description) {
   assertions_.clear();  // They know the earlier types only.
   plain_views_.clear();
+  if (contracts_) contracts_->note_new_module();
   return catalogue_.add_module(description);
 }
 
@@ -84,8 +103,7 @@ void Monitor::define(const char* text, const char* file, uint32_t line) {
 
 Assertion& Monitor::assertion_at(const Site& site, const std::string& formula) {
   if (!definitions_path_.empty()) definitions_.push_back(Source::read(std::exchange(definitions_path_, "")));
-  if (definitions_.empty()) definitions_.push_back(whole_library());
-  return assertions_.try_emplace({&site, formula}, catalogue_, definitions_, site, formula).first->second;
+  return assertions_.try_emplace({&site, formula}, memory_, definitions_, site, formula).first->second;
 }
 
 void Monitor::save(const Assertion& assertion, const Heap& heap) const {
@@ -111,7 +129,7 @@ bool Monitor::check(const Site& site, const uint64_t* values, const char* formul
     if (!violation) return true;
     say_at(site, fatal ? "error" : "note", fmt::format("{} does not hold\n  {}", formula, violation->reason));
     if (!fatal) return false;
-    save(assertion, violation->heap);
+    if (violation->heap) save(assertion, *violation->heap);
     end_program(refuted);
   } catch (const InputError& error) {
     if (!error.diagnostic().file.empty()) say(error.diagnostic(), "error");

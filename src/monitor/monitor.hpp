@@ -2,7 +2,10 @@
 // the environment (docs/run.md).
 #pragma once
 
+#include <absl/functional/function_ref.h>
+
 #include "monitor/assertion.hpp"
+#include "monitor/contracts/contract_checker.hpp"
 #include "monitor/recorder.hpp"
 
 namespace cairn::monitor {
@@ -14,10 +17,15 @@ class Monitor {
   const Module& add_module(const char* description);
   void define(const char* text, const char* file, uint32_t line);
   Registry& registry() { return registry_; }
+  LiveMemory& memory() { return memory_; }
+  /// Does nothing unless contracts are checked. Ends the program if they make no sense.
+  void with_contracts(absl::FunctionRef<void(ContractChecker&)> action);
 
   /// Ends the program if the formula cannot be checked, or if it is `fatal` and does not hold.
   bool check(const Site& site, const uint64_t* values, const char* formula, bool fatal);
   void record(const Site& site, const uint64_t* values);
+  /// Whether the counts of the contracts go to no file, so that the program has to print them.
+  bool reports_contracts() const { return reports_contracts_; }
 
  private:
   Assertion& assertion_at(const Site& site, const std::string& formula);
@@ -25,12 +33,15 @@ class Monitor {
 
   Catalogue catalogue_;
   Registry registry_{catalogue_};
+  LiveMemory memory_{catalogue_, registry_};
+  std::optional<ContractChecker> contracts_;
   std::vector<TypeView> plain_views_;
   std::vector<Source> definitions_;
   std::string definitions_path_;
   std::filesystem::path failure_stem_;
   std::map<std::pair<const Site*, std::string>, Assertion> assertions_;
   std::optional<Recorder> recorder_;
+  bool reports_contracts_ = false;
 };
 
 /// For an assertion that comes while its thread cannot enter the monitor.

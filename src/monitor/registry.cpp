@@ -17,6 +17,8 @@ namespace {
 
 constexpr size_t kBytesPerHeldBlock = 64;
 constexpr size_t kMostBytesAlwaysMoved = 4096;
+constexpr size_t kMostHeaderBytes = 128;
+constexpr size_t kAlignmentOfBlocks = 16;
 
 /// Not if the program brings a `malloc` of its own, of whose blocks the C library knows nothing.
 bool knows_usable_sizes() {
@@ -29,15 +31,15 @@ bool knows_usable_sizes() {
   return knows;
 }
 
+bool forms_arrays(const Type& type) { return !type.has_flexible_end && type.size % Registry::kWordBytes == 0; }
+
+}  // namespace
+
 bool is_mapped(uintptr_t address) {
   const auto page = static_cast<uintptr_t>(sysconf(_SC_PAGESIZE));
   unsigned char is_resident = 0;
   return mincore(const_cast<unsigned char*>(bytes_at(address - address % page)), 1, &is_resident) == 0;
 }
-
-bool forms_arrays(const Type& type) { return !type.has_flexible_end && type.size % Registry::kWordBytes == 0; }
-
-}  // namespace
 
 Shadow& Registry::at(uintptr_t address) {
   if (Shadow* found = find(address)) return *found;
@@ -82,18 +84,81 @@ void Registry::forget_cells(uintptr_t address, size_t size) {
 size_t Registry::typed_size(const Block& block) const {
   if (block.type == kNone) return 0;
   const Type& type = catalogue_.types()[block.type];
-  return forms_arrays(type) || type.end_type != kNone ? block.size : type.size;
+  return block.header == 0 && (forms_arrays(type) || type.end_type != kNone) ? block.size : type.size;
 }
 
 void Registry::add_block(void* block, size_t size) {
-  Block& entry = blocks_[address_of(block)];
-  fill(address_of(block), typed_size(entry), Shadow::unknown);  // Code without the hooks may have freed an older one.
-  entry = {size};
+  const uintptr_t address = address_of(block);
+  const auto [entry, is_new] = blocks_.try_emplace(address);
+  if (!is_new) {  // Code without the hooks has freed an older one.
+    drop_payload(address, Shadow::unknown);
+    fill(address, typed_size(entry->second), Shadow::unknown);
+  }
+  entry->second = {size};
+  if (!starts_) return;
+  auto inside = std::next(starts_->insert(address).first);
+  while (inside != starts_->end() && *inside < address + size) inside = starts_->erase(inside);
 }
 
-void Registry::use_as(uintptr_t address, uint32_t type) {
+std::optional<Registry::Allocation> Registry::block_around(uintptr_t address) {
+  if (!starts_) {
+    starts_.emplace();
+    for (const auto& [start, block] : blocks_) {
+      if (!block.is_payload) starts_->insert(start);
+    }
+  }
+  for (auto after = starts_->upper_bound(address); after != starts_->begin(); after = starts_->erase(after)) {
+    const auto found = blocks_.find(*--after);
+    if (found == blocks_.end() || found->second.is_payload) continue;
+    if (address - found->first > found->second.size) break;
+    return Allocation{found->first, found->second.size, found->second.freed};
+  }
+  return std::nullopt;
+}
+
+size_t Registry::size_of_block(uintptr_t address) const {
   const auto found = blocks_.find(address);
-  if (found == blocks_.end()) return;
+  return found == blocks_.end() || found->second.freed ? 0 : found->second.size;
+}
+
+// An allocator that counts or checks blocks asks `malloc` for a little more, writes a header, and hands out the rest.
+// What tells that from an array is that the block is new, and that its second part gets a type of its own.
+void Registry::split_off_header(uintptr_t block, uintptr_t payload, uint32_t type) {
+  const size_t offset = payload - block;
+  const auto found = offset == 0 || offset > kMostHeaderBytes ? blocks_.end() : blocks_.find(block);
+  if (found == blocks_.end() || offset % kWordBytes != 0) return;
+  Block& whole = found->second;
+  if (whole.freed || whole.header != 0 || whole.size < offset + catalogue_.types()[type].size) return;
+  if (whole.type != kNone) {
+    const Type& header = catalogue_.types()[whole.type];
+    const bool embeds_struct = !header.fields.empty() && header.fields[0].name.find('.') != std::string::npos;
+    if (header.layout == catalogue_.types()[type].layout || header.end_type != kNone || embeds_struct ||
+        offset < header.size || offset >= header.size + std::min(header.size, kAlignmentOfBlocks))
+      return;
+    if (typed_size(whole) > offset) fill(block, typed_size(whole), Shadow::unknown);
+    add_cells(block, header.size, whole.type);
+  }
+  whole.header = offset;
+  const Block rest{.size = whole.size - offset, .is_payload = true};
+  blocks_[payload] = rest;
+}
+
+void Registry::drop_payload(uintptr_t block, Shadow::State state) {
+  Block& whole = blocks_.at(block);
+  if (whole.header == 0) return;
+  if (const auto payload = blocks_.find(block + whole.header); payload != blocks_.end() && payload->second.is_payload) {
+    fill(payload->first, typed_size(payload->second), state);
+    blocks_.erase(payload);
+  }
+  fill(block, typed_size(whole), state);
+  whole.type = kNone;
+  whole.header = 0;
+}
+
+void Registry::use_as(uintptr_t address, uint32_t type, uintptr_t newest) {
+  if (newest != 0) split_off_header(newest, address, type);
+  const auto found = blocks_.find(address);
+  if (found == blocks_.end() || found->second.header != 0) return;
   Block& block = found->second;
   const size_t size = catalogue_.types()[type].size;
   if (block.freed || block.size < size || (block.type != kNone && catalogue_.types()[block.type].size >= size)) return;
@@ -102,12 +167,12 @@ void Registry::use_as(uintptr_t address, uint32_t type) {
   add_cells(address, block.size, type);
 }
 
-void Registry::use_as_target_of(uintptr_t address, uintptr_t place) {
-  const uintptr_t cell = blocks_.contains(address) ? cell_around(place) : 0;
+void Registry::use_as_target_of(uintptr_t address, uintptr_t place, uintptr_t newest) {
+  const uintptr_t cell = address - newest <= kMostHeaderBytes || blocks_.contains(address) ? cell_around(place) : 0;
   if (cell == 0) return;
   const std::vector<Slot>& fields = catalogue_.types()[find(cell)->value].fields;
   const auto field = std::ranges::find(fields, (place - cell) * 8, &Slot::first_bit);
-  if (field != fields.end() && field->target != kNone && !field->in_union) use_as(address, field->target);
+  if (field != fields.end() && field->target != kNone && !field->in_union) use_as(address, field->target, newest);
 }
 
 void Registry::forget_type(uintptr_t block) {
@@ -134,6 +199,7 @@ void* Registry::resize_in_library(void* block, size_t size) {
 // room that it has got to spare, so that growing by one element takes constant time.
 void* Registry::resize_block(void* block, size_t size) {
   const uintptr_t address = address_of(block);
+  if (blocks_.contains(address)) drop_payload(address, Shadow::unknown);
   if (!blocks_.contains(address) || !knows_usable_sizes()) return resize_in_library(block, size);
   if (size == 0) return free_block(block), nullptr;
   const Block old = blocks_.at(address);
@@ -170,7 +236,13 @@ bool Registry::is_freed_block(uintptr_t address) const {
 
 void Registry::free_block(void* block) {
   const auto found = blocks_.find(address_of(block));
-  if (found == blocks_.end()) return std::free(block);
+  if (found == blocks_.end() || found->second.is_payload) return std::free(block);
+  if (const auto payload =
+          found->second.header == 0 ? blocks_.end() : blocks_.find(found->first + found->second.header);
+      payload != blocks_.end()) {
+    payload->second.freed = true;
+    fill(payload->first, std::max(typed_size(payload->second), kWordBytes), Shadow::freed);
+  }
   found->second.freed = true;
   fill(found->first, std::max(typed_size(found->second), kWordBytes), Shadow::freed);
   held_back_.push_back(block);
@@ -219,17 +291,20 @@ void Registry::release_blocks() {
     void* const oldest = held_back_.front();
     held_back_.pop_front();
     const auto entry = blocks_.find(address_of(oldest));
-    const size_t cells = typed_size(entry->second);
+    const size_t cells = entry->second.header != 0 ? entry->second.size : typed_size(entry->second);
     unexamined -= entry->second.size + kBytesPerHeldBlock;
     bool is_pointed_to = false;
-    for (size_t offset = 0; offset < cells && !is_pointed_to; offset += kWordBytes)
-      is_pointed_to = find(entry->first + offset)->visit == mark;
+    for (size_t offset = 0; offset < cells && !is_pointed_to; offset += kWordBytes) {
+      const Shadow* shadow = find(entry->first + offset);
+      is_pointed_to = shadow != nullptr && shadow->visit == mark;
+    }
     if (is_pointed_to) {
       held_back_.push_back(oldest);
       continue;
     }
     held_bytes_ -= entry->second.size + kBytesPerHeldBlock;
     forget_cells(entry->first, std::max(cells, kWordBytes));
+    drop_payload(entry->first, Shadow::unknown);
     blocks_.erase(entry);
     std::free(oldest);
   }

@@ -5,17 +5,21 @@
 // Blocks that were freed or moved are held back, so that a stale pointer does not find a new cell at the old address.
 #pragma once
 
+#include <absl/container/btree_set.h>
 #include <absl/container/flat_hash_map.h>
 
 #include <deque>
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "monitor/catalogue.hpp"
 
 namespace cairn::monitor {
 
 inline uintptr_t address_of(const void* block) { return reinterpret_cast<uintptr_t>(block); }
+
+bool is_mapped(uintptr_t address);
 
 struct Shadow {
   enum State : uint16_t { unknown, start, inside, freed };
@@ -40,16 +44,27 @@ class Registry {
   void forget_cells(uintptr_t address, size_t size);
 
   void add_block(void* block, size_t size);
-  /// If a block starts there that has no type yet, or a smaller one, it gets this type.
-  void use_as(uintptr_t address, uint32_t type);
+  /// If a block starts there that has no type yet, or a smaller one, it gets this type. `newest` is the block that the
+  /// thread has allocated last. If the address lies just behind a header at its start, the rest is a block of its own.
+  void use_as(uintptr_t address, uint32_t type, uintptr_t newest = 0);
   /// The same, with the type that the field at `place` is declared to point to.
-  void use_as_target_of(uintptr_t address, uintptr_t place);
+  void use_as_target_of(uintptr_t address, uintptr_t place, uintptr_t newest = 0);
   void forget_type(uintptr_t block);
   /// These stand in for `realloc` and `free`. Blocks of other origin are passed on.
   void* resize_block(void* block, size_t size);
   void free_block(void* block);
   /// Whether the block is freed and still held back.
   bool is_freed_block(uintptr_t address) const;
+
+  struct Allocation {
+    uintptr_t start;
+    size_t size;
+    bool is_freed;
+  };
+  /// The block from `malloc` that the address lies in. The first question makes the registry keep its blocks in order.
+  std::optional<Allocation> block_around(uintptr_t address);
+  /// Of the block that starts there and is not freed, or else 0.
+  size_t size_of_block(uintptr_t address) const;
 
   /// Null where nothing was ever registered nearby.
   Shadow* find(uintptr_t address) {
@@ -88,7 +103,13 @@ class Registry {
     size_t size = 0;
     uint32_t type = kNone;
     bool freed = false;
+    bool is_payload = false;  ///< It is the part of another block behind the header.
+    uint8_t header = 0;       ///< The bytes before its payload, if it has one.
   };
+
+  void split_off_header(uintptr_t block, uintptr_t payload, uint32_t type);
+  /// Makes the block whole again, and leaves the words of its payload in that state.
+  void drop_payload(uintptr_t block, Shadow::State state);
 
   void* resize_in_library(void* block, size_t size);
   /// Gives the older blocks that are held back to the C library.
@@ -107,6 +128,8 @@ class Registry {
   Shadow* last_page_ = nullptr;
   uint16_t visit_ = 0;
   absl::flat_hash_map<uintptr_t, Block> blocks_;
+  std::optional<absl::btree_set<uintptr_t>>
+      starts_;  ///< of the blocks; one that is released stays until it is in the way
   std::deque<void*> held_back_;
   size_t held_bytes_ = 0;
   size_t most_held_bytes_ = kBytesHeldBack;

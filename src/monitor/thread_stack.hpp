@@ -13,7 +13,10 @@ class ThreadStack {
   void note_cell(uintptr_t address);
   /// Addresses of other stacks, such as a coroutine's, are ignored.
   void remove_cells_below(Registry& registry, uintptr_t address);
-  void remove_all_cells(Registry& registry) { remove_cells_below(registry, top_); }
+
+  uintptr_t bottom() const { return bottom_; }
+  uintptr_t top() const { return top_; }
+  bool contains(uintptr_t address) const { return bottom_ <= address && address <= top_; }
 
  private:
   uintptr_t bottom_ = 0;

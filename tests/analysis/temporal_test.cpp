@@ -165,8 +165,8 @@ int main(void) {
   EXPECT_THAT(outcome.out, HasSubstr("\"inferred_precondition\""));
   EXPECT_THAT(sandbox.cairn({"analyze", "p.c", "--entry", "drain", "--infer-pre", "heaps"}).out,
               testing::AllOf(testing::StartsWith("true"), HasSubstr("precondition was inferred")));
-  EXPECT_THAT(sandbox.cairn({"analyze", "p.c", "--entry", "fill", "--infer-pre", "heaps"}).err,
-              HasSubstr("no heap was recorded at the entry of 'fill'"));
+  EXPECT_THAT(sandbox.cairn({"analyze", "p.c", "--entry", "main", "--infer-pre", "heaps"}).err,
+              HasSubstr("no heap was recorded at the entry of 'main'"));
   EXPECT_THAT(sandbox.cairn({"analyze", "p.c", "--entry", "drain", "--defs", "list.sl", "--pre", "list(xs)"}).err,
               HasSubstr("says nothing of its parameter 'x'"));
 }

@@ -31,12 +31,9 @@ void declare_question(Declarations& declare, AnalyzeOptions& options) {
   const Declared ltl =
       declare.value("--ltl", "F", options.ltl, "A temporal formula to check in place of a property; it may be repeated")
           .excludes(property);
-  const Declared definitions =
-      declare.file_read("--defs", "DEFS", options.definitions, "Predicates for --pre and --ltl");
-  const Declared precondition = declare
-                                    .value("--pre", "F", options.precondition,
-                                           "The heap that the entry function gets, as a formula over its parameters")
-                                    .needs(definitions);
+  declare.file_read("--defs", "DEFS", options.definitions, "Predicates for --pre and --ltl, besides the library's");
+  const Declared precondition = declare.value(
+      "--pre", "F", options.precondition, "The heap that the entry function gets, as a formula over its parameters");
   const Declared samples =
       declare
           .files_read("--infer-pre", "HEAPS", options.samples,

@@ -1,6 +1,7 @@
 #include "cli/analyze/program_task.hpp"
 
 #include "cli/analyze/inferred_precondition.hpp"
+#include "cli/analyze/written_precondition.hpp"
 #include "formats/definition_file.hpp"
 #include "frontend/attestor.hpp"
 #include "frontend/c_program.hpp"
@@ -21,15 +22,6 @@ void load_attestor_task(const AnalyzeOptions& options, ProgramTask& task, Budget
                   true,
                   !settings.collects_garbage};
   if (options.property.empty() && task.formulas.empty()) task.formulas = std::move(settings.formulas);
-}
-
-void load_precondition(const AnalyzeOptions& options, analysis::Precondition& input, Budget& budget) {
-  if (options.definitions.empty()) return;
-  DefinitionFile file(Source::read(options.definitions, budget), budget);
-  if (!options.precondition.empty()) input.cases.push_back(file.read_formula(options.precondition));
-  for (const PredicateId predicate : file.document().definitions.predicates.ids())
-    file.document().require_defined(file.document().definitions.call_of(predicate));
-  input.definitions = file.document().definitions;
 }
 
 }  // namespace
@@ -55,14 +47,12 @@ ProgramTask load_program_task(const AnalyzeOptions& options, Budget& budget) {
   const bool is_java = extension == "java" || extension == "class";
   if ((is_java || extension == "attestor") && options.sources.size() > 1)
     throw InputError(kUsageError, "name one file only: javac finds the classes that it uses");
-  if (extension == "attestor" && !(options.definitions.empty() && options.driver.empty() && options.samples.empty()))
+  if (extension == "attestor" && !(options.definitions.empty() && options.precondition.empty() &&
+                                   options.driver.empty() && options.samples.empty()))
     throw InputError(kUsageError, "Attestor's settings name the grammars and the input themselves");
   if (extension == "attestor") {
     load_attestor_task(options, task, budget);
   } else {
-    load_precondition(options, task.staging.input, budget);
-    if (!options.samples.empty())
-      task.inferred = infer_precondition(options.samples, task.entry, task.staging.input, budget);
     const std::string& start = options.driver.empty() ? task.entry : options.driver;
     if (is_java) {
       frontend::JavaSources sources = frontend::java_sources_of(options.sources[0], budget);
@@ -75,6 +65,9 @@ ProgramTask load_program_task(const AnalyzeOptions& options, Budget& budget) {
                                           semantics_of(options, specification)},
                                          budget);
     }
+    task.staging.input = read_precondition(options, task.program, budget);
+    if (!options.samples.empty())
+      task.inferred = infer_precondition(options.samples, task.entry, task.staging.input, budget);
     const auto& functions = task.program.functions;
     task.staging.function =
         options.driver.empty() ? task.program.entry

@@ -30,7 +30,7 @@ Declared declare_native_program(Declarations& declare, NativeOptions& options) {
   });
   declare.value("--cflag", "FLAG", options.compiler_flags,
                 "A flag for the compiler, as in --cflag=-O2; may be repeated");
-  declare.file_read("--defs", "DEFS", options.definitions, "The predicates of the assertions (default: the library's)");
+  declare.file_read("--defs", "DEFS", options.definitions, "Predicates for the assertions, besides the library's");
   declare.value("--failure", "STEM", options.failure,
                 "Save a failed assertion as STEM.json and STEM.sl (default: cairn-failure)");
   declare.names_files([&](NamedFiles& files) {
@@ -62,6 +62,7 @@ void NativeProgram::compile(const NativeOptions& options, const std::string& pla
                   {"TMPDIR=" + scratch_.path(), "CC_PRINT_HEADERS=1", "CC_PRINT_HEADERS_FILE=" + headers}};
   std::vector<std::string>& arguments = compiler.arguments;
   if (places != "marks") arguments.emplace_back(places == "calls" ? "-DCAIRN_RECORD_CALLS" : "-DCAIRN_RECORD_STEPS");
+  if (!options.contracts.empty()) arguments.emplace_back("-DCAIRN_CHECK_CONTRACTS");
   for (const std::string& source : options.sources) {
     if (source.ends_with(".c")) Source::read(source, budget);  // It names what is wrong with a file that is no text.
     std::error_code error;
@@ -92,6 +93,9 @@ int NativeProgram::run(const NativeOptions& options, const std::string& record, 
   set("CAIRN_RECORD", path(record));
   set("CAIRN_FAILURE", path(options.failure));
   set("CAIRN_MAX_SNAPSHOTS", options.most_snapshots == 0 ? "" : std::to_string(options.most_snapshots));
+  set("CAIRN_CONTRACTS", options.contracts);
+  set("CAIRN_TALLY", options.contracts.empty() ? "" : tally_path());
+  set("CAIRN_ALL_CALLS", options.checks_all_calls ? "1" : "");
   ChildProcess child(program);
   try {
     return child.wait(budget);

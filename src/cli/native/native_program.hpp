@@ -16,6 +16,8 @@ struct NativeOptions : CommonOptions {
   std::string failure;
   std::string places = "calls";
   uint32_t most_snapshots = 0;
+  std::string contracts;
+  bool checks_all_calls = false;
 };
 
 /// Declares all but the sources. Returns the option that chooses the places of snapshots.
@@ -31,6 +33,8 @@ class NativeProgram {
  public:
   /// A directory that lives as long as this object.
   std::filesystem::path scratch() const { return scratch_.path(); }
+  /// The file in which a run counts the checks of contracts.
+  std::string tally_path() const { return scratch() / "tally"; }
 
   /// `places` is `calls`, `steps` or `marks`. The compiler's messages go to standard error.
   void compile(const NativeOptions& options, const std::string& places, Budget& budget) const;

@@ -1,11 +1,15 @@
+#include <algorithm>
+
 #include "cli/commands.hpp"
 #include "cli/logic/subject.hpp"
+#include "cli/native/contract_report.hpp"
 #include "cli/native/native_program.hpp"
 #include "cli/session/terminal.hpp"
 #include "formats/definition_file.hpp"
 #include "formats/heap_file.hpp"
 #include "match/matcher.hpp"
 #include "report/logic/matching.hpp"
+#include "tally/tally_file.hpp"
 
 namespace cairn::cli {
 
@@ -56,13 +60,25 @@ class SavedAssertion {
   std::filesystem::file_time_type earlier_;
 };
 
-/// Returns the program's exit status, unless it did not run to its end.
+/// Tells whether one has failed.
+bool add_contracts(const NativeProgram& program, const RunOptions& options, report::Report& report) {
+  const std::vector<tally::FunctionTally> functions = by_function(tally::TallyFile(program.tally_path()).rows());
+  if (functions.empty()) return false;  // The monitor has said what is wrong with the file.
+  const std::string text = contracts_text(functions);
+  if (!options.json) print_messages(text);
+  if (!options.html.empty()) report.page += report::markup("<h3>Contracts</h3>{}", report::plain_text(text));
+  report.fields.raw("contracts", contracts_json(functions));
+  return std::ranges::any_of(functions, &tally::FunctionTally::has_failed);
+}
+
+/// Returns the program's exit status, unless it did not run to its end. A contract that fails makes 1 of 0.
 std::optional<int> run_and_report(Results& results, const RunOptions& options) {
   std::optional<int> status;
   report::Report report = results.ask([&](Budget& budget) {
     std::error_code error;
     if (!options.record.empty() && (std::filesystem::create_directories(options.record, error), error))
       throw InputError(kIoError, error.message(), options.record);
+    if (!options.contracts.empty()) Source::read(options.contracts, budget);
     const NativeProgram program;
     program.compile(options, options.record.empty() ? "marks" : options.places, budget);
     const SavedAssertion assertion(options);
@@ -73,6 +89,7 @@ std::optional<int> run_and_report(Results& results, const RunOptions& options) {
     ended.fields.number("status", *status);
     if (results.style().html)
       ended.page = report::markup("<p class=reason>{}</p>{}", ending_of(ending), assertion.view(options.limits));
+    if (!options.contracts.empty() && add_contracts(program, options, ended) && status == 0) status = 1;
     return ended;
   });
   // Standard output belongs to the program.
@@ -102,6 +119,11 @@ Command run_command(Declarations& declare) {
   const Declared record =
       declare.value("--record", "DIR", options.record, "Save snapshots of the heap in this directory");
   declare_native_program(declare, options).needs(record);
+  const Declared contracts =
+      declare.file_read("--contracts", "FILE", options.contracts,
+                        "Check each f_requires and f_ensures of this .sl file at the calls of f");
+  declare.flag("--all-calls", options.checks_all_calls, "Skip no call of a function whose contract is costly to check")
+      .needs(contracts);
   declare
       .value("--print-flags", "compile|link", options.print_flags,
              "Print what another build needs to pass to Clang, and run nothing")
