@@ -43,6 +43,22 @@ pred optional_buffer(x, int bytes) =
 pred terminated_buffer(x, int bytes, int end) =
      exists int size: x |-> block{.size = size, .zero_at = end} && bytes <= size && 0 <= end && end < bytes;
 
+// The same memory where it is only read. It may be a literal, may overlap other such memory, and stays its owner's.
+pred const_string(x) =
+     string(x);
+
+pred optional_const_string(x) =
+     optional_string(x);
+
+pred const_string_of_size(x, int bytes) =
+     string_of_size(x, bytes);
+
+pred const_buffer(x, int bytes) =
+     buffer(x, bytes);
+
+pred optional_const_buffer(x, int bytes) =
+     optional_buffer(x, bytes);
+
 // At least so many bits, in whole words of so many bytes.
 pred bit_buffer(x, int bits, int word) =
      exists int size: x |-> block{.size = size} && bits <= 8 * size && 0 <= size;

@@ -22,7 +22,8 @@ function(cairn_test_program target)
   endforeach()
   # Optimising the code of the assertions would take longer than all the tests do.
   target_compile_options(${target} PRIVATE -O0)
-  gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+  gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES TIMEOUT 300 ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
 endfunction()
 
 # The tests of the shared library and of threads are a program of their own, which is all that `make threads` builds.

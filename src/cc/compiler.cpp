@@ -67,7 +67,7 @@ class CodeGeneration : public AnnotatingAction {
 
   // NOLINTNEXTLINE(readability-identifier-naming): Clang's name
   void EndSourceFileAction() override {
-    if (getCompilerInstance().hasASTConsumer()) mark_system_functions(*getCodeGenerator());
+    if (getCompilerInstance().hasASTConsumer()) mark_declared_functions(*getCodeGenerator());
     EmitLLVMOnlyAction::EndSourceFileAction();
   }
 };

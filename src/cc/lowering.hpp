@@ -14,12 +14,13 @@ namespace cairn::cc {
 struct Settings {
   std::string entry;
   program::Semantics semantics;
+  std::vector<std::string> assumed;  ///< Calls of these functions stay calls, even if they are not defined.
 };
 
 /// Only what the entry function can reach is translated. Throws InputError if there is no such function.
 program::Program lower(llvm::Module& module, const Settings& settings);
 
-/// The same for all exported functions, and no entry.
+/// The same with the types of the source. Without an entry, all exported functions are translated.
 program::Module lower_module(llvm::Module& module, const Settings& settings);
 
 }  // namespace cairn::cc

@@ -1,9 +1,16 @@
 // The only program that holds Clang and LLVM; `cairn` starts it, and reads a `CompilerReply`.
 //
-//   cairn-cc program ENTRY SEMANTICS FILE... -- FLAG...    an encoded program; with an empty ENTRY, that of `main` if
-//   any cairn-cc module ASSUMED SEMANTICS FILE... -- FLAG...   an encoded module cairn-cc list DATABASE the entries of
-//   a compilation database cairn-cc store SEMANTICS OBJECT DIRECTORY FILE COMPILER FLAG...
-//                                                          the symbols of a file, whose code goes into OBJECT
+//   cairn-cc program ENTRY SEMANTICS FILE... -- FLAG...
+//     An encoded program. An empty ENTRY stands for `main`, and gives nothing if there is none.
+//   cairn-cc client ENTRY,ASSUMED... SEMANTICS FILE... -- FLAG...
+//     The same as an encoded module, in which the ASSUMED functions need no definitions.
+//   cairn-cc module ,ASSUMED... SEMANTICS FILE... -- FLAG...
+//     An encoded module of all exported functions.
+//   cairn-cc list DATABASE
+//     The entries of a compilation database.
+//   cairn-cc store SEMANTICS OBJECT DIRECTORY FILE COMPILER FLAG...
+//     The symbols of a file, whose code goes into OBJECT.
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
 
@@ -27,14 +34,21 @@ std::string product_of(const std::vector<std::string>& arguments, llvm::LLVMCont
   const auto flags = std::find(arguments.begin(), arguments.end(), "--");
   // The context frees the modules, were it ever destroyed.
   if (flags != arguments.end() && flags - arguments.begin() > 3 &&
-      (arguments[0] == "program" || arguments[0] == "module")) {
+      (arguments[0] == "program" || arguments[0] == "client" || arguments[0] == "module")) {
     const program::Semantics semantics = program::semantics_from(arguments[2]);
     llvm::Module& module =
         *cc::compile(context, {arguments.begin() + 3, flags}, {flags + 1, arguments.end()}, semantics, read).release();
-    if (arguments[0] == "module") return program::encode(cc::lower_module(module, {"", semantics}));
-    if (!arguments[1].empty()) return program::encode(cc::lower(module, {arguments[1], semantics}));
-    const llvm::Function* entry = module.getFunction("main");
-    return entry == nullptr || entry->isDeclaration() ? "" : program::encode(cc::lower(module, {"main", semantics}));
+    const auto [entry, assumed] = llvm::StringRef(arguments[1]).split(',');
+    cc::Settings settings{entry.str(), semantics};
+    for (const llvm::StringRef name : llvm::split(assumed, ',')) {
+      if (!name.empty()) settings.assumed.push_back(name.str());
+    }
+    if (arguments[0] != "module" && entry.empty()) {
+      const llvm::Function* usual = module.getFunction(settings.entry = "main");
+      if (usual == nullptr || usual->isDeclaration()) return "";
+    }
+    return arguments[0] == "program" ? program::encode(cc::lower(module, settings))
+                                     : program::encode(cc::lower_module(module, settings));
   }
   if (arguments.size() == 2 && arguments[0] == "list") return cc::list_database(arguments[1], read);
   if (arguments.size() > 5 && arguments[0] == "store") {

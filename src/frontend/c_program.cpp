@@ -17,6 +17,7 @@ namespace {
 
 std::string compiled(const std::string& compiler, const char* command, const CSources& sources, Budget& budget) {
   std::vector<std::string> arguments{compiler, command, sources.entry, to_argument(sources.semantics)};
+  for (const std::string& name : sources.assumed) arguments[2] += "," + name;
   arguments.insert(arguments.end(), sources.files.begin(), sources.files.end());
   arguments.emplace_back("--");
   arguments.insert(arguments.end(), sources.flags.begin(), sources.flags.end());
@@ -32,6 +33,12 @@ void check(program::Program* program, const std::string& compiler, const CSource
   if (const auto flaw = program::find_flaw(*program)) throw GiveUp("the compiled program is malformed: " + *flaw);
 }
 
+program::Module module_from(const std::string& product, const std::string& compiler, const CSources& sources) {
+  std::optional<program::Module> module = program::decode_module(product);
+  check(module ? &module->program : nullptr, compiler, sources);
+  return std::move(module.value());
+}
+
 }  // namespace
 
 std::string default_compiler() { return installed_file("cairn-cc"); }
@@ -44,10 +51,14 @@ program::Program compile_c(const std::string& compiler, const CSources& sources,
   return std::move(program.value());
 }
 
+program::Module compile_client(const std::string& compiler, const CSources& sources, Budget& budget) {
+  const std::string product = compiled(compiler, "client", sources, budget);
+  if (product.empty() && sources.entry.empty()) throw NoMain();
+  return module_from(product, compiler, sources);
+}
+
 program::Module compile_module(const std::string& compiler, const CSources& sources, Budget& budget) {
-  std::optional<program::Module> module = program::decode_module(compiled(compiler, "module", sources, budget));
-  check(module ? &module->program : nullptr, compiler, sources);
-  return std::move(module.value());
+  return module_from(compiled(compiler, "module", sources, budget), compiler, sources);
 }
 
 Diagnostic with_excerpt(Diagnostic diagnostic) {

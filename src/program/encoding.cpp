@@ -2,12 +2,11 @@
 
 #include <type_traits>
 
+#include "support/byte_coding.hpp"
+
 namespace cairn::program {
 
 namespace {
-
-template <class Value, class Plain>
-constexpr bool kIs = std::is_same_v<std::remove_const_t<Value>, Plain>;
 
 /// Hands each number, and the size of each sequence, to the coder: one description for both directions.
 template <class Coder, class Value>
@@ -51,37 +50,13 @@ void transfer(Coder& coder, Value& value) {
   } else if constexpr (kIs<Value, Signature>) {
     each(value.function, value.parameters, value.result, value.results, value.obstacle);
   } else if constexpr (kIs<Value, Module>) {
-    each(value.program, value.interface.types, value.interface.signatures, value.interface.globals);
+    each(value.program, value.interface.types, value.interface.signatures, value.interface.declared,
+         value.interface.globals);
   } else {
     coder.size(value);
     for (auto& element : value) transfer(coder, element);
   }
 }
-
-struct Encoder {
-  void scalar(const auto& value) { bytes.append(reinterpret_cast<const char*>(&value), sizeof value); }
-  void size(const auto& sequence) { scalar(count(sequence)); }
-
-  std::string bytes;
-};
-
-struct Decoder {
-  void scalar(auto& value) {
-    whole = whole && bytes.size() >= sizeof value;
-    if (!whole) return;
-    bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
-    bytes.remove_prefix(sizeof value);
-  }
-  void size(auto& sequence) {
-    uint32_t length = 0;
-    scalar(length);
-    whole = whole && length <= bytes.size();
-    if (whole) sequence.resize(length);
-  }
-
-  std::string_view bytes;
-  bool whole = true;
-};
 
 std::string encoded(const auto& value) {
   Encoder encoder;

@@ -40,10 +40,12 @@ struct Interface {
   /// The first is `void`.
   std::vector<Type> types{{}};
   std::vector<Signature> signatures;
+  /// Functions that are used and not defined, and whose contracts are assumed. Their pointers lead to `void`.
+  std::vector<Signature> declared;
   std::vector<uint32_t> globals;  ///< the type of each
 };
 
-/// The start of its program only runs the constructors.
+/// Unless its program has an entry, the start only runs the constructors.
 struct Module {
   Program program;
   Interface interface;

@@ -18,9 +18,9 @@ std::vector<std::string> module_names() {
 
 std::string module_path(const std::string& name) { return source_path("tests/contracts/modules/" + name + ".c"); }
 
-std::map<std::string, std::string> expected_verdicts(const std::string& name) {
+std::map<std::string, std::string> expected_verdicts(const std::string& path) {
   std::map<std::string, std::string> verdicts;
-  std::ifstream file(module_path(name));
+  std::ifstream file(path);
   for (std::string line; std::getline(file, line);) {
     const size_t comment = line.find("  // ");
     const size_t end = line.find('(');

@@ -12,6 +12,6 @@ std::vector<std::string> module_names();
 std::string module_path(const std::string& name);
 
 /// By function: a verdict, or "not" and a verdict.
-std::map<std::string, std::string> expected_verdicts(const std::string& name);
+std::map<std::string, std::string> expected_verdicts(const std::string& path);
 
 }  // namespace cairn::harness

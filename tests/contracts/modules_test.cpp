@@ -1,11 +1,14 @@
 // `analyze` on modules. In the files of modules/, a comment after the head of each function says its verdict.
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include <filesystem>
 #include <map>
 
 #include "contracts/module_files.hpp"
 #include "harness/program.hpp"
 #include "harness/text.hpp"
+#include "support/text.hpp"
 
 namespace cairn::harness {
 namespace {
@@ -14,7 +17,7 @@ class LargeModule : public testing::TestWithParam<std::string> {};
 
 TEST_P(LargeModule, EachFunctionGetsItsVerdict) {
   const Sandbox sandbox;
-  const std::map<std::string, std::string> expected = expected_verdicts(GetParam());
+  const std::map<std::string, std::string> expected = expected_verdicts(module_path(GetParam()));
   const Outcome outcome = sandbox.cairn({"analyze", module_path(GetParam()), "--json", "--contracts", "out.sl"});
   for (size_t line = 0; line < expected.size(); ++line) {
     const std::string& wanted = expected.at(outcome.json("/function", line));
@@ -32,7 +35,7 @@ TEST_P(LargeModule, EachFaultHappensNatively) {
   const Outcome outcome = sandbox.cairn({"analyze", source, "--json"});
   ASSERT_EQ(sandbox.run({"gcc", "-g", "-fsanitize=address", "-fno-builtin", "-w", "-c", source, "-o", "module.o"}).err,
             "");
-  for (size_t line = 0; line < expected_verdicts(GetParam()).size(); ++line) {
+  for (size_t line = 0; line < expected_verdicts(source).size(); ++line) {
     if (outcome.json("/verdict", line) != "false") continue;
     const std::string function = outcome.json("/function", line);
     sandbox.cairn({"analyze", source, "--each", "--entry", function, "--harness", function + ".c"});
@@ -88,6 +91,46 @@ TEST(Module, APreconditionFitsListsOfAnyLength) {
     entail chain(x) |- clear_requires(x);
   )");
   EXPECT_EQ(sandbox.cairn({"solve", "asked.sl", "--json"}).verdicts(), "valid valid");
+}
+
+TEST(Module, ASecondRunProvesOnlyWhatHasChanged) {
+  const Sandbox sandbox;
+  const auto run = [&](const std::string& source) {
+    sandbox.write("stack.c", source);
+    const Outcome outcome =
+        sandbox.cairn({"analyze", "stack.c", "--json", "--cache", "cache", "--contracts", "out.sl"});
+    std::string summary = outcome.verdicts();
+    for (size_t line = 0; line < 3; ++line) summary += outcome.json("/cached", line) == "true" ? " cached" : " new";
+    return summary;
+  };
+  std::string source(kStack);
+  EXPECT_EQ(run(source), "true true true new new new");
+  const std::string contracts = sandbox.read("out.sl");
+  EXPECT_EQ(run("\n" + source), "true true true cached cached cached");
+  EXPECT_EQ(sandbox.read("out.sl"), contracts);
+  source.replace(source.find("list ? 1 +"), 10, "list ? 2 +");
+  EXPECT_EQ(run(source), "true true true cached new cached");
+  for (const auto& entry : std::filesystem::directory_iterator(sandbox.path("cache")))
+    std::filesystem::resize_file(entry, entry.file_size() - 1);
+  EXPECT_EQ(run(source), "true true true new new new");
+  source.replace(source.find("next = list->next, free(list)"), 29, "free(list), next = list->next");
+  EXPECT_CONTAINS(run(source), "true true false");
+}
+
+TEST(Module, EachFileOfABuildWithoutMainIsOne) {
+  const Sandbox sandbox;
+  sandbox.write("stack.c", kStack);
+  sandbox.write("user.c", "void *push(void*); void clear(void*);\nvoid once(void) { clear(push(0)); }\n");
+  sandbox.write("table.c", "const int table[] = {1};\n");
+  std::vector<std::string> entries;
+  for (const std::string file : {"stack.c", "user.c", "table.c"})
+    entries.push_back(
+        fmt::format(R"({{"directory": "{}", "file": "{}", "command": "cc -c {}"}})", sandbox.path("."), file, file));
+  sandbox.write("compile_commands.json", "[" + join(entries, ", ") + "]");
+  const Outcome outcome = sandbox.cairn({"analyze", "compile_commands.json", "--json"});
+  EXPECT_EQ(outcome.verdicts(), "true true true true");
+  EXPECT_EQ(outcome.json("/program", 3) + " " + outcome.json("/function", 3), "user.c once");
+  EXPECT_EQ(sandbox.cairn({"analyze", "compile_commands.json", "user.c", "--json"}).json("/function"), "once");
 }
 
 TEST(Module, EachOpenFunctionIsAResultInSarif) {

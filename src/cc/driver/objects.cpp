@@ -72,7 +72,7 @@ llvm::json::Object symbols_of(const llvm::Module& module) {
 
 }  // namespace
 
-void mark_system_functions(clang::CodeGenerator& generator) {
+void mark_declared_functions(clang::CodeGenerator& generator) {
   if (generator.GetModule() == nullptr) return;
   for (llvm::Function& function : *generator.GetModule()) {
     const clang::Decl* declaration =
@@ -82,6 +82,16 @@ void mark_system_functions(clang::CodeGenerator& generator) {
     if (llvm::any_of(declaration->redecls(),
                      [&](const clang::Decl* one) { return sources.isInSystemHeader(one->getLocation()); }))
       function.addFnAttr(kFromSystem);
+    const auto* typed = llvm::dyn_cast<clang::FunctionDecl>(declaration->getMostRecentDecl());
+    if (typed == nullptr) continue;
+    const auto sign_of = [](clang::QualType type) {
+      return type->isUnsignedIntegerOrEnumerationType()         ? 'u'
+             : type->isRecordType() || type->isAnyComplexType() ? 'o'
+                                                                : 's';
+    };
+    std::string signs(1, sign_of(typed->getReturnType()));
+    for (const clang::ParmVarDecl* parameter : typed->parameters()) signs += sign_of(parameter->getType());
+    function.addFnAttr(kSigns, signs);
   }
 }
 

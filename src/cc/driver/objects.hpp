@@ -15,8 +15,12 @@ class Module;
 
 namespace cairn::cc {
 
-/// Notes in the module which of the functions that it uses are declared by a header of the system.
-void mark_system_functions(clang::CodeGenerator& generator);
+/// The attribute of a declared function that has a letter for its result and for each parameter: `u` if that is an
+/// unsigned integer, `o` if it is no scalar, and otherwise `s`.
+inline constexpr const char* kSigns = "cairn-signs";
+
+/// Notes in the module the signs of the functions that it uses, and which are declared by a header of the system.
+void mark_declared_functions(clang::CodeGenerator& generator);
 
 /// Writes the module, which is spoilt afterwards. Returns what a linker needs to know of it, as JSON with the members
 /// of `frontend::Symbols`. Throws InputError.

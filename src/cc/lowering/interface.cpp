@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "cc/driver/objects.hpp"
 #include "cc/lowering/calls.hpp"
 
 namespace cairn::cc {
@@ -31,6 +32,19 @@ class TypeTable {
     for (const llvm::DIType* type : finder.types()) {
       if (type->getTag() == llvm::dwarf::DW_TAG_structure_type && !type->getName().empty()) number_of(type);
     }
+    // A contract may name a struct that has only a typedef.
+    for (const llvm::DIType* type : finder.types()) {
+      if (!symbols.settings.assumed.empty() && type->getTag() == llvm::dwarf::DW_TAG_typedef) number_of(type);
+    }
+  }
+
+  /// Of a value of one register.
+  uint32_t number_of(llvm::Type& type, bool is_unsigned) {
+    if (type.isPointerTy()) return pointer_to(0);
+    const auto bits = static_cast<uint8_t>(type.getPrimitiveSizeInBits().getKnownMinValue());
+    return intern({.kind = type.isIntegerTy() ? Type::Kind::integer : Type::Kind::other,
+                   .size = (bits + 7U) / 8,
+                   .integer = {bits, is_unsigned, !type.isIntegerTy()}});
   }
 
   uint32_t number_of(const llvm::DIType* declared) {
@@ -229,7 +243,43 @@ program::Signature signature_of(Symbols& symbols, TypeTable& table, const std::v
   return signature;
 }
 
+bool fits_register(const llvm::Type& type) {
+  return type.isPointerTy() || type.isFloatTy() || type.isDoubleTy() ||
+         (type.isIntegerTy() && type.getIntegerBitWidth() <= 64);
+}
+
+program::Signature declared_signature(uint32_t number, TypeTable& table, const llvm::Function& function) {
+  const llvm::StringRef signs = function.getFnAttribute(kSigns).getValueAsString();
+  const auto is_plain = [](const llvm::Argument& one) { return fits_register(*one.getType()) && !one.hasByValAttr(); };
+  llvm::Type& result = *function.getReturnType();
+  if (function.isVarArg()) return {.function = number, .obstacle = "a variable number of arguments, or no prototype"};
+  if (signs.size() != function.arg_size() + 1 || signs.contains('o') || !llvm::all_of(function.args(), is_plain) ||
+      (!result.isVoidTy() && !fits_register(result)))
+    return {.function = number, .obstacle = "a struct or a wide number that is passed by value"};
+  program::Signature signature{number};
+  for (const llvm::Argument& argument : function.args())
+    signature.parameters.push_back(
+        {.type = table.number_of(*argument.getType(), signs[argument.getArgNo() + 1] == 'u')});
+  if (result.isVoidTy()) return signature;
+  signature.result = table.number_of(result, signs[0] == 'u');
+  const Part part = parts_of(&result, function.getParent()->getDataLayout())[0];
+  signature.results = {{.bits = part.bits, .pointer = part.pointer}};
+  return signature;
+}
+
 }  // namespace
+
+program::Function declared_function(const Symbols& symbols, const llvm::Function& function) {
+  program::Function declared{.name = function.getName().str(), .author = program::Author::library};
+  for (const llvm::Argument& argument : function.args()) {
+    if (!fits_register(*argument.getType())) break;
+    const Part part = parts_of(argument.getType(), symbols.module.getDataLayout())[0];
+    declared.registers.push_back({.bits = part.bits, .pointer = part.pointer});
+  }
+  declared.parameters = count(declared.registers);
+  declared.code = {{.op = program::Op::unsupported, .text = "running a function of which only the contract is known"}};
+  return declared;
+}
 
 std::vector<const llvm::Function*> exported_functions(const llvm::Module& module) {
   std::vector<const llvm::Function*> functions;
@@ -249,6 +299,10 @@ program::Interface interface_of(Symbols& symbols, const std::vector<const llvm::
   TypeTable table(symbols, interface.types);
   for (const llvm::Function* function : exported)
     interface.signatures.push_back(signature_of(symbols, table, interface.types, *function));
+  for (uint32_t number = 0; number < count(symbols.functions); ++number) {
+    if (symbols.is_assumed(*symbols.functions[number]))
+      interface.declared.push_back(declared_signature(number, table, *symbols.functions[number]));
+  }
   for (const program::Global& global : symbols.program.globals) {
     const llvm::GlobalVariable* own = global.library ? nullptr : symbols.module.getNamedGlobal(global.name);
     const llvm::DIVariable* variable = own != nullptr ? variable_at(*own) : nullptr;

@@ -118,8 +118,10 @@ program::Function start_function(Symbols& symbols, const llvm::Function& entry) 
 /// Translates the functions that have been mentioned so far, and all that they mention.
 void lower_mentioned(Symbols& symbols) {
   std::vector<program::Function>& functions = symbols.program.functions;
-  while (functions.size() < symbols.functions.size())
-    functions.push_back(lower_function(symbols, *symbols.functions[functions.size()]));
+  while (functions.size() < symbols.functions.size()) {
+    const llvm::Function& next = *symbols.functions[functions.size()];
+    functions.push_back(symbols.is_assumed(next) ? declared_function(symbols, next) : lower_function(symbols, next));
+  }
 }
 
 /// Puts the start last, and runs the passes over the whole program.
@@ -151,9 +153,7 @@ program::Program lower_from(const llvm::Module& module, const llvm::Function& en
   return std::move(symbols.program);
 }
 
-}  // namespace
-
-program::Program lower(llvm::Module& module, const Settings& settings) {
+const llvm::Function& entry_of(const llvm::Module& module, const Settings& settings) {
   const llvm::Function* entry = module.getFunction(settings.entry);
   if (entry == nullptr || entry->isDeclaration()) {
     std::vector<std::string> names;
@@ -164,17 +164,12 @@ program::Program lower(llvm::Module& module, const Settings& settings) {
     throw InputError(kUsageError, "the program defines no function '" + settings.entry + "'" +
                                       (hint.empty() ? "; name one that is not static with --entry" : hint));
   }
-  wrap_conventional_functions(module, settings.semantics);
-  // Atomic operations and thread-local variables cost nothing unless the program turns out to need a scheduler.
-  program::Program program = lower_from(module, *entry, settings, false);
-  return needs_scheduler(program) ? lower_from(module, *entry, settings, true) : std::move(program);
+  return *entry;
 }
 
-program::Module lower_module(llvm::Module& module, const Settings& settings) {
-  const std::vector<const llvm::Function*> exported = exported_functions(module);
-  wrap_conventional_functions(module, settings.semantics);
-  Symbols symbols(module, settings);
-  Builder out(symbols, module.getDataLayout());
+/// Runs the constructors.
+program::Function module_start(Symbols& symbols, const std::vector<const llvm::Function*>& exported) {
+  Builder out(symbols, symbols.module.getDataLayout());
   out.function.name = "<start>";
   try {
     if (!out.layout.isLittleEndian()) throw Unsupported{"a big-endian machine"};
@@ -184,8 +179,31 @@ program::Module lower_module(llvm::Module& module, const Settings& settings) {
   } catch (const Unsupported& unsupported) {
     throw InputError(kUsageError, unsupported.construct + " is not supported in a module");
   }
+  return std::move(out.function);
+}
+
+}  // namespace
+
+program::Program lower(llvm::Module& module, const Settings& settings) {
+  const llvm::Function& entry = entry_of(module, settings);
+  wrap_conventional_functions(module, settings.semantics);
+  // Atomic operations and thread-local variables cost nothing unless the program turns out to need a scheduler.
+  program::Program program = lower_from(module, entry, settings, false);
+  return needs_scheduler(program) ? lower_from(module, entry, settings, true) : std::move(program);
+}
+
+program::Module lower_module(llvm::Module& module, const Settings& settings) {
+  const llvm::Function* entry = settings.entry.empty() ? nullptr : &entry_of(module, settings);
+  const std::vector<const llvm::Function*> exported =
+      entry == nullptr ? exported_functions(module) : std::vector<const llvm::Function*>();
+  wrap_conventional_functions(module, settings.semantics);
+  Symbols symbols(module, settings);
+  program::Function start = entry != nullptr ? start_function(symbols, *entry) : module_start(symbols, exported);
   lower_mentioned(symbols);
-  finish(symbols, std::move(out.function));
+  finish(symbols, std::move(start));
+  if (entry != nullptr && needs_scheduler(symbols.program))
+    symbols.program.functions[symbols.program.start].code = {
+        {.op = Op::unsupported, .text = "--assume for a program with threads"}};
   program::Interface interface = interface_of(symbols, exported);
   return {std::move(symbols.program), std::move(interface)};
 }

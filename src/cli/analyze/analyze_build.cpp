@@ -67,13 +67,16 @@ std::vector<BuiltProgram> find_programs(Results& results, const AnalyzeOptions& 
   compile_files(results, *build, semantics);
   for (const std::string& sentence : build->skipped()) results.warn(sentence);
   results.prepare([&](Budget& budget) {
-    programs = build->programs(start, budget);
+    if (!options.each || !options.entry.empty()) programs = build->programs(start, budget);
+    if (programs.empty() && may_be_module(options)) programs = build->modules(budget);
     // The function may well be in a file whose failure has been reported.
     if (programs.empty() && results.status() == report::Status::holds) build->refuse_entry(start);
-    if (programs.size() < 2 || (options.harness.empty() && options.invariants.empty())) return;
+    if (programs.size() < 2 || (options.harness.empty() && options.invariants.empty() && options.contracts.empty()))
+      return;
     const std::string example = programs[0].name;
     programs.clear();
-    throw InputError(kUsageError, "--harness and --invariants take one program; name its file too, such as " + example);
+    throw InputError(kUsageError,
+                     "--harness, --invariants and --contracts take one program; name its file too, such as " + example);
   });
   return programs;
 }
@@ -84,7 +87,9 @@ void analyze_way(Results& results, AnalyzeOptions options, const BuiltProgram::W
 }
 
 /// If it is open how the program is linked, a verdict has to hold for each way.
-void analyze_built_program(Results& results, const AnalyzeOptions& options, const BuiltProgram& program) {
+void analyze_built_program(Results& results, AnalyzeOptions options, const BuiltProgram& program) {
+  options.exports = program.exports;
+  options.each = options.each || program.exports;
   if (program.ways.empty()) return results.add(report::unknown(program.doubt));
   if (program.ways.size() == 1) return analyze_way(results, options, program.ways[0]);
   std::vector<report::Report> reports =
@@ -94,9 +99,10 @@ void analyze_built_program(Results& results, const AnalyzeOptions& options, cons
     const std::vector<report::Report> others =
         results.rehearse([&](Results& aside) { analyze_way(aside, options, *way); });
     for (size_t i = 0; i < reports.size(); ++i) {
-      if (reports[i].status == report::Status::unknown ||
-          (i < others.size() && others[i].verdict == reports[i].verdict))
-        continue;
+      const auto is_alike = [&](const report::Report& other) {
+        return other.label == reports[i].label && other.verdict == reports[i].verdict;
+      };
+      if (reports[i].status == report::Status::unknown || std::ranges::any_of(others, is_alike)) continue;
       const std::string label = reports[i].label;
       reports[i] = report::unknown(is_cancelled() ? "cancelled" : program.doubt + ", and the verdict depends on that");
       reports[i].label = label;

@@ -28,6 +28,8 @@ void declare_question(Declarations& declare, AnalyzeOptions& options) {
       options.property, "The property, or SV-COMP's .prp file (default: memsafety, or those of the task)");
   declare.value("--entry", "NAME", options.entry, "The function to start in (default: main)");
   declare.flag("--each", options.each, "Find a contract or a fault for each exported function (default without main)");
+  declare.file_read("--assume", "CONTRACTS", options.assumed,
+                    "Assume these contracts of functions that are only declared, and prove those of a module's own");
   const Declared ltl =
       declare.value("--ltl", "F", options.ltl, "A temporal formula to check in place of a property; it may be repeated")
           .excludes(property);
@@ -74,6 +76,9 @@ void declare_evidence(Declarations& declare, AnalyzeOptions& options) {
 void declare_diagnosis(Declarations& declare, AnalyzeOptions& options) {
   declare.value("--domain", "forest|grammar", options.domain, "Fold heaps in this way only (default: both take turns)")
       .choice();
+  const Declared cache =
+      declare.value("--cache", "DIR", options.cache, "Keep the results for modules here (default: ~/.cache/cairn)");
+  declare.flag("--no-cache", options.no_cache, "Neither use nor keep results of other runs").excludes(cache);
   declare.counted_flag("--trace", options.trace,
                        "Print each abstraction that is tried to stderr; twice, each abstract state too");
   declare.value("--audit", "RUNS", options.audit, "Test the invariants of a proof against so many random runs");
@@ -88,10 +93,13 @@ void choose_inputs(AnalyzeOptions& options) {
   if (!options.witness.empty() && !(options.ltl.empty() && options.precondition.empty() && options.samples.empty()))
     throw UsageError{"a witness cannot express --ltl, --pre or --infer-pre"};
   options.each = options.each || !options.contracts.empty();
-  if (options.each && (has_tasks || !suits_module(options)))
+  if ((options.each || !options.assumed.empty()) && (has_tasks || !suits_module(options)))
     throw UsageError{
-        "--each and --contracts are for the memory safety of C files, and do not go with --ltl, --pre, --infer-pre, "
+        "--each, --contracts and --assume are for the memory safety of C files, and do not go with --ltl, --pre, "
+        "--infer-pre, "
         "--witness, --invariants, --dot or --print-ir"};
+  if (!options.assumed.empty() && !options.contracts.empty())
+    throw UsageError{"--contracts writes only contracts that Cairn has found itself, so it does not go with --assume"};
   options.inputs = has_tasks ? options.sources : std::vector{options.sources[0]};
 }
 
@@ -126,7 +134,7 @@ void make_paths_absolute(AnalyzeOptions& options) {
     if (!path.empty() && path != "-") path = std::filesystem::absolute(path);
   };
   for (std::string* path : {&options.html, &options.sarif, &options.dot, &options.harness, &options.invariants,
-                            &options.contracts, &options.definitions})
+                            &options.contracts, &options.definitions, &options.assumed, &options.cache})
     settle(*path);
   std::ranges::for_each(options.samples, settle);
   if (std::error_code missing; std::filesystem::is_regular_file(options.property, missing) &&

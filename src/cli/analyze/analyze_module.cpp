@@ -46,7 +46,9 @@ class ModuleRun {
       next_ = outcomes_.size();
       throw;
     }
-    const std::string file = file_of_contracts(predicates_, contracts_);
+    const std::string file =
+        (library_.program.semantics.allocation_may_fail ? "" : "// These contracts hold if no allocation fails.\n") +
+        file_of_contracts(predicates_, contracts_);
     if (!options_.contracts.empty())
       results_.prepare([&](Budget& /*budget*/) { write_file(options_.contracts, file); });
     results_.say(summary());
@@ -76,7 +78,8 @@ class ModuleRun {
     contracts::ContractText text;
     report::Report report =
         !outcome.interruption.verdict.empty() ? std::move(outcome.interruption) : results_.ask([&](Budget& budget) {
-          if (result.holds == true)
+          if (result.given) text = *result.given;
+          if (result.holds == true && !result.given)
             contracts_.push_back((text = text_of(result.contract, module_.shapes(), predicates_)).predicates);
           if (result.failure && !options_.harness.empty() && counts_[1] == 0)
             write_file(options_.harness, report::module_harness(library_, result.calls, *result.failure));
@@ -96,7 +99,7 @@ class ModuleRun {
     return fmt::format("{} proved, {} faulty, {} open, under {} rules{}.{}\n", counts_[0], counts_[1], counts_[2],
                        semantics.rules == program::Rules::c ? "C's" : "SV-COMP's",
                        semantics.allocation_may_fail ? "" : ", if no allocation fails",
-                       options_.contracts.empty() && counts_[0] > 0
+                       options_.contracts.empty() && options_.assumed.empty() && counts_[0] > 0
                            ? " --contracts FILE.sl writes the contracts with their predicates."
                            : "");
   }
@@ -113,16 +116,46 @@ class ModuleRun {
   std::array<size_t, 3> counts_{};
 };
 
+/// A trace is of the work, so that has to be done.
+std::filesystem::path cache_of(const AnalyzeOptions& options) {
+  if (options.no_cache || options.trace > 0) return {};
+  if (!options.cache.empty()) return options.cache;
+  // NOLINTBEGIN(concurrency-mt-unsafe): nothing changes the environment
+  const char* caches = std::getenv("XDG_CACHE_HOME");
+  const char* home = std::getenv("HOME");
+  // NOLINTEND(concurrency-mt-unsafe)
+  if (caches != nullptr && *caches == '/') return std::filesystem::path(caches) / "cairn";
+  return home != nullptr ? std::filesystem::path(home) / ".cache/cairn" : "";
+}
+
+void require_function(const program::Module& module, const std::string& wanted) {
+  std::vector<std::string> names;
+  for (const program::Signature& signature : module.interface.signatures)
+    names.push_back(module.program.functions[signature.function].name);
+  if (names.empty()) throw InputError(kUsageError, "the program defines no function");
+  if (!wanted.empty() && std::ranges::count(names, wanted) == 0)
+    throw InputError(kUsageError, "the module exports no function '" + wanted + "'" + suggestion(wanted, names));
+}
+
 }  // namespace
 
 void analyze_module(Results& results, const AnalyzeOptions& options) {
   std::optional<contracts::ModuleAnalysis> module;
-  const bool is_ready = results.prepare([&](Budget& budget) {
-    const frontend::CSources sources{options.sources, options.compiler_flags, "",
-                                     semantics_of(options, specification_of(options, budget))};
-    module.emplace(frontend::compile_module(frontend::default_compiler(), sources, budget), options.entry, budget);
+  results.prepare([&](Budget& budget) {
+    frontend::CSources sources{options.sources, options.compiler_flags, "",
+                               semantics_of(options, specification_of(options, budget))};
+    contracts::ModuleQuestion question{.functions = options.exports, .cache = cache_of(options)};
+    if (!options.entry.empty()) question.functions = {options.entry};
+    std::optional<contracts::ContractFile> given;
+    if (!options.assumed.empty()) {
+      question.given = &given.emplace(options.assumed, budget);
+      sources.assumed = given->functions();
+    }
+    program::Module compiled = frontend::compile_module(frontend::default_compiler(), sources, budget);
+    if (!options.exports) require_function(compiled, options.entry);
+    module.emplace(std::move(compiled), question, budget);
   });
-  if (is_ready) ModuleRun(results, options, *module).run();
+  if (module && !module->wanted().empty()) ModuleRun(results, options, *module).run();
 }
 
 }  // namespace cairn::cli

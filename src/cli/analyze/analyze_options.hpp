@@ -1,6 +1,8 @@
 // The options of `analyze`.
 #pragma once
 
+#include <optional>
+
 #include "cli/options/common_options.hpp"
 
 namespace cairn::cli {
@@ -15,6 +17,8 @@ struct AnalyzeOptions : CommonOptions {
   std::vector<std::string> ltl;
   std::string entry;
   bool each = false;
+  std::optional<std::vector<std::string>> exports;  ///< of the file of a build that is asked about as a module
+  std::string assumed;                              ///< a file of contracts
   std::string driver;
   std::string definitions;
   std::string precondition;
@@ -30,6 +34,10 @@ struct AnalyzeOptions : CommonOptions {
   std::string witness;  ///< a directory
   std::string invariants;
   std::string contracts;
+
+  // Results of earlier runs.
+  std::string cache;
+  bool no_cache = false;
 
   // For those who follow the analysis.
   std::string domain;

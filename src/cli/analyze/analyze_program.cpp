@@ -10,6 +10,7 @@
 #include "formats/writers.hpp"
 #include "frontend/c_program.hpp"
 #include "program/text.hpp"
+#include "report/modules/function_verdict.hpp"
 #include "report/programs/harness.hpp"
 #include "report/programs/program_verdict.hpp"
 #include "report/programs/program_view.hpp"
@@ -110,6 +111,27 @@ report::Report answer_property(const Results& results, const AnalyzeOptions& opt
   return report;
 }
 
+/// Without a proof, a run that is faulty before its first call of a declared function may still be found.
+report::Report answer_with_contracts(const Results& results, const AnalyzeOptions& options, const ProgramTask& task,
+                                     const contracts::GivenProver& prover, Budget& budget) {
+  analysis::Subject subject(task.program);
+  if (options.trace > 0) subject.tracer = [](const std::string& text) { fmt::print(stderr, "{}\n", text); };
+  subject.traces_states = options.trace > 1;
+  const auto [proof, uses] = prover.prove_program(subject, budget);
+  analysis::Result result{.may_fail_assertion = proof.may_fail_assertion, .is_vacuous = proof.is_vacuous};
+  if (proof.status == contracts::Proof::Status::proved) {
+    result.holds = true;
+  } else {
+    report::Report plain = answer_property(results, options, task, budget);
+    if (plain.status != report::Status::unknown) return plain;
+    result.reason = proof.problem;
+  }
+  report::Report report = report::program_verdict(task.program, task.property, result);
+  report.question = name_of(task.property);
+  if (result.holds) report::add_assumptions(uses, report);
+  return report;
+}
+
 report::Report answer_formula(const Results& results, const AnalyzeOptions& options, const ProgramTask& task,
                               const std::string& text, Budget& budget) {
   const double start = budget.elapsed_seconds();
@@ -133,6 +155,7 @@ void answer_questions(Results& results, const AnalyzeOptions& options, const std
     report::Report report = results.ask([&](Budget& budget) {
       prepare_witness_directory(options);
       if (!task) task = load_program_task(options, budget);
+      if (task->assumptions) return answer_with_contracts(results, options, *task, *task->assumptions, budget);
       return task->formulas.empty() ? answer_property(results, options, *task, budget)
                                     : answer_formula(results, options, *task, task->formulas[number], budget);
     });

@@ -24,6 +24,18 @@ void load_attestor_task(const AnalyzeOptions& options, ProgramTask& task, Budget
   if (options.property.empty() && task.formulas.empty()) task.formulas = std::move(settings.formulas);
 }
 
+void load_c_program(const AnalyzeOptions& options, frontend::CSources sources, ProgramTask& task, Budget& budget) {
+  if (options.assumed.empty()) {
+    task.program = frontend::compile_c(frontend::default_compiler(), sources, budget);
+    return;
+  }
+  const contracts::ContractFile file(options.assumed, budget);
+  sources.assumed = file.functions();
+  program::Module client = frontend::compile_client(frontend::default_compiler(), sources, budget);
+  if (!client.interface.declared.empty()) task.assumptions.emplace(file, client, budget);
+  task.program = std::move(client.program);
+}
+
 }  // namespace
 
 search::Specification specification_of(const AnalyzeOptions& options, Budget& budget) {
@@ -60,10 +72,10 @@ ProgramTask load_program_task(const AnalyzeOptions& options, Budget& budget) {
       sources.flags = options.compiler_flags;
       task.program = frontend::compile_java(sources, budget);
     } else {
-      task.program = frontend::compile_c(frontend::default_compiler(),
-                                         {options.sources, options.compiler_flags, may_be_module(options) ? "" : start,
-                                          semantics_of(options, specification)},
-                                         budget);
+      load_c_program(options,
+                     {options.sources, options.compiler_flags, may_be_module(options) ? "" : start,
+                      semantics_of(options, specification)},
+                     task, budget);
     }
     task.staging.input = read_precondition(options, task.program, budget);
     if (!options.samples.empty())

@@ -4,6 +4,7 @@
 #include "analysis/staging/scene.hpp"
 #include "analysis/state/subject.hpp"
 #include "cli/analyze/analyze_options.hpp"
+#include "contracts/assuming/given_proofs.hpp"
 #include "report/report.hpp"
 
 namespace cairn::cli {
@@ -15,6 +16,7 @@ struct ProgramTask {
   search::Property property = search::Property::memsafety;
   std::vector<std::string> formulas;  ///< If there are any, they are asked in place of the property.
   std::string inferred;               ///< the definitions of the precondition, if it was learned
+  std::optional<contracts::GivenProver> assumptions;
 };
 
 /// Throws InputError.

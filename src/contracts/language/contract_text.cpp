@@ -26,10 +26,10 @@ struct Wording {
 
 class ContractWriter {
  public:
-  ContractWriter(const Contract& contract, const Shapes& shapes, Predicates& predicates)
+  ContractWriter(const Contract& contract, const Shapes& shapes, Predicates& predicates, bool is_brief)
       : contract_(contract), shapes_(shapes), predicates_(predicates), is_shown_(contract.variables.size(), true) {
     for (const Variable& variable : contract.variables) names_.push_back(identifier(variable.name));
-    hide_idle_ghosts();
+    hide_idle_ghosts(is_brief);
   }
 
   ContractText write() {
@@ -69,8 +69,8 @@ class ContractWriter {
                                [&](const Case& one) { return std::ranges::any_of(one.claims, is_same); });
   }
 
-  /// A field that keeps its value is left out, unless something else has that value too.
-  void hide_idle_ghosts() {
+  /// In a brief text a field that keeps its value is left out, unless something else has that value too.
+  void hide_idle_ghosts(bool is_brief) {
     std::vector<bool> is_used(names_.size());
     const auto use = [&](const LinearTerm& term) {
       for (const Monomial& monomial : term.monomials) is_used[monomial.variable] = true;
@@ -80,7 +80,7 @@ class ContractWriter {
         for (const Claim& claim : one.claims) {
           for (size_t i = 0; i < claim.values.size(); ++i) {
             const bool is_old = cases == &contract_.before && claim.values[i] && claim.values[i]->is_variable();
-            if (claim.values[i] && !is_old && !is_at_home(claim, i)) use(*claim.values[i]);
+            if (claim.values[i] && !is_old && !(is_brief && is_at_home(claim, i))) use(*claim.values[i]);
           }
           if (claim.length && cases == &contract_.after) use(*claim.length);
           for (const LinearTerm& term : {claim.payload.bytes, claim.payload.used, LinearTerm::of(claim.at)}) use(term);
@@ -142,9 +142,9 @@ class ContractWriter {
       term(LinearTerm(claim.payload.bytes).add(claim.payload.used), false, one, wording);
       Field field = claim.payload;
       field.is_optional = false;
-      const std::string plain = predicates_.payload(field, at, names_);
+      const std::string plain = predicates_.payload(field, at, names_, claim.is_constant);
       field.is_optional = true;
-      return {claim.at, plain, may_be_nil(claim.at) ? predicates_.payload(field, at, names_) : ""};
+      return {claim.at, plain, may_be_nil(claim.at) ? predicates_.payload(field, at, names_, claim.is_constant) : ""};
     }
     const Predicates::Details details = details_of(claim, is_after, one, wording);
     const Shape& shape = shapes_[claim.shape];
@@ -277,7 +277,9 @@ class ContractWriter {
 }  // namespace
 
 ContractText text_of(const Contract& contract, const Shapes& shapes, Predicates& predicates) {
-  return ContractWriter(contract, shapes, predicates).write();
+  ContractText text = ContractWriter(contract, shapes, predicates, true).write();
+  text.predicates = ContractWriter(contract, shapes, predicates, false).write().predicates;
+  return text;
 }
 
 std::string file_of_contracts(const Predicates& predicates, const std::vector<std::string>& contracts) {

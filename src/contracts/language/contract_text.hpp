@@ -7,10 +7,11 @@
 namespace cairn::contracts {
 
 struct ContractText {
-  /// Formulas over the parameters, the ghosts that they share, and `result`.
+  /// Formulas over the parameters, the ghosts that they share, and `result`. They leave out the fields that stay as
+  /// they are.
   std::string before;
   std::string after;
-  /// The same as two predicates, FUNCTION_requires and FUNCTION_ensures.
+  /// The whole contract as two predicates, FUNCTION_requires and FUNCTION_ensures.
   std::string predicates;
 };
 

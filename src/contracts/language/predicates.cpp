@@ -111,8 +111,9 @@ void Predicates::use_struct(const Variant& variant) {
 Atom Predicates::wrapped(const std::string& prefix, const Atom& atom, const std::string& alternative) {
   Atom result = atom;
   result.name = prefix + atom.name;
-  static const std::set<std::string> kBundled{"optional_string", "optional_callback", "optional_buffer",
-                                              "borrowed_string", "optional_borrowed_string"};
+  static const std::set<std::string> kBundled{
+      "optional_string",          "optional_callback",     "optional_buffer",      "borrowed_string",
+      "optional_borrowed_string", "optional_const_string", "optional_const_buffer"};
   if (kBundled.contains(result.name) || !declare(result.name)) return result;
   Atom inner = atom;
   for (size_t i = 0; i < inner.arguments.size(); ++i) inner.arguments[i] = i == 0 ? "x" : fmt::format("a{}", i);
@@ -414,7 +415,8 @@ Atom Predicates::elements(const Field& field, const std::string& at, const std::
   return {name, {at, number}, {false, true}};
 }
 
-std::string Predicates::payload(const Field& field, const std::string& at, std::span<const std::string> names) {
+std::string Predicates::payload(const Field& field, const std::string& at, std::span<const std::string> names,
+                                bool is_constant) {
   Atom call{field.role == Role::callback ? "callback" : field.role == Role::text ? "string" : "buffer", {at}, {false}};
   if (field.role == Role::text && !field.bytes.is_constant()) {
     call.name = "string_of_size";
@@ -439,6 +441,8 @@ std::string Predicates::payload(const Field& field, const std::string& at, std::
     call.add(text_of(*field.zero_at, names), true);
   }
   if (field.is_borrowed) call = wrapped("borrowed_", call, "");
+  if (is_constant && (call.name == "string" || call.name == "buffer" || call.name == "string_of_size"))
+    call.name.insert(0, "const_");
   return (field.is_optional ? optional(call) : call).text();
 }
 

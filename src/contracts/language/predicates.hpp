@@ -50,7 +50,8 @@ class Predicates {
   std::string cell(uint32_t shape, const std::string& at, const std::vector<std::string>& values, size_t variant = 0);
   Atom bare_cell(uint32_t shape, const std::string& at);
   /// A text, a buffer, an array or a callback. `names` are those of the variables of its terms.
-  std::string payload(const Field& field, const std::string& at, std::span<const std::string> names);
+  std::string payload(const Field& field, const std::string& at, std::span<const std::string> names,
+                      bool is_constant = false);
   Atom optional(const Atom& atom) { return wrapped("optional_", atom, "x == nil\n  || "); }
 
   /// The structs and the predicates that this text leads to.

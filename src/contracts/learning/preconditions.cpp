@@ -57,8 +57,10 @@ class PreconditionWriter {
     const auto is_struct = [&](const Type::Member& parameter) { return library_.cell_of(parameter.type) != kNone; };
     const bool is_clear = owner <= signature_.parameters.size() &&
                           std::ranges::count_if(signature_.parameters, is_struct) == 1 && unused(what) == what;
-    return known->second = contract_.variable({unused(is_clear ? what : contract_.variables[owner].name + "_" + what),
-                                               Variable::Kind::ghost, is_pointer, type});
+    std::string name = is_clear ? what : contract_.variables[owner].name + "_" + what;
+    // In a file of contracts, the name of a global stands for that global.
+    while (std::ranges::count(library_.program.globals, name = unused(name), &program::Global::name) > 0) name += '_';
+    return known->second = contract_.variable({name, Variable::Kind::ghost, is_pointer, type});
   }
   Var ghost(Var owner, const Field& field) { return ghost(owner, field.name, field.is_pointer, field.type); }
 

@@ -5,30 +5,23 @@
 // exploration from every state that satisfies it.
 #pragma once
 
+#include "contracts/assuming/given_proofs.hpp"
 #include "contracts/learning/preconditions.hpp"
-#include "contracts/proving/proof.hpp"
+#include "contracts/modules/result_cache.hpp"
 #include "contracts/sampling/sampler.hpp"
-#include "search/failure.hpp"
 
 namespace cairn::contracts {
 
-struct FunctionResult {
-  std::optional<bool> holds;
-  std::string reason;  ///< if it is not known
-  program::Place doubt;
-  Contract contract;
-  bool is_tidy = true;
-  bool may_fail_assertion = false;
-  std::vector<bool> visited;  ///< by the proof; see Proof
-  std::optional<search::Failure> failure;
-  std::vector<Command> calls;  ///< that lead to the failure
-  size_t states = 0;
+struct ModuleQuestion {
+  /// The functions that are asked about, as far as the module exports them; without this, all.
+  std::optional<std::vector<std::string>> functions;
+  const ContractFile* given = nullptr;  ///< Its contracts are proved in place of others.
+  std::filesystem::path cache;          ///< a directory, or empty
 };
 
 class ModuleAnalysis {
  public:
-  /// `only` names the one function that is asked about, unless it is empty. Throws InputError if there is no such.
-  ModuleAnalysis(program::Module module, const std::string& only, Budget& budget);
+  ModuleAnalysis(program::Module module, const ModuleQuestion& question, Budget& budget);
 
   const Library& library() const { return library_; }
   const Shapes& shapes() const { return shapes_; }
@@ -39,6 +32,10 @@ class ModuleAnalysis {
   FunctionResult analyze(uint32_t signature, const analysis::Subject& subject, Budget& budget) const;
 
  private:
+  FunctionResult prove_given(uint32_t signature, const analysis::Subject& subject, Budget& budget) const;
+  FunctionResult infer(uint32_t signature, const analysis::Subject& subject, Budget& budget) const;
+
+  std::optional<GivenProver> given_;  ///< It changes the module before that becomes the library.
   Library library_;
   const program::Flow flow_{library_.program};
   const machine::Executable executable_{library_.program, flow_};
@@ -46,6 +43,8 @@ class ModuleAnalysis {
   std::vector<uint32_t> wanted_;
   std::vector<std::vector<Need>> needs_;
   std::vector<std::vector<Trial>> trials_;
+  std::optional<ResultCache> cache_;
+  std::map<uint32_t, FunctionResult> cached_;
 };
 
 }  // namespace cairn::contracts

@@ -24,8 +24,8 @@ std::vector<int64_t> key_of(const Case& spatial) {
   std::vector<int64_t> key;
   for (const Claim& claim : spatial.claims) {
     key.insert(key.end(), {static_cast<int64_t>(claim.kind), claim.at, claim.shape, claim.member, claim.member_field,
-                           static_cast<int64_t>(claim.payload.role), std::ssize(claim.values),
-                           std::ssize(claim.payload.elements)});
+                           static_cast<int64_t>(claim.payload.role), claim.is_constant ? 1 : 0,
+                           std::ssize(claim.values), std::ssize(claim.payload.elements)});
     for (const std::optional<LinearTerm>& value : claim.values) append(key, value);
     append(key, claim.length);
     append(key, claim.payload.bytes);
@@ -296,6 +296,7 @@ class StateDescriber {
     Gatherer gatherer(heaps_, state_, true);
     const bool is_text =
         block.form == Form::part ? heaps_.sort_of(block.part).kind == Heaps::Sort::Kind::text : gatherer.is_text(block);
+    claim.is_constant = block.read_only;
     if (block.read_only && entry.old != nullptr) {
       gatherer.take(at.id);
     } else if (claim.payload.role == Role::text && is_text) {
@@ -447,7 +448,11 @@ Case Describer::finished(Draft draft) const {
 }
 
 void Describer::finish() {
-  for (Draft& draft : drafts_) contract_.after.push_back(finished(std::move(draft)));
+  for (Draft& draft : drafts_) {
+    std::vector<Claim>& claims = contract_.after.emplace_back(finished(std::move(draft))).claims;
+    if (heaps_.has_dropped_cells && std::ranges::count(claims, Claim::Kind::memory, &Claim::kind) == 0)
+      claims.push_back({Claim::Kind::memory});
+  }
 }
 
 }  // namespace cairn::contracts

@@ -40,13 +40,8 @@ class Folder {
     if (has_arrays) heaps_.arrays.forget_loose_pointers(state_);
     for (uint32_t object = 0; object < count(objects_); ++object) note_variant(object);
     // Folding forgets pointers that no shape follows, and so may drop the last one to a block.
-    const std::vector<bool> reached = reached_from(state_, roots_of(state_), heaps_);
-    for (size_t object = 0; object < objects_.size(); ++object) {
-      const Object& own = objects_[object];
-      if (state_.may_have_lost ||
-          (!reached[object] && own.form <= Form::part && own.mark != kBorrowed && own.storage != Storage::environment))
-        throw GiveUp("a block may be lost, or the pointers of an array follow no pattern");
-    }
+    if (heaps_.has_lost_block(state_))
+      throw GiveUp("a block may be lost, or the pointers of an array follow no pattern");
     drop_garbage(state_, heaps_);
     renumber(state_);
     if (static_cast<size_t>(std::ranges::count(objects_, Form::cell, &Object::form)) >

@@ -303,12 +303,12 @@ uint32_t Gatherer::variant_of(const Value& pointer, uint32_t shape) {
   return kNone;
 }
 
-/// `before` is the cell that the back pointer has to lead to, or kNone at the first. `head` ends a ring.
-bool Gatherer::walk(const Value& value, uint32_t shape, bool is_borrowed, uint32_t before, uint32_t head,
+/// `before` is the cell that the back pointer has to lead to, or kNone at the first.
+bool Gatherer::walk(const Value& value, uint32_t shape, bool is_borrowed, uint32_t before, const Value& end,
                     Spine& found) {
   const Shape& own = heaps_.shapes[shape];
   const bool is_first = found.length == 0;
-  if (!is_first && (own.is_ring ? value == Value::pointer(head) : is_nil(state_, value))) return true;
+  if (!is_first && (end.is_pointer() ? value == end : is_nil(state_, value))) return true;
   if (!value.points_to_start()) return false;
   const auto links_back = [&](const Value& back) {
     if (is_first) found.back = back;
@@ -327,7 +327,7 @@ bool Gatherer::walk(const Value& value, uint32_t shape, bool is_borrowed, uint32
     found.length = found.length + (heaps_.is_counted(shape) ? state_.numbers.linear(span->length) : Linear(1));
     found.last = span->last;
     if (span->wraps && !is_nil(state_, span->after)) return false;
-    return !span->has_hole || walk(span->after, shape, is_borrowed, span->last, head, found);
+    return span->has_hole ? walk(span->after, shape, is_borrowed, span->last, end, found) : !end.is_pointer();
   }
   const Object& cell = state_.objects[value.id];
   if (cell.form != Form::cell || (cell.storage != Storage::heap && !mixes_) || !node(value, shape, is_borrowed))
@@ -340,14 +340,20 @@ bool Gatherer::walk(const Value& value, uint32_t shape, bool is_borrowed, uint32
   found.last = value.id;
   return std::ranges::all_of(own.links, [&](uint32_t link) {
     if (own.fields()[link].repeats > 1) return links(own.fields()[link], value.id, shape, is_borrowed, nullptr);
-    return walk(field(link), shape, is_borrowed, value.id, head, found);
+    return walk(field(link), shape, is_borrowed, value.id, end, found);
   });
+}
+
+std::optional<Gatherer::Spine> Gatherer::segment(const Value& first, uint32_t shape, const Value& end) {
+  Spine found;
+  return first.is_pointer() && walk(first, shape, false, kNone, end, found) ? std::optional(found) : std::nullopt;
 }
 
 std::optional<Gatherer::Spine> Gatherer::spine(const Value& first, uint32_t shape, bool is_borrowed) {
   const Shape& own = heaps_.shapes[shape];
   Spine found;
-  if (!first.is_pointer() || !walk(first, shape, is_borrowed, kNone, first.id, found)) return std::nullopt;
+  if (!first.is_pointer() || !walk(first, shape, is_borrowed, kNone, own.is_ring ? first : Value::of(0), found))
+    return std::nullopt;
   found.wraps = found.wraps || (own.is_list() && found.last != kNone && found.back == Value::pointer(found.last));
   if (!heaps_.is_counted(shape)) found.length = 0;
   return own.is_ring && own.back != kNone && !found.wraps ? std::nullopt : std::optional(found);

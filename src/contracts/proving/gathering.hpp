@@ -38,6 +38,8 @@ class Gatherer {
   /// The first variant of the shape whose facts hold of the cell, or kNone.
   uint32_t variant_of(const Value& pointer, uint32_t shape);
   std::optional<Spine> spine(const Value& first, uint32_t shape, bool is_borrowed);
+  /// The cells from `first` up to `end`, which is nil or a pointer. There is at least one.
+  std::optional<Spine> segment(const Value& first, uint32_t shape, const Value& end);
   /// What a text or a structure of a cell holds. Gives the length of the spine, or 0.
   std::optional<Linear> payload(const Field& field, const Value& value, bool is_borrowed, uint32_t owner,
                                 Spine* found = nullptr);
@@ -47,6 +49,7 @@ class Gatherer {
   /// The links of an array, of which one may lead anywhere. That one is put into `hole`.
   bool links(const Field& field, uint32_t object, uint32_t shape, bool is_borrowed, std::optional<Value>* hole);
   bool is_text(const Object& cell) const;
+  bool has_zero_at(const Object& cell, const Linear& offset) const;
 
   const std::vector<bool>& taken() const { return is_taken_; }
   bool take(uint32_t object) { return !is_taken_[object] && (is_taken_[object] = true); }
@@ -65,8 +68,7 @@ class Gatherer {
                std::optional<Value>* hole = nullptr);
   bool piece(const Field& field, const Segment& piece, const Linear& start, bool is_borrowed,
              std::optional<Value>* hole);
-  bool has_zero_at(const Object& cell, const Linear& offset) const;
-  bool walk(const Value& value, uint32_t shape, bool is_borrowed, uint32_t before, uint32_t head, Spine& found);
+  bool walk(const Value& value, uint32_t shape, bool is_borrowed, uint32_t before, const Value& end, Spine& found);
 
   const Heaps& heaps_;
   const State& state_;

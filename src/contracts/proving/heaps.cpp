@@ -1,5 +1,6 @@
 #include "contracts/proving/heaps.hpp"
 
+#include "analysis/state/reach.hpp"
 #include "contracts/proving/folding.hpp"
 #include "contracts/proving/unfolding.hpp"
 
@@ -46,6 +47,18 @@ bool Heaps::points_back(const Object& cell, const analysis::Field& field) const 
   const uint32_t shape = shape_of(cell);
   return shape != kNone && shapes[shape].back != kNone && !shapes[shape].is_ring &&
          shapes[shape].fields()[shapes[shape].back].offset == field.offset;
+}
+
+bool Heaps::has_lost_block(const State& state) {
+  const std::vector<bool> reached = reached_from(state, roots_of(state), *this);
+  for (uint32_t number = 0; number < count(reached); ++number) {
+    const Object& object = state.objects[number];
+    if (reached[number] || object.form > Form::part || object.storage == Storage::environment) continue;
+    if (object.mark != kBorrowed) return true;
+    const uint32_t shape = object.form == Form::part ? sorts_[object.part].shape : shape_of(object);
+    has_dropped_cells = has_dropped_cells || (shape != kNone && shapes[shape].is_ring);
+  }
+  return state.may_have_lost;
 }
 
 std::optional<Span> Heaps::span_at(const State& state, uint32_t object) const {

@@ -79,6 +79,9 @@ class Heaps : public analysis::Shapes {
   uint32_t shape_of(const Object& cell) const;
   bool is_counted(uint32_t shape) const { return counted_[shape]; }
 
+  /// Whether nothing may lead to some block that is not borrowed. Notes if that is so of a borrowed cell of a ring.
+  bool has_lost_block(const State& state);
+
   /// Nothing for an object that is no span.
   std::optional<Span> span_at(const State& state, uint32_t object) const;
   void put(State& state, const Span& span);
@@ -96,6 +99,8 @@ class Heaps : public analysis::Shapes {
   const analysis::Arrays arrays;
   /// A link of a variable's cell is forgotten if something else owns its target. A recursion would else collect them.
   bool forgets_stale_links = false;
+  /// Some cells of the caller's were dropped from a state, so that its description does not have all that is left.
+  bool has_dropped_cells = false;
 
  private:
   std::vector<bool> counted_;

@@ -16,6 +16,7 @@ struct Proof {
   Contract contract;
   bool is_tidy = true;  ///< Each structure is well formed at the end.
   bool may_fail_assertion = false;
+  bool is_vacuous = false;    ///< Some runs break an assumption, and no other one ends.
   std::vector<bool> visited;  ///< for each instruction, whether a jump has led there
   size_t states = 0;
 };

@@ -223,7 +223,26 @@ BuiltProgram Build::described(const LinkedProgram& program) const {
 
 std::vector<BuiltProgram> Build::programs(const std::string& entry, Budget& budget) const {
   std::vector<LinkedProgram> linked = link_programs(compilations_, executables_, entry, budget);
-  if (has_choice()) linked = chosen_of(std::move(linked));
+  return named(has_choice() ? chosen_of(std::move(linked)) : linked);
+}
+
+std::vector<BuiltProgram> Build::modules(Budget& budget) const {
+  std::vector<LinkedProgram> linked;
+  for (size_t number = 0; number < compilations_.size(); ++number) {
+    const Compilation& file = compilations_[number];
+    if (!file.object || file.object->symbols.strong.empty() || (has_choice() && !file.is_chosen)) continue;
+    // An executable would bring in the files that use this one.
+    for (LinkedProgram& program : link_programs(compilations_, {}, file.object->symbols.strong[0], budget)) {
+      if (program.entry == number) linked.push_back(std::move(program));
+    }
+  }
+  std::vector<BuiltProgram> modules = named(linked);
+  for (size_t i = 0; i < modules.size(); ++i)
+    modules[i].exports = compilations_[linked[i].entry].object->symbols.strong;
+  return modules;
+}
+
+std::vector<BuiltProgram> Build::named(const std::vector<LinkedProgram>& linked) const {
   std::map<std::filesystem::path, size_t> starts;
   for (const LinkedProgram& program : linked) ++starts[compilations_[program.entry].file];
   std::vector<BuiltProgram> programs;

@@ -18,9 +18,10 @@ struct BuiltProgram {
     std::vector<std::string> objects;  ///< for `compile_c`
   };
 
-  std::string name;       ///< No other program has it.
-  std::vector<Way> ways;  ///< to link it; there are none if it cannot be analysed
-  std::string doubt;      ///< why there is not just one
+  std::string name;                                 ///< No other program has it.
+  std::vector<Way> ways;                            ///< to link it; there are none if it cannot be analysed
+  std::string doubt;                                ///< why there is not just one
+  std::optional<std::vector<std::string>> exports;  ///< of a module: the names that its first file defines
 };
 
 class Build {
@@ -48,6 +49,8 @@ class Build {
 
   /// Once all tasks were tried.
   std::vector<BuiltProgram> programs(const std::string& entry, Budget& budget) const;
+  /// In their place: each file, or each that the user has named, with the files that it needs.
+  std::vector<BuiltProgram> modules(Budget& budget) const;
   /// Throws the InputError that says why there is no program.
   [[noreturn]] void refuse_entry(const std::string& entry) const;
 
@@ -56,6 +59,7 @@ class Build {
   void choose(const std::string& name);
   void plan_tasks();
   std::vector<LinkedProgram> chosen_of(std::vector<LinkedProgram> programs) const;
+  std::vector<BuiltProgram> named(const std::vector<LinkedProgram>& linked) const;
   BuiltProgram described(const LinkedProgram& program) const;
   std::string shown(size_t compilation) const;
 

@@ -5,6 +5,7 @@
 #include "report/modules/calls.hpp"
 #include "report/programs/failure_report.hpp"
 #include "report/programs/program_view.hpp"
+#include "support/text.hpp"
 
 namespace cairn::report {
 
@@ -44,6 +45,14 @@ void add_fault(const contracts::Library& library, uint32_t function, const contr
 
 }  // namespace
 
+void add_assumptions(std::vector<std::string> functions, Report& report) {
+  if (functions.empty()) return;
+  std::ranges::sort(functions);
+  report.fields.raw("assumed", json_strings(functions));
+  report.details +=
+      fmt::format("This assumes the contract{} of {}.\n", functions.size() > 1 ? "s" : "", join(functions, ", "));
+}
+
 Report function_verdict(const contracts::Library& library, uint32_t signature, const contracts::FunctionResult& result,
                         const contracts::ContractText& contract, const Style& style, Budget& budget) {
   const program::Program& program = library.program;
@@ -57,6 +66,8 @@ Report function_verdict(const contracts::Library& library, uint32_t signature, c
     report.fields.raw("definition",
                       JsonObject().string("file", program.files[position.file]).number("line", position.line).text());
   if (result.holds == true) add_contract(result, contract, report);
+  add_assumptions(result.assumed, report);
+  if (result.is_cached) report.fields.boolean("cached", true);
   if (result.failure) add_fault(library, function, result, style, report, budget);
   return report;
 }

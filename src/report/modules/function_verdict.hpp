@@ -11,6 +11,9 @@ namespace cairn::report {
 Report function_verdict(const contracts::Library& library, uint32_t signature, const contracts::FunctionResult& result,
                         const contracts::ContractText& contract, const Style& style, Budget& budget);
 
+/// Names the declared functions whose contracts a proof rests on, if there are any.
+void add_assumptions(std::vector<std::string> functions, Report& report);
+
 /// Where the proof stopped, or else where the function begins.
 OpenQuestion open_function(const contracts::Library& library, uint32_t signature,
                            const contracts::FunctionResult& result, const std::string& reason);

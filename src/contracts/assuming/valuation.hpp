@@ -1,0 +1,73 @@
+// What the variables of a clause stand for in a state.
+#pragma once
+
+#include "contracts/proving/unfolding.hpp"
+#include "contracts/reading/contract_file.hpp"
+
+namespace cairn::contracts {
+
+/// A value as a register or a field of this type holds it, or else a number that has been worked out.
+struct Binding {
+  Value value;
+  program::IntegerType type;
+  std::optional<Linear> number;
+
+  bool is_bound() const { return !value.is_undefined() || number; }
+};
+
+/// Memory that a precondition has handed over.
+struct Parcel {
+  enum class Kind : uint8_t { cell, block, spine, constant };
+
+  Kind kind = Kind::cell;
+  uint32_t object = kNone;
+  int64_t offset = 0;
+  uint32_t size = 0;  ///< 0 for the whole object
+  bool is_returned = false;
+
+  bool overlaps(const Parcel& other) const {
+    return object == other.object &&
+           (size == 0 || other.size == 0 || (offset < other.offset + other.size && other.offset < offset + size));
+  }
+};
+
+/// What matching and making clauses have in common. The cases that it tells apart are all to be gone through.
+class Valuation {
+ public:
+  /// `callbacks` are the functions that the predicate `callback` holds of.
+  Valuation(const GivenContracts& contracts, const std::vector<uint32_t>& harmless, Heaps& known, State& current,
+            Choices& chosen)
+      : given(contracts), callbacks(harmless), heaps(known), state(current), choices(chosen) {}
+
+  /// Takes the bindings of the clause's free variables, from variable 0 on. The others are not bound.
+  void begin(const Clause& clause, std::vector<Binding> free);
+  Binding& operator[](Var variable) { return bindings[variable]; }
+  /// If not, it only stands for a field of which the clause says nothing.
+  bool is_named(Var variable) const { return uses_[variable] > 1; }
+
+  /// The type by which the bytes of the field are a number. A real counts as its bits.
+  static program::IntegerType type_of(const Field& field);
+  Value any_bits(unsigned bits) { return state.integer(analysis::Range::all(bits)); }
+  Value any_pointer() { return any_bits(heaps.subject.program.pointer_bits); }
+
+  /// Nothing if it is an address.
+  std::optional<Linear> number(const Binding& binding);
+  /// Nothing unless each variable is a number.
+  std::optional<Linear> sum(const LinearTerm& term);
+  /// Binds the one variable of an equation that is not bound, if it follows from the others.
+  bool solve(const Constraint& constraint);
+
+  const GivenContracts& given;
+  const std::vector<uint32_t>& callbacks;
+  Heaps& heaps;
+  State& state;
+  Choices& choices;
+  Unfolder unfolder{heaps, state, choices};
+  std::vector<Binding> bindings;
+  std::vector<Parcel> parcels;
+
+ private:
+  std::vector<uint32_t> uses_;
+};
+
+}  // namespace cairn::contracts

@@ -1,0 +1,88 @@
+#include "contracts/proving/exploration.hpp"
+
+#include "analysis/state/reach.hpp"
+#include "contracts/proving/description.hpp"
+
+namespace cairn::contracts {
+
+using analysis::Alarm;
+
+void ProofMonitor::raise(const State& state, std::string what) const {
+  throw alarm_at(heaps_.subject.program, state, Alarm::Kind::doubt, std::move(what));
+}
+
+void ProofMonitor::on_free(State& state, const Object& cell) {
+  if (cell.read_only) raise(state, "what is freed may be constant, or someone else's");
+}
+
+bool ProofMonitor::follows(const State& state, bool /*returning*/) {
+  proof_.visited[heaps_.subject.executable.number_of(state.place())] = true;
+  return true;
+}
+
+bool ProofMonitor::on_garbage(State& state) {
+  state.may_have_lost = heaps_.has_lost_block(state);
+  if (state.may_have_lost && !state.numbers.is_contradictory()) raise(state, "a block may be lost");
+  return false;
+}
+
+bool ProofMonitor::on_end(State& state, std::vector<State>& /*next*/) {
+  const program::Instruction& end = instruction_at(heaps_.subject.program, state.place());
+  if (state.numbers.is_contradictory()) return true;
+  proof_.may_fail_assertion = proof_.may_fail_assertion || end.op == program::Op::error;
+  if (state.place().function != stub_) return stub_ != kNone;
+  clear_dead(state, heaps_.subject, false, true);
+  on_garbage(state);
+  on_finish(state, end.operands.empty() ? Value() : Value(state.registers[end.operands[0].index]));
+  return true;
+}
+
+void ProofMonitor::explore(const Abstraction& abstraction, uint64_t steps, Budget& budget,
+                           const std::function<void(analysis::Explorer&)>& start) {
+  heaps_.forgets_stale_links = abstraction.forgets_stale_links;
+  // Under termination, the explorer leaves lost blocks to the monitor.
+  const analysis::Property property = stub_ == kNone ? analysis::Property::memsafety : analysis::Property::termination;
+  analysis::Explorer explorer(heaps_.subject, property, heaps_, abstraction.precision, *this, budget);
+  try {
+    bool is_finished = false;
+    budget.attempt(2 * steps, [&] {
+      start(explorer);
+      is_finished = explorer.run(steps);
+    });
+    proof_.status = is_finished ? Proof::Status::proved : Proof::Status::unfinished;
+    proof_.is_vacuous = explorer.is_vacuous();
+  } catch (const Alarm& alarm) {
+    proof_.status = alarm.kind == Alarm::Kind::foreign       ? Proof::Status::needs_whole_heap
+                    : alarm.kind == Alarm::Kind::unsupported ? Proof::Status::unsupported
+                                                             : Proof::Status::alarm;
+    proof_.problem = to_text(heaps_.subject.program, alarm);
+    proof_.place = alarm.place;
+  } catch (const FootprintTooSmall&) {
+    proof_.status = Proof::Status::needs_more_memory;
+    proof_.problem = "it may overwrite a pointer to memory that its precondition leaves out";
+  } catch (const BudgetExhausted&) {
+    throw;
+  } catch (const GiveUp& reason) {
+    proof_.status = Proof::Status::alarm;
+    proof_.problem = reason.what();
+  }
+  proof_.states = explorer.size();
+}
+
+void forget_errno(const analysis::Subject& subject, State& state) {
+  for (size_t global = 0; global < state.globals.size(); ++global) {
+    const program::Global& own = subject.program.globals[global];
+    if (state.globals[global].is_pointer() && own.library && own.name.find("errno") != std::string::npos)
+      state.objects[state.globals[global].id].fields.clear();
+  }
+}
+
+State state_before(const analysis::Subject& subject, uint32_t stub) {
+  State state = subject.initial_state();
+  state.frames = {{{stub, 0}}};
+  state.registers.assign(subject.program.functions[stub].registers.size(), {});
+  forget_errno(subject, state);
+  return state;
+}
+
+}  // namespace cairn::contracts

@@ -1,0 +1,84 @@
+// `analyze --assume`. A comment after the head of each function in clients/ and written/ says its verdict.
+#include <gtest/gtest.h>
+
+#include "contracts/module_files.hpp"
+#include "harness/program.hpp"
+#include "harness/text.hpp"
+
+namespace cairn::harness {
+namespace {
+
+class LargeClient : public testing::TestWithParam<std::string> {};
+
+TEST_P(LargeClient, IsProvedWithTheContractsOfItsModule) {
+  const Sandbox sandbox;
+  const std::string client = source_path("tests/contracts/clients/" + GetParam() + ".c");
+  sandbox.cairn({"analyze", module_path(GetParam()), "--contracts", "module.sl"});
+  for (const auto& [function, verdict] : expected_verdicts(client)) {
+    const Outcome outcome = sandbox.cairn({"analyze", client, "--assume", "module.sl", "--entry", function, "--json"});
+    EXPECT_EQ(outcome.verdicts(), verdict) << function << ": " << outcome.out;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Contracts, LargeClient, testing::Values("deque", "tree"),
+                         [](const auto& instance) { return instance.param; });
+
+TEST(WrittenContracts, AreProvedOnlyIfTheyHold) {
+  const std::string source = source_path("tests/contracts/written/list.c");
+  const Outcome outcome =
+      Sandbox().cairn({"analyze", source, "--assume", source_path("tests/contracts/written/list.sl"), "--json"});
+  const std::map<std::string, std::string> expected = expected_verdicts(source);
+  for (size_t line = 0; line < expected.size(); ++line)
+    EXPECT_EQ(outcome.json("/verdict", line), expected.at(outcome.json("/function", line))) << outcome.json("", line);
+  EXPECT_EQ(outcome.json("/assumed", expected.size() - 1), R"(["fresh"])");
+}
+
+constexpr std::string_view kFill = R"(import <memory>;
+pred fill_requires(to, int n) = buffer(to, n) && 1 <= n;
+pred fill_ensures(to, int n, int result) = terminated_buffer(to, n, result);
+)";
+
+std::string verdict_with_fill(const std::string& body) {
+  const Sandbox sandbox;
+  sandbox.write("fill.sl", kFill);
+  sandbox.write("main.c",
+                "#include <stdlib.h>\n#include <string.h>\nunsigned fill(char*, unsigned);\n"
+                "int main(void) { char line[8]; " +
+                    body + " }");
+  return sandbox.cairn({"analyze", "main.c", "--assume", "fill.sl", "--json"}).verdicts();
+}
+
+TEST(WrittenContracts, HandOverBuffers) {
+  EXPECT_EQ(verdict_with_fill("line[fill(line, 8)] = 0; return strlen(line);"), "true");
+  EXPECT_EQ(verdict_with_fill("return line[fill(line, 8) + 1];"), "unknown");
+  EXPECT_EQ(verdict_with_fill("return fill(line, 9);"), "unknown");
+  EXPECT_EQ(verdict_with_fill("return fill(line, -1);"), "unknown");
+  EXPECT_EQ(verdict_with_fill("return fill(\"literal\", 8);"), "unknown");
+}
+
+TEST(WrittenContracts, AreNamedInTheVerdict) {
+  const Sandbox sandbox;
+  sandbox.write("fill.sl", kFill);
+  sandbox.write("main.c", "int fill(char*, int);\nint main(void) { char line[8]; return fill(line, 8); }");
+  EXPECT_CONTAINS(sandbox.cairn({"analyze", "main.c", "--assume", "fill.sl"}).out, "assumes the contract of fill.");
+}
+
+TEST(WrittenContracts, ThatDoNotFitAreErrors) {
+  const Sandbox sandbox;
+  sandbox.write("main.c", "int fill(char*, int);\nint main(void) { return fill(0, 0); }");
+  const auto error_with = [&](std::string_view contracts) {
+    sandbox.write("bad.sl", contracts);
+    const Outcome outcome = sandbox.cairn({"analyze", "main.c", "--assume", "bad.sl"});
+    EXPECT_EQ(outcome.status, 2);
+    return outcome.err;
+  };
+  EXPECT_CONTAINS(error_with("pred list(x) = emp;"), "has no contract");
+  EXPECT_CONTAINS(error_with("\npred fill_requires(a, int n) = emp;"), "bad.sl:2:6: error: a contract has two parts");
+  EXPECT_CONTAINS(error_with("pred fill_requires(a) = emp; pred fill_ensures(a) = emp;"), "has 2 parameters");
+  EXPECT_CONTAINS(error_with("pred fill_requires(a, n) = emp; pred fill_ensures(a, n) = emp;"), "parameter 2");
+  EXPECT_CONTAINS(error_with("pred fill_requires(a, int n) = emp; pred fill_ensures(a, int n, r) = emp;"),
+                  "an 'int' for");
+}
+
+}  // namespace
+}  // namespace cairn::harness
