@@ -25,15 +25,16 @@ struct Calculation {
 
 /// Those in which the operation is defined.
 std::vector<Calculation> cases_of(const Subject& subject, const program::Instruction& instruction, const Range& a,
-                                  const Range& b) {
+                                  const Range& b, int32_t step = 1, int64_t start = 0) {
   Shapes shapes;
   Traces traces;
   Budget budget;
   const Precision precision;
   const Setting setting{subject, shapes, precision, traces, budget};
   std::vector<State> pending{subject.initial_state()};
-  const Term first = pending[0].numbers.fresh(a);
-  const Term second = pending[0].numbers.fresh(b);
+  Numbers& numbers = pending[0].numbers;
+  const Term first = numbers.term(numbers.linear(numbers.fresh(a)) * step + start);
+  const Term second = numbers.fresh(b);
   std::vector<Calculation> found;
   while (!pending.empty()) {
     State state = std::move(pending.back());
@@ -90,6 +91,29 @@ TEST(Wrapping, EachResultOfTheMachineLiesInSomeCase) {
     }
   }
   EXPECT_GT(exact, compared / 3);
+}
+
+TEST(Wrapping, MasksAreExactOnFewValuesAndSoundOnAll) {
+  const program::Program program = harness::compile_text("int main(void) { return 0; }");
+  const Subject subject(program);
+  for (uint32_t seed = 0; seed < harness::seed_count(600); ++seed) {
+    harness::Generator random(seed);
+    const program::Instruction instruction{std::array{Op::bit_and, Op::bit_or, Op::bit_xor}.at(seed % 3), 8};
+    const int32_t step = 1 << random.below(5);
+    const int64_t values = 2 + random.below(random.chance(50) ? 3 : 127 / step);
+    const int64_t start = INT8_MIN + static_cast<int64_t>(random.below(256 - (values - 1) * step));
+    const int64_t mask = INT8_MIN + static_cast<int64_t>(random.below(256));
+    const std::vector<Calculation> cases =
+        cases_of(subject, instruction, {0, values - 1}, Range::of(mask), step, start);
+    for (int64_t x = start; x < start + values * step; x += step) {
+      const int64_t result = calculate(instruction.op, instruction.bits, x, mask).value();
+      const auto is_allowed = [&](int64_t value) {
+        return std::ranges::any_of(cases, [&](const Calculation& one) { return one.allows({x, mask, value}); });
+      };
+      ASSERT_TRUE(is_allowed(result)) << seed << ": " << x;
+      ASSERT_TRUE(values > 4 || !(is_allowed(result + 1) || is_allowed(result - 1))) << seed << ": " << x;
+    }
+  }
 }
 
 }  // namespace

@@ -82,8 +82,8 @@ class Executor {
   Value confined(Value address, const Linear& size);
   Stop compare(const program::Instruction& instruction);
   Stop compare_quickly(program::Op op, const Linear& a, const Linear& b);
-  /// Blocks lie a page from both ends of the address space, so such an address is not null and has not wrapped.
   void require_disjoint(const Value& a, const Value& b, const Linear& size_a, const Linear& size_b);
+  /// Blocks lie a page from both ends of the address space, so such an address is not null and has not wrapped.
   bool is_near_block(const Value& address);
   /// Nothing if the outcome depends on where blocks lie.
   std::optional<bool> are_equal(const Value& a, const Value& b);

@@ -16,6 +16,7 @@ namespace {
 
 /// Larger factors and divisors make no relations.
 constexpr int64_t kLargestMultiplier = 1 << 12;
+constexpr int64_t kMostMaskedGroups = 4;
 constexpr const char* kOverflow = "signed arithmetic may overflow";
 
 /// Until the next checkpoint, the name of a result that may be anything. A hash function makes many of these in a row,
@@ -228,6 +229,36 @@ std::optional<Term> Integers::shift(const Instruction& instruction, const Term& 
   return numbers_.fresh(Range::all(instruction.bits));
 }
 
+// The lowest bits of a value are fixed by its step, as in `256 * s + 8`. Above those lies a stretch of bits that are
+// all set in the mask, or all clear. Values that agree in the still higher bits are one group, on which the result is
+// linear.
+std::optional<Term> Integers::apply_mask(const Instruction& instruction, const Term& a, int64_t mask) {
+  const Linear value = numbers_.linear(a);
+  if (value.is_constant())
+    return Term{program::calculate(instruction.op, instruction.bits, numbers_.term(value).constant, mask).value()};
+  const int fixed = std::countr_zero(static_cast<uint64_t>(value.content()));
+  if (fixed >= instruction.bits) return std::nullopt;
+  const bool is_set = (mask >> fixed & 1) != 0;
+  const int alike = std::countr_zero(static_cast<uint64_t>(is_set ? ~(mask >> fixed) : mask >> fixed));
+  const Wide low_bits = residue(value.constant, int64_t{1} << fixed);
+  Wide start = low_bits;
+  if (fixed + alike < instruction.bits) {
+    const Wide width = Wide{1} << (fixed + alike);
+    const Range range = numbers_.range(a);
+    Wide group = floor_quotient(range.low, width);
+    const Wide last = floor_quotient(range.high, width);
+    // Cases for the bits of a hash or of any character would only multiply the paths.
+    const bool is_character = range.span() >= UINT8_MAX - 1 && range.span() <= UINT8_MAX;
+    if (last > group && (last - group >= kMostMaskedGroups || is_character || is_wild(value, instruction.bits)))
+      return std::nullopt;
+    while (group < last && cases_.decide(value - (group + 1) * width)) ++group;
+    start += group * width;
+  }
+  const Wide first = program::calculate(instruction.op, instruction.bits, static_cast<int64_t>(start), mask).value();
+  const int64_t slope = is_set == (instruction.op == Op::bit_and) ? 1 : instruction.op == Op::bit_xor ? -1 : 0;
+  return numbers_.term((value - start) * slope + first);
+}
+
 std::optional<Term> Integers::combine_bits(const Instruction& instruction, Term a, Term b) {
   const Op op = instruction.op;
   if (a.is_constant()) std::swap(a, b);
@@ -239,23 +270,8 @@ std::optional<Term> Integers::combine_bits(const Instruction& instruction, Term 
     const int64_t ones = program::wrapped(UINT64_MAX, instruction.bits);
     if (mask == 0 || mask == ones)
       return op == Op::bit_xor && mask != 0 ? numbers_.term(ones - first) : (op == Op::bit_and) == (mask == 0) ? b : a;
-    // The values may differ only in bits that the mask treats alike, as those of one combination of flags do.
-    if (const Range range = numbers_.range(a); range.low >= 0) {
-      const auto varying = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(range.low ^ range.high) + 1) - 1);
-      const int64_t high = range.low & ~varying;
-      const int64_t result = program::calculate(op, instruction.bits, high, mask & ~varying).value();
-      if ((mask & varying) == 0 && op == Op::bit_and) return Term{result};
-      if ((mask & varying) == (op == Op::bit_and ? varying : 0)) return numbers_.term(first - high + result);
-    }
-    // The bits below this one are those of the constant.
-    const int64_t known = first.content() & -first.content();
-    const int64_t low = known > 0 ? residue(first.constant, known) : 0;
-    if (mask > 0 && mask < known)
-      return op == Op::bit_and ? Term{low & mask}
-                               : numbers_.term(first - low + (op == Op::bit_or ? low | mask : low ^ mask));
-    const bool is_low_mask = mask > 0 && std::has_single_bit(static_cast<uint64_t>(mask) + 1);
-    if (is_low_mask && op != Op::bit_or && numbers_.holds(first) && numbers_.holds(mask - first))
-      return op == Op::bit_and ? a : numbers_.term(mask - first);
+    if (const std::optional<Term> exact = apply_mask(instruction, a, mask)) return exact;
+
     const bool is_high_mask =
         mask < 0 && mask >= -kLargestMultiplier && std::has_single_bit(static_cast<uint64_t>(-mask));
     if (op == Op::bit_and && is_high_mask && !is_wild(first, instruction.bits))

@@ -41,6 +41,8 @@ class Integers {
   Linear quotient(const Linear& a, int64_t divisor);
   std::optional<Term> shift(const program::Instruction& instruction, const Term& a, const Term& b);
   std::optional<Term> combine_bits(const program::Instruction& instruction, Term a, Term b);
+  /// The exact result, if the values differ only in bits that the mask treats alike, or fall into a few such groups.
+  std::optional<Term> apply_mask(const program::Instruction& instruction, const Term& a, int64_t mask);
 
   Cases& cases_;
   Numbers& numbers_;

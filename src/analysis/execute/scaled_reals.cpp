@@ -18,8 +18,8 @@ constexpr int64_t kDenominator = 16;
 constexpr double kLargestRealFactor = 64;
 /// More than the relative error of two roundings to a float.
 constexpr double kRoundingError = 0x1p-20;
-constexpr Term kOfInteger{0};
-constexpr Term kOfFactor{1};
+/// Under this the numbers remember the factor of a real, and under the factor its integer.
+constexpr Term kOfFactor{0};
 
 struct Scaled {
   Term integer;
@@ -30,16 +30,18 @@ struct Scaled {
 };
 
 std::optional<Scaled> scaled_in(const Numbers& numbers, unsigned bits, const Term& real) {
-  const std::optional<Term> integer = numbers.recall(Op::compute, bits, real, kOfInteger);
   const std::optional<Term> factor = numbers.recall(Op::compute, bits, real, kOfFactor);
-  if (!integer || !factor || numbers.linear(real).is_constant()) return std::nullopt;
+  if (!factor || numbers.linear(real).is_constant()) return std::nullopt;
+  const std::optional<Term> integer = numbers.recall(Op::compute, bits, real, *factor);
+  if (!integer) return std::nullopt;
   return Scaled{*integer, std::bit_cast<double>(factor->constant)};
 }
 
 Term real_for(Numbers& numbers, unsigned bits, const Scaled& scaled) {
   const Term real = numbers.fresh(Range::all(bits));
-  numbers.remember(Op::compute, bits, real, kOfInteger, scaled.integer);
-  numbers.remember(Op::compute, bits, real, kOfFactor, {std::bit_cast<int64_t>(scaled.factor)});
+  const Term factor{std::bit_cast<int64_t>(scaled.factor)};
+  numbers.remember(Op::compute, bits, real, kOfFactor, factor);
+  numbers.remember(Op::compute, bits, real, factor, scaled.integer);
   return real;
 }
 
@@ -88,7 +90,7 @@ std::optional<Term> compute_scaled(Cases& cases, const Instruction& instruction,
   switch (instruction.routine) {
     case Routine::real_from_signed:
     case Routine::real_from_unsigned:
-      if (!numbers.holds(cases.linear(operands[0]))) return std::nullopt;
+      if (result_bits < 32 || !numbers.holds(cases.linear(operands[0]))) return std::nullopt;
       return real_for(numbers, result_bits, {operands[0]});
     case Routine::real_from_real: {
       const std::optional<Scaled> narrow = scaled(0);

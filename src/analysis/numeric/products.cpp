@@ -12,6 +12,12 @@ namespace {
 /// Larger bounds make no relations.
 constexpr int64_t kLargestSlope = 1 << 12;
 
+/// A linear program that gives up leaves a bound below what is known to hold.
+Interval natural_bounds(const Numbers& numbers, const Linear& factor) {
+  const Interval found = numbers.bounds(factor);
+  return {std::max<Wide>(found.low, 0), std::max<Wide>(found.high, 0)};
+}
+
 /// Takes the common divisor of all its numbers out of the expression.
 int64_t extract_divisor(Linear& expression) {
   const int64_t divisor = std::gcd(expression.content(), residue(expression.constant, expression.content()));
@@ -34,8 +40,8 @@ std::optional<Linear> Numbers::known_product(const Linear& a, const Linear& b) c
 
 void Numbers::bound_product(const Linear& a, const Linear& b, std::vector<Linear>& below,
                             std::vector<Linear>& above) const {
-  const Interval x = bounds(a);
-  const Interval y = bounds(b);
+  const Interval x = natural_bounds(*this, a);
+  const Interval y = natural_bounds(*this, b);
   const auto slope = [](Wide least) { return static_cast<int64_t>(std::min<Wide>(least, kLargestSlope)); };
   below.push_back(a * slope(y.low) + b * slope(x.low) - Wide{slope(x.low)} * slope(y.low));
   if (x.high <= kLargestSlope) above.push_back(b * slope(x.high));
@@ -60,8 +66,8 @@ std::optional<Linear> Numbers::product(Linear a, Linear b, Wide most) {
       std::max(a.largest_coefficient(), b.largest_coefficient()) > kLargestSlope)
     return std::nullopt;
   const int64_t scale = extract_divisor(a) * extract_divisor(b);
-  const Interval x = bounds(a);
-  const Interval y = bounds(b);
+  const Interval x = natural_bounds(*this, a);
+  const Interval y = natural_bounds(*this, b);
   if (std::max(x.high, y.high) > INT64_MAX) return std::nullopt;
   std::vector<Linear> below;
   std::vector<Linear> above;

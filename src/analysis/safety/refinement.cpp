@@ -49,8 +49,8 @@ Refinement::Refinement(const Subject& subject, Links& links, bool is_shown, Budg
   // Two lists may be as long as each other without any counter.
   ladder_.push_back({{.data = false, .lengths = true}, Need::parts});
   add_shapes(std::ssize(shapes));
-  ladder_.push_back(
-      {{.fine_arrays = true, .enumerated = 256, .splits_all = true, .counters = shapes.back().counters}, Need::numbers});
+  ladder_.push_back({{.fine_arrays = true, .enumerated = 256, .splits_all = true, .counters = shapes.back().counters},
+                     Need::numbers});
 }
 
 void Refinement::add_gauges() {
@@ -94,13 +94,6 @@ bool Refinement::is_met(Need need) const {
 }
 
 std::optional<Precision> Refinement::next() {
-  if (const char* f = getenv("FORCE")) {  // DEBUG
-    if (std::exchange(has_gauges_, true) && !strchr(f, 'G')) return std::nullopt;  // DEBUG
-    if (strchr(f, 'G')) { if (splittings_++ > 0) return std::nullopt; ladder_.clear(); add_gauges(); if (ladder_.empty()) return std::nullopt; Precision g = ladder_[0].first; if (strchr(f, 'p')) g.paths = 24; if (strchr(f, 'F')) g.trees.fields = true; return g; }  // DEBUG
-    Precision p{.data = strchr(f, 'd') != nullptr};  // DEBUG
-    p.glimpses = strchr(f, 'g'); p.tabulated = strchr(f, 't') ? 8 : 0; p.fine_arrays = strchr(f, 'a'); p.trees.fields = strchr(f, 'F'); p.trees.top = strchr(f, 'T'); p.trees.links = strchr(f, 'L'); p.splits_all = strchr(f, 's'); p.pinned = strchr(f, 'P'); p.summaries = !strchr(f, 'n'); if (strchr(f, 'p')) p.paths = 2048; if (strchr(f, 'q')) p.paths = 4; if (strchr(f, 'D')) p.trees.data = forest::Data::root; if (strchr(f, 'h')) p.trees.height = 1; p.owning = !strchr(f, 'o');  // DEBUG
-    return p;  // DEBUG
-  }  // DEBUG
   Precision precision;
   if (retries_.empty()) {
     const bool may_be_gauged = !subject_.program.semantics.checks_initialisation &&
@@ -119,7 +112,7 @@ std::optional<Precision> Refinement::next() {
   }
   // A counter that follows a length must stay a symbol.
   if (!precision.lengths && !precision.gauge && precision.tabulated == 0) precision.split = split_;
-  precision.glimpses = !is_shown_ && getenv("NOGL") == nullptr;
+  precision.glimpses = !is_shown_;
   precision.whole_heap = whole_heap_;
   precision.summaries = summaries_;
   precision.owning = precision.owning && !is_shown_;

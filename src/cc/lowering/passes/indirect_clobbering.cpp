@@ -43,6 +43,12 @@ const llvm::DIType* losable(const llvm::DIType* type) {
   return is_array && losable(array->getBaseType()) == nullptr ? nullptr : type;
 }
 
+const llvm::Type* type_at(const llvm::Value& address) {
+  if (const auto* slot = llvm::dyn_cast<llvm::AllocaInst>(&address)) return slot->getAllocatedType();
+  const auto* part = llvm::dyn_cast<llvm::GetElementPtrInst>(&address);
+  return part != nullptr ? part->getResultElementType() : nullptr;
+}
+
 bool is_within(const llvm::DIScope* inner, const llvm::DIScope* outer) {
   while (inner != nullptr && inner != outer) inner = inner->getScope();
   return inner != nullptr;
@@ -65,15 +71,13 @@ void IndirectClobbering::Uses::add(const llvm::Value& address, bool is_computed,
     const auto* call = llvm::dyn_cast<llvm::CallBase>(user);
     const bool is_stored_to = llvm::isa<llvm::StoreInst>(user) && use.getOperandNo() == 1;
     if (const auto* part = llvm::dyn_cast<llvm::GetElementPtrInst>(user)) {
-      add(*part, is_computed || !part->hasAllConstantIndices(), landing);
+      add(*part, is_computed || !part->hasAllConstantIndices() || part->getSourceElementType() != type_at(address),
+          landing);
     } else if (is_stored_to || llvm::isa<llvm::LoadInst>(user)) {
       if (is_stored_to) writers.insert(&address);
-      // Through a union, a store may reach what is read at another offset.
-      const auto* member = llvm::dyn_cast<llvm::GetElementPtrInst>(&address);
-      const auto* whole = member != nullptr ? llvm::dyn_cast<llvm::Instruction>(member->getPointerOperand()) : nullptr;
-      const auto* slot = llvm::dyn_cast_or_null<llvm::AllocaInst>(whole);
-      are_indirect = are_indirect || is_computed ||
-                     (slot != nullptr && slot->getAllocatedType() != member->getSourceElementType());
+      // Through a union, or where a struct is passed as an integer, one access covers several members.
+      const llvm::Type* own = type_at(address);
+      are_indirect = are_indirect || is_computed || own == nullptr || own->isAggregateType();
     } else if (call == nullptr || !(call->isLifetimeStartOrEnd() || is_landing(*call) ||
                                     call->getCalledOperand()->getName().ends_with("longjmp"))) {
       const bool reads = call != nullptr && only_reads(*call, use.getOperandNo());
