@@ -116,7 +116,7 @@ Meanings::Meaning Meanings::compare(PredicateId predicate, const SpineAtom& gues
   text.erase(0, text.find("pred "));  // The file has the structs.
   Definitions both;
   try {
-    both = read_sl({source_, Source("<shape>", text)}, {}).definitions;
+    both = read_sl_for_program({source_, Source("<shape>", text)}, {}).document.definitions;
   } catch (const InputError&) {
     return {guess};
   }
