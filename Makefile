@@ -1,11 +1,13 @@
 # Short names for the CMake presets. `make` alone builds the optimised program, build/bin/cairn.
-.PHONY: all install package demo test test-package sanitize threads fuzz lint format bench compare-cvc5 clean
+.PHONY: all install package demo test test-package sanitize-build sanitize threads fuzz lint format bench compare-cvc5 clean
 
 SOURCES = $(shell find cmake include src tests bench fuzz -name '*.cpp' -o -name '*.hpp' -o -name 'cairn.h') \
           $(wildcard src/cc/models/*.[ch]) src/report/programs/harness_runtime.c
 WERROR ?= OFF
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
+# From version 22 on, clang-tidy passes over the headers of libraries. TIDY=19 also works, and is slower.
+TIDY ?= 22
 export CMAKE_BUILD_PARALLEL_LEVEL ?= $(JOBS)
 # Without this, ccache keeps nothing that uses a precompiled header.
 export CCACHE_SLOPPINESS ?= pch_defines,time_macros,include_file_ctime,include_file_mtime
@@ -45,13 +47,15 @@ test-package: package
 	@scripts/install-dependencies test
 	tests/install/run build/package/*.deb
 
-# The tests that are left out take minutes here, or repeat others with a C program that is compiled in another way.
-sanitize:
+sanitize-build:
 	@scripts/install-dependencies build test lint
 	cmake --preset sanitize
 	cmake --build build-sanitize --target cairn cairn_tests cairn_api_tests
+
+# The tests that are left out take minutes here, or repeat others with a C program that is compiled in another way.
+sanitize: sanitize-build
 	CAIRN_SEED_FACTOR=$${CAIRN_SEED_FACTOR:-0.25} ctest --test-dir build-sanitize --output-on-failure --no-tests=error \
-	  --exclude-regex '^Large|Exercise.PrintsTheSameWith' -j $(JOBS)
+	  --exclude-regex '(^|/)Large|Exercise.PrintsTheSameWith' -j $(JOBS)
 
 threads:
 	@scripts/install-dependencies build test lint
@@ -67,7 +71,7 @@ fuzz:
 	scripts/fuzz $(FUZZ)
 
 lint:
-	@scripts/install-dependencies build test lint
+	@scripts/install-dependencies build test lint clang-tidy-$(TIDY)
 	@scripts/install-ruff
 	cmake --preset lint
 	@clang-format-19 --dry-run --Werror $(SOURCES)
@@ -75,8 +79,8 @@ lint:
 	cd integrations/benchexec && export PATH="$$PATH:$(CURDIR)/build-tools/bin" && \
 	  ruff check --no-cache && ruff format --no-cache --check && mypy --cache-dir=/dev/null cairn.py
 	tsc --noEmit --allowJs --checkJs --strict --target es2020 src/report/page/page.js
-	clang-tidy-19 --quiet src/cc/models/all.c -- -std=gnu17 -ffreestanding -nostdinc
-	run-clang-tidy-19 -quiet -j $(JOBS) -p build-lint
+	clang-tidy-$(TIDY) --quiet src/cc/models/all.c -- -std=gnu17 -ffreestanding -nostdinc
+	run-clang-tidy-$(TIDY) -quiet -j $(JOBS) -p build-lint
 
 format:
 	@clang-format-19 -i $(SOURCES)

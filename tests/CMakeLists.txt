@@ -10,14 +10,27 @@ target_compile_definitions(cairn_harness PRIVATE CAIRN_PROGRAM="$<TARGET_FILE:ca
                                                  CAIRN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 add_dependencies(cairn_harness cairn)
 
+# In a unity build, each folder of tests is one translation unit, but for the folders of these rows, which share one.
+# GoogleTest's headers take longer to compile and to lint than a small folder does.
+set(shared_units "solver boolean smt" "automata fuzz grammar ltl match search" "formats certify infer"
+                 "cli builds limits lsp report" "programs machine")
+foreach(row IN LISTS shared_units)
+  separate_arguments(folders UNIX_COMMAND ${row})
+  foreach(folder IN LISTS folders)
+    list(GET folders 0 unit_of_${folder})
+  endforeach()
+endforeach()
+
 function(cairn_test_program target)
   add_executable(${target} ${ARGN})
   target_link_libraries(${target} PRIVATE cairn_harness GTest::gtest_main)
-  # In a unity build, each folder of tests is one translation unit.
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS ARGN)
     file(RELATIVE_PATH relative ${CMAKE_CURRENT_SOURCE_DIR} ${source})
     string(REGEX MATCH "^[A-Za-z0-9_]+" folder ${relative})
+    if(DEFINED unit_of_${folder})
+      set(folder ${unit_of_${folder}})
+    endif()
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
   endforeach()
   # Optimising the code of the assertions would take longer than all the tests do.
