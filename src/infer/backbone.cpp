@@ -142,8 +142,9 @@ std::vector<Vars> field_orders(const Corpus& corpus) {
     }
   }
   Vars declared;
+  Vars last;
   for (uint32_t role = 0; role < competes.size(); ++role) {
-    if (competes[role]) declared.push_back(role);
+    if (competes[role]) (corpus.roles[role].is_back ? last : declared).push_back(role);
   }
   std::vector<Vars> orders{declared};
   const auto offer = [&](const Vars& order) {
@@ -161,6 +162,7 @@ std::vector<Vars> field_orders(const Corpus& corpus) {
     }
   }
   while (declared.size() <= kMostFieldsPermuted && std::ranges::next_permutation(declared).found) offer(declared);
+  for (Vars& order : orders) order.insert(order.end(), last.begin(), last.end());
   return orders;
 }
 

@@ -21,7 +21,12 @@ struct Contents {
 
 class CorpusReader {
  public:
-  CorpusReader(Corpus& corpus, Budget& budget) : corpus_(corpus), budget_(budget) {}
+  CorpusReader(Corpus& corpus, Budget& budget) : corpus_(corpus), budget_(budget), known_(count(corpus.records)) {
+    for (const Record& record : corpus.records) {
+      corpus_.layouts.add({});
+      contents_.add(std::vector<Contents>(record.fields.size()));
+    }
+  }
 
   void survey(const Sample& sample) {
     const Heap& heap = sample.heap;
@@ -70,9 +75,13 @@ class CorpusReader {
       for (uint32_t field = 0; field < record.fields.size(); ++field) {
         const Contents& contents = contents_[id][field];
         const std::string& name = record.fields[field].name;
-        if (!contents.pointers && !record.is_tuple()) record.fields[field].sort = Sort::integer;
+        if (!contents.pointers && !record.is_tuple() && id.index >= known_) record.fields[field].sort = Sort::integer;
         known.insert(known.end(), {name, record.name + "." + name});
         if (std::ranges::find_first_of(ignored, std::span(known).last(2)) != ignored.end()) continue;
+        if (record.fields[field].sort == Sort::integer) {
+          layout.numbers.push_back(field);
+          continue;
+        }
         if (!contents.cells && (contents.integers || contents.wild)) continue;
         layout.links.push_back(field);
         corpus_.roles.push_back({name, id});
@@ -183,6 +192,7 @@ class CorpusReader {
 
   Corpus& corpus_;
   Budget& budget_;
+  uint32_t known_;
   IdVector<RecordId, std::vector<Contents>> contents_;
   std::vector<std::vector<Binding>> bindings_;       ///< for each sample and each of its types
   std::vector<std::vector<std::string>> variables_;  ///< for each sample: those that are no integers
@@ -192,8 +202,17 @@ class CorpusReader {
 
 }  // namespace
 
-Corpus::Corpus(const std::vector<Sample>& samples, const std::vector<std::string>& ignored, Budget& budget)
-    : first_edge{0} {
+std::vector<uint32_t> cell_locations(const Heap& heap) {
+  std::vector<uint32_t> locations;
+  for (uint32_t location = 0; location < heap.location_count(); ++location) {
+    if (heap.allocated(location)) locations.push_back(location);
+  }
+  return locations;
+}
+
+Corpus::Corpus(const std::vector<Sample>& samples, const std::vector<std::string>& ignored, Budget& budget,
+               const IdVector<RecordId, Record>& known)
+    : records(known), first_edge{0} {
   CorpusReader reader(*this, budget);
   for (const Sample& sample : samples) reader.survey(sample);
   reader.choose_links(ignored);

@@ -24,11 +24,13 @@ struct Address {
 struct Role {
   std::string name;
   RecordId record;
+  bool is_back = false;  ///< It is known to answer another field, so it owns only what nothing else reaches.
 };
 
 struct Layout {
   Vars ports{0};  ///< the fields whose address some pointer holds, the first field first
   Vars links;     ///< the fields that make up the shape
+  Vars numbers;   ///< the integer fields that are not ignored
   uint32_t first_role = 0;
 };
 
@@ -45,8 +47,13 @@ struct Snapshot {
   std::vector<Address> variables;
 };
 
+/// The location of each cell, in the order of their numbers in a corpus.
+std::vector<uint32_t> cell_locations(const Heap& heap);
+
 struct Corpus {
-  Corpus(const std::vector<Sample>& samples, const std::vector<std::string>& ignored, Budget& budget);
+  /// The `known` records keep their numbers and the sorts of their fields.
+  Corpus(const std::vector<Sample>& samples, const std::vector<std::string>& ignored, Budget& budget,
+         const IdVector<RecordId, Record>& known = {});
 
   uint32_t cell_count() const { return count(record_of); }
   /// Indices into `edges`: one for each link of the cell's layout.

@@ -21,8 +21,16 @@ struct Inference {
   std::vector<PredicateId> subjects;
 };
 
+/// What the definitions speak of, besides shapes.
+struct Scope {
+  bool integers = true;
+  /// The cells of a run to which only a `void *` leads that holds other data elsewhere.
+  bool payloads = true;
+};
+
 /// The `ignored` fields, written `field` or `type.field`, may hold anything.
 /// Gives up (GiveUp) if the heaps have no description with few parameters. Throws InputError if their types disagree.
-Inference infer(const std::vector<Sample>& samples, const std::vector<std::string>& ignored, Budget& budget);
+Inference infer(const std::vector<Sample>& samples, const std::vector<std::string>& ignored, Budget& budget,
+                Scope scope = {});
 
 }  // namespace cairn::infer

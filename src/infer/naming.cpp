@@ -8,9 +8,6 @@
 
 namespace cairn::infer {
 
-namespace {
-
-/// Gives a field or a parameter a type if all that flows there points to the start of that one record.
 void declare_targets(Definitions& definitions) {
   std::vector<Variable*> nodes;
   const auto enlist = [&](std::vector<Variable>& variables) {
@@ -55,7 +52,15 @@ void declare_targets(Definitions& definitions) {
   }
   for (uint32_t node = 0; node < declared; ++node)
     nodes[node]->target = targets[classes.find(node)].value_or(RecordId());
+  for (Predicate& predicate : definitions.predicates) {
+    for (Formula& rule : predicate.rules) {
+      for (Var parameter = 1; parameter <= rule.free_count; ++parameter)
+        rule.variables[parameter].target = predicate.parameters[parameter - 1].target;
+    }
+  }
 }
+
+namespace {
 
 /// `next`, of `queue.next`.
 std::string last_word(const std::string& field) { return field.substr(field.rfind('.') + 1); }

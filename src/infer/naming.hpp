@@ -11,6 +11,9 @@ struct Meaning {
   uint32_t group = kNone;  ///< of the snapshots whose variables are its parameters
 };
 
+/// Gives a field or a parameter a type if all that flows there points to the start of that one record.
+void declare_targets(Definitions& definitions);
+
 void give_names(const Corpus& corpus, const IdVector<PredicateId, Meaning>& meanings, Definitions& definitions);
 
 }  // namespace cairn::infer

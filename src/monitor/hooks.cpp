@@ -139,7 +139,7 @@ int cairn_check(const Module* module, unsigned site, const uint64_t* values, con
 }
 
 void cairn_record(const Module* module, unsigned site, const uint64_t* values) {
-  with_monitor([&](Monitor& monitor) { monitor.record(module->sites[site], values); });
+  with_monitor([&](Monitor& monitor) { monitor.record(module->sites[site], values, newest_block); });
 }
 
 void cairn_add_cells(const Module* module, unsigned type, void* start, uint64_t size) {

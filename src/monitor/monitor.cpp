@@ -142,8 +142,23 @@ bool Monitor::check(const Site& site, const uint64_t* values, const char* formul
   }
 }
 
-void Monitor::record(const Site& site, const uint64_t* values) {
-  if (!recorder_) return;
+/// An allocator of the program's own sees cells that are half made or half destroyed, which would mislead `infer`. Its
+/// functions know the struct of its headers, and get or return nothing but those and `void *`.
+bool Monitor::is_in_allocator(const Site& site, const uint64_t* values, uintptr_t newest_block) {
+  if (!site.place.ends_with("_entry") && !site.place.ends_with("_exit")) return false;
+  for (size_t i = 0; i < site.variables.size(); ++i) {
+    const uint32_t header =
+        site.variables[i].target == kNone ? registry_.header_before(values[i], newest_block) : kNone;
+    const auto is_untyped = [&](const Slot& variable) { return variable.target == kNone || variable.target == header; };
+    if (header != kNone && std::ranges::count(site.module->types, header) > 0 &&
+        std::ranges::all_of(site.variables, is_untyped))
+      allocator_sites_.insert(&site);
+  }
+  return allocator_sites_.contains(&site);
+}
+
+void Monitor::record(const Site& site, const uint64_t* values, uintptr_t newest_block) {
+  if (!recorder_ || is_in_allocator(site, values, newest_block)) return;
   if (plain_views_.empty()) plain_views_ = plain_views(catalogue_);
   try {
     recorder_->record(registry_, plain_views_, site, values);

@@ -23,12 +23,14 @@ class Monitor {
 
   /// Ends the program if the formula cannot be checked, or if it is `fatal` and does not hold.
   bool check(const Site& site, const uint64_t* values, const char* formula, bool fatal);
-  void record(const Site& site, const uint64_t* values);
+  /// `newest_block` is the one that the thread has allocated last.
+  void record(const Site& site, const uint64_t* values, uintptr_t newest_block);
   /// Whether the counts of the contracts go to no file, so that the program has to print them.
   bool reports_contracts() const { return reports_contracts_; }
 
  private:
   Assertion& assertion_at(const Site& site, const std::string& formula);
+  bool is_in_allocator(const Site& site, const uint64_t* values, uintptr_t newest_block);
   void save(const Assertion& assertion, const Heap& heap) const;
 
   Catalogue catalogue_;
@@ -41,6 +43,7 @@ class Monitor {
   std::filesystem::path failure_stem_;
   std::map<std::pair<const Site*, std::string>, Assertion> assertions_;
   std::optional<Recorder> recorder_;
+  std::set<const Site*> allocator_sites_;
   bool reports_contracts_ = false;
 };
 

@@ -139,8 +139,16 @@ void Registry::split_off_header(uintptr_t block, uintptr_t payload, uint32_t typ
     add_cells(block, header.size, whole.type);
   }
   whole.header = offset;
-  const Block rest{.size = whole.size - offset, .is_payload = true};
+  const Block rest{.size = whole.size - offset, .is_payload = true, .header_type = whole.type};
   blocks_[payload] = rest;
+}
+
+uint32_t Registry::header_before(uintptr_t address, uintptr_t newest) const {
+  if (const auto payload = blocks_.find(address); payload != blocks_.end()) return payload->second.header_type;
+  const auto whole = blocks_.find(newest);
+  if (whole == blocks_.end() || whole->second.type == kNone) return kNone;
+  const Type& type = catalogue_.types()[whole->second.type];
+  return address == newest + type.size && !type.has_flexible_end ? whole->second.type : kNone;
 }
 
 void Registry::drop_payload(uintptr_t block, Shadow::State state) {

@@ -56,6 +56,9 @@ class Registry {
   /// Whether the block is freed and still held back.
   bool is_freed_block(uintptr_t address) const;
 
+  /// The type of the header before the address, if that is what an allocator hands out or is about to. Otherwise kNone.
+  uint32_t header_before(uintptr_t address, uintptr_t newest) const;
+
   struct Allocation {
     uintptr_t start;
     size_t size;
@@ -103,8 +106,9 @@ class Registry {
     size_t size = 0;
     uint32_t type = kNone;
     bool freed = false;
-    bool is_payload = false;  ///< It is the part of another block behind the header.
-    uint8_t header = 0;       ///< The bytes before its payload, if it has one.
+    bool is_payload = false;       ///< It is the part of another block behind the header.
+    uint8_t header = 0;            ///< The bytes before its payload, if it has one.
+    uint32_t header_type = kNone;  ///< of a payload
   };
 
   void split_off_header(uintptr_t block, uintptr_t payload, uint32_t type);

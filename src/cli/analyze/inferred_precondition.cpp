@@ -63,7 +63,7 @@ std::string infer_precondition(const std::vector<std::string>& paths, const std:
   if (samples.empty())
     throw InputError(kUsageError, "no heap was recorded at the entry of '" + function + "'", paths[0]);
   for (infer::Sample& sample : samples) sample.place = place;
-  const infer::Inference inference = infer::infer(samples, {}, budget);
+  const infer::Inference inference = infer::infer(samples, {}, budget, {.payloads = false});
   const uint32_t shift = append_definitions(inference.document.definitions, input.definitions);
   for (const PredicateId subject : std::set(inference.subjects.begin(), inference.subjects.end()))
     input.cases.push_back(input.definitions.call_of({subject.index + shift}));

@@ -107,6 +107,10 @@ void qualify_verdict(const ProgramTask& task, report::Report& report) {
   if (task.staging.input.weakened && report.status == report::Status::refuted)
     report = report::unknown("indices are not supported, and without them the grammar allows an input that fails");
   if (task.inferred.empty() || report.status == report::Status::bad_input) return;
+  if (report.status == report::Status::refuted &&
+      report.details.find("a call through a pointer to no function") != std::string::npos)
+    report = report::unknown(
+        "a call goes through a function pointer, of which an inferred precondition can only say that it is nil");
   const std::string caveat =
       "The precondition was inferred from sample heaps, so this covers only inputs of their shape:\n" +
       report::indented(task.inferred);

@@ -13,13 +13,6 @@ namespace cairn::cli {
 
 namespace {
 
-std::string format_to_deliver(const DeliveryOptions& options) {
-  if (!options.format.empty()) return options.format;
-  const std::string extension = extension_of(options.output);
-  if (extension == "json") return "attestor";
-  return extension == "vpr" || format_named(extension) ? extension : "sl";
-}
-
 std::string commented(const std::string& remarks) {
   std::string text = remarks.empty() ? "" : "\n";
   std::istringstream lines(remarks);
@@ -28,6 +21,13 @@ std::string commented(const std::string& remarks) {
 }
 
 }  // namespace
+
+std::string format_to_deliver(const DeliveryOptions& options) {
+  if (!options.format.empty()) return options.format;
+  const std::string extension = extension_of(options.output);
+  if (extension == "json") return "attestor";
+  return extension == "vpr" || format_named(extension) ? extension : "sl";
+}
 
 void declare_delivery(Declarations& declare, DeliveryOptions& options) {
   declare

@@ -15,6 +15,9 @@ struct DeliveryOptions {
 
 void declare_delivery(Declarations& declare, DeliveryOptions& options);
 
+/// As `--to` names it.
+std::string format_to_deliver(const DeliveryOptions& options);
+
 /// `remarks` go into a .sl file as comments, and to the terminal if the definitions do not.
 report::Report deliver(Document document, const DeliveryOptions& options, Results& results, Budget& budget,
                        const std::string& remarks = "");

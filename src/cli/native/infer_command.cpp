@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "cli/commands.hpp"
 #include "cli/logic/delivery.hpp"
@@ -43,10 +44,18 @@ void infer_predicates(Results& results, const InferOptions& options) {
       throw InputError(kUsageError, "only a C program takes arguments after --");
     const std::vector<infer::Sample> samples =
         is_program ? samples_of_program(results, options, budget) : read_samples(options.sources, budget);
-    Document document = infer::infer(samples, options.ignored_fields, budget).document;
+    const std::string format = format_to_deliver(options);
+    infer::Inference inference =
+        infer::infer(samples, options.ignored_fields, budget, {.integers = format == "sl" || format == "smt2"});
+    Document& document = inference.document;
+    // The predicates of a run's places only put the others together, and their rows would fill pages.
+    std::vector<PredicateId> surveyed = writing_order(document);
+    const std::set<PredicateId> places(inference.subjects.begin(), inference.subjects.end());
+    if (places.size() > 1 && places.size() < surveyed.size() && !options.json)
+      std::erase_if(surveyed, [&](PredicateId id) { return places.contains(id); });
     report::Report verdicts;
     if (!budget.attempt(kStepsForSurvey, [&] {
-          const auto rows = robustness::survey(document.definitions, writing_order(document), budget);
+          const auto rows = robustness::survey(document.definitions, surveyed, budget);
           verdicts = report::of_survey(document.definitions, rows, {.html = results.style().html});
           if (options.json) verdicts.fields = report::of_survey(document.definitions, rows, {.json = true}).fields;
         })) {
