@@ -35,9 +35,9 @@ class TemporalMeaning : public testing::Test {
     const auto watched = std::ranges::find(program.functions, "f", &program::Function::name);
     const ltl::Formula formula = ltl::parse(text);
     Budget budget;
-    const analysis::Scene scene(program, {.function = static_cast<uint32_t>(watched - program.functions.begin())},
-                                &formula, budget);
-    return analysis::proves_formula(scene, formula, 1000000, budget);
+    const analysis::StagedProgram staged(
+        program, {.function = static_cast<uint32_t>(watched - program.functions.begin())}, &formula, budget);
+    return analysis::proves_formula(staged, formula, 1000000, budget);
   }
 
   Sandbox sandbox_;

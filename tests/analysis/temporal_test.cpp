@@ -89,11 +89,12 @@ TEST(Temporal, NoProofContradictsTheRunsOnSmallInputs) {
       while (text.find('#') != std::string::npos) text.replace(text.find('#'), 1, kAtoms[random.below(kAtoms.size())]);
       const ltl::Formula formula = ltl::parse(text);
       Budget budget;
-      const analysis::Scene scene(program, {.function = program.entry, .keeps_garbage = true}, &formula, budget);
-      if (!analysis::proves_formula(scene, formula, 60000, budget)) continue;
+      const analysis::StagedProgram staged(program, {.function = program.entry, .keeps_garbage = true}, &formula,
+                                           budget);
+      if (!analysis::proves_formula(staged, formula, 60000, budget)) continue;
       ++proved;
-      const analysis::Subject subject(scene.program);
-      EXPECT_FALSE(analysis::Lassos(scene, subject, formula, budget).search(60000)) << text << source;
+      const analysis::Subject subject(staged.program);
+      EXPECT_FALSE(analysis::Lassos(staged, subject, formula, budget).search(60000)) << text << source;
     }
   }
   EXPECT_GT(proved, seeds / 2);
@@ -121,7 +122,7 @@ TEST(Temporal, NoProofAboutAnInputContradictsTheRunsInEitherDomain) {
       const ltl::Formula formula = ltl::parse(text);
       const bool by_grammar = random.chance(50);
       Budget budget;
-      const analysis::Scene scene(
+      const analysis::StagedProgram staged(
           program,
           {.input = input,
            .function = program.entry,
@@ -129,11 +130,11 @@ TEST(Temporal, NoProofAboutAnInputContradictsTheRunsInEitherDomain) {
            .domains = by_grammar ? analysis::DomainChoice::grammar : analysis::DomainChoice::forest},
           &formula, budget);
       bool holds = false;
-      budget.attempt(600000, [&] { holds = analysis::proves_formula(scene, formula, 600000, budget); });
+      budget.attempt(600000, [&] { holds = analysis::proves_formula(staged, formula, 600000, budget); });
       if (!holds) continue;
       ++proved[by_grammar ? 1 : 0];
-      const analysis::Subject subject(scene.program);
-      EXPECT_FALSE(analysis::Lassos(scene, subject, formula, budget).search(100000)) << seed << " " << text << source;
+      const analysis::Subject subject(staged.program);
+      EXPECT_FALSE(analysis::Lassos(staged, subject, formula, budget).search(100000)) << seed << " " << text << source;
     }
   }
   EXPECT_GT(std::min(proved[0], proved[1]), seeds / 3);

@@ -25,9 +25,9 @@ class Player {
     std::vector<int64_t> cycle_state;
   };
 
-  Player(const Scene& scene, const machine::Executable& executable, const Failure& failure, Plan plan)
-      : scene_(scene),
-        program_(scene.program),
+  Player(const StagedProgram& staged, const machine::Executable& executable, const Failure& failure, Plan plan)
+      : staged_(staged),
+        program_(staged.program),
         flow_(executable.flow),
         failure_(failure),
         plan_(std::move(plan)),
@@ -116,11 +116,11 @@ class Player {
   MemoryView::NamedWords ghosts() const {
     MemoryView::NamedWords words;
     for (const machine::Interpreter::Frame& frame : machine_.frames()) {
-      if (!is_temporal() || frame.place.function != scene_.observer) continue;
-      for (const uint32_t reg : scene_.marked.registers) words.emplace_back("@node", machine_.register_of(frame, reg));
-      for (uint32_t reg = 0; &frame == &machine_.frames().back() && reg < program_.functions[scene_.entry].parameters;
+      if (!is_temporal() || frame.place.function != staged_.observer) continue;
+      for (const uint32_t reg : staged_.marked.registers) words.emplace_back("@node", machine_.register_of(frame, reg));
+      for (uint32_t reg = 0; &frame == &machine_.frames().back() && reg < program_.functions[staged_.entry].parameters;
            ++reg)
-        words.emplace_back(scene_.parameters[reg], machine_.register_of(frame, reg));
+        words.emplace_back(staged_.parameters[reg], machine_.register_of(frame, reg));
     }
     return words;
   }
@@ -175,7 +175,7 @@ class Player {
       note("calls " + program_.functions[machine_.place().function].name);
   }
 
-  const Scene& scene_;
+  const StagedProgram& staged_;
   const program::Program& program_;
   const program::Flow& flow_;
   const Failure& failure_;
@@ -191,11 +191,11 @@ class Player {
 
 }  // namespace
 
-std::vector<Still> play_back(const Scene& scene, const Failure& failure, bool with_memory) {
-  const program::Flow flow(scene.program);
-  const machine::Executable executable(scene.program, flow);
-  Player::Plan plan = Player(scene, executable, failure, {}).plan_with(with_memory);
-  return Player(scene, executable, failure, std::move(plan)).take_stills();
+std::vector<Still> play_back(const StagedProgram& staged, const Failure& failure, bool with_memory) {
+  const program::Flow flow(staged.program);
+  const machine::Executable executable(staged.program, flow);
+  Player::Plan plan = Player(staged, executable, failure, {}).plan_with(with_memory);
+  return Player(staged, executable, failure, std::move(plan)).take_stills();
 }
 
 }  // namespace cairn::analysis

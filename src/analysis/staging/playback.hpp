@@ -3,7 +3,7 @@
 
 #include "analysis/safety/result.hpp"
 #include "analysis/staging/memory_view.hpp"
-#include "analysis/staging/scene.hpp"
+#include "analysis/staging/staged_program.hpp"
 
 namespace cairn::analysis {
 
@@ -20,6 +20,6 @@ struct Still {
 };
 
 /// Of a long run, the stills of its middle are left out.
-std::vector<Still> play_back(const Scene& scene, const Failure& failure, bool with_memory);
+std::vector<Still> play_back(const StagedProgram& staged, const Failure& failure, bool with_memory);
 
 }  // namespace cairn::analysis

@@ -32,14 +32,14 @@ bool restrict_to(State& state, const std::vector<bool>& kept, const Domain& doma
 /// The state without what a garbage collector would take; nothing if that is not clear.
 std::optional<State> AtomJudge::present_heap(State state) const {
   if (state.summary.valid()) return std::nullopt;
-  if (scene_.staging.keeps_garbage) return state;
+  if (staged_.staging.keeps_garbage) return state;
   clear_dead(state, subject_, false, true);
   if (!restrict_to(state, reached_from(state, roots_of(state), domain_), domain_)) return std::nullopt;
   return state;
 }
 
 Truth AtomJudge::garbage_free(const State& state, const ltl::Atom& atom) const {
-  const Terms terms(scene_, state);
+  const Terms terms(staged_, state);
   std::vector<Reading> readings;
   readings.reserve(atom.terms.size());
   for (const ltl::Term& term : atom.terms) readings.push_back(terms.read(term));
@@ -69,7 +69,7 @@ Truth AtomJudge::shape(const State& state, uint32_t number, bool terminated) {
   const ltl::Atom& atom = formula_.atoms[number];
   std::vector<Value> arguments;
   for (const ltl::Term& term : atom.terms) {
-    const Reading reading = Terms(scene_, state).read(term);
+    const Reading reading = Terms(staged_, state).read(term);
     if (reading.defined != Truth::yes) return reading.defined;
     arguments.push_back(reading.value);
   }
@@ -107,8 +107,8 @@ Truth AtomJudge::entails_shape(State heap, uint32_t number) {
   const auto [known, added] = known_shapes_.try_emplace(key, Truth::maybe);
   if (!added) return known->second;
   budget_.venture(kShapeSteps, [&, &truth = known->second] {
-    const Formula& wanted = scene_.shapes[number].sufficient;
-    Describer describer(subject_.program, domain_, {heap}, scene_.staging.input.definitions, scene_.layouts, budget_);
+    const Formula& wanted = staged_.shapes[number].sufficient;
+    Describer describer(subject_.program, domain_, {heap}, staged_.staging.input.definitions, staged_.layouts, budget_);
     const Formula described = describer.describe(heap, wanted.free_variables(), heap.shared);
     const Query query{.kind = Query::Kind::entailment, .left = described, .right = wanted};
     if (solver::solve(describer.finish(), query, false, budget_).holds) truth = Truth::yes;

@@ -9,7 +9,7 @@ namespace {
 bool is_foreign(const State& state, uint32_t object) { return state.objects[object].form == Form::foreign; }
 
 /// Where among the outer values a path atom has the cell from which its inherited paths start.
-size_t start_slot(const Scene& scene, uint32_t atom) { return 2 * scene.slots.size() + atom; }
+size_t start_slot(const StagedProgram& staged, uint32_t atom) { return 2 * staged.slots.size() + atom; }
 
 }  // namespace
 
@@ -21,26 +21,26 @@ Truth AtomJudge::inherited(const State& state, uint32_t atom, size_t position) c
 }
 
 Truth AtomJudge::is_in(const State& state, uint32_t number) const {
-  if (scene_.is_at(formula_.atoms[number], state.frames)) return Truth::yes;
+  if (staged_.is_at(formula_.atoms[number], state.frames)) return Truth::yes;
   return !state.summary.valid() ? Truth::no : inherited(state, number);
 }
 
 Truth AtomJudge::is_visited(const State& state, uint32_t number, const Reading& node) const {
-  const Terms terms(scene_, state);
+  const Terms terms(staged_, state);
   Truth some = state.summary.valid() ? inherited(state, number) : Truth::no;
   for (const Reading& variable : terms.pointer_variables()) some = either(some, terms.same(variable, node));
   return some;
 }
 
 Truth AtomJudge::preserved(const State& state, uint32_t number) const {
-  const Terms terms(scene_, state);
-  const Reading node = terms.read(scene_.marked);
+  const Terms terms(staged_, state);
+  const Reading node = terms.read(staged_.marked);
   if (!node.value.is_pointer() || state.objects[node.value.id].form == Form::freed) return Truth::no;
   if (is_foreign(state, node.value.id)) return inherited(state, number);
   Truth result = Truth::yes;
-  for (uint32_t i = 0; i < count(scene_.originals); ++i) {
+  for (uint32_t i = 0; i < count(staged_.originals); ++i) {
     const Reading now = terms.field_of(node, [&](const program::Record& record) { return record.pointer_field(i); });
-    if (now.defined != Truth::no) result = both(result, terms.same(now, terms.read(scene_.originals[i])));
+    if (now.defined != Truth::no) result = both(result, terms.same(now, terms.read(staged_.originals[i])));
   }
   return result;
 }
@@ -78,7 +78,7 @@ Truth AtomJudge::leads_from_within(const State& state, Paths& paths, uint32_t fr
 Truth AtomJudge::leads(const State& state, uint32_t number, uint32_t from, uint32_t to) {
   Paths& paths = paths_along(formula_.atoms[number].fields);
   if (!is_foreign(state, from)) return leads_from_within(state, paths, from, to);
-  if (outer_values(state).empty() || outer_values(state)[start_slot(scene_, number)] != Value::pointer(from))
+  if (outer_values(state).empty() || outer_values(state)[start_slot(staged_, number)] != Value::pointer(from))
     return Truth::maybe;
   Truth result = to == kNone ? inherited(state, number) : Truth::no;
   for (size_t i = 0; i < state.shared.size(); ++i) {
@@ -93,7 +93,7 @@ Truth AtomJudge::leads(const State& state, uint32_t number, uint32_t from, uint3
 
 Truth AtomJudge::path(const State& state, uint32_t number) {
   const ltl::Atom& atom = formula_.atoms[number];
-  const Terms terms(scene_, state);
+  const Terms terms(staged_, state);
   const Reading from = terms.read(atom.terms[0]);
   const Reading to = terms.read(atom.terms[1]);
   if (both(from.defined, to.defined) != Truth::yes) return both(from.defined, to.defined);
@@ -122,11 +122,11 @@ Truth AtomJudge::has_cycle(const State& state, uint32_t number) {
 
 Truth AtomJudge::evaluate(const State& state, uint32_t number, bool terminated) {
   const ltl::Atom& atom = formula_.atoms[number];
-  const Terms terms(scene_, state);
+  const Terms terms(staged_, state);
   budget_.tick(4);
   switch (atom.kind) {
     case AtomKind::terminated: return truth_of(terminated);
-    case AtomKind::at: return truth_of(!terminated && scene_.is_at(atom, state.frames));
+    case AtomKind::at: return truth_of(!terminated && staged_.is_at(atom, state.frames));
     case AtomKind::in: return terminated ? Truth::no : is_in(state, number);
     case AtomKind::equal: return terms.same(terms.read(atom.terms[0]), terms.read(atom.terms[1]));
     case AtomKind::unequal: {
@@ -136,12 +136,12 @@ Truth AtomJudge::evaluate(const State& state, uint32_t number, bool terminated) 
     }
     case AtomKind::reaches:
     case AtomKind::leads_to: return path(state, number);
-    case AtomKind::visited: return is_visited(state, number, terms.read(scene_.marked));
+    case AtomKind::visited: return is_visited(state, number, terms.read(staged_.marked));
     case AtomKind::preserved: return preserved(state, number);
     case AtomKind::acyclic: {
       if (const std::optional<State> heap = present_heap(state)) return negated(has_cycle(*heap, number));
       const Truth acyclic = negated(has_cycle(state, number));
-      return acyclic == Truth::no && !scene_.staging.keeps_garbage ? Truth::maybe : acyclic;
+      return acyclic == Truth::no && !staged_.staging.keeps_garbage ? Truth::maybe : acyclic;
     }
     case AtomKind::garbage_free: return garbage_free(state, atom);
     default: return shape(state, number, terminated);
@@ -149,13 +149,13 @@ Truth AtomJudge::evaluate(const State& state, uint32_t number, bool terminated) 
 }
 
 void AtomJudge::bequeath(const State& caller, Call& call) {
-  const Terms terms(scene_, caller);
+  const Terms terms(staged_, caller);
   State& entry = call.entry;
   entry.ghosts = terms.seen_by(entry.place().function);
   for (const ltl::Atom& atom : formula_.atoms) {
     const bool is_path = atom.kind == AtomKind::reaches || atom.kind == AtomKind::leads_to;
     const bool stays =
-        is_path && atom.terms[0].fields.empty() && !scene_.origin_of(atom.terms[0]).is_of(entry.place().function);
+        is_path && atom.terms[0].fields.empty() && !staged_.origin_of(atom.terms[0]).is_of(entry.place().function);
     const Value start = stays ? terms.read(atom.terms[0]).value : Value();
     const bool is_left = start.is_pointer() && call.rest.objects[start.id].form != Form::gone;
     entry.ghosts.push_back(is_left ? Value::pointer(start.id) : Value());
@@ -165,7 +165,7 @@ void AtomJudge::bequeath(const State& caller, Call& call) {
     if (value.is_pointer()) share(caller, value.id, call);
   }
   for (uint32_t number = 0; number < count(formula_.atoms); ++number) {
-    const Value start = entry.ghosts[start_slot(scene_, number)];
+    const Value start = entry.ghosts[start_slot(staged_, number)];
     for (const uint32_t object : call.shared)
       entry.notes.push_back(
           static_cast<uint32_t>(start.is_pointer() ? leads(call.rest, number, start.id, object) : Truth::no));
@@ -173,9 +173,9 @@ void AtomJudge::bequeath(const State& caller, Call& call) {
     const AtomKind kind = formula_.atoms[number].kind;
     if (start.is_pointer()) last = leads(call.rest, number, start.id, kNone);
     if (kind == AtomKind::in) last = is_in(caller, number);
-    if (kind == AtomKind::visited) last = is_visited(call.rest, number, terms.read(scene_.marked));
+    if (kind == AtomKind::visited) last = is_visited(call.rest, number, terms.read(staged_.marked));
     if (kind == AtomKind::acyclic) last = has_cycle(call.rest, number);
-    if (kind == AtomKind::preserved && is_foreign(entry, terms.read(scene_.marked).value.id))
+    if (kind == AtomKind::preserved && is_foreign(entry, terms.read(staged_.marked).value.id))
       last = preserved_in_each_case(caller, number);
     entry.notes.push_back(static_cast<uint32_t>(last));
   }

@@ -16,9 +16,9 @@ namespace cairn::analysis {
 class AtomJudge {
  public:
   /// With `hasty`, shapes are left open until the program has terminated, which is often enough.
-  AtomJudge(const Scene& scene, const Subject& subject, const ltl::Formula& formula, Domain& domain, bool hasty,
-            Budget& budget)
-      : scene_(scene), subject_(subject), formula_(formula), domain_(domain), hasty_(hasty), budget_(budget) {}
+  AtomJudge(const StagedProgram& staged, const Subject& subject, const ltl::Formula& formula, Domain& domain,
+            bool hasty, Budget& budget)
+      : staged_(staged), subject_(subject), formula_(formula), domain_(domain), hasty_(hasty), budget_(budget) {}
 
   /// Throws Folded.
   Truth evaluate(const State& state, uint32_t number, bool terminated);
@@ -48,7 +48,7 @@ class AtomJudge {
   std::optional<State> present_heap(State state) const;
   Paths& paths_along(const std::vector<std::string>& fields);
 
-  const Scene& scene_;
+  const StagedProgram& staged_;
   const Subject& subject_;
   const ltl::Formula& formula_;
   Domain& domain_;

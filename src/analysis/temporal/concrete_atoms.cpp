@@ -25,7 +25,7 @@ Word declared_word(Word word, program::IntegerType type) {
 }  // namespace
 
 bool ConcreteAtoms::is_typed(const machine::Block& block) const {
-  return block.record != kNone && block.size <= scene_.program.records[block.record].size;
+  return block.record != kNone && block.size <= staged_.program.records[block.record].size;
 }
 
 ConcreteAtoms::Reading ConcreteAtoms::field_of(
@@ -34,7 +34,7 @@ ConcreteAtoms::Reading ConcreteAtoms::field_of(
     return std::nullopt;
   const machine::Block& block = memory_[base->block];
   if (block.record == kNone) throw Unclear();
-  const program::Record::Field* field = pick(scene_.program.records[block.record]);
+  const program::Record::Field* field = pick(staged_.program.records[block.record]);
   if (field == nullptr && !is_typed(block)) throw Unclear();
   if (field == nullptr) return std::nullopt;
   const Word word =
@@ -53,17 +53,17 @@ ConcreteAtoms::Reading ConcreteAtoms::read(const Origin& origin) const {
     const Word word = machine_.register_of(*frame, origin.registers[i]);
     if (word.block == Word::kOpaque) throw Unclear();
     if (word.block != Word::kUndefined)
-      reading = declared_word(word, scene_.program.functions[origin.function].registers[origin.registers[i]].type);
+      reading = declared_word(word, staged_.program.functions[origin.function].registers[origin.registers[i]].type);
   }
   if (!origin.in_memory || !reading) return reading;
   const machine::Block& block = memory_[reading->block];
-  if (block.alive && block.record != kNone && !is_scalar(scene_.program.records[block.record])) return reading;
+  if (block.alive && block.record != kNone && !is_scalar(staged_.program.records[block.record])) return reading;
   return field_of(reading, [](const program::Record& record) { return record.fields.data(); });
 }
 
 ConcreteAtoms::Reading ConcreteAtoms::read(const ltl::Term& term) const {
-  const bool old = scene_.origin_of(term).kind == Origin::Kind::old;
-  Reading reading = read(old ? scene_.original(term.fields[0]) : scene_.origin_of(term));
+  const bool old = staged_.origin_of(term).kind == Origin::Kind::old;
+  Reading reading = read(old ? staged_.original(term.fields[0]) : staged_.origin_of(term));
   for (size_t i = old ? 1 : 0; i < term.fields.size(); ++i)
     reading = field_of(
         reading, [&](const program::Record& record) { return field_named(record, reading->number, term.fields[i]); });
@@ -73,13 +73,13 @@ ConcreteAtoms::Reading ConcreteAtoms::read(const ltl::Term& term) const {
 std::vector<ConcreteAtoms::Reading> ConcreteAtoms::pointer_variables() const {
   std::vector<Reading> readings;
   for (const machine::Interpreter::Frame& frame : machine_.frames()) {
-    for (const uint32_t reg : scene_.variables[frame.place.function])
+    for (const uint32_t reg : staged_.variables[frame.place.function])
       readings.emplace_back(machine_.register_of(frame, reg));
   }
   for (uint32_t number = 0; number < memory_.size(); ++number) {
     const machine::Block& block = memory_[number];
-    if (block.alive && block.storage != machine::Storage::heap && scene_.is_pointer_variable(block.record))
-      readings.emplace_back(memory_.peek({0, number}, scene_.program.pointer_bits));
+    if (block.alive && block.storage != machine::Storage::heap && staged_.is_pointer_variable(block.record))
+      readings.emplace_back(memory_.peek({0, number}, staged_.program.pointer_bits));
   }
   budget_.tick(readings.size() + memory_.size() / 8);
   if (std::ranges::any_of(readings, [](const Reading& word) { return word->block == Word::kOpaque; })) throw Unclear();
@@ -97,7 +97,7 @@ Graph ConcreteAtoms::edges(const std::vector<std::string>& fields) const {
       if (!fields.empty() && !is_typed(block)) throw Unclear();
     });
     if (block.record == kNone) continue;
-    for (const program::Record::Field& field : scene_.program.records[block.record].fields) {
+    for (const program::Record::Field& field : staged_.program.records[block.record].fields) {
       const Word word =
           field.pointer && is_among(field, fields) ? memory_.peek({field.offset, number}, 8 * field.size) : Word{1};
       if (word.is_pointer() || (word.is_integer() && word.number == 0))
@@ -118,7 +118,7 @@ std::vector<bool> ConcreteAtoms::reached_from(const std::vector<Reading>& roots)
 }
 
 std::vector<bool> ConcreteAtoms::present_cells() const {
-  std::vector<bool> cells(memory_.size(), scene_.staging.keeps_garbage);
+  std::vector<bool> cells(memory_.size(), staged_.staging.keeps_garbage);
   std::vector<uint32_t> roots;
   for (const Word word : machine_.held_values(false)) roots.push_back(word.block);
   for (const uint32_t block : memory_.reach(roots)) cells[block] = true;
@@ -142,9 +142,9 @@ cairn::Value ConcreteAtoms::value_of(Word word, bool pointer, const std::vector<
 
 /// The types are those of the layouts, and one more for any other cell. Location n is block n.
 Heap ConcreteAtoms::heap_of(const std::vector<bool>& cells, const ShapeQuestion& question, bool& guesses) const {
-  const std::vector<Layout>& layouts = scene_.layouts;
+  const std::vector<Layout>& layouts = staged_.layouts;
   Heap heap;
-  heap.types = cell_types(scene_.staging.input.definitions);
+  heap.types = cell_types(staged_.staging.input.definitions);
   heap.types.push_back({"?", {"?"}});
   for (uint32_t block = 0; block < memory_.size(); ++block) heap.add_location("");
   for (uint32_t block = 0; block < memory_.size(); ++block) {
@@ -173,7 +173,7 @@ bool ConcreteAtoms::has_shape(const ltl::Atom& atom, const ShapeQuestion& questi
   std::vector<cairn::Value> arguments;
   for (const ltl::Term& term : atom.terms) {
     if (!readings.emplace_back(read(term))) return false;
-    arguments.push_back(value_of(*readings.back(), question.sufficient.is_pointer(count(readings)), scene_.layouts));
+    arguments.push_back(value_of(*readings.back(), question.sufficient.is_pointer(count(readings)), staged_.layouts));
   }
   Heap heap = heap_of(atom.kind == AtomKind::shape ? reached_from(readings) : present_cells(), question, guesses);
   const auto matches = [&](Formula formula) {
@@ -181,7 +181,7 @@ bool ConcreteAtoms::has_shape(const ltl::Atom& atom, const ShapeQuestion& questi
       formula.variables[i + 1].name = std::to_string(i);
       heap.stack.push_back({std::to_string(i), arguments[i]});
     }
-    return match::Matcher(scene_.staging.input.definitions, formula, budget_)
+    return match::Matcher(staged_.staging.input.definitions, formula, budget_)
         .match(heap, match::Extent::whole, budget_)
         .holds;
   };
@@ -197,7 +197,7 @@ bool ConcreteAtoms::holds(const ltl::Atom& atom, bool terminated) const {
   switch (atom.kind) {
     case AtomKind::terminated: return terminated;
     case AtomKind::at:
-    case AtomKind::in: return !terminated && scene_.is_at(atom, machine_.frames());
+    case AtomKind::in: return !terminated && staged_.is_at(atom, machine_.frames());
     case AtomKind::equal: return are_same(terms[0], terms[1]);
     case AtomKind::unequal: return terms[0] && terms[1] && !are_same(terms[0], terms[1]);
     case AtomKind::reaches:
@@ -220,12 +220,12 @@ bool ConcreteAtoms::holds(const ltl::Atom& atom, bool terminated) const {
     }
     case AtomKind::visited:
       return std::ranges::any_of(pointer_variables(),
-                                 [&](const Reading& variable) { return are_same(variable, read(scene_.marked)); });
+                                 [&](const Reading& variable) { return are_same(variable, read(staged_.marked)); });
     case AtomKind::preserved: {
-      const Reading node = read(scene_.marked);
-      for (uint32_t i = 0; i < count(scene_.originals); ++i) {
+      const Reading node = read(staged_.marked);
+      for (uint32_t i = 0; i < count(staged_.originals); ++i) {
         const Reading now = field_of(node, [&](const program::Record& record) { return record.pointer_field(i); });
-        if (now && !are_same(now, read(scene_.originals[i]))) return false;
+        if (now && !are_same(now, read(staged_.originals[i]))) return false;
       }
       return memory_[node->block].alive;
     }
@@ -255,7 +255,7 @@ ConcreteAtoms::Judgement ConcreteAtoms::judge(const ltl::Formula& formula, bool 
     const ltl::Atom& atom = formula.atoms[number];
     try {
       bool guesses = false;
-      if (atom.is_shape() ? has_shape(atom, scene_.shapes[number], guesses) : holds(atom, terminated))
+      if (atom.is_shape() ? has_shape(atom, staged_.shapes[number], guesses) : holds(atom, terminated))
         result.valuation.holding |= 1U << number;
       if (guesses) result.guessed |= 1U << number;
     } catch (const Unclear&) {
@@ -268,7 +268,7 @@ ConcreteAtoms::Judgement ConcreteAtoms::judge(const ltl::Formula& formula, bool 
 Heap ConcreteAtoms::input() const {
   Heap heap;
   std::vector<Layout> layouts;
-  for (const program::Record& record : scene_.program.records) {
+  for (const program::Record& record : staged_.program.records) {
     layouts.push_back({count(layouts), record.fields});
     CellType& type = heap.types.emplace_back(CellType{record.name});
     for (const program::Record::Field& field : record.fields)
@@ -292,9 +292,9 @@ Heap ConcreteAtoms::input() const {
     if (!name.empty() && value != cairn::Value::absent()) heap.stack.push_back({name, value});
   };
   const machine::Interpreter::Frame& frame = machine_.frames().back();
-  for (uint32_t reg = 0; reg < count(scene_.parameters); ++reg)
-    show(scene_.parameters[reg], machine_.register_of(frame, reg));
-  if (!scene_.marked.registers.empty()) show("@node", machine_.register_of(frame, scene_.marked.registers[0]));
+  for (uint32_t reg = 0; reg < count(staged_.parameters); ++reg)
+    show(staged_.parameters[reg], machine_.register_of(frame, reg));
+  if (!staged_.marked.registers.empty()) show("@node", machine_.register_of(frame, staged_.marked.registers[0]));
   for (uint32_t location = 0; location < count(blocks); ++location) {
     const machine::Block& block = memory_[blocks[location]];
     if (!block.alive || block.record == kNone) continue;

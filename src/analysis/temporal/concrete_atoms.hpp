@@ -1,7 +1,7 @@
 // The atoms of a formula on the memory of a concrete run. It shares no code with the labels of symbolic states.
 #pragma once
 
-#include "analysis/staging/scene.hpp"
+#include "analysis/staging/staged_program.hpp"
 #include "logic/heap.hpp"
 #include "machine/interpreter.hpp"
 #include "support/graph.hpp"
@@ -10,8 +10,8 @@ namespace cairn::analysis {
 
 class ConcreteAtoms {
  public:
-  ConcreteAtoms(const Scene& scene, const machine::Interpreter& machine, Budget& budget)
-      : scene_(scene), machine_(machine), memory_(machine.memory()), budget_(budget) {}
+  ConcreteAtoms(const StagedProgram& staged, const machine::Interpreter& machine, Budget& budget)
+      : staged_(staged), machine_(machine), memory_(machine.memory()), budget_(budget) {}
 
   struct Judgement {
     ltl::Valuation valuation;
@@ -45,7 +45,7 @@ class ConcreteAtoms {
   bool has_shape(const ltl::Atom& atom, const ShapeQuestion& question, bool& guesses) const;
   bool holds(const ltl::Atom& atom, bool terminated) const;
 
-  const Scene& scene_;
+  const StagedProgram& staged_;
   const machine::Interpreter& machine_;
   const machine::Memory& memory_;
   Budget& budget_;

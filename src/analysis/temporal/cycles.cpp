@@ -6,7 +6,7 @@ namespace cairn::analysis {
 
 void AcceptingCycles::require_end(program::Place place, bool recursion, const State& state) {
   if (!measures_)
-    measures_.emplace(unwatched_subject_.emplace(unwatched_ = scene_.unwatched(), subject_.shapes), budget_);
+    measures_.emplace(unwatched_subject_.emplace(unwatched_ = staged_.unwatched(), subject_.shapes), budget_);
   if (!measures_->ends(place, recursion))
     throw Alarm{Alarm::Kind::endless, "a run that stays here for ever may break the formula", place, state.trace};
 }
@@ -47,7 +47,7 @@ void AcceptingCycles::require_none(const Explorer& explorer, const Labeller& lab
       continue;
     }
     const bool accepting = accepted[components.number[number]] == (buchi.conditions() | Labeller::kMoment);
-    if (accepting || (scene_.is_visible(state->place()) ? may_fall_silent[number] : state->notes[kStutters] != 0))
+    if (accepting || (staged_.is_visible(state->place()) ? may_fall_silent[number] : state->notes[kStutters] != 0))
       require_end(state->place(), point == Point::entry, *state);
   }
 }

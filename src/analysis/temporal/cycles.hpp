@@ -5,7 +5,7 @@
 // leads to every caller of the summary, which only adds cycles.
 #pragma once
 
-#include "analysis/staging/scene.hpp"
+#include "analysis/staging/staged_program.hpp"
 #include "analysis/temporal/labels.hpp"
 #include "analysis/termination/measures.hpp"
 #include "ltl/buchi.hpp"
@@ -14,8 +14,8 @@ namespace cairn::analysis {
 
 class AcceptingCycles {
  public:
-  AcceptingCycles(const Scene& scene, const Subject& subject, Budget& budget)
-      : scene_(scene), subject_(subject), budget_(budget) {}
+  AcceptingCycles(const StagedProgram& staged, const Subject& subject, Budget& budget)
+      : staged_(staged), subject_(subject), budget_(budget) {}
 
   /// Of a finished exploration. Raises an Alarm if one is left.
   void require_none(const Explorer& explorer, const Labeller& labeller, const ltl::Buchi& buchi);
@@ -24,7 +24,7 @@ class AcceptingCycles {
   void require_end(program::Place place, bool recursion, const State& state);
   void require_hidden_calls_to_end(const State& state);
 
-  const Scene& scene_;
+  const StagedProgram& staged_;
   const Subject& subject_;
   Budget& budget_;
   program::Program unwatched_;

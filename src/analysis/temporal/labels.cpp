@@ -8,18 +8,19 @@ namespace cairn::analysis {
 using AtomKind = ltl::Atom::Kind;
 using program::Op;
 
-Labeller::Labeller(const Scene& scene, const Subject& subject, const ltl::Formula& formula, ltl::Buchi& buchi,
+Labeller::Labeller(const StagedProgram& staged, const Subject& subject, const ltl::Formula& formula, ltl::Buchi& buchi,
                    Domain& domain, bool hasty, uint8_t visits, Budget& budget)
     : VisitCounter(subject.program, visits),
-      scene_(scene),
+      staged_(staged),
       subject_(subject),
       formula_(formula),
       buchi_(buchi),
       domain_(domain),
-      judge_(scene, subject, formula, domain, hasty, budget),
+      judge_(staged, subject, formula, domain, hasty, budget),
       budget_(budget) {
   for (size_t atom = 0; atom < formula.atoms.size(); ++atom) shapes_ |= formula.atoms[atom].is_shape() ? 1U << atom : 0;
-  has_hidden_calls_ = scene.staging.calls_are_steps && std::ranges::count(subject.flow.callees(scene.entry), true) > 1;
+  has_hidden_calls_ =
+      staged.staging.calls_are_steps && std::ranges::count(subject.flow.callees(staged.entry), true) > 1;
 }
 
 bool Labeller::unfolds(State& state, std::vector<State>& next, const std::function<void()>& work) {
@@ -36,7 +37,7 @@ bool Labeller::unfolds(State& state, std::vector<State>& next, const std::functi
 
 void Labeller::on_moment(State state, std::vector<State>& next) {
   const bool begins = instruction_at(subject_.program, state.place()).role == program::Role::beginning;
-  if (begins || state.notes[kAutomaton] == kNone || !scene_.is_visible(state.place())) {
+  if (begins || state.notes[kAutomaton] == kNone || !staged_.is_visible(state.place())) {
     if (begins) state.notes[kAutomaton] = ltl::Buchi::kInitial;
     begun_ = begun_ || begins;
     ++state.frames.back().place.pc;
@@ -70,7 +71,7 @@ void Labeller::on_moment(State state, std::vector<State>& next) {
 bool Labeller::on_end(State& state, std::vector<State>& next) {
   if (instruction_at(subject_.program, state.place()).op == Op::cut || state.numbers.is_contradictory()) return true;
   if (state.summary.valid() && state.notes[kAutomaton] == kNone &&
-      subject_.flow.callees(scene_.entry)[state.place().function])
+      subject_.flow.callees(staged_.entry)[state.place().function])
     throw Alarm{Alarm::Kind::doubt, "the program may end within a recursion", state.place(), state.trace};
   if (state.notes[kAutomaton] == kNone) return true;
   terminated_ = true;
@@ -108,7 +109,7 @@ bool Labeller::may_stutter(uint32_t automaton) {
 }
 
 bool Labeller::on_call(const State& caller, Call& call) {
-  const bool is_observed = caller.notes[kAutomaton] != kNone && !scene_.staging.calls_are_steps;
+  const bool is_observed = caller.notes[kAutomaton] != kNone && !staged_.staging.calls_are_steps;
   start_notes(call.entry, is_observed ? caller.notes[kAutomaton] : kNone);
   if (is_observed) judge_.bequeath(caller, call);
   return is_observed;
@@ -134,7 +135,7 @@ bool Labeller::is_counting(const State& state) const {
 
 // As few ghosts as possible lead to all the garbage.
 bool Labeller::on_garbage(State& state) {
-  if (!scene_.staging.keeps_garbage) return false;
+  if (!staged_.staging.keeps_garbage) return false;
   state.ghosts.resize(state.notes[kOuterCount]);
   std::vector<Value> orphans;
   std::vector<bool> reached = reached_from(state, roots_of(state), domain_);

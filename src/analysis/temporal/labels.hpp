@@ -13,8 +13,8 @@ class Labeller : public VisitCounter {
   /// In a label, beside the automaton's conditions: a moment was seen.
   static constexpr uint32_t kMoment = 1U << 31U;
 
-  Labeller(const Scene& scene, const Subject& subject, const ltl::Formula& formula, ltl::Buchi& buchi, Domain& domain,
-           bool hasty, uint8_t visits, Budget& budget);
+  Labeller(const StagedProgram& staged, const Subject& subject, const ltl::Formula& formula, ltl::Buchi& buchi,
+           Domain& domain, bool hasty, uint8_t visits, Budget& budget);
 
   struct Step {
     uint32_t from;
@@ -48,7 +48,7 @@ class Labeller : public VisitCounter {
   bool may_be(ltl::Letter atoms, Truth truth);
   bool may_stutter(uint32_t automaton);
 
-  const Scene& scene_;
+  const StagedProgram& staged_;
   const Subject& subject_;
   const ltl::Formula& formula_;
   ltl::Buchi& buchi_;

@@ -30,7 +30,7 @@ void append_garbage(const machine::Interpreter& machine, std::vector<int64_t>& p
 }  // namespace
 
 bool Lassos::has_assumptions() const {
-  const std::vector<bool> watched = subject_.flow.callees(scene_.entry);
+  const std::vector<bool> watched = subject_.flow.callees(staged_.entry);
   for (size_t number = 0; number < watched.size(); ++number) {
     const std::vector<program::Instruction>& code = subject_.program.functions[number].code;
     if (watched[number] && std::ranges::count(code, program::Op::cut, &program::Instruction::op) > 0) return true;
@@ -47,7 +47,7 @@ bool Lassos::breaks_formula(const machine::Chooser& chooser, uint64_t max_steps,
   std::map<std::vector<int64_t>, std::pair<size_t, size_t>> seen;
   const auto note = [&](bool terminated) {
     budget_.tick(machine.frames().size() / 8);
-    const ConcreteAtoms::Judgement judgement = ConcreteAtoms(scene_, machine, budget_).judge(formula_, terminated);
+    const ConcreteAtoms::Judgement judgement = ConcreteAtoms(staged_, machine, budget_).judge(formula_, terminated);
     word.push_back(judgement.valuation);
     guessed.push_back(judgement.guessed);
     failure.moments.push_back({terminated ? program::Place() : machine.place(), word.back().holding});
@@ -61,7 +61,7 @@ bool Lassos::breaks_formula(const machine::Chooser& chooser, uint64_t max_steps,
     const program::Instruction& instruction = instruction_at(subject_.program, machine.place());
     if (begun && subject_.flow.loop_at(machine.place()) != kNone) {
       std::vector<int64_t> print = machine.fingerprint();
-      if (scene_.staging.keeps_garbage) append_garbage(machine, print);
+      if (staged_.staging.keeps_garbage) append_garbage(machine, print);
       budget_.tick(print.size() / 8);
       const auto [earlier, added] = seen.try_emplace(std::move(print), word.size(), failure.inputs.size());
       // A cycle within a hidden call leaves the last moment standing for ever.
@@ -81,15 +81,15 @@ bool Lassos::breaks_formula(const machine::Chooser& chooser, uint64_t max_steps,
     }
     if (instruction.op == program::Op::observe && instruction.role == program::Role::beginning) {
       begun = true;
-      failure.input = ConcreteAtoms(scene_, machine, budget_).input();
-    } else if (instruction.op == program::Op::observe && begun && scene_.is_visible(machine.place())) {
+      failure.input = ConcreteAtoms(staged_, machine, budget_).input();
+    } else if (instruction.op == program::Op::observe && begun && staged_.is_visible(machine.place())) {
       note(false);
     }
     ++failure.steps;
     if (machine.step() && budget_.steps() < end) continue;
     const bool is_faulty = is_memory_fault(machine.ending());
     if (machine.ending() > Ending::error && !misbehaves_ &&
-        (begun || is_faulty || scene_.staging.input.cases.empty())) {
+        (begun || is_faulty || staged_.staging.input.cases.empty())) {
       misbehaves_ = is_faulty;
       obstacle_ = search::obstacle_of(subject_.program, machine);
     }

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "analysis/safety/result.hpp"
-#include "analysis/staging/scene.hpp"
+#include "analysis/staging/staged_program.hpp"
 #include "analysis/state/subject.hpp"
 #include "search/account.hpp"
 #include "search/random_inputs.hpp"
@@ -15,8 +15,8 @@ namespace cairn::analysis {
 
 class Lassos {
  public:
-  Lassos(const Scene& scene, const Subject& subject, const ltl::Formula& formula, Budget& budget)
-      : scene_(scene), subject_(subject), formula_(formula), budget_(budget), random_(subject.program) {}
+  Lassos(const StagedProgram& staged, const Subject& subject, const ltl::Formula& formula, Budget& budget)
+      : staged_(staged), subject_(subject), formula_(formula), budget_(budget), random_(subject.program) {}
 
   /// Runs on small inputs first, and then on random ones, for about so many steps. Returns one that breaks the formula.
   std::optional<Failure> search(uint64_t steps);
@@ -36,7 +36,7 @@ class Lassos {
   /// Makes a run, and describes it in `failure` whether it fails or not.
   bool breaks_formula(const machine::Chooser& chooser, uint64_t max_steps, Failure& failure);
 
-  const Scene& scene_;
+  const StagedProgram& staged_;
   const Subject& subject_;
   const ltl::Formula& formula_;
   Budget& budget_;

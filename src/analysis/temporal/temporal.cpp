@@ -39,13 +39,13 @@ std::vector<Precision> plain_precisions(const Subject& subject) {
 
 class TemporalProver {
  public:
-  TemporalProver(const Scene& scene, const ltl::Formula& formula, Budget& budget)
-      : scene_(scene),
-        subject_(scene.program, scene.given_shapes.get()),
+  TemporalProver(const StagedProgram& staged, const ltl::Formula& formula, Budget& budget)
+      : staged_(staged),
+        subject_(staged.program, staged.given_shapes.get()),
         formula_(formula),
         budget_(budget),
-        lassos_(scene, subject_, formula, budget),
-        cycles_(scene, subject_, budget) {
+        lassos_(staged, subject_, formula, budget),
+        cycles_(staged, subject_, budget) {
     // The small heaps of an exact exploration show which fields point back.
     ExactShapes shapes(links_);
     Monitor monitor;
@@ -63,7 +63,7 @@ class TemporalProver {
     // Only an abstraction that keeps the cells of variables apart remembers the marked cell's successors.
     size_t promoted = 1;
     for (const Precision& precision : plain_precisions(subject_)) {
-      const bool early = scene_.remembers_successors() && precision.trees.top && !ladder.empty();
+      const bool early = staged_.remembers_successors() && precision.trees.top && !ladder.empty();
       ladder.insert(early ? ladder.begin() + static_cast<ptrdiff_t>(promoted++) : ladder.end(), precision);
     }
     size_t tried = 0;
@@ -90,7 +90,7 @@ class TemporalProver {
     Product(TemporalProver& owner, const ltl::Formula& formula, const Precision& precision, bool hasty, uint8_t visits)
         : buchi(formula, owner.budget_),
           domain(make_domain(owner.subject_, owner.links_, precision, views_of(formula), owner.budget_)),
-          labeller(owner.scene_, owner.subject_, formula, buchi, *domain, hasty, visits, owner.budget_),
+          labeller(owner.staged_, owner.subject_, formula, buchi, *domain, hasty, visits, owner.budget_),
           explorer(owner.subject_, Property::termination, *domain, precision, labeller, owner.budget_) {
       State state = owner.subject_.initial_state();
       start_notes(state);
@@ -159,8 +159,8 @@ class TemporalProver {
           return Truth::maybe;
         }
         cycles_.require_none(product->explorer, product->labeller, product->buchi);
-        if (!product->labeller.begun() && scene_.marked.registers.empty())
-          throw GiveUp("no run calls '" + scene_.program.functions[scene_.entry].name +
+        if (!product->labeller.begun() && staged_.marked.registers.empty())
+          throw GiveUp("no run calls '" + staged_.program.functions[staged_.entry].name +
                        "' on an input that is allowed");
         if (!result_.holds) {
           if (!product->labeller.begun()) result_.vacuous = {"@node"};
@@ -190,7 +190,7 @@ class TemporalProver {
     return false;
   }
 
-  const Scene& scene_;
+  const StagedProgram& staged_;
   const Subject subject_;
   const ltl::Formula& formula_;
   Budget& budget_;
@@ -204,12 +204,13 @@ class TemporalProver {
 
 }  // namespace
 
-bool proves_formula(const Scene& scene, const ltl::Formula& formula, uint64_t steps, Budget& budget) {
-  return TemporalProver(scene, formula, budget).proves(steps);
+bool proves_formula(const StagedProgram& staged, const ltl::Formula& formula, uint64_t steps, Budget& budget) {
+  return TemporalProver(staged, formula, budget).proves(steps);
 }
 
-Result check_formula(const Scene& scene, const ltl::Formula& formula, const Progress& progress, Budget& budget) {
-  return TemporalProver(scene, formula, budget).run(progress);
+Result check_formula(const StagedProgram& staged, const ltl::Formula& formula, const Progress& progress,
+                     Budget& budget) {
+  return TemporalProver(staged, formula, budget).run(progress);
 }
 
 }  // namespace cairn::analysis

@@ -6,13 +6,14 @@
 #pragma once
 
 #include "analysis/safety/result.hpp"
-#include "analysis/staging/scene.hpp"
+#include "analysis/staging/staged_program.hpp"
 
 namespace cairn::analysis {
 
-Result check_formula(const Scene& scene, const ltl::Formula& formula, const Progress& progress, Budget& budget);
+Result check_formula(const StagedProgram& staged, const ltl::Formula& formula, const Progress& progress,
+                     Budget& budget);
 
 /// The proof alone, with the coarsest abstraction and at most so many steps.
-bool proves_formula(const Scene& scene, const ltl::Formula& formula, uint64_t steps, Budget& budget);
+bool proves_formula(const StagedProgram& staged, const ltl::Formula& formula, uint64_t steps, Budget& budget);
 
 }  // namespace cairn::analysis

@@ -34,7 +34,7 @@ Reading Terms::field_of(const Reading& base,
   if (cell.form == Form::foreign) return {Truth::maybe};
   if (cell.form != Form::cell || cell.size() == 0) return {Truth::no};
   if (cell.record == kNone || !base.value.term.is_constant()) return {Truth::maybe};
-  const program::Record& record = scene_.program.records[cell.record];
+  const program::Record& record = staged_.program.records[cell.record];
   const program::Record::Field* field = pick(record);
   if (field == nullptr) return {cell.size() > record.size ? Truth::maybe : Truth::no};
   const std::optional<Value> value =
@@ -46,7 +46,7 @@ Reading Terms::locate(const Origin& origin) const {
   if (origin.kind == Origin::Kind::global && state_.globals[origin.global].is_pointer())
     return {Truth::yes, state_.globals[origin.global]};
   if (const Frame* frame = origin.frame_among(state_.frames)) {
-    const std::vector<program::Register>& declared = scene_.program.functions[frame->place.function].registers;
+    const std::vector<program::Register>& declared = staged_.program.functions[frame->place.function].registers;
     Reading reading{Truth::no};
     for (const uint32_t reg : origin.registers) {
       const Value& value = state_.registers[frame->first_register + reg];
@@ -56,7 +56,7 @@ Reading Terms::locate(const Origin& origin) const {
   }
   if (!outer_values(state_).empty()) return recalled(outer_values(state_)[2 * origin.slot]);
   // A recursion of the driver began before the formula did, and knows nothing of its callers.
-  const bool may_be_outside = state_.summary.valid() && !origin.is_of(scene_.entry) && origin.function != kNone;
+  const bool may_be_outside = state_.summary.valid() && !origin.is_of(staged_.entry) && origin.function != kNone;
   return {origin.kind == Origin::Kind::global || may_be_outside ? Truth::maybe : Truth::no};
 }
 
@@ -66,18 +66,18 @@ Reading Terms::read(const Origin& origin) const {
   if (!origin.in_memory || reading.defined != Truth::yes) return reading;
   const Object& cell = state_.objects[reading.value.id];
   if (cell.form == Form::foreign) return recalled(outer_values(state_)[2 * origin.slot + 1]);
-  if (cell.form == Form::cell && cell.record != kNone && !is_scalar(scene_.program.records[cell.record]))
+  if (cell.form == Form::cell && cell.record != kNone && !is_scalar(staged_.program.records[cell.record]))
     return reading;
   return field_of(reading, [](const program::Record& record) { return record.fields.data(); });
 }
 
 Reading Terms::read(const ltl::Term& term) const {
-  const Origin& origin = scene_.origin_of(term);
-  Reading reading = read(origin.kind == Origin::Kind::old ? scene_.marked : origin);
+  const Origin& origin = staged_.origin_of(term);
+  Reading reading = read(origin.kind == Origin::Kind::old ? staged_.marked : origin);
   for (const std::string& name : term.fields) {
     const bool old = origin.kind == Origin::Kind::old && &name == term.fields.data();
     const int64_t offset = reading.value.number();
-    reading = old ? read(scene_.original(name))
+    reading = old ? read(staged_.original(name))
                   : field_of(reading, [&](const program::Record& record) { return field_named(record, offset, name); });
   }
   return reading;
@@ -103,12 +103,12 @@ Truth Terms::same(const Reading& a, const Reading& b) const {
 std::vector<Reading> Terms::pointer_variables() const {
   std::vector<Reading> readings;
   for (const Frame& frame : state_.frames) {
-    for (const uint32_t reg : scene_.variables[frame.place.function])
+    for (const uint32_t reg : staged_.variables[frame.place.function])
       readings.push_back(recalled(state_.registers[frame.first_register + reg]));
   }
   for (uint32_t number = 0; number < count(state_.objects); ++number) {
     const Object& cell = state_.objects[number];
-    if (cell.form != Form::cell || cell.storage == Storage::heap || !scene_.is_pointer_variable(cell.record)) continue;
+    if (cell.form != Form::cell || cell.storage == Storage::heap || !staged_.is_pointer_variable(cell.record)) continue;
     readings.push_back(recalled(value_at(cell.fields, 0, cell.size()).value_or(Value())));
   }
   return readings;
@@ -117,7 +117,7 @@ std::vector<Reading> Terms::pointer_variables() const {
 // A variable in memory has its value noted too, for the case that its address stays with the caller.
 std::vector<Value> Terms::seen_by(uint32_t function) const {
   std::vector<Value> values;
-  for (const Origin& origin : scene_.slots) {
+  for (const Origin& origin : staged_.slots) {
     const bool hidden = origin.is_of(function);
     values.push_back(hidden ? Value() : stored(locate(origin)));
     values.push_back(hidden || !origin.in_memory ? Value() : stored(read(origin)));

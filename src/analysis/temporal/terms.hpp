@@ -1,7 +1,7 @@
 // The values of a formula's terms in a symbolic state.
 #pragma once
 
-#include "analysis/staging/scene.hpp"
+#include "analysis/staging/staged_program.hpp"
 #include "analysis/temporal/product_notes.hpp"
 
 namespace cairn::analysis {
@@ -19,7 +19,7 @@ struct Folded {
 
 class Terms {
  public:
-  Terms(const Scene& scene, const State& state) : scene_(scene), state_(state) {}
+  Terms(const StagedProgram& staged, const State& state) : staged_(staged), state_(state) {}
 
   Reading read(const ltl::Term& term) const;
   Reading read(const Origin& origin) const;
@@ -36,7 +36,7 @@ class Terms {
   /// The register's or the global's content, which for a variable in memory is its address.
   Reading locate(const Origin& origin) const;
 
-  const Scene& scene_;
+  const StagedProgram& staged_;
   const State& state_;
 };
 

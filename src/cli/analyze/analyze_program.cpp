@@ -55,12 +55,12 @@ void add_statistics(const AnalyzeOptions& options, const analysis::Result& resul
 
 /// A proof with invariants can be harder to find than a verdict. So a page gets them from a second analysis, whose
 /// failure costs nothing.
-report::Html invariants_for_page(const analysis::Scene& scene, search::Property property, Budget& budget) {
+report::Html invariants_for_page(const analysis::StagedProgram& staged, search::Property property, Budget& budget) {
   report::Html view;
   try {
     budget.attempt(4 * budget.steps() + kExtraStepsForInvariants, [&] {
-      const analysis::Question question{.property = property, .invariants = true, .shapes = scene.given_shapes.get()};
-      view = report::invariants_view(analysis::analyze(scene.program, question, budget).invariants);
+      const analysis::Question question{.property = property, .invariants = true, .shapes = staged.given_shapes.get()};
+      view = report::invariants_view(analysis::analyze(staged.program, question, budget).invariants);
     });
   } catch (const GiveUp& reason) {
     return report::aside(std::string("The loop invariants are missing: ") + reason.what());
@@ -71,29 +71,29 @@ report::Html invariants_for_page(const analysis::Scene& scene, search::Property 
 report::Report answer_property(const Results& results, const AnalyzeOptions& options, const ProgramTask& task,
                                Budget& budget) {
   const double start = budget.elapsed_seconds();
-  const analysis::Scene scene(task.program, task.staging, nullptr, budget);
-  if (options.print_ir) return listing(scene.program);
+  const analysis::StagedProgram staged(task.program, task.staging, nullptr, budget);
+  if (options.print_ir) return listing(staged.program);
   ProgressLine line(budget, results.is_immediate());
   const bool invariants = !options.invariants.empty() || !options.dot.empty();
   analysis::Question question{task.property, invariants, [&](const std::string& status) { line.show(status); },
-                              scene.given_shapes.get()};
+                              staged.given_shapes.get()};
   if (options.trace > 0) question.tracer = [](const std::string& text) { fmt::print(stderr, "{}\n", text); };
   question.traces_states = options.trace > 1;
   question.audited_runs = options.audit;
-  analysis::Result result = analysis::analyze(scene.program, question, budget);
+  analysis::Result result = analysis::analyze(staged.program, question, budget);
   if (result.failure && results.style().sarif)
-    search::add_hidden_failures(scene.program, task.property, *result.failure, result.other_failures, budget);
+    search::add_hidden_failures(staged.program, task.property, *result.failure, result.other_failures, budget);
   const double seconds = budget.elapsed_seconds() - start;
 
-  report::Report report = report::program_verdict(scene.program, task.property, result);
+  report::Report report = report::program_verdict(staged.program, task.property, result);
   if (result.failure && !options.harness.empty()) {
-    if (scene.program.garbage_collected || !task.staging.input.cases.empty()) {
+    if (staged.program.garbage_collected || !task.staging.input.cases.empty()) {
       report.details += "There is no harness for Java, or for an input that a precondition describes.\n";
     } else {
-      write_file(options.harness, report::harness(scene.program, *result.failure, task.entry));
+      write_file(options.harness, report::harness(staged.program, *result.failure, task.entry));
     }
   }
-  if (result.failure && !options.witness.empty()) write_witnesses(options, scene.program, result, report, budget);
+  if (result.failure && !options.witness.empty()) write_witnesses(options, staged.program, result, report, budget);
   if (!result.invariants.loops.empty()) {
     if (!options.invariants.empty()) write_file(options.invariants, write_sl(result.invariants.document));
     if (!options.dot.empty()) report.dot = report::invariants_dot(result.invariants);
@@ -101,11 +101,11 @@ report::Report answer_property(const Results& results, const AnalyzeOptions& opt
     report.details += "This proof has no loop invariants to show.\n";
   }
   report.question = name_of(task.property);
-  report::add_program_views(report, scene, nullptr, result, results.style());
+  report::add_program_views(report, staged, nullptr, result, results.style());
   if (results.style().html && result.holds == true && task.property != search::Property::termination) {
     report.page = report::plain_text(report.details);
     report.page +=
-        invariants ? report::invariants_view(result.invariants) : invariants_for_page(scene, task.property, budget);
+        invariants ? report::invariants_view(result.invariants) : invariants_for_page(staged, task.property, budget);
   }
   add_statistics(options, result, seconds, report);
   return report;
@@ -136,15 +136,15 @@ report::Report answer_formula(const Results& results, const AnalyzeOptions& opti
                               const std::string& text, Budget& budget) {
   const double start = budget.elapsed_seconds();
   const ltl::Formula formula = ltl::parse(text);
-  const analysis::Scene scene(task.program, task.staging, &formula, budget);
-  if (options.print_ir) return listing(scene.program);
+  const analysis::StagedProgram staged(task.program, task.staging, &formula, budget);
+  if (options.print_ir) return listing(staged.program);
   ProgressLine line(budget, results.is_immediate());
   const analysis::Result result =
-      analysis::check_formula(scene, formula, [&](const std::string& status) { line.show(status); }, budget);
+      analysis::check_formula(staged, formula, [&](const std::string& status) { line.show(status); }, budget);
   const double seconds = budget.elapsed_seconds() - start;
-  report::Report report = report::temporal_verdict(scene, formula, result, !options.dot.empty());
+  report::Report report = report::temporal_verdict(staged, formula, result, !options.dot.empty());
   report.question = text;
-  report::add_program_views(report, scene, &formula, result, results.style());
+  report::add_program_views(report, staged, &formula, result, results.style());
   add_statistics(options, result, seconds, report);
   return report;
 }

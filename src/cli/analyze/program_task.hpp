@@ -1,7 +1,7 @@
 // What `analyze` is asked: a program in C or Java, its input, and its questions.
 #pragma once
 
-#include "analysis/staging/scene.hpp"
+#include "analysis/staging/staged_program.hpp"
 #include "analysis/state/subject.hpp"
 #include "cli/analyze/analyze_options.hpp"
 #include "contracts/assuming/given_proofs.hpp"

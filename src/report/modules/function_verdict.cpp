@@ -37,8 +37,8 @@ void add_fault(const contracts::Library& library, uint32_t function, const contr
   if (!style.html && !style.sarif) return;
   program::Program program = library.program;
   program.entry = function;
-  const analysis::Scene scene(std::move(program), {.function = function}, nullptr, budget);
-  add_program_views(report, scene, nullptr, {.holds = false, .failure = result.failure}, style);
+  const analysis::StagedProgram staged(std::move(program), {.function = function}, nullptr, budget);
+  add_program_views(report, staged, nullptr, {.holds = false, .failure = result.failure}, style);
   // Two functions may run into the same fault of a helper.
   for (Bug& bug : report.bugs) bug.function = library.program.functions[function].name;
 }

@@ -26,8 +26,9 @@ constexpr uint32_t kLinesAroundLoop = 4;
 
 class FaultyRun {
  public:
-  FaultyRun(const analysis::Scene& scene, const ltl::Formula* formula, const search::Failure& failure, Style style)
-      : scene_(scene), formula_(formula), failure_(failure), stills_(play_back(scene, failure, style.html)) {}
+  FaultyRun(const analysis::StagedProgram& staged, const ltl::Formula* formula, const search::Failure& failure,
+            Style style)
+      : staged_(staged), formula_(formula), failure_(failure), stills_(play_back(staged, failure, style.html)) {}
 
   Bug bug(const std::string& question) const {
     Bug bug{at(fault_position(), formula_ == nullptr ? failure_.problem : failure_.problem + " " + question),
@@ -35,7 +36,7 @@ class FaultyRun {
             block_notes()};
     bug.diagnostic.id = failure_.waiting.empty() ? name_of(failure_.violation) : "no-deadlock";
     bug.diagnostic = frontend::with_excerpt(std::move(bug.diagnostic));
-    bug.function = formula_ != nullptr ? scene_.program.functions[scene_.entry].name : stills_.back().function;
+    bug.function = formula_ != nullptr ? staged_.program.functions[staged_.entry].name : stills_.back().function;
     bug.distinction = formula_ != nullptr ? question : distinction();
     for (size_t i = 0; i < stills_.size(); ++i) {
       if (stills_[i].position.file == kNone) continue;
@@ -70,22 +71,22 @@ class FaultyRun {
   Diagnostic at(program::Position position, std::string message) const {
     if (position.file == kNone) return {.message = std::move(message)};
     return {.message = std::move(message),
-            .file = scene_.program.files[position.file],
+            .file = staged_.program.files[position.file],
             .line = position.line,
             .column = position.column};
   }
 
   /// A formula is broken by a whole run, for which its function stands.
   program::Position fault_position() const {
-    return formula_ != nullptr ? scene_.program.functions[scene_.entry].position : stills_.back().position;
+    return formula_ != nullptr ? staged_.program.functions[staged_.entry].position : stills_.back().position;
   }
 
   std::vector<Diagnostic> block_notes() const {
     std::vector<Diagnostic> notes;
-    for (const auto& [key, place, message] : notes_on_block(scene_.program, failure_))
-      notes.push_back(at(instruction_at(scene_.program, place).position, message));
-    for (const search::Waypoint& note : notes_on_threads(scene_.program, failure_))
-      notes.push_back(at(instruction_at(scene_.program, note.place).position, note.event));
+    for (const auto& [key, place, message] : notes_on_block(staged_.program, failure_))
+      notes.push_back(at(instruction_at(staged_.program, place).position, message));
+    for (const search::Waypoint& note : notes_on_threads(staged_.program, failure_))
+      notes.push_back(at(instruction_at(staged_.program, note.place).position, note.event));
     return notes;
   }
 
@@ -107,7 +108,7 @@ class FaultyRun {
     if (i > 0 && still.number > stills_[i - 1].number + 1)
       parts.push_back(fmt::format("after {} left out", counted(still.number - stills_[i - 1].number - 1, "step")));
     if (!failure_.schedule.empty() && (i == 0 || still.thread != stills_[i - 1].thread))
-      parts.push_back(name_of_thread(scene_.program, failure_, still.thread) + " runs");
+      parts.push_back(name_of_thread(staged_.program, failure_, still.thread) + " runs");
     if (still.begins_cycle) parts.emplace_back("from here on, the run repeats for ever");
     if (formula_ != nullptr) {
       const std::vector<std::string> atoms = true_atoms(*formula_, failure_.moments.at(still.number).atoms);
@@ -146,7 +147,7 @@ class FaultyRun {
     return marks;
   }
 
-  const analysis::Scene& scene_;
+  const analysis::StagedProgram& staged_;
   const ltl::Formula* formula_;
   const search::Failure& failure_;
   std::vector<analysis::Still> stills_;
@@ -183,22 +184,22 @@ void add_findings_on_loops(const program::Program& program, const std::vector<an
 
 }  // namespace
 
-void add_program_views(Report& report, const analysis::Scene& scene, const ltl::Formula* formula,
+void add_program_views(Report& report, const analysis::StagedProgram& staged, const ltl::Formula* formula,
                        const analysis::Result& result, Style style) {
   if (result.failure && (style.html || style.sarif)) {
-    const FaultyRun run(scene, formula, *result.failure, style);
+    const FaultyRun run(staged, formula, *result.failure, style);
     if (style.html) report.page += run.view();
     if (style.sarif) report.bugs.push_back(run.bug(report.question));
   }
   for (const search::Failure& other : result.other_failures) {
-    if (style.sarif) report.bugs.push_back(FaultyRun(scene, formula, other, {.sarif = true}).bug(report.question));
+    if (style.sarif) report.bugs.push_back(FaultyRun(staged, formula, other, {.sarif = true}).bug(report.question));
     if (!style.html) continue;
-    const program::Position position = instruction_at(scene.program, other.place).position;
+    const program::Position position = instruction_at(staged.program, other.place).position;
     report.page += markup("<p class=finding>Also at {}: {} <span class=tag>{}</span></p>",
-                          to_text(scene.program, position), other.problem, name_of(other.violation));
+                          to_text(staged.program, position), other.problem, name_of(other.violation));
   }
-  if (style.sarif) add_findings_on_loops(scene.program, result.loops, report);
-  if (style.html) report.page += loops_view(scene.program, result.loops);
+  if (style.sarif) add_findings_on_loops(staged.program, result.loops, report);
+  if (style.html) report.page += loops_view(staged.program, result.loops);
 }
 
 Html invariants_view(const analysis::Invariants& invariants) {

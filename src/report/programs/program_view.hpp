@@ -2,13 +2,13 @@
 #pragma once
 
 #include "analysis/safety/result.hpp"
-#include "analysis/staging/scene.hpp"
+#include "analysis/staging/staged_program.hpp"
 #include "report/report.hpp"
 
 namespace cairn::report {
 
 /// `formula` is null for a property.
-void add_program_views(Report& report, const analysis::Scene& scene, const ltl::Formula* formula,
+void add_program_views(Report& report, const analysis::StagedProgram& staged, const ltl::Formula* formula,
                        const analysis::Result& result, Style style);
 
 Html invariants_view(const analysis::Invariants& invariants);

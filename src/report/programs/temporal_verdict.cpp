@@ -45,26 +45,26 @@ std::vector<std::string> true_atoms(const ltl::Formula& formula, ltl::Letter let
   return atoms;
 }
 
-Report temporal_verdict(const analysis::Scene& scene, const ltl::Formula& formula, const analysis::Result& result,
-                        bool draw) {
+Report temporal_verdict(const analysis::StagedProgram& staged, const ltl::Formula& formula,
+                        const analysis::Result& result, bool draw) {
   Report report = result.holds ? verdict(*result.holds) : unknown(result.reason);
   const auto warn = [&](const char* id, std::string message) {
     report.diagnostics.push_back({Severity::warning, id, std::move(message)});
   };
-  for (const std::string& name : scene.unknown_names)
+  for (const std::string& name : staged.unknown_names)
     warn("ltl.variable", "the method has no variable '" + name + "', so the atoms that name it never hold");
-  for (const std::string& pointer : scene.unfollowed)
+  for (const std::string& pointer : staged.unfollowed)
     warn("ltl.field", "the precondition leaves " + pointer + " open, so no atom follows what it holds at the start");
   for (const std::string& atom : result.vacuous)
     warn("ltl.vacuous", "the formula holds vacuously: an occurrence of '" + atom + "' makes no difference");
-  add_terms(scene.program, "breaks the formula", result, report);
+  add_terms(staged.program, "breaks the formula", result, report);
   if (!result.failure) return report;
   const search::Failure& failure = *result.failure;
   report.fields.string("violation", name_of(failure.violation)).raw("heap", write_json_heap(failure.input));
   if (!failure.input.stack.empty()) report.details += "the input:\n" + indented(heap_text(failure.input));
   if (draw) report.dot = heap_dot(failure.input);
-  add_moments(scene.program, formula, failure, report);
-  add_inputs(scene.program, failure, report);
+  add_moments(staged.program, formula, failure, report);
+  add_inputs(staged.program, failure, report);
   return report;
 }
 

@@ -1,7 +1,7 @@
-// The scene's start, which builds an input and hands it to the function.
+// The staged program's start, which builds an input and hands it to the function.
 #include <algorithm>
 
-#include "analysis/staging/scene.hpp"
+#include "analysis/staging/staged_program.hpp"
 
 namespace cairn::analysis {
 
@@ -38,7 +38,7 @@ program::Register variable_of_parameter(const program::Program& program, const p
 
 }  // namespace
 
-void Scene::name_parameters() {
+void StagedProgram::name_parameters() {
   const program::Function& function = program.functions[staging.function];
   for (uint32_t reg = 0; reg < function.parameters; ++reg)
     parameters.push_back(variable_of_parameter(program, function, reg).name);
@@ -67,7 +67,7 @@ void Scene::name_parameters() {
   }
 }
 
-std::vector<std::string> Scene::open_parameters() const {
+std::vector<std::string> StagedProgram::open_parameters() const {
   const program::Function& function = program.functions[staging.function];
   std::vector<std::string> names;
   for (uint32_t reg = 0; !staging.input.graphs && reg < function.parameters; ++reg) {
@@ -78,8 +78,8 @@ std::vector<std::string> Scene::open_parameters() const {
   return names;
 }
 
-void Scene::set_global(program::Writer& out, const Variable& variable, Operand value,
-                       const std::vector<Operand>& held) const {
+void StagedProgram::set_global(program::Writer& out, const Variable& variable, Operand value,
+                               const std::vector<Operand>& held) const {
   const uint32_t global = global_named(variable.name);
   const uint32_t record = program.globals[global].record;
   const bool pointer = variable.sort == Sort::pointer;
@@ -91,7 +91,7 @@ void Scene::set_global(program::Writer& out, const Variable& variable, Operand v
 }
 
 // The start keeps its way of making the arguments that the precondition does not name.
-void Scene::build_start(Budget& budget) {
+void StagedProgram::build_start(Budget& budget) {
   program::Writer out;
   out.function = program.functions[program.start];
   std::vector<program::Instruction>& code = out.function.code;

@@ -1,14 +1,14 @@
-// What the names of a formula mean in the scene.
+// What the names of a formula mean in the staged program.
 #include <algorithm>
 
-#include "analysis/staging/scene.hpp"
+#include "analysis/staging/staged_program.hpp"
 
 namespace cairn::analysis {
 
 using program::Op;
 using AtomKind = ltl::Atom::Kind;
 
-uint32_t Scene::global_named(const std::string& name) const {
+uint32_t StagedProgram::global_named(const std::string& name) const {
   uint32_t found = kNone;
   for (uint32_t number = 0; number < count(program.globals); ++number) {
     const program::Global& global = program.globals[number];
@@ -18,7 +18,7 @@ uint32_t Scene::global_named(const std::string& name) const {
   return found;
 }
 
-uint32_t Scene::function_named(const std::string& name) const {
+uint32_t StagedProgram::function_named(const std::string& name) const {
   if (program.functions[entry].name == name) return entry;
   const auto found = std::ranges::find(program.functions, name, &program::Function::name);
   if (found == program.functions.end())
@@ -27,7 +27,7 @@ uint32_t Scene::function_named(const std::string& name) const {
   return found - program.functions.begin();
 }
 
-std::optional<Origin> Scene::variable_in(uint32_t function, const std::string& name) {
+std::optional<Origin> StagedProgram::variable_in(uint32_t function, const std::string& name) {
   program::Function& source = program.functions[function];
   Origin origin{.kind = Origin::Kind::variable, .function = function};
   for (uint32_t reg = 0; reg < count(source.registers); ++reg) {
@@ -46,7 +46,7 @@ std::optional<Origin> Scene::variable_in(uint32_t function, const std::string& n
   return origin.registers.empty() ? std::nullopt : std::optional(origin);
 }
 
-Origin Scene::find_variable(const ltl::Term& term) {
+Origin StagedProgram::find_variable(const ltl::Term& term) {
   const std::string& name = term.name;
   if (name == "@node") return marked;
   if (name == "@old") return {Origin::Kind::old};
@@ -80,7 +80,7 @@ Origin Scene::find_variable(const ltl::Term& term) {
                    "'" + program.functions[home].name + "' has no variable '" + name + "'" + suggestion(name, names));
 }
 
-ShapeQuestion Scene::shape_of(const ltl::Atom& atom) const {
+ShapeQuestion StagedProgram::shape_of(const ltl::Atom& atom) const {
   const Definitions& definitions = staging.input.definitions;
   const PredicateId predicate = definitions.find_predicate(atom.name);
   if (!predicate.valid())
@@ -105,7 +105,7 @@ ShapeQuestion Scene::shape_of(const ltl::Atom& atom) const {
   return question;
 }
 
-void Scene::resolve(const ltl::Atom& atom) {
+void StagedProgram::resolve(const ltl::Atom& atom) {
   shapes.push_back(atom.is_shape() ? shape_of(atom) : ShapeQuestion());
   std::vector<std::string> fields = atom.fields;
   for (const ltl::Term& term : atom.terms) {

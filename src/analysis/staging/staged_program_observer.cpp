@@ -1,9 +1,9 @@
-// The scene's observer, which marks a cell and calls the function.
+// The staged program's observer, which marks a cell and calls the function.
 #include <algorithm>
 #include <set>
 
 #include "analysis/staging/moments.hpp"
-#include "analysis/staging/scene.hpp"
+#include "analysis/staging/staged_program.hpp"
 
 namespace cairn::analysis {
 
@@ -38,7 +38,7 @@ bool lacks_variable_names(std::span<const program::Function> methods) {
 }  // namespace
 
 // Only a call that names the function, in one that the function itself never calls, can be led to the observer.
-void Scene::require_direct_first_call(const program::Flow& flow) const {
+void StagedProgram::require_direct_first_call(const program::Flow& flow) const {
   const auto is_watched = [&](const Operand& operand) {
     return operand.kind == Operand::Kind::function && operand.index == staging.function;
   };
@@ -65,7 +65,7 @@ void Scene::require_direct_first_call(const program::Flow& flow) const {
                  "' may come through a pointer or from its own recursion, which is not supported");
 }
 
-void Scene::write_observer(const ltl::Formula& formula) {
+void StagedProgram::write_observer(const ltl::Formula& formula) {
   const std::string name = program.functions[staging.function].name;
   if (staging.function != program.entry && std::ranges::count(program.functions, name, &program::Function::name) > 1)
     throw InputError(kUsageError, "the program has several functions called '" + name + "'");
@@ -131,7 +131,7 @@ void Scene::write_observer(const ltl::Formula& formula) {
                           });
 }
 
-void Scene::watch_all_variables() {
+void StagedProgram::watch_all_variables() {
   if (program.garbage_collected && lacks_variable_names(std::span(program.functions).first(entry)))
     throw GiveUp("the formula speaks of all variables, which the class files do not name; compile with javac -g");
   for (uint32_t number = staging.calls_are_steps ? entry : 0; number <= observer; ++number) {
@@ -145,7 +145,7 @@ void Scene::watch_all_variables() {
 }
 
 // A walk from the arguments and the globals, which may stop at any cell.
-void Scene::mark(program::Writer& out, const std::vector<Operand>& sources, bool with_originals) {
+void StagedProgram::mark(program::Writer& out, const std::vector<Operand>& sources, bool with_originals) {
   int64_t width = 0;
   for (const program::Record* record : records_in_use())
     width = std::max<int64_t>(width, std::ranges::count_if(record->fields, &program::Record::Field::pointer));
@@ -182,7 +182,7 @@ void Scene::mark(program::Writer& out, const std::vector<Operand>& sources, bool
 }
 
 // A cell of a type without the field has no value for it.
-void Scene::keep_original(program::Writer& out, const std::string& field) {
+void StagedProgram::keep_original(program::Writer& out, const std::string& field) {
   const Operand node = Operand::reg(marked.registers[0]);
   const Operand original = out.add_register(64);
   out.function.registers[original.index].watched = true;
@@ -200,7 +200,7 @@ void Scene::keep_original(program::Writer& out, const std::string& field) {
   origins_[{"@old", field}] = {.kind = Origin::Kind::variable, .function = observer, .registers = {original.index}};
 }
 
-program::Program Scene::unwatched() const {
+program::Program StagedProgram::unwatched() const {
   program::Program plain = program;
   for (program::Function& function : plain.functions) {
     for (program::Register& reg : function.registers) reg.watched = false;
@@ -212,7 +212,7 @@ program::Program Scene::unwatched() const {
   return plain;
 }
 
-std::vector<const program::Record*> Scene::records_in_use() const {
+std::vector<const program::Record*> StagedProgram::records_in_use() const {
   std::set<uint32_t> numbers;
   for (const Layout& layout : layouts) numbers.insert(layout.record);
   for (const program::Global& global : program.globals)

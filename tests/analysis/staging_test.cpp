@@ -6,7 +6,7 @@
 namespace cairn::harness {
 namespace {
 
-constexpr const char* kSceneProgram = R"c(void exit(int), reach_error(void);
+constexpr const char* kStagedProgram = R"c(void exit(int), reach_error(void);
 struct item { struct item *next, *old_next; unsigned char tag; };
 struct box { struct item *items; };
 struct item *cursor;
@@ -51,24 +51,24 @@ void spin(void) { for (;;) {} }
 void through_pointer(void) { void (*f)(void) = spin; f(); }
 )c";
 
-constexpr const char* kSceneShapes = R"(
+constexpr const char* kStagedShapes = R"(
 struct item { struct item *next; struct item *old_next; int tag; };
 struct box { struct item *items; };
 pred list(item *x) = x == nil || exists n, t: x |-> item{.next = n, .old_next = nil, .tag = t} * list(n);
 )";
 
-struct SceneCase {
+struct StagedCase {
   const char* entry;
   const char* precondition;
   const char* formula;  ///< none for unreach-call
   const char* verdict;
 };
 
-TEST(Scene, ReadsCAsItIsWritten) {
+TEST(StagedProgram, ReadsCAsItIsWritten) {
   const Sandbox sandbox;
-  sandbox.write("p.c", kSceneProgram);
-  sandbox.write("p.sl", kSceneShapes);
-  for (const auto& [entry, precondition, formula, verdict] : std::initializer_list<SceneCase>{
+  sandbox.write("p.c", kStagedProgram);
+  sandbox.write("p.sl", kStagedShapes);
+  for (const auto& [entry, precondition, formula, verdict] : std::initializer_list<StagedCase>{
            {"dies", "emp", "G !in(die)", "false"},
            {"bypass", "list(x)", "G (terminated | reaches(x, @node, [next]))", "false"},
            {"by_address", "list(x)", "F visited", "true"},
@@ -92,7 +92,7 @@ TEST(Scene, ReadsCAsItIsWritten) {
             3);
 }
 
-TEST(Scene, ReadsJavaAsItIsWritten) {
+TEST(StagedProgram, ReadsJavaAsItIsWritten) {
   const Sandbox sandbox;
   sandbox.write("Node.java", R"(class Node {
     Node next;

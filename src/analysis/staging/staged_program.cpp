@@ -1,10 +1,10 @@
-#include "analysis/staging/scene.hpp"
+#include "analysis/staging/staged_program.hpp"
 
 #include <algorithm>
 
 namespace cairn::analysis {
 
-Scene::Scene(program::Program source, Staging chosen, const ltl::Formula* watched, Budget& budget)
+StagedProgram::StagedProgram(program::Program source, Staging chosen, const ltl::Formula* watched, Budget& budget)
     : program(std::move(source)), staging(std::move(chosen)), layouts(layouts_of(staging.input.definitions, program)) {
   if (program.has_threads() && (watched != nullptr || !staging.input.cases.empty()))
     throw GiveUp("a temporal formula or a precondition for a program with threads or locks is not supported");
@@ -17,7 +17,7 @@ Scene::Scene(program::Program source, Staging chosen, const ltl::Formula* watche
   number_slots();
 }
 
-void Scene::number_slots() {
+void StagedProgram::number_slots() {
   const auto number = [&](Origin& origin) {
     if (origin.kind != Origin::Kind::variable && origin.kind != Origin::Kind::global) return;
     origin.slot = slots.size();

@@ -34,7 +34,7 @@ struct Origin {
   bool in_memory = false;           ///< The register or global is the variable's address.
   uint32_t global = kNone;
   uint32_t twin = kNone;  ///< For `f::x` with the entry function as f, that has two copies.
-  size_t slot = 0;        ///< in `Scene::slots`
+  size_t slot = 0;        ///< in `StagedProgram::slots`
 
   bool is_of(uint32_t candidate) const { return candidate == function || candidate == twin; }
   /// The innermost call that has the variable, or null.
@@ -53,10 +53,10 @@ struct ShapeQuestion {
   std::set<std::pair<uint32_t, uint32_t>> constrained;  ///< as constrained_fields() gives them
 };
 
-class Scene {
+class StagedProgram {
  public:
   /// With no formula, only the input is built. Throws InputError for names that the program lacks.
-  Scene(program::Program source, Staging chosen, const ltl::Formula* watched, Budget& budget);
+  StagedProgram(program::Program source, Staging chosen, const ltl::Formula* watched, Budget& budget);
 
   /// Whether the formula sees the moments at this place, once it has begun to look.
   bool is_visible(program::Place place) const {
