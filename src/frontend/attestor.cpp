@@ -84,7 +84,14 @@ class SettingsReader {
     if (task_.java.type.empty() || task_.java.directory.empty())
       throw InputError(kUsageError, "the settings need --class and --classpath", source_.name());
 
+    // In Attestor's results, an indexed tree is still there when no variable leads to it any more.
+    task_.collects_garbage = task_.collects_garbage && !is_indexed_;
+    task_.ignores_indices = is_indexed_ && !indices_are_numbers(graphs_);
     for (HeapGraph& graph : graphs_) {
+      if (!is_indexed_ || task_.ignores_indices) {
+        graph.index.clear();
+        for (HeapGraph::Hyperedge& edge : graph.hyperedges) edge.index.clear();
+      }
       for (std::string& type : graph.types) type = types_.contains(type) ? types_.at(type) : type;
       for (HeapGraph::Selector& edge : graph.selectors) {
         const auto renamed = fields_.find({graph.types[edge.origin], edge.label});
@@ -141,7 +148,7 @@ class SettingsReader {
     if (name == "--method") task_.java.method = text;
     if (name == "--model-checking") task_.formulas.push_back(text);
     if (name == "--no-garbage-collector") task_.collects_garbage = false;
-    if (name == "--indexed") task_.ignores_indices = true;
+    if (name == "--indexed") is_indexed_ = true;
     if (name == "--contract") throw GiveUp("Attestor's contracts are not supported");
     if (name == "--grammar" || name == "--initial")
       add(read_json_graphs(Source::read(root_ / text, budget_), name == "--initial", budget_));
@@ -159,6 +166,7 @@ class SettingsReader {
   std::filesystem::path root_;
   std::vector<std::string_view> words_;
   size_t next_ = 0;
+  bool is_indexed_ = false;
   std::vector<HeapGraph> graphs_;
   std::map<std::string, std::string> types_;
   std::map<std::pair<std::string, std::string>, std::string> fields_;

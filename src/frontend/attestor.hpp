@@ -12,7 +12,7 @@ struct AttestorTask {
   JavaSources java;
   std::vector<std::string> formulas;
   bool collects_garbage = true;
-  /// The grammars are indexed, and without their indices the inputs below include more heaps.
+  /// The grammars have indices that are no numbers, and without them the inputs below include more heaps.
   bool ignores_indices = false;
   /// Variables that are not equated stand for distinct cells.
   Definitions definitions;

@@ -1,6 +1,8 @@
 #include "frontend/heap_graph.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 namespace cairn::frontend {
 
@@ -24,6 +26,12 @@ uint32_t field_number(const Record& record, const std::string& label) {
   return std::ranges::find(record.fields, label, &Variable::name) - record.fields.begin();
 }
 
+bool has_index(const Predicate& predicate) {
+  return !predicate.parameters.empty() && predicate.parameters.back().sort == Sort::integer;
+}
+
+size_t rank_of(const Predicate& predicate) { return predicate.parameters.size() - (has_index(predicate) ? 1 : 0); }
+
 void declare_graph(const HeapGraph& graph, Definitions& definitions, Budget& budget) {
   budget.tick(1 + definitions.predicates.size() / 16);
   for (const HeapGraph::Selector& edge : graph.selectors) {
@@ -42,9 +50,52 @@ void declare_graph(const HeapGraph& graph, Definitions& definitions, Budget& bud
           kTypeError, "the type " + type + " has more than the limit of " + std::to_string(kMaxSplitFields) + " fields",
           graph.file);
   }
-  if (!graph.head.empty() && !definitions.find_predicate(graph.head).valid())
+  if (graph.head.empty()) return;
+  if (!definitions.find_predicate(graph.head).valid())
     definitions.predicates.add({graph.head, std::vector<Variable>(graph.externals.size(), {"x"})});
+  Predicate& predicate = definitions.predicates[definitions.find_predicate(graph.head)];
+  if (!graph.index.empty() && !has_index(predicate)) predicate.parameters.push_back({"index", Sort::integer});
 }
+
+bool is_open_rest(const std::string& symbol) {
+  return symbol == "()" || symbol == "_X" || symbol == "X" || symbol == "_Y" || symbol == "Y";
+}
+
+/// The lengths of the indices in one graph.
+class IndexLengths {
+ public:
+  explicit IndexLengths(Formula& formula) : formula_(formula) {}
+
+  void add_parameter(const HeapGraph::Index& index) {
+    const LinearTerm length = LinearTerm::of(formula_.free_count = formula_.add_variable({"index", Sort::integer}));
+    const LinearTerm shown = LinearTerm::number(std::max<int64_t>(std::ssize(index) - 1, 0));
+    const bool is_open = index.empty() || is_open_rest(index.back());
+    formula_.arithmetic.push_back(is_open ? Constraint::at_most(shown, length) : Constraint::equal(length, shown));
+    if (is_open && !index.empty()) rests_[index.back()] = LinearTerm(length).add(shown, -1);
+  }
+
+  Var add_argument(const HeapGraph::Index& index) {
+    if (index.empty()) return any_length();
+    LinearTerm length = LinearTerm::number(std::ssize(index) - 1);
+    if (is_open_rest(index.back())) {
+      if (!rests_.contains(index.back())) rests_[index.back()] = LinearTerm::of(any_length());
+      length.add(rests_.at(index.back()));
+    }
+    const Var argument = formula_.add_variable({"", Sort::integer});
+    formula_.arithmetic.push_back(Constraint::equal(LinearTerm::of(argument), length));
+    return argument;
+  }
+
+ private:
+  Var any_length() {
+    const Var length = formula_.add_variable({"rest", Sort::integer});
+    formula_.arithmetic.push_back(Constraint::at_most({}, LinearTerm::of(length)));
+    return length;
+  }
+
+  Formula& formula_;
+  std::map<std::string, LinearTerm> rests_;
+};
 
 Formula formula_of(const HeapGraph& graph, const Definitions& definitions, Budget& budget) {
   Formula formula;
@@ -61,6 +112,9 @@ Formula formula_of(const HeapGraph& graph, const Definitions& definitions, Budge
     }
   };
   for (size_t i = 0; !graph.head.empty() && i < graph.externals.size(); ++i) bind("x", graph.externals[i]);
+  IndexLengths lengths(formula);
+  if (!graph.head.empty() && has_index(definitions.predicates[definitions.find_predicate(graph.head)]))
+    lengths.add_parameter(graph.index);
   for (const auto& [name, node] : graph.variables) {
     if (!graph.head.empty()) continue;
     const bool is_literal = name == "true" || name == "false" || name.find_first_of("-0123456789") == 0;
@@ -105,15 +159,34 @@ Formula formula_of(const HeapGraph& graph, const Definitions& definitions, Budge
       throw InputError(
           kTypeError, "no grammar defines '" + edge.label + "'" + suggestion(edge.label, definitions.predicate_names()),
           graph.file);
-    if (edge.tentacles.size() != definitions.predicates[call.predicate].parameters.size())
+    if (edge.tentacles.size() != rank_of(definitions.predicates[call.predicate]))
       throw InputError(kTypeError, "a hyperedge '" + edge.label + "' has the wrong number of tentacles", graph.file);
     for (const uint32_t node : edge.tentacles) call.arguments.push_back(variable(node));
+    if (has_index(definitions.predicates[call.predicate])) call.arguments.push_back(lengths.add_argument(edge.index));
     formula.calls.push_back(std::move(call));
   }
   return formula;
 }
 
 }  // namespace
+
+bool indices_are_numbers(const std::vector<HeapGraph>& graphs) {
+  std::set<std::string> symbols;
+  std::set<std::string> bottoms;
+  const auto is_number = [&](const HeapGraph::Index& index, bool in_rule) {
+    if (index.empty()) return true;
+    const std::string& last = index.back();
+    symbols.insert(index.begin(), index.end() - 1);
+    if (last != "()") bottoms.insert(!is_open_rest(last) ? last : last.ends_with('X') ? "Z" : "C");
+    return (!is_open_rest(last) || in_rule == (last == "()")) && symbols.size() <= 1 && bottoms.size() <= 1;
+  };
+  const auto has_numbers = [&](const HeapGraph& graph) {
+    return is_number(graph.index, true) && std::ranges::all_of(graph.hyperedges, [&](const HeapGraph::Hyperedge& edge) {
+             return is_number(edge.index, !graph.head.empty());
+           });
+  };
+  return std::ranges::all_of(graphs, has_numbers) && (bottoms.empty() || !symbols.contains(*bottoms.begin()));
+}
 
 std::vector<Formula> define_graphs(const std::vector<HeapGraph>& graphs, Definitions& definitions, Budget& budget) {
   for (const HeapGraph& graph : graphs) declare_graph(graph, definitions, budget);
@@ -124,7 +197,7 @@ std::vector<Formula> define_graphs(const std::vector<HeapGraph>& graphs, Definit
       continue;
     }
     Predicate& predicate = definitions.predicates[definitions.find_predicate(graph.head)];
-    if (graph.externals.size() != predicate.parameters.size())
+    if (graph.externals.size() != rank_of(predicate))
       throw InputError(kTypeError, "the rules of '" + graph.head + "' differ in rank", graph.file);
     predicate.rules.push_back(formula_of(graph, definitions, budget));
   }

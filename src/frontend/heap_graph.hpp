@@ -11,6 +11,10 @@
 namespace cairn::frontend {
 
 struct HeapGraph {
+  /// A stack of symbols. The last one is its bottom, such as `Z`, or stands for any rest: `()` in a rule, `_X` in an
+  /// input. Empty if there is no index.
+  using Index = std::vector<std::string>;
+
   struct Selector {
     uint32_t origin;
     std::string label;
@@ -19,6 +23,7 @@ struct HeapGraph {
   struct Hyperedge {
     std::string label;
     std::vector<uint32_t> tentacles;
+    Index index;
   };
 
   std::string file;
@@ -28,6 +33,7 @@ struct HeapGraph {
   std::vector<std::pair<std::string, uint32_t>> variables;
   std::vector<Selector> selectors;
   std::vector<Hyperedge> hyperedges;
+  Index index;  ///< of the head
 };
 
 /// A grammar's rules, or with `as_input` one heap.
@@ -37,7 +43,11 @@ std::vector<HeapGraph> read_symbolic_graphs(const Source& source, bool as_input,
 /// Nothing if there is no such grammar.
 std::vector<HeapGraph> predefined_grammar(std::string_view name);
 
-/// A type's record has the selectors that any of the graphs uses on it. Returns the inputs.
+/// Whether all indices repeat one symbol above one bottom, so that each is a natural number.
+bool indices_are_numbers(const std::vector<HeapGraph>& graphs);
+
+/// A type's record has the selectors that any of the graphs uses on it. A nonterminal with an index has the length of
+/// that as its last parameter. Returns the inputs.
 std::vector<Formula> define_graphs(const std::vector<HeapGraph>& graphs, Definitions& definitions, Budget& budget);
 
 }  // namespace cairn::frontend

@@ -62,7 +62,7 @@ HeapGraph graph_of(const Json& heap, const Source& source, Budget& budget) {
   for (const Json& edge : heap.at("selectors"))
     graph.selectors.push_back({node(edge.at("origin")), edge.at("label"), node(edge.at("target"))});
   for (const Json& edge : heap.at("hyperedges")) {
-    graph.hyperedges.push_back({edge.at("label")});
+    graph.hyperedges.push_back({edge.at("label"), {}, edge.value("index", HeapGraph::Index())});
     for (const Json& tentacle : edge.at("tentacles")) graph.hyperedges.back().tentacles.push_back(node(tentacle));
   }
   return graph;
@@ -206,7 +206,10 @@ std::vector<HeapGraph> read_json_graphs(const Source& source, bool as_input, Bud
     for (const Json& entry : json) {
       const std::string head = entry.at("nonterminal");
       if (head.empty()) throw InputError(kTypeError, "a nonterminal has no name", source.name());
-      for (const Json& rule : entry.at("rules")) rules.emplace_back(graph_of(rule, source, budget)).head = head;
+      for (const Json& rule : entry.at("rules")) {
+        rules.emplace_back(graph_of(rule, source, budget)).head = head;
+        rules.back().index = entry.value("index", HeapGraph::Index());
+      }
     }
     return rules;
   } catch (const Json::parse_error& error) {

@@ -32,9 +32,10 @@ struct Atom {
     preserved,  ///< the marked cell has its original successors
     acyclic,
     garbage_free,
-    shape,        ///< the cells that the terms reach are those of the predicate `name`
-    heap,         ///< all cells are
-    heap_somehow  ///< all cells are, for some arguments
+    shape,         ///< the cells that the terms reach are those of the predicate `name`
+    heap,          ///< all cells are
+    heap_somehow,  ///< all cells are, for some arguments
+    whole_tree     ///< all cells of its record are, for some root without a parent, and some index
   };
 
   Kind kind = Kind::terminated;

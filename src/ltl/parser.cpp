@@ -172,8 +172,10 @@ class FormulaParser {
       result = applied(lexer_.next().text);
     } else if (plain.contains(first)) {
       result.kind = plain.at(lexer_.next().text);
-    } else if (first == "btree" || first == "bimap") {
-      throw GiveUp("the atom '" + std::string(first) + "' needs indexed grammars, which are not supported");
+    } else if (lexer_.accept("btree")) {
+      result = {Kind::whole_tree, "BT"};
+    } else if (first == "bimap") {
+      throw GiveUp("the atom 'bimap' is not supported");
     } else {
       lexer_.fail(first, "this is no atom" + suggestion(first, {"terminated", "visited", "preserved",
                                                                 "identicNeighbours", "acyclic", "garbage_free"}));

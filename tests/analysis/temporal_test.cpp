@@ -234,9 +234,12 @@ TEST(Java, PrintingFollowsItsReferences) {
 
 TEST(Attestor, SettingsNameTheMethodTheGrammarTheInputAndTheFormulas) {
   const Sandbox sandbox;
-  sandbox.write(
-      "Cell.java",
-      "class Cell { Cell link; static void walk(Cell head) { for (Cell at = head; at != null; at = at.link) {} } }");
+  sandbox.write("Cell.java",
+                R"(class Cell {
+  Cell link;
+  static void walk(Cell head) { for (Cell at = head; at != null; at = at.link) {} }
+  static void skip(Cell head) { for (Cell at = head; at != null; at = at.link.link) {} }
+})");
   ASSERT_EQ(sandbox.run({"javac", "-g", "-d", "classes", "Cell.java"}).status, 0);
   sandbox.write("input.json",
                 R"({"nodes": [{"type": "NULL", "number": 1}, {"type": "Cell", "number": 1},], "externals": [],
@@ -258,8 +261,29 @@ TEST(Attestor, SettingsNameTheMethodTheGrammarTheInputAndTheFormulas) {
                         "F visited(at)"})
                 .verdicts(),
             "false true");
-  sandbox.write("indexed.attestor", sandbox.read("list.attestor") + " --indexed");
-  EXPECT_EQ(sandbox.cairn({"analyze", "--json", "indexed.attestor", "--root", "."}).verdicts(), "unknown true unknown");
+  // The index of a list is one less than its length.
+  const std::string nodes = R"("nodes": [{"type": "NULL", "number": 1}, {"type": "Cell", "number": 2}])";
+  const std::string rule = R"({"nonterminal": "N", "index": %s, "rules": [{)" + nodes + R"(, "externals": [1],
+    "variables": [], "selectors": [{"label": "link", "origin": 1, "target": %d}], "hyperedges": [%s]}]})";
+  const auto with = [](std::string text, std::initializer_list<const char*> parts) {
+    for (const char* part : parts) text.replace(text.find('%'), 2, part);
+    return text;
+  };
+  sandbox.write("counted.json",
+                "[" + with(rule, {R"(["Z"])", "0", ""}) + "," +
+                    with(rule, {R"j(["s", "()"])j", "2", R"j({"label": "N", "index": ["()"], "tentacles": [2]})j"}) +
+                    "]");
+  const auto verdict_for = [&](const char* index) {
+    sandbox.write("some.json", with("{" + nodes + R"(, "externals": [], "variables": [{"name": "head", "target": 1}],
+      "selectors": [], "hyperedges": [{"label": "N", "index": %s, "tentacles": [1]}]})",
+                                    {index}));
+    sandbox.write("indexed.attestor", "-cp classes -c Cell -m skip -g counted.json -i some.json --indexed");
+    return sandbox.cairn({"analyze", "--json", "indexed.attestor", "--root", ".", "--property", "memsafety"})
+        .verdicts();
+  };
+  EXPECT_EQ(verdict_for(R"(["s", "Z"])"), "true");
+  EXPECT_EQ(verdict_for(R"(["s", "_X"])"), "false");
+  EXPECT_EQ(verdict_for(R"(["t", "Z"])"), "unknown");
   sandbox.write("wrong.attestor", method + "--intial input.json");
   EXPECT_THAT(sandbox.cairn({"analyze", "wrong.attestor"}).err,
               HasSubstr("wrong.attestor:4:1: error: Attestor has no such option; did you mean '--initial'"));

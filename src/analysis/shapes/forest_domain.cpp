@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "analysis/shapes/explicit_cells.hpp"
-#include "analysis/shapes/gauges/balance.hpp"
+#include "analysis/shapes/gauges/factors.hpp"
 #include "analysis/shapes/gauges/order.hpp"
 #include "analysis/shapes/owners.hpp"
 #include "analysis/state/reach.hpp"
@@ -53,9 +53,11 @@ ForestDomain::ForestDomain(const Subject& subject, Links& links, const Precision
       abstraction_(std::in_place, automata_, precision.trees, budget) {
   if (!precision_.gauge) return;
   if (precision_.gauge->kind == GaugeChoice::Kind::order) {
-    gauge_ = std::make_unique<OrderGauge>(*precision_.gauge, subject, *this, automata_);
+    gauge_ = std::make_unique<OrderGauge>(*precision_.gauge, subject, *this, automata_, codes_);
+  } else if (precision_.gauge->kind == GaugeChoice::Kind::factors) {
+    gauge_ = std::make_unique<FactorGauge>(*precision_.gauge, subject, *this, automata_, codes_);
   } else {
-    gauge_ = std::make_unique<BalanceGauge>(*precision_.gauge, subject, *this, automata_);
+    gauge_ = std::make_unique<BalanceGauge>(*precision_.gauge, subject, *this, automata_, codes_);
   }
 }
 
@@ -83,12 +85,7 @@ uint32_t ForestDomain::take_out(State& state, uint32_t part) {
 
 std::optional<Term> ForestDomain::peek(State& state, uint32_t object, int64_t offset, uint32_t size) const {
   if (!gauge_ || offset != precision_.gauge->offset || size != precision_.gauge->size) return std::nullopt;
-  const auto is_gauged = [&](const forest::Transition& transition) {
-    return codes_.is_whole(automata_.box(transition.box).kind, precision_.gauge->record);
-  };
-  return std::ranges::all_of(automata_[{state.objects[object].part}].transitions, is_gauged)
-             ? gauge_->peek(state, state.objects[object])
-             : std::nullopt;
+  return gauge_->is_rooted(state.objects[object].part) ? gauge_->peek(state, state.objects[object]) : std::nullopt;
 }
 
 void ForestDomain::abstract_owned(std::vector<uint32_t>& parts) {
@@ -447,6 +444,7 @@ void ForestDomain::close(State state, bool owning, std::vector<State>& cases) {
     for (uint32_t number = 0; gauge_ && number < count(next.objects); ++number) {
       if (next.objects[number].form == Form::cell) next.objects[number].facts = gauge_->facts_at(next, number);
     }
+    if (gauge_) gauge_->loosen(next);
     abstract(std::move(next), cases);
   }
 }

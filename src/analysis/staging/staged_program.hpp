@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 
+#include "analysis/shapes/gauges/balanced_trees.hpp"
 #include "analysis/shapes/given_shapes.hpp"
 #include "analysis/staging/input_builder.hpp"
 #include "ltl/formula.hpp"
@@ -51,6 +52,8 @@ struct ShapeQuestion {
   Formula sufficient;
   std::optional<Formula> necessary;                     ///< if it is weaker
   std::set<std::pair<uint32_t, uint32_t>> constrained;  ///< as constrained_fields() gives them
+  uint32_t record = kNone;                              ///< of the program, if only its cells count
+  std::optional<BalancedTrees> trees;                   ///< if the formula says that they are one of these
 };
 
 class StagedProgram {
@@ -121,6 +124,7 @@ class StagedProgram {
   uint32_t function_named(const std::string& name) const;
   void number_slots();
   ShapeQuestion shape_of(const ltl::Atom& atom) const;
+  ShapeQuestion whole_tree(PredicateId predicate) const;
 
   std::map<std::pair<std::string, std::string>, Origin> origins_;
 };

@@ -80,6 +80,36 @@ Origin StagedProgram::find_variable(const ltl::Term& term) {
                    "'" + program.functions[home].name + "' has no variable '" + name + "'" + suggestion(name, names));
 }
 
+// The fields of the root that the predicate leaves to its caller, such as the pointer to a parent, are nil.
+ShapeQuestion StagedProgram::whole_tree(PredicateId predicate) const {
+  const Definitions& definitions = staging.input.definitions;
+  const std::vector<bool> owned = owned_parameters(definitions, predicate);
+  const auto root = static_cast<Var>(std::ranges::find(owned, true) - owned.begin() + 1);
+  const std::vector<Formula>& rules = definitions.predicates[predicate].rules;
+  const auto leaf =
+      std::ranges::find_if(rules, [](const Formula& rule) { return rule.calls.empty() && !rule.cells.empty(); });
+  if (std::ranges::count(owned, true) != 1 || leaf == rules.end())
+    throw InputError(kUsageError, "'" + definitions.predicates[predicate].name + "' is no tree with one root");
+  const RecordId record = leaf->cells[0].record;
+  Formula tree = definitions.call_of(predicate);
+  for (Var& argument : tree.calls[0].arguments)
+    argument = argument != root && tree.is_pointer(argument) ? kNil : argument;
+  const std::vector<Variable>& fields = definitions.records[record].fields;
+  for (uint32_t field = 0; field < count(fields); ++field) {
+    const auto has_it = [&](const PointsTo& cell) {
+      return cell.source == root && (cell.whole() || cell.only_field == field);
+    };
+    if (std::ranges::any_of(leaf->cells, has_it)) continue;
+    const Var value = fields[field].sort == Sort::pointer ? kNil : tree.add_variable({"", Sort::integer});
+    tree.cells.push_back({root, record, {value}, field});
+  }
+  tree.set_free({});
+  return {.sufficient = tree,
+          .constrained = constrained_fields(definitions, tree),
+          .record = layouts[record.index].record,
+          .trees = as_balanced_trees(definitions, predicate, root, layouts)};
+}
+
 ShapeQuestion StagedProgram::shape_of(const ltl::Atom& atom) const {
   const Definitions& definitions = staging.input.definitions;
   const PredicateId predicate = definitions.find_predicate(atom.name);
@@ -87,7 +117,9 @@ ShapeQuestion StagedProgram::shape_of(const ltl::Atom& atom) const {
     throw InputError(kUsageError, "no definitions have the predicate '" + atom.name + "'" +
                                       suggestion(atom.name, definitions.predicate_names()));
   if (staging.input.weakened)
-    throw GiveUp("the atom '" + atom.text + "' needs the indices of the grammar, which are not supported");
+    throw GiveUp("the atom '" + atom.text +
+                 "' needs the indices of the grammar, which are supported only if they count one symbol");
+  if (atom.kind == AtomKind::whole_tree) return whole_tree(predicate);
   Formula call = definitions.call_of(predicate);
   if (atom.kind != AtomKind::heap_somehow) {
     if (call.free_count != atom.terms.size())

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <optional>
 #include <set>
 #include <vector>
@@ -15,7 +16,7 @@ using VariableName = uint32_t;
 
 /// The integer field of one record that folded parts keep facts about, and which facts. See shapes/gauges.
 struct GaugeChoice {
-  enum class Kind : uint8_t { order, heights, colours };
+  enum class Kind : uint8_t { order, heights, colours, factors };
 
   Kind kind = Kind::order;
   uint32_t record = kNone;
@@ -26,6 +27,8 @@ struct GaugeChoice {
   std::vector<uint32_t> falling;
   std::array<uint32_t, 2> children{};  ///< the offsets of the links of a balanced tree
   int64_t value = 0;                   ///< the height of the empty tree, or what a red cell stores
+  /// For each balance factor that a cell may store, by how much its two subtrees are lower than it is.
+  std::map<int64_t, std::array<int64_t, 2>> drops;
 };
 
 struct Precision {

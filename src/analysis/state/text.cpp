@@ -105,6 +105,7 @@ std::string to_text(const Precision& precision) {
       {precision.gauge && precision.gauge->kind == GaugeChoice::Kind::order, "order"},
       {precision.gauge && precision.gauge->kind == GaugeChoice::Kind::heights, "heights"},
       {precision.gauge && precision.gauge->kind == GaugeChoice::Kind::colours, "colours"},
+      {precision.gauge && precision.gauge->kind == GaugeChoice::Kind::factors, "balance factors"},
       {precision.sites, "allocation sites"},
       {precision.pinned, "explicit cells"},
       {precision.fine_arrays, "fine arrays"},

@@ -80,6 +80,11 @@ Truth AtomJudge::shape(const State& state, uint32_t number, bool terminated) {
   const bool of_all_cells = atom.kind != ltl::Atom::Kind::shape;
   const std::optional<State> present = of_all_cells ? present_heap(state) : state;
   if (!present) return Truth::maybe;
+  const ShapeQuestion& question = staged_.shapes[number];
+  if (question.trees) {
+    if (!trees_) trees_.emplace(*question.trees, subject_.program.pointer_bits / 8, domain_, budget_);
+    return trees_->confirms(*present) ? Truth::yes : Truth::maybe;
+  }
   State heap{.shared = arguments, .objects = present->objects, .numbers = present->numbers};
   std::vector<bool> kept = reached_from(heap, roots_of(heap), domain_);
   for (uint32_t object = 0; object < count(kept); ++object) {

@@ -10,6 +10,7 @@
 #include "analysis/state/subject.hpp"
 #include "analysis/temporal/paths.hpp"
 #include "analysis/temporal/terms.hpp"
+#include "analysis/temporal/tree_judge.hpp"
 
 namespace cairn::analysis {
 
@@ -58,6 +59,7 @@ class AtomJudge {
   bool left_the_call_ = false;
   std::map<std::vector<std::string>, Paths> paths_;
   std::map<Words, Truth> known_shapes_;
+  std::optional<TreeJudge> trees_;
 };
 
 }  // namespace cairn::analysis

@@ -175,7 +175,10 @@ bool ConcreteAtoms::has_shape(const ltl::Atom& atom, const ShapeQuestion& questi
     if (!readings.emplace_back(read(term))) return false;
     arguments.push_back(value_of(*readings.back(), question.sufficient.is_pointer(count(readings)), staged_.layouts));
   }
-  Heap heap = heap_of(atom.kind == AtomKind::shape ? reached_from(readings) : present_cells(), question, guesses);
+  std::vector<bool> cells = atom.kind == AtomKind::shape ? reached_from(readings) : present_cells();
+  for (uint32_t block = 0; atom.kind == AtomKind::whole_tree && block < memory_.size(); ++block)
+    cells[block] = cells[block] && (memory_[block].record == question.record || memory_[block].record == kNone);
+  Heap heap = heap_of(cells, question, guesses);
   const auto matches = [&](Formula formula) {
     for (size_t i = 0; i < arguments.size(); ++i) {
       formula.variables[i + 1].name = std::to_string(i);

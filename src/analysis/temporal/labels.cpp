@@ -97,7 +97,7 @@ bool Labeller::may_stutter(uint32_t automaton) {
   ltl::Letter may_fail = UINT32_MAX;
   for (const auto& [first, last] : {std::pair(AtomKind::terminated, AtomKind::in),
                                     {AtomKind::equal, AtomKind::garbage_free},
-                                    {AtomKind::shape, AtomKind::heap_somehow}}) {
+                                    {AtomKind::shape, AtomKind::whole_tree}}) {
     for (uint32_t atom = 0; atom < count(truths_); ++atom) {
       if (formula_.atoms[atom].kind < first || formula_.atoms[atom].kind > last) continue;
       if (!may_be(1U << atom, Truth::yes)) may_hold &= ~(1U << atom);

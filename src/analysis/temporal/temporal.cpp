@@ -25,8 +25,14 @@ Views views_of(const ltl::Formula& formula) {
 }
 
 /// A formula sees every cell, and every call that is no recursion; and what it says may rest on any flag.
-std::vector<Precision> plain_precisions(const Subject& subject) {
+std::vector<Precision> plain_precisions(const StagedProgram& staged, const Subject& subject) {
   std::vector<Precision> ladder = precisions(subject);
+  for (const ShapeQuestion& shape : staged.shapes) {
+    if (!shape.trees) continue;
+    const Precision gauged{.pinned = true, .gauge = shape.trees->gauge};
+    ladder = {gauged, gauged};
+    ladder.back().trees = {.fields = true, .data = forest::Data::root};
+  }
   for (Precision& precision : ladder) {
     if (!std::exchange(precision.splits_all, true)) precision.counters = 1;
     precision.enumerated = 256;
@@ -62,7 +68,7 @@ class TemporalProver {
     std::vector<Precision> ladder;
     // Only an abstraction that keeps the cells of variables apart remembers the marked cell's successors.
     size_t promoted = 1;
-    for (const Precision& precision : plain_precisions(subject_)) {
+    for (const Precision& precision : plain_precisions(staged_, subject_)) {
       const bool early = staged_.remembers_successors() && precision.trees.top && !ladder.empty();
       ladder.insert(early ? ladder.begin() + static_cast<ptrdiff_t>(promoted++) : ladder.end(), precision);
     }
@@ -83,7 +89,7 @@ class TemporalProver {
     return std::move(result_);
   }
 
-  bool proves(uint64_t steps) { return proves_alone(formula_, plain_precisions(subject_)[0], steps); }
+  bool proves(uint64_t steps) { return proves_alone(formula_, plain_precisions(staged_, subject_)[0], steps); }
 
  private:
   struct Product {

@@ -105,7 +105,8 @@ ProgramTask load_program_task(const AnalyzeOptions& options, Budget& budget) {
 
 void qualify_verdict(const ProgramTask& task, report::Report& report) {
   if (task.staging.input.weakened && report.status == report::Status::refuted)
-    report = report::unknown("indices are not supported, and without them the grammar allows an input that fails");
+    report = report::unknown(
+        "indices are supported only if they count one symbol, and without them the grammar allows an input that fails");
   if (task.inferred.empty() || report.status == report::Status::bad_input) return;
   if (report.status == report::Status::refuted &&
       report.details.find("a call through a pointer to no function") != std::string::npos)

@@ -14,7 +14,6 @@ namespace {
 constexpr int64_t kGreatestRank = 100;
 /// No path is so long, since its cells are all different.
 constexpr int64_t kLongestPath = int64_t{1} << 61U;
-constexpr unsigned kDeepestReckoning = 8;
 
 }  // namespace
 
@@ -47,6 +46,22 @@ std::vector<Linear> BalanceGauge::conditions(uint8_t fact, const Numbers& number
 
 Value BalanceGauge::child_of(const Object& cell, size_t side) const {
   return value_at(cell.fields, choice_.children.at(side), subject_.program.pointer_bits / 8).value_or(Value());
+}
+
+unsigned BalanceGauge::calm_of(const State& state, const Value& pointer, unsigned depth) const {
+  if (!pointer.is_pointer() || depth == kDeepestReckoning) return kDeepestReckoning + 1;
+  const Object& object = state.objects[pointer.id];
+  bool is_held = object.form > Form::part;
+  State::for_roots(state,
+                   [&](const Value& value) { is_held = is_held || (value.is_pointer() && value.id == pointer.id); });
+  if (is_held) return depth;
+  if (object.form == Form::part) return shapes_.signature(object.part).forward != 0 ? depth + 1 : kDeepestReckoning;
+  return std::min({calm_of(state, child_of(object, 0), depth + 1), calm_of(state, child_of(object, 1), depth + 1),
+                   kDeepestReckoning});
+}
+
+size_t BalanceGauge::calmer_side(const State& state, const Object& cell) const {
+  return calm_of(state, child_of(cell, 1), 0) > calm_of(state, child_of(cell, 0), 0) ? 1 : 0;
 }
 
 Marks BalanceGauge::reckon(State& state, const Value& pointer, unsigned depth) const {
@@ -153,24 +168,31 @@ bool BalanceGauge::is_whole_tree(uint32_t part) const {
   return known->second = std::ranges::all_of(states_below(automata_, {{part}}), is_tree);
 }
 
-bool BalanceGauge::unfold(State& state, const Object& whole, const Ports& children) const {
-  Numbers& numbers = state.numbers;
-  const uint32_t root = whole.ports[0];
-  Gauging known{whole.facts, {{root, whole.marks[0]}}};
-  const auto marks_for = [&](uint32_t object) {
-    const auto* found = std::ranges::find(known.marks, object, &std::pair<uint32_t, Marks>::first);
-    return found != known.marks.end()
-               ? found->second
-               : known.marks.emplace_back(object, is_exit(whole, object) ? marks_at(whole, object) : any_marks(state))
-                     .second;
-  };
-  bool is_possible = true;
+Marks BalanceGauge::marks_in(Gauging& known, State& state, const Object& whole, uint32_t object) const {
+  const auto* found = std::ranges::find(known.marks, object, &std::pair<uint32_t, Marks>::first);
+  if (found != known.marks.end()) return found->second;
+  return known.marks.emplace_back(object, is_exit(whole, object) ? marks_at(whole, object) : any_marks(state)).second;
+}
+
+Gauging BalanceGauge::hand_down(State& state, const Object& whole, const Ports& children) const {
+  Gauging known{whole.facts, {{whole.ports[0], whole.marks[0]}}};
   for (const uint32_t child : children) {
     Object& part = state.objects[child];
     for (const uint32_t port : part.ports) {
-      if (port == child || is_exit(part, port)) marks_for(port);
+      if (port == child || is_exit(part, port)) marks_in(known, state, whole, port);
     }
     attach(part, known);
+  }
+  return known;
+}
+
+bool BalanceGauge::unfold(State& state, const Object& whole, const Ports& children) const {
+  Numbers& numbers = state.numbers;
+  const uint32_t root = whole.ports[0];
+  Gauging known = hand_down(state, whole, children);
+  bool is_possible = true;
+  for (const uint32_t child : children) {
+    const Object& part = state.objects[child];
     if ((whole.facts & kEvenRanks) != 0 && is_whole_tree(part.part))
       is_possible =
           is_possible && numbers.assume(kGreatestRank + magnitude(choice_.value) - numbers.linear(part.marks[0][0]));
@@ -182,7 +204,7 @@ bool BalanceGauge::unfold(State& state, const Object& whole, const Ports& childr
   std::array<Marks, 2> below;
   for (const size_t side : {0, 1}) {
     const Value child = child_of(state.objects[root], side);
-    below[side] = child.is_pointer()      ? marks_for(child.id)
+    below[side] = child.is_pointer()      ? marks_in(known, state, whole, child.id)
                   : child == Value::of(0) ? reckon(state, child, 0)
                                           : any_marks(state);
   }
@@ -208,16 +230,7 @@ std::optional<Term> BalanceGauge::peek(State& state, const Object& part) const {
 }
 
 bool BalanceGauge::split(State& state, const Object& whole, uint32_t subtree) const {
-  Gauging known{whole.facts, {{whole.ports[0], whole.marks[0]}}};
-  for (const uint32_t half : {whole.ports[0], subtree}) {
-    Object& part = state.objects[half];
-    for (const uint32_t port : part.ports) {
-      if ((port == half || is_exit(part, port)) &&
-          std::ranges::count(known.marks, port, &std::pair<uint32_t, Marks>::first) == 0)
-        known.marks.emplace_back(port, is_exit(whole, port) ? marks_at(whole, port) : any_marks(state));
-    }
-    attach(part, known);
-  }
+  hand_down(state, whole, {whole.ports[0], subtree});
   return true;
 }
 

@@ -37,12 +37,25 @@ class BalanceGauge : public Gauge {
             facts != 0 && has_colours() ? "red" : nullptr};
   }
 
+ protected:
+  static constexpr unsigned kDeepestReckoning = 8;
+
+  virtual Marks any_marks(State& state) const;
+  Value child_of(const Object& cell, size_t side) const;
+  /// The child that is least likely to be in the middle of a change.
+  size_t calmer_side(const State& state, const Object& cell) const;
+  /// Whether the part has no exit, and no cell of it is shared.
+  bool is_whole_tree(uint32_t part) const;
+  /// Gives the parts below a root that has been unfolded the facts of the whole. Returns the marks of their ports.
+  Gauging hand_down(State& state, const Object& whole, const Ports& children) const;
+  /// Those that the gauging has for the object, which it gets if it has none yet.
+  Marks marks_in(Gauging& known, State& state, const Object& whole, uint32_t object) const;
+
  private:
   bool has_colours() const { return choice_.kind == GaugeChoice::Kind::colours; }
   uint8_t all_facts() const {
     return has_colours() ? kEvenRanks | kNoRedPair | kFirstIsBlack | kSecondIsBlack : kEvenRanks;
   }
-  Marks any_marks(State& state) const;
   /// Expressions that are at least 0 if the fact holds at a cell.
   std::vector<Linear> conditions(uint8_t fact, const Numbers& numbers, const Marks& own,
                                  const std::array<Marks, 2>& children) const;
@@ -50,9 +63,8 @@ class BalanceGauge : public Gauge {
   Linear meaning_of(const Numbers& numbers, const Term& datum) const;
   /// The likeliest values of what the pointer leads to. Any would be sound.
   Marks reckon(State& state, const Value& pointer, unsigned depth) const;
-  Value child_of(const Object& cell, size_t side) const;
-  /// Whether the part has no exit, and no cell of it is shared.
-  bool is_whole_tree(uint32_t part) const;
+  /// How many links down the nearest cell lies that a variable may point to.
+  unsigned calm_of(const State& state, const Value& pointer, unsigned depth) const;
 
   mutable absl::flat_hash_map<uint32_t, bool> whole_trees_;
 };

@@ -14,6 +14,12 @@ unsigned port_of(const Object& part, uint32_t object) {
 
 }  // namespace
 
+bool Gauge::is_rooted(uint32_t part) const {
+  return std::ranges::all_of(automata_[{part}].transitions, [&](const forest::Transition& transition) {
+    return codes_.is_whole(automata_.box(transition.box).kind, choice_.record);
+  });
+}
+
 Gauging Gauge::gauging_of(const Object& part) const {
   Gauging gauging{part.facts};
   for (size_t port = 0; port < part.ports.size(); ++port) {

@@ -7,6 +7,7 @@
 
 #include <memory>
 
+#include "analysis/shapes/cell_codes.hpp"
 #include "analysis/state/precision.hpp"
 #include "analysis/state/shapes.hpp"
 #include "analysis/state/subject.hpp"
@@ -22,8 +23,9 @@ struct Gauging {
 
 class Gauge {
  public:
-  Gauge(const GaugeChoice& choice, const Subject& subject, const Shapes& shapes, const forest::Automata& automata)
-      : choice_(choice), subject_(subject), shapes_(shapes), automata_(automata) {}
+  Gauge(const GaugeChoice& choice, const Subject& subject, const Shapes& shapes, const forest::Automata& automata,
+        const CellCodes& codes)
+      : choice_(choice), subject_(subject), shapes_(shapes), automata_(automata), codes_(codes) {}
   virtual ~Gauge() = default;
 
   /// Of an explicit cell that is about to be folded.
@@ -43,10 +45,15 @@ class Gauge {
   virtual uint8_t facts_at(State& /*state*/, uint32_t /*cell*/) const { return 0; }
   virtual void assume_facts(State& /*state*/, uint32_t /*cell*/, uint8_t /*facts*/) const {}
 
+  /// Before a state is joined with others: forgets what would only take widening many rounds to forget.
+  virtual void loosen(State& /*state*/) const {}
+
   /// For invariants. A mark that says nothing under these facts has no name.
   virtual std::string name_for(uint8_t facts) const = 0;
   virtual std::array<const char*, 2> names_of_marks(uint8_t facts, bool of_root) const = 0;
 
+  /// Whether the root of the open part is always one of the gauge's record.
+  bool is_rooted(uint32_t part) const;
   Gauging gauging_of(const Object& part) const;
   /// A port that the gauging does not have gets zeros.
   void attach(Object& part, const Gauging& gauging) const;
@@ -69,6 +76,7 @@ class Gauge {
   const Subject& subject_;
   const Shapes& shapes_;
   const forest::Automata& automata_;
+  const CellCodes& codes_;
 };
 
 }  // namespace cairn::analysis
