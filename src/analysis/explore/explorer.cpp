@@ -13,6 +13,9 @@ namespace {
 
 /// Paths may meet so often at one place, on the way from one checkpoint, before equal states are looked for.
 constexpr unsigned kFreePasses = 32;
+/// That search costs more than the paths that it saves, where it finds so few; unless the paths get out of hand.
+constexpr unsigned kTriesForCatch = 16;
+constexpr unsigned kMostUnsievedPasses = 4096;
 /// Only a projection drops dead symbols, of which a long function without loops collects ever more.
 constexpr size_t kMostUntidySymbols = 160;
 /// With so many states at one place, coarser ones are worth their risk.
@@ -67,6 +70,12 @@ bool Explorer::Later::operator()(uint32_t a, uint32_t b) const {
   if (first.frames.empty() != second.frames.empty()) return first.frames.empty();
   const bool is_merge = explorer->checkpoints_[b].point == Point::merge;
   if ((explorer->checkpoints_[a].point == Point::merge) != is_merge) return is_merge;
+  // An input is built completely before it is used.
+  const auto builds_input = [&](const State& state) {
+    return state.frames.size() == 1 &&
+           explorer->subject_.program.functions[state.place().function].author == program::Author::precondition;
+  };
+  if (builds_input(first) != builds_input(second)) return builds_input(second);
   const auto order = std::lexicographical_compare_three_way(
       first.frames.begin(), first.frames.end(), second.frames.begin(), second.frames.end(),
       [](const Frame& x, const Frame& y) { return x.place <=> y.place; });
@@ -161,6 +170,10 @@ bool Explorer::passes(State& state, Stop stop) {
     }
   }
   if (passes <= kFreePasses && !is_untidy) return true;
+  location.pop_back();
+  Sieve& sieve = sieves_[location];
+  if (sieve.tried > kTriesForCatch * (sieve.caught + 4) && passes <= kMostUnsievedPasses && !is_untidy) return true;
+  ++sieve.tried;
   tidy(state);
   renumber(state);
   traces_.settle(state);
@@ -175,6 +188,7 @@ bool Explorer::passes(State& state, Stop stop) {
   if (!passed_) passed_.emplace();
   const uint32_t known = passed_->size();
   if (passed_->intern(key_) == known) return true;
+  ++sieve.caught;
   least_inputs_dropped_ = std::min(least_inputs_dropped_, traces_.inputs_read(state.trace));
   return false;
 }

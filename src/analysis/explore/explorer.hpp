@@ -87,6 +87,12 @@ class Explorer {
     bool merges = false;
   };
 
+  /// How often the states that passed a place were compared with earlier ones, and how often with success.
+  struct Sieve {
+    unsigned tried = 0;
+    unsigned caught = 0;
+  };
+
   [[noreturn]] void raise_at(State& state, Alarm::Kind kind, std::string what);
   void advance(State state);
   void end_run(State& state);
@@ -131,6 +137,7 @@ class Explorer {
   uint64_t revisions_made_ = 0;
   uint64_t revisions_used_ = 0;
   std::map<Location, Crossing> crossings_;
+  std::map<Location, Sieve> sieves_;
   /// Since the last checkpoint was resumed.
   std::map<Location, unsigned> passes_;
   bool has_forked_ = false;
