@@ -30,6 +30,10 @@ const clang::FieldDecl* member_around(const Expr* object) {
 
 bool is_bit_field(const Access& access) { return access.member != nullptr && access.member->isBitField(); }
 
+bool is_whole_struct(const Access& access) {
+  return !is_bit_field(access) && llvm::cast<Expr>(*access.holder)->getType()->isRecordType();
+}
+
 bool may_overlap(const Access& a, const Access& b) {
   if (a.variable != nullptr && b.variable != nullptr) {
     if (a.variable->getCanonicalDecl() != b.variable->getCanonicalDecl()) return false;
@@ -38,7 +42,7 @@ bool may_overlap(const Access& a, const Access& b) {
     return false;
   }
   if (a.member == b.member) return true;
-  if (is_bit_field(a) || is_bit_field(b)) return false;
+  if ((is_bit_field(a) && !is_whole_struct(b)) || (is_bit_field(b) && !is_whole_struct(a))) return false;
   return a.member == nullptr || b.member == nullptr || a.member->getParent() != b.member->getParent() ||
          a.member->getParent()->isUnion();
 }

@@ -1,10 +1,12 @@
 #include "cc/lowering/passes/indirect_clobbering.hpp"
 
 #include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/Regex.h>
 
 #include "cc/lowering/calls.hpp"
 
@@ -19,8 +21,16 @@ bool is_one_of(const llvm::CallBase& call, std::initializer_list<llvm::StringRef
   return llvm::is_contained(names, call.getCalledOperand()->getName());
 }
 
+/// Whether an argument is a literal format without `%n`.
+bool only_prints(const llvm::CallBase& call, unsigned format) {
+  llvm::StringRef text;
+  return format < call.arg_size() && llvm::getConstantStringInfo(call.getArgOperand(format), text) &&
+         !llvm::Regex("%[^a-zA-Z%]*[hljztqL]*n").match(text);
+}
+
 bool only_reads(const llvm::CallBase& call, unsigned argument) {
-  return is_one_of(call, {"strlen", "strcmp", "strncmp", "memcmp", "puts", "fputs", "fwrite", "printf", "fprintf"}) ||
+  if (is_one_of(call, {"printf", "fprintf"})) return only_prints(call, is_one_of(call, {"printf"}) ? 0 : 1);
+  return is_one_of(call, {"strlen", "strcmp", "strncmp", "memcmp", "puts", "fputs", "fwrite"}) ||
          (argument == 1 && llvm::isa<llvm::MemTransferInst>(call));
 }
 
