@@ -27,6 +27,8 @@ Outcome class_files(std::string_view input);
 Outcome attestor(std::string_view input);
 /// SV-COMP's `.yml` files.
 Outcome tasks(std::string_view input);
+/// For two functions `f` and `g`.
+Outcome contract_files(std::string_view input);
 /// A SARIF log.
 Outcome baselines(std::string_view input);
 /// The C text in which a witness's places are looked up.

@@ -77,7 +77,16 @@ pred callback(x) =
 pred optional_callback(x) =
      emp;
 
-// Blocks of which a postcondition says no more than that they are not lost.
+// A block of the heap that the caller has put into a container, and that the container cannot look into.
+pred item(x) =
+     buffer(x, 0);
+
+// A function that is called with two items, which it only reads.
+pred item_callback(x) =
+     callback(x);
+
+// Blocks of which a postcondition says no more than that they are not lost. It also stands for a change to what the C
+// library keeps, such as the place where strtok goes on.
 pred other_blocks() =
      emp
   || exists x: x |-> block{} * other_blocks();

@@ -14,7 +14,7 @@ namespace cairn::cc {
 struct Settings {
   std::string entry;
   program::Semantics semantics;
-  std::vector<std::string> assumed;  ///< Calls of these functions stay calls, even if they are not defined.
+  bool is_client = false;  ///< The functions that are only declared get signatures, and calls of them stay calls.
 };
 
 /// Only what the entry function can reach is translated. Throws InputError if there is no such function.

@@ -2,15 +2,14 @@
 //
 //   cairn-cc program ENTRY SEMANTICS FILE... -- FLAG...
 //     An encoded program. An empty ENTRY stands for `main`, and gives nothing if there is none.
-//   cairn-cc client ENTRY,ASSUMED... SEMANTICS FILE... -- FLAG...
-//     The same as an encoded module, in which the ASSUMED functions need no definitions.
-//   cairn-cc module ,ASSUMED... SEMANTICS FILE... -- FLAG...
-//     An encoded module of all exported functions.
+//   cairn-cc client ENTRY SEMANTICS FILE... -- FLAG...
+//     The same as an encoded module, with signatures for the functions that are only declared.
+//   cairn-cc module|client-module "" SEMANTICS FILE... -- FLAG...
+//     An encoded module of all exported functions, without those signatures or with them.
 //   cairn-cc list DATABASE
 //     The entries of a compilation database.
 //   cairn-cc store SEMANTICS OBJECT DIRECTORY FILE COMPILER FLAG...
 //     The symbols of a file, whose code goes into OBJECT.
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
 
@@ -34,16 +33,12 @@ std::string product_of(const std::vector<std::string>& arguments, llvm::LLVMCont
   const auto flags = std::find(arguments.begin(), arguments.end(), "--");
   // The context frees the modules, were it ever destroyed.
   if (flags != arguments.end() && flags - arguments.begin() > 3 &&
-      (arguments[0] == "program" || arguments[0] == "client" || arguments[0] == "module")) {
+      (arguments[0] == "program" || arguments[0] == "client" || arguments[0].ends_with("module"))) {
     const program::Semantics semantics = program::semantics_from(arguments[2]);
     llvm::Module& module =
         *cc::compile(context, {arguments.begin() + 3, flags}, {flags + 1, arguments.end()}, semantics, read).release();
-    const auto [entry, assumed] = llvm::StringRef(arguments[1]).split(',');
-    cc::Settings settings{entry.str(), semantics};
-    for (const llvm::StringRef name : llvm::split(assumed, ',')) {
-      if (!name.empty()) settings.assumed.push_back(name.str());
-    }
-    if (arguments[0] != "module" && entry.empty()) {
+    cc::Settings settings{arguments[1], semantics, arguments[0].starts_with("client")};
+    if (!arguments[0].ends_with("module") && settings.entry.empty()) {
       const llvm::Function* usual = module.getFunction(settings.entry = "main");
       if (usual == nullptr || usual->isDeclaration()) return "";
     }

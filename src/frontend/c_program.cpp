@@ -17,7 +17,6 @@ namespace {
 
 std::string compiled(const std::string& compiler, const char* command, const CSources& sources, Budget& budget) {
   std::vector<std::string> arguments{compiler, command, sources.entry, to_argument(sources.semantics)};
-  for (const std::string& name : sources.assumed) arguments[2] += "," + name;
   arguments.insert(arguments.end(), sources.files.begin(), sources.files.end());
   arguments.emplace_back("--");
   arguments.insert(arguments.end(), sources.flags.begin(), sources.flags.end());
@@ -57,8 +56,8 @@ program::Module compile_client(const std::string& compiler, const CSources& sour
   return module_from(product, compiler, sources);
 }
 
-program::Module compile_module(const std::string& compiler, const CSources& sources, Budget& budget) {
-  return module_from(compiled(compiler, "module", sources, budget), compiler, sources);
+program::Module compile_module(const std::string& compiler, const CSources& sources, bool is_client, Budget& budget) {
+  return module_from(compiled(compiler, is_client ? "client-module" : "module", sources, budget), compiler, sources);
 }
 
 Diagnostic with_excerpt(Diagnostic diagnostic) {

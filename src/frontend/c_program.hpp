@@ -15,7 +15,6 @@ struct CSources {
   std::vector<std::string> flags;
   std::string entry = "main";
   program::Semantics semantics;
-  std::vector<std::string> assumed;  ///< functions that need no definitions, for the two below that give a module
 };
 
 /// The entry was left empty, and the files define no `main`.
@@ -24,11 +23,11 @@ struct NoMain {};
 /// Runs `compiler`, the program cairn-cc. Throws InputError with the compiler's first error.
 program::Program compile_c(const std::string& compiler, const CSources& sources, Budget& budget);
 
-/// The same with the types of the source.
+/// The same with the types of the source. The functions that it uses and does not define get signatures.
 program::Module compile_client(const std::string& compiler, const CSources& sources, Budget& budget);
 
 /// The same for all functions that the files export. The entry is empty.
-program::Module compile_module(const std::string& compiler, const CSources& sources, Budget& budget);
+program::Module compile_module(const std::string& compiler, const CSources& sources, bool is_client, Budget& budget);
 
 /// The cairn-cc that comes with the running program.
 std::string default_compiler();

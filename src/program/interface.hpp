@@ -40,7 +40,7 @@ struct Interface {
   /// The first is `void`.
   std::vector<Type> types{{}};
   std::vector<Signature> signatures;
-  /// Functions that are used and not defined, and whose contracts are assumed. Their pointers lead to `void`.
+  /// On request, the functions that are used and not defined. Their pointers lead to `void`.
   std::vector<Signature> declared;
   std::vector<uint32_t> globals;  ///< the type of each
 };

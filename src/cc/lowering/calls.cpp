@@ -251,9 +251,8 @@ void lower_call(Builder& out, const llvm::CallBase& call) {
   if (callee == nullptr) return lower_plain_call(out, call, nullptr);
   if (lower_built_in(out, call) || lower_convention(out, call)) return;
   callee = llvm::cast<llvm::Function>(&out.symbols.library.resolve(*callee));
-  if (out.symbols.is_assumed(*callee)) return lower_plain_call(out, call, callee);
   if (callee->isDeclaration() && is_output_by_convention(call, out.semantics())) return;
-  if (callee->isDeclaration())
+  if (callee->isDeclaration() && !out.symbols.is_assumed(*callee))
     throw Unsupported{"a call of '" + llvm::GlobalValue::dropLLVMManglingEscape(callee->getName()).str() +
                       "', which the program does not define,"};
   lower_plain_call(out, call, callee);

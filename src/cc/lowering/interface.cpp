@@ -34,7 +34,7 @@ class TypeTable {
     }
     // A contract may name a struct that has only a typedef.
     for (const llvm::DIType* type : finder.types()) {
-      if (!symbols.settings.assumed.empty() && type->getTag() == llvm::dwarf::DW_TAG_typedef) number_of(type);
+      if (symbols.settings.is_client && type->getTag() == llvm::dwarf::DW_TAG_typedef) number_of(type);
     }
   }
 
@@ -277,7 +277,7 @@ program::Function declared_function(const Symbols& symbols, const llvm::Function
     declared.registers.push_back({.bits = part.bits, .pointer = part.pointer});
   }
   declared.parameters = count(declared.registers);
-  declared.code = {{.op = program::Op::unsupported, .text = "running a function of which only the contract is known"}};
+  declared.code = {{.op = program::Op::unsupported, .text = "a function that the program does not define"}};
   return declared;
 }
 

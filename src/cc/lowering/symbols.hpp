@@ -35,9 +35,7 @@ class Symbols {
   program::Operand constant(const llvm::Constant& value, const llvm::DataLayout& layout);
   std::vector<program::Operand> constant_parts(const llvm::Constant& value, const llvm::DataLayout& layout);
   program::Operand address_of(const llvm::GlobalValue& symbol);
-  bool is_assumed(const llvm::Function& function) const {
-    return function.isDeclaration() && llvm::is_contained(settings.assumed, function.getName());
-  }
+  bool is_assumed(const llvm::Function& function) const { return settings.is_client && function.isDeclaration(); }
   /// Those of the program that a pointer may lead to.
   const std::vector<const llvm::Function*>& functions_with_address_taken();
   program::Position position(const llvm::DIScope* scope, unsigned line, unsigned column);

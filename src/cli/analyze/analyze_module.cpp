@@ -17,10 +17,11 @@ namespace cairn::cli {
 
 namespace {
 
-/// What the analysis of one function has given. The report is only that of a limit or an error.
+/// What the analysis of one function has given. The report has the statistics, and a verdict only for a limit or an
+/// error.
 struct FunctionOutcome {
   contracts::FunctionResult result;
-  report::Report interruption;
+  report::Report effort;
 };
 
 class ModuleRun {
@@ -48,7 +49,7 @@ class ModuleRun {
     }
     const std::string file =
         (library_.program.semantics.allocation_may_fail ? "" : "// These contracts hold if no allocation fails.\n") +
-        file_of_contracts(predicates_, contracts_);
+        file_of_contracts(predicates_, contracts_, owning_);
     if (!options_.contracts.empty())
       results_.prepare([&](Budget& /*budget*/) { write_file(options_.contracts, file); });
     results_.say(summary());
@@ -62,7 +63,7 @@ class ModuleRun {
     for (size_t number = 0; (number = next_++) < outcomes_.size();) {
       try {
         FunctionOutcome outcome;
-        outcome.interruption = results_.ask([&](Budget& budget) {
+        outcome.effort = results_.ask([&](Budget& budget) {
           outcome.result = module_.analyze(module_.wanted()[number], subject, budget);
           return report::Report();
         });
@@ -73,18 +74,34 @@ class ModuleRun {
     }
   }
 
+  report::Report verdict_on(uint32_t signature, const contracts::FunctionResult& result, contracts::ContractText& text,
+                            Budget& budget) {
+    if (result.given) text = *result.given;
+    if (result.holds == true && !result.given) {
+      text = text_of(result.contract, module_.shapes(), predicates_);
+      contracts_.push_back(text.predicates);
+    }
+    if (result.owning)
+      owning_.push_back(
+          text_of(*result.owning, module_.owning_shapes(), predicates_, contracts::kOwningSuffix).predicates);
+    if (result.failure && !options_.harness.empty() && counts_[1] == 0)
+      write_file(options_.harness, report::module_harness(library_, result.calls, *result.failure));
+    return report::function_verdict(library_, signature, result, text, results_.style(), budget);
+  }
+
   void add(uint32_t signature, FunctionOutcome outcome) {
     const contracts::FunctionResult& result = outcome.result;
     contracts::ContractText text;
-    report::Report report =
-        !outcome.interruption.verdict.empty() ? std::move(outcome.interruption) : results_.ask([&](Budget& budget) {
-          if (result.given) text = *result.given;
-          if (result.holds == true && !result.given)
-            contracts_.push_back((text = text_of(result.contract, module_.shapes(), predicates_)).predicates);
-          if (result.failure && !options_.harness.empty() && counts_[1] == 0)
-            write_file(options_.harness, report::module_harness(library_, result.calls, *result.failure));
-          return report::function_verdict(library_, signature, result, text, results_.style(), budget);
-        });
+    report::Report report = outcome.effort;
+    if (report.verdict.empty()) {
+      report::Report failure = results_.ask([&](Budget& budget) {
+        report = verdict_on(signature, result, text, budget);
+        report.fields.merge(outcome.effort.fields);
+        report.stats = outcome.effort.stats;
+        return report::Report();
+      });
+      if (!failure.verdict.empty()) report = std::move(failure);
+    }
     report.label = library_.function(library_.interface.signatures[signature]).name;
     report.fields.string("function", report.label);
     if (report.status == report::Status::unknown)
@@ -111,6 +128,7 @@ class ModuleRun {
   contracts::Predicates predicates_;
   std::optional<report::ModuleCoverage> coverage_;
   std::vector<std::string> contracts_;
+  std::vector<std::string> owning_;
   std::vector<std::promise<FunctionOutcome>> outcomes_;
   std::atomic<size_t> next_ = 0;
   std::array<size_t, 3> counts_{};
@@ -142,16 +160,15 @@ void require_function(const program::Module& module, const std::string& wanted) 
 void analyze_module(Results& results, const AnalyzeOptions& options) {
   std::optional<contracts::ModuleAnalysis> module;
   results.prepare([&](Budget& budget) {
-    frontend::CSources sources{options.sources, options.compiler_flags, "",
-                               semantics_of(options, specification_of(options, budget))};
-    contracts::ModuleQuestion question{.functions = options.exports, .cache = cache_of(options)};
+    const frontend::CSources sources{options.sources, options.compiler_flags, "",
+                                     semantics_of(options, specification_of(options, budget))};
+    contracts::ModuleQuestion question{.functions = options.exports,
+                                       .given = options.assumed,
+                                       .cache = cache_of(options),
+                                       .wants_owning = !options.contracts.empty()};
     if (!options.entry.empty()) question.functions = {options.entry};
-    std::optional<contracts::ContractFile> given;
-    if (!options.assumed.empty()) {
-      question.given = &given.emplace(options.assumed, budget);
-      sources.assumed = given->functions();
-    }
-    program::Module compiled = frontend::compile_module(frontend::default_compiler(), sources, budget);
+    program::Module compiled =
+        frontend::compile_module(frontend::default_compiler(), sources, !options.assumed.empty(), budget);
     if (!options.exports) require_function(compiled, options.entry);
     module.emplace(std::move(compiled), question, budget);
   });

@@ -24,15 +24,14 @@ void load_attestor_task(const AnalyzeOptions& options, ProgramTask& task, Budget
   if (options.property.empty() && task.formulas.empty()) task.formulas = std::move(settings.formulas);
 }
 
-void load_c_program(const AnalyzeOptions& options, frontend::CSources sources, ProgramTask& task, Budget& budget) {
+void load_c_program(const AnalyzeOptions& options, const frontend::CSources& sources, ProgramTask& task,
+                    Budget& budget) {
   if (options.assumed.empty()) {
     task.program = frontend::compile_c(frontend::default_compiler(), sources, budget);
     return;
   }
-  const contracts::ContractFile file(options.assumed, budget);
-  sources.assumed = file.functions();
   program::Module client = frontend::compile_client(frontend::default_compiler(), sources, budget);
-  if (!client.interface.declared.empty()) task.assumptions.emplace(file, client, budget);
+  if (task.assumptions.emplace(options.assumed, client, budget).is_empty()) task.assumptions.reset();
   task.program = std::move(client.program);
 }
 

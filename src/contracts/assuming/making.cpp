@@ -174,7 +174,8 @@ class ClauseMaker {
       throw GiveUp("it may return a part of the constant memory that it was given");
     if (atom.role != Field::Role::callback && (!atom.is_constant || at.is_undefined())) return claim(atom.at);
     if (is_nil(state_, at)) throw Impossible();
-    if (at.is_undefined()) at = Value::fixed(values_.callbacks[choices_.choose(values_.callbacks.size())]);
+    const std::vector<uint32_t>& callbacks = values_.callbacks_for(atom);
+    if (at.is_undefined()) at = Value::fixed(callbacks[choices_.choose(callbacks.size())]);
   }
 
   void place(const SpineAtom& atom) {
@@ -295,8 +296,10 @@ class ClauseMaker {
   void build(const BlockAtom& atom) {
     if (!is_claimed_[find(atom.at)] || atom.role == Field::Role::callback) return;
     const Parcel* parcel = parcel_at(pointer(atom.at));
-    if (parcel != nullptr && (atom.is_constant || refill(atom, *parcel))) return;
-    Field field{.role = atom.role};
+    if (parcel != nullptr &&
+        (atom.is_item ? parcel->kind == Parcel::Kind::item : atom.is_constant || refill(atom, *parcel)))
+      return;
+    Field field = atom.is_item ? values_.meaning.item : Field{.role = atom.role};
     if (atom.bytes != kNone) field.bytes = LinearTerm::of(atom.bytes);
     if (atom.zero_at != kNone) field.zero_at = LinearTerm::of(atom.zero_at);
     const uint32_t object = whole_object(atom.at);

@@ -222,23 +222,40 @@ class ClauseMatcher {
   /// The place of a byte that is 0, from this offset on.
   std::optional<Linear> zero_after(const Object& cell, const Linear& offset) const {
     for (const Segment& piece : analysis::pieces_of(cell)) {
-      const Linear last = state_.numbers.linear(piece.to) - 1;
+      Linear last = state_.numbers.linear(piece.to) - 1;
       if (state_.numbers.holds(last - offset) && Gatherer(heaps_, state_).has_zero_at(cell, last)) return last;
     }
     return std::nullopt;
   }
 
+  bool is_item(const Value& at) {
+    if (!at.points_to_start() || !expose(at)) return false;
+    const Field& item = values_.meaning.item;
+    const Object& block = state_.objects[at.id];
+    const auto bytes = static_cast<int64_t>(state_.numbers.range(block.extent).low);
+    if (item.role == Field::Role::buffer && block.storage == Storage::heap && bytes >= 0 && bytes < item.bytes.constant)
+      throw SmallerItem{bytes};
+    Gatherer gatherer(heaps_, state_);
+    const auto constant = [](const LinearTerm& term) { return Linear(term.constant); };
+    return !is_opaque(block) &&
+           (item.role == Field::Role::text ? gatherer.payload(item, at, false, kNone).has_value()
+                                           : gatherer.buffer(item, at, false, constant)) &&
+           add({Parcel::Kind::item, at.id});
+  }
+
   Outcome test(const BlockAtom& atom) {
     const bool is_buffer = atom.role == Field::Role::buffer;
+    if (is_buffer && atom.is_item) return is_bound(atom.at) ? Outcome(is_item(values_[atom.at].value)) : std::nullopt;
     if (!is_bound(atom.at) || (is_buffer && !is_bound(atom.bytes)) ||
         (atom.zero_at != kNone && !is_bound(atom.zero_at)))
       return std::nullopt;
     const Value at = values_[atom.at].value;
     if (at.is_integer()) return atom.is_optional && is_zero(state_.numbers.linear(at.term));
     if (atom.role == Field::Role::callback)
-      return at.kind == Value::Kind::fixed && at.term == Term() && std::ranges::count(values_.callbacks, at.id) > 0;
+      return at.kind == Value::Kind::fixed && at.term == Term() &&
+             std::ranges::count(values_.callbacks_for(atom), at.id) > 0;
     const std::optional<Object> cell = expose(at) ? state_.objects[at.id] : constant_at(at);
-    if (!cell || (cell->read_only && !atom.is_constant) || is_opaque(*cell)) return false;
+    if (!cell || (cell->read_only && !atom.is_constant) || is_opaque(*cell) || cell->mark == kItem) return false;
     const Linear offset = state_.numbers.linear(at.term);
     // A pointer to a member array leads to no more than that.
     const Linear room =

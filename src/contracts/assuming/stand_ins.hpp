@@ -8,11 +8,10 @@ namespace cairn::contracts {
 /// From the `observe` at which a proof takes over, to the instruction that returns the register after the parameters.
 inline constexpr uint32_t kStepsToReturn = 2;
 
-/// Gives each declared function such a body.
-void add_stand_ins(program::Module& module);
+/// The function keeps its parameters and its last instruction, which is an `unsupported`.
+void let_proofs_step_in(program::Function& function, const std::vector<program::Register>& returned);
 
-/// Adds one for any callback. Returns it, and then the functions whose address the program takes and that can do no
-/// harm, whatever they are called with.
-std::vector<uint32_t> add_callback(program::Program& program);
+/// Adds one that stands for any callback, and that looks at so many of its arguments.
+uint32_t add_callback(program::Program& program, uint32_t parameters);
 
 }  // namespace cairn::contracts

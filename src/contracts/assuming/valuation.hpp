@@ -17,7 +17,7 @@ struct Binding {
 
 /// Memory that a precondition has handed over.
 struct Parcel {
-  enum class Kind : uint8_t { cell, block, spine, constant };
+  enum class Kind : uint8_t { cell, block, item, spine, constant };
 
   Kind kind = Kind::cell;
   uint32_t object = kNone;
@@ -31,13 +31,25 @@ struct Parcel {
   }
 };
 
+/// What the predicates of <memory> that depend on the program stand for, in one proof.
+struct Interpretation {
+  std::vector<uint32_t> callbacks;
+  std::vector<uint32_t> item_callbacks;
+  /// A text, or a buffer of constant size. Where the proof is to hold for any items, it is an item itself.
+  Field item{.role = Field::Role::buffer, .is_item = true};
+};
+
+/// Thrown if the program passes an item that has fewer bytes than the interpretation says.
+struct SmallerItem {
+  int64_t bytes;
+};
+
 /// What matching and making clauses have in common. The cases that it tells apart are all to be gone through.
 class Valuation {
  public:
-  /// `callbacks` are the functions that the predicate `callback` holds of.
-  Valuation(const GivenContracts& contracts, const std::vector<uint32_t>& harmless, Heaps& known, State& current,
+  Valuation(const GivenContracts& contracts, const Interpretation& chosen_meaning, Heaps& known, State& current,
             Choices& chosen)
-      : given(contracts), callbacks(harmless), heaps(known), state(current), choices(chosen) {}
+      : given(contracts), meaning(chosen_meaning), heaps(known), state(current), choices(chosen) {}
 
   /// Takes the bindings of the clause's free variables, from variable 0 on. The others are not bound.
   void begin(const Clause& clause, std::vector<Binding> free);
@@ -50,6 +62,10 @@ class Valuation {
   Value any_bits(unsigned bits) { return state.integer(analysis::Range::all(bits)); }
   Value any_pointer() { return any_bits(heaps.subject.program.pointer_bits); }
 
+  const std::vector<uint32_t>& callbacks_for(const BlockAtom& atom) const {
+    return atom.is_item ? meaning.item_callbacks : meaning.callbacks;
+  }
+
   /// Nothing if it is an address.
   std::optional<Linear> number(const Binding& binding);
   /// Nothing unless each variable is a number.
@@ -58,7 +74,7 @@ class Valuation {
   bool solve(const Constraint& constraint);
 
   const GivenContracts& given;
-  const std::vector<uint32_t>& callbacks;
+  const Interpretation& meaning;
   Heaps& heaps;
   State& state;
   Choices& choices;

@@ -32,7 +32,7 @@ class ContractWriter {
     hide_idle_ghosts(is_brief);
   }
 
-  ContractText write() {
+  ContractText write(std::string_view suffix) {
     const std::vector<Wording> before = words_for(contract_.before, false);
     const std::vector<Wording> after = words_for(contract_.after, true);
     std::set<Var> shared;
@@ -50,11 +50,11 @@ class ContractWriter {
     }
     ContractText text{formula(before, " || "), formula(after, " || ")};
     const std::string name = identifier(contract_.function);
-    text.predicates =
-        fmt::format("pred {}_requires({}) =\n     {};\n", name, join(parameters, ", "), formula(before, "\n  || "));
+    text.predicates = fmt::format("pred {}_requires{}({}) =\n     {};\n", name, suffix, join(parameters, ", "),
+                                  formula(before, "\n  || "));
     parameters.insert(parameters.end(), results.begin(), results.end());
-    text.predicates +=
-        fmt::format("pred {}_ensures({}) =\n     {};\n", name, join(parameters, ", "), formula(after, "\n  || "));
+    text.predicates += fmt::format("pred {}_ensures{}({}) =\n     {};\n", name, suffix, join(parameters, ", "),
+                                   formula(after, "\n  || "));
     return text;
   }
 
@@ -153,7 +153,7 @@ class ContractWriter {
       return may_be_nil(claim.at) ? predicates_.optional(make()).text() : "";
     };
     if (claim.kind == Claim::Kind::structure && (claim.member_field == kNone || !shape.is_recursive())) {
-      const Atom call = predicates_.structure(claim.shape, at, details);
+      Atom call = predicates_.structure(claim.shape, at, details);
       if (!shape.is_recursive() || shape.is_ring || claim.member != 0)
         return {claim.at, call.text(), or_nil([&] { return call; })};
       return {claim.at, at + " != nil * " + call.text(), call.text()};
@@ -274,17 +274,35 @@ class ContractWriter {
   std::vector<bool> is_free_;  ///< from variable 1 on
 };
 
+/// A ghost says which cases of the postcondition go with which of the precondition.
+Contract with_situations(Contract contract) {
+  if (contract.before.size() < 2 || contract.before[0].situation == kNone) return contract;
+  std::string name = "situation";
+  while (std::ranges::count(contract.variables, name, &Variable::name) > 0) name += '_';
+  const LinearTerm ghost = LinearTerm::of(contract.variable({name, Variable::Kind::ghost, false, {}}));
+  for (std::vector<Case>* cases : {&contract.before, &contract.after}) {
+    for (Case& one : *cases) one.arithmetic.push_back(Constraint::equal(ghost, LinearTerm::number(one.situation + 1)));
+  }
+  return contract;
+}
+
 }  // namespace
 
-ContractText text_of(const Contract& contract, const Shapes& shapes, Predicates& predicates) {
-  ContractText text = ContractWriter(contract, shapes, predicates, true).write();
-  text.predicates = ContractWriter(contract, shapes, predicates, false).write().predicates;
+ContractText text_of(const Contract& contract, const Shapes& shapes, Predicates& predicates, std::string_view suffix) {
+  predicates.turn_to(shapes);
+  ContractText text = ContractWriter(contract, shapes, predicates, true).write(suffix);
+  text.predicates = ContractWriter(with_situations(contract), shapes, predicates, false).write(suffix).predicates;
   return text;
 }
 
-std::string file_of_contracts(const Predicates& predicates, const std::vector<std::string>& contracts) {
-  const std::string text = join(contracts, "\n");
-  return "version 1;\nimport <memory>;\n\n" + predicates.definitions_for(text) + text;
+std::string file_of_contracts(const Predicates& predicates, const std::vector<std::string>& contracts,
+                              const std::vector<std::string>& owning) {
+  const std::string first = join(contracts, "\n");
+  std::string file = "version 1;\nimport <memory>;\n\n" + predicates.definitions_for(first) + first;
+  if (owning.empty()) return file;
+  const std::string second = join(owning, "\n");
+  return file + "\n// The same functions, for callers who put blocks of their own into the structures.\n\n" +
+         predicates.definitions_for(second, file) + second;
 }
 
 }  // namespace cairn::contracts

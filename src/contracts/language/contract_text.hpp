@@ -15,9 +15,12 @@ struct ContractText {
   std::string predicates;
 };
 
-ContractText text_of(const Contract& contract, const Shapes& shapes, Predicates& predicates);
+/// `suffix` ends the names of the two predicates.
+ContractText text_of(const Contract& contract, const Shapes& shapes, Predicates& predicates,
+                     std::string_view suffix = "");
 
 /// A whole file, with these predicates of contracts.
-std::string file_of_contracts(const Predicates& predicates, const std::vector<std::string>& contracts);
+std::string file_of_contracts(const Predicates& predicates, const std::vector<std::string>& contracts,
+                              const std::vector<std::string>& owning = {});
 
 }  // namespace cairn::contracts

@@ -22,7 +22,8 @@ std::string rule_of(const std::vector<std::string>& hidden, const std::vector<st
     const bool breaks = &atom != atoms.data() && line.size() + atom.size() > kWidth;
     const std::string piece = (&atom == atoms.data() ? "" : breaks ? "\n       * " : " * ") + atom;
     text += piece;
-    line = breaks ? piece : line + piece;
+    if (breaks) line.clear();
+    line += piece;
   }
   for (const std::string& fact : facts) text += " && " + fact;
   return text;
@@ -418,6 +419,10 @@ Atom Predicates::elements(const Field& field, const std::string& at, const std::
 std::string Predicates::payload(const Field& field, const std::string& at, std::span<const std::string> names,
                                 bool is_constant) {
   Atom call{field.role == Role::callback ? "callback" : field.role == Role::text ? "string" : "buffer", {at}, {false}};
+  if (field.is_item) {
+    call.name = field.role == Role::callback ? "item_callback" : "item";
+    return (field.is_optional ? optional(call) : call).text();
+  }
   if (field.role == Role::text && !field.bytes.is_constant()) {
     call.name = "string_of_size";
     call.add(text_of(field.bytes, names), true);
@@ -446,7 +451,7 @@ std::string Predicates::payload(const Field& field, const std::string& at, std::
   return (field.is_optional ? optional(call) : call).text();
 }
 
-std::string Predicates::definitions_for(const std::string& text) const {
+std::string Predicates::definitions_for(const std::string& text, const std::string& earlier) const {
   std::string used = text;
   const auto is_named = [&](const std::string& name, char bracket) {
     for (size_t at = 0; (at = used.find(name + bracket, at)) != std::string::npos; ++at) {
@@ -463,9 +468,11 @@ std::string Predicates::definitions_for(const std::string& text) const {
     }
   }
   std::string definitions;
-  for (const auto& [name, declaration] : structs_)
-    definitions += is_named(identifier(name), '{') ? declaration + "\n" : "";
-  for (size_t i = 0; i < predicates_.size(); ++i) definitions += is_used[i] ? predicates_[i].second + "\n" : "";
+  const auto add = [&](bool is_needed, const std::string& definition) {
+    if (is_needed && earlier.find(definition) == std::string::npos) definitions += definition + "\n";
+  };
+  for (const auto& [name, declaration] : structs_) add(is_named(identifier(name), '{'), declaration);
+  for (size_t i = 0; i < predicates_.size(); ++i) add(is_used[i], predicates_[i].second);
   return definitions;
 }
 

@@ -33,6 +33,9 @@ class Predicates {
  public:
   explicit Predicates(const Shapes& shapes) : shapes_(shapes) {}
 
+  /// From now on, the numbers of shapes are those among these. Shapes that have the same name are the same.
+  void turn_to(const Shapes& shapes) { shapes_ = shapes; }
+
   /// What a call says beyond its root. An empty text says nothing.
   struct Details {
     std::vector<std::string> values;  ///< by field
@@ -54,8 +57,8 @@ class Predicates {
                       bool is_constant = false);
   Atom optional(const Atom& atom) { return wrapped("optional_", atom, "x == nil\n  || "); }
 
-  /// The structs and the predicates that this text leads to.
-  std::string definitions_for(const std::string& text) const;
+  /// The structs and the predicates that this text leads to, but for those that the earlier one defines.
+  std::string definitions_for(const std::string& text, const std::string& earlier = "") const;
 
  private:
   Atom wrapped(const std::string& prefix, const Atom& atom, const std::string& alternative);
@@ -71,7 +74,7 @@ class Predicates {
   Atom elements(const Field& field, const std::string& at, const std::string& number);
   bool is_plain(uint32_t shape) const;
 
-  const Shapes& shapes_;
+  std::span<const Shape> shapes_;
   std::set<std::string> declared_;
   std::map<std::string, std::string> structs_;
   std::vector<std::pair<std::string, std::string>> predicates_;  ///< by name, callees first

@@ -62,6 +62,8 @@ struct Field {
   std::vector<Field> elements;  ///< the members of an element that do: texts and structures
 
   std::vector<uint32_t> functions;  ///< that a callback may be
+  /// Of a buffer: it is a block of the caller's that the module cannot look into. Of a callback: it gets two such.
+  bool is_item = false;
 
   bool is_integer() const { return !is_pointer && !type.is_other; }
   bool is_payload() const { return role >= Role::text; }
@@ -102,5 +104,10 @@ struct Shape {
 };
 
 using Shapes = std::vector<Shape>;
+
+/// Of the names of shapes whose cells own items.
+inline constexpr std::string_view kOwningPrefix = "owning_";
+/// Of the names of the two predicates of a contract for such shapes.
+inline constexpr std::string_view kOwningSuffix = "_owning";
 
 }  // namespace cairn::contracts

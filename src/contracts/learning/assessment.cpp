@@ -56,7 +56,8 @@ class Assessor {
     std::erase_if(all_, [](const Trial* trial) { return trial->blame == Blame::excluded; });
     std::vector<Demand> natural = result_.demands;
     restrict(natural, Oddity::negative, 0);
-    if ((result_.fault = find_fault(select(natural))) != nullptr) return std::move(result_);
+    result_.fault = find_fault(select(natural));
+    if (result_.fault != nullptr) return std::move(result_);
     std::vector<Demand> positive = natural;
     restrict(positive, Oddity::zero, 1);
     std::vector<std::vector<Demand>> options{result_.demands, natural, positive};

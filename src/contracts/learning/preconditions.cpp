@@ -263,6 +263,7 @@ class PreconditionWriter {
   }
 
   void add_sketch(const Sketch& sketch) {
+    case_.situation = count(contract_.before);
     std::vector<Var> names(sketch.nodes.size());
     for (uint32_t i = 0; i < count(sketch.arguments); ++i) {
       const uint32_t node = sketch.arguments[i];

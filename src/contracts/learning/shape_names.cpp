@@ -50,7 +50,7 @@ std::string without_node(const std::string& name) {
 }  // namespace
 
 void name_shapes(Shapes& shapes, const Library& library) {
-  std::set<std::string> taken{"string", "buffer", "callback", "tail", "element", "block"};
+  std::set<std::string> taken{"string", "buffer", "callback", "tail", "element", "block", "item"};
   const auto claim = [&](std::string name, const std::string& otherwise) {
     if (taken.contains(name)) name = otherwise;
     while (!taken.insert(name).second) name += '_';

@@ -12,6 +12,7 @@ struct FunctionResult {
   std::string reason;  ///< if it is not known
   program::Place doubt;
   Contract contract;
+  std::optional<Contract> owning;     ///< on request; see owning.hpp
   std::optional<ContractText> given;  ///< in place of `contract`, if the user has written it
   std::vector<std::string> assumed;   ///< the declared functions whose contracts the proof rests on
   bool is_tidy = true;

@@ -2,15 +2,30 @@
 
 #include "contracts/learning/shape_learner.hpp"
 #include "contracts/modules/attempts.hpp"
+#include "contracts/modules/owning.hpp"
 #include "contracts/modules/refutation.hpp"
+#include "program/text.hpp"
 
 namespace cairn::contracts {
 
 namespace {
 
-std::optional<GivenProver> prover_for(const ContractFile* file, program::Module& module, Budget& budget) {
-  if (file == nullptr) return std::nullopt;
-  return GivenProver(*file, module, budget);
+std::optional<GivenProver> prover_for(const std::string& path, program::Module& module, Budget& budget) {
+  if (path.empty()) return std::nullopt;
+  return GivenProver(path, module, budget);
+}
+
+/// Something that the function may come to, and that has no model.
+std::optional<program::Place> first_unsupported(const program::Program& program, const program::Flow& flow,
+                                                uint32_t function) {
+  const std::vector<bool> is_called = flow.callees(function);
+  for (uint32_t callee = 0; callee < count(is_called); ++callee) {
+    const std::vector<program::Instruction>& code = program.functions[callee].code;
+    const auto found = std::ranges::find(code, program::Op::unsupported, &program::Instruction::op);
+    if (is_called[callee] && !program.functions[callee].is_library() && found != code.end())
+      return program::Place{callee, static_cast<uint32_t>(found - code.begin())};
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -30,7 +45,8 @@ ModuleAnalysis::ModuleAnalysis(program::Module module, const ModuleQuestion& que
   if (inferred == 0) return;
   Sampler sampler(library_, executable_, budget);
   shapes_ = learn_shapes(library_, sampler.explore());
-  if (!question.cache.empty()) cache_.emplace(question.cache, library_, executable_, shapes_);
+  if (question.wants_owning) owning_shapes_ = with_items(library_, shapes_);
+  if (!question.cache.empty()) cache_.emplace(question.cache, library_, executable_, shapes_, !owning_shapes_.empty());
   for (const uint32_t signature : wanted_) {
     if (auto known = cache_ && is_inferred[signature] ? cache_->find(signature) : std::nullopt)
       cached_.emplace(signature, std::move(*known));
@@ -50,6 +66,12 @@ FunctionResult ModuleAnalysis::analyze(uint32_t signature, const analysis::Subje
     return prove_given(signature, subject, budget);
   if (cached_.contains(signature)) return cached_.at(signature);
   FunctionResult result = infer(signature, subject, budget);
+  try {
+    if (result.holds == true && !owning_shapes_.empty())
+      result.owning = owning_contract(library_, signature, owning_shapes_, result.contract, subject, budget);
+  } catch (const BudgetExhausted&) {
+    return result;  // The verdict stands without it.
+  }
   if (cache_ && !result.failure) cache_->keep(signature, result);
   return result;
 }
@@ -81,7 +103,13 @@ FunctionResult ModuleAnalysis::infer(uint32_t signature, const analysis::Subject
     result.holds = false;
     return result;
   }
-  if (!assessment.obstacle.empty()) return {.reason = assessment.obstacle};
+  if (!assessment.obstacle.empty()) {
+    const std::optional<program::Place> place = first_unsupported(library_.program, flow_, own.function);
+    if (!place) return {.reason = assessment.obstacle};
+    const std::string problem = instruction_at(library_.program, *place).text + " is not supported";
+    return {.reason = describe_problem(library_.program, *place, kNone, problem) + ", and " + assessment.obstacle,
+            .doubt = *place};
+  }
   Subjects subjects{library_, shapes_, needs_[signature], signature};
   const std::vector<bool> used = flow_.globals_used(own.function);
   std::ranges::copy_if(library_.globals, std::back_inserter(subjects.globals), [&](const Library::Global& global) {

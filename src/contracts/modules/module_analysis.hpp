@@ -15,8 +15,9 @@ namespace cairn::contracts {
 struct ModuleQuestion {
   /// The functions that are asked about, as far as the module exports them; without this, all.
   std::optional<std::vector<std::string>> functions;
-  const ContractFile* given = nullptr;  ///< Its contracts are proved in place of others.
-  std::filesystem::path cache;          ///< a directory, or empty
+  std::string given;            ///< a file of contracts, which are proved in place of others; or empty
+  std::filesystem::path cache;  ///< a directory, or empty
+  bool wants_owning = false;
 };
 
 class ModuleAnalysis {
@@ -25,6 +26,7 @@ class ModuleAnalysis {
 
   const Library& library() const { return library_; }
   const Shapes& shapes() const { return shapes_; }
+  const Shapes& owning_shapes() const { return owning_shapes_; }
   /// The signatures that are asked about.
   const std::vector<uint32_t>& wanted() const { return wanted_; }
 
@@ -40,6 +42,7 @@ class ModuleAnalysis {
   const program::Flow flow_{library_.program};
   const machine::Executable executable_{library_.program, flow_};
   Shapes shapes_;
+  Shapes owning_shapes_;
   std::vector<uint32_t> wanted_;
   std::vector<std::vector<Need>> needs_;
   std::vector<std::vector<Trial>> trials_;

@@ -21,11 +21,12 @@ void append(std::vector<int64_t>& key, const std::optional<LinearTerm>& term) {
 }
 
 std::vector<int64_t> key_of(const Case& spatial) {
-  std::vector<int64_t> key;
+  std::vector<int64_t> key{spatial.situation};
   for (const Claim& claim : spatial.claims) {
-    key.insert(key.end(), {static_cast<int64_t>(claim.kind), claim.at, claim.shape, claim.member, claim.member_field,
-                           static_cast<int64_t>(claim.payload.role), claim.is_constant ? 1 : 0,
-                           std::ssize(claim.values), std::ssize(claim.payload.elements)});
+    key.insert(key.end(),
+               {static_cast<int64_t>(claim.kind), claim.at, claim.shape, claim.member, claim.member_field,
+                static_cast<int64_t>(claim.payload.role), claim.is_constant ? 1 : 0, claim.payload.is_item ? 1 : 0,
+                std::ssize(claim.values), std::ssize(claim.payload.elements)});
     for (const std::optional<LinearTerm>& value : claim.values) append(key, value);
     append(key, claim.length);
     append(key, claim.payload.bytes);
@@ -62,6 +63,8 @@ class StateDescriber {
       check_frame(claim);
     }
     draft_.spatial.equal = before_.equal;
+    draft_.spatial.situation = before_.situation;
+    note_emptiness();
     for (Var variable = 1; variable < count(values_); ++variable) {
       const Variable& own = contract_.variables[variable];
       if (own.kind == Variable::Kind::local || values_[variable].is_undefined()) continue;
@@ -125,6 +128,19 @@ class StateDescriber {
       if (state_.objects[object].form != Form::cell || !old ||
           !is_same(field_of(object, fields[i]), values_[old->monomials[0].variable]))
         throw FootprintTooSmall();
+    }
+  }
+
+  /// If a function answers yes or no, a null that it has found in a cell is likely the reason.
+  void note_emptiness() {
+    const auto result = std::ranges::find(contract_.variables, Variable::Kind::result, &Variable::kind);
+    if (result == contract_.variables.end() || !result->is_integer() || before_.situation != kNone ||
+        before_.claims.size() != 1 || before_.claims[0].kind != Claim::Kind::cell)
+      return;
+    for (const std::optional<LinearTerm>& value : before_.claims[0].values) {
+      const Var ghost = value && value->is_variable() ? value->monomials[0].variable : 0;
+      if (ghost != 0 && contract_.variables[ghost].is_pointer && is_nil(state_, values_[ghost]))
+        return static_cast<void>(draft_.spatial.equal.emplace_back(ghost, LinearTerm()));
     }
   }
 
@@ -194,7 +210,8 @@ class StateDescriber {
     const Value& at = values_[entry.at];
     const Shape& shape = heaps_.shapes[entry.shape];
     if (!at.is_pointer() || shape.variants.empty() || shape.is_cursor ||
-        (entry.old != nullptr && entry.old->kind == Claim::Kind::cell && !entry.old->is_output))
+        (entry.old != nullptr && entry.old->kind == Claim::Kind::cell &&
+         (!entry.old->is_output || before_.situation != kNone)))
       return std::nullopt;
     const auto is_open = [&](uint32_t link) {
       return shape.fields()[link].repeats == 1 && !field_of(at.id, shape.fields()[link]).is_pointer();
@@ -267,8 +284,9 @@ class StateDescriber {
       } else if (field.is_pointer) {
         has_rest_ = has_rest_ || (value.is_owned() && !is_nil(state_, value));
         term = pointer_field(entry.at, field, value, entry.shape);
-      } else if (!(term = known(value, false, field.type)) && field.is_integer()) {
-        term = integer(entry.at, field.name, number_of(state_, value, field.type));
+      } else {
+        term = known(value, false, field.type);
+        if (!term && field.is_integer()) term = integer(entry.at, field.name, number_of(state_, value, field.type));
       }
       if (term) claim.set(i, *term);
     }
@@ -291,13 +309,14 @@ class StateDescriber {
     Claim claim{.kind = Claim::Kind::payload,
                 .at = entry.at,
                 .payload = entry.old != nullptr ? entry.old->payload : Field{.role = Role::text}};
+    if (block.mark == kItem) claim.payload = {.role = Role::buffer, .is_item = true};
     Field loose = claim.payload;
     loose.is_borrowed = true;
     Gatherer gatherer(heaps_, state_, true);
     const bool is_text =
         block.form == Form::part ? heaps_.sort_of(block.part).kind == Heaps::Sort::Kind::text : gatherer.is_text(block);
     claim.is_constant = block.read_only;
-    if (block.read_only && entry.old != nullptr) {
+    if (block.mark == kItem || (block.read_only && entry.old != nullptr)) {
       gatherer.take(at.id);
     } else if (claim.payload.role == Role::text && is_text) {
       claim.payload.bytes = {};
@@ -450,7 +469,7 @@ Case Describer::finished(Draft draft) const {
 void Describer::finish() {
   for (Draft& draft : drafts_) {
     std::vector<Claim>& claims = contract_.after.emplace_back(finished(std::move(draft))).claims;
-    if (heaps_.has_dropped_cells && std::ranges::count(claims, Claim::Kind::memory, &Claim::kind) == 0)
+    if (heaps_.leaves_more && std::ranges::count(claims, Claim::Kind::memory, &Claim::kind) == 0)
       claims.push_back({Claim::Kind::memory});
   }
 }

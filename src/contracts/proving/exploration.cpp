@@ -7,8 +7,41 @@ namespace cairn::contracts {
 
 using analysis::Alarm;
 
+namespace {
+
+bool is_errno(const program::Global& global) {
+  return global.library && global.name.find("errno") != std::string::npos;
+}
+
+/// Such as where `strtok` goes on, or whether a standard stream is open.
+bool has_changed_library(const analysis::Subject& subject, const State& state) {
+  const State first = subject.initial_state();
+  const auto is_same = [](const analysis::Field& a, const analysis::Field& b) {
+    return a.offset == b.offset && a.size == b.size && a.value == b.value;
+  };
+  for (size_t global = 0; global < state.globals.size(); ++global) {
+    const program::Global& own = subject.program.globals[global];
+    if (!state.globals[global].is_pointer() || !own.library || is_errno(own)) continue;
+    const Object& now = state.objects[state.globals[global].id];
+    if (now.form != Form::cell || !now.segments.empty() ||
+        !std::ranges::equal(now.fields, first.objects[first.globals[global].id].fields, is_same))
+      return true;
+  }
+  return false;
+}
+
+}  // namespace
+
 void ProofMonitor::raise(const State& state, std::string what) const {
   throw alarm_at(heaps_.subject.program, state, Alarm::Kind::doubt, std::move(what));
+}
+
+void ProofMonitor::require_items(const State& state) const {
+  for (const Value& argument : std::span(state.registers).subspan(state.frames.back().first_register, 2)) {
+    if (!argument.points_to_start() || state.objects[argument.id].form != Form::cell ||
+        state.objects[argument.id].mark != kItem)
+      raise(state, "a callback may get something else than two items");
+  }
 }
 
 void ProofMonitor::on_free(State& state, const Object& cell) {
@@ -33,6 +66,7 @@ bool ProofMonitor::on_end(State& state, std::vector<State>& /*next*/) {
   if (state.place().function != stub_) return stub_ != kNone;
   clear_dead(state, heaps_.subject, false, true);
   on_garbage(state);
+  heaps_.leaves_more = heaps_.leaves_more || has_changed_library(heaps_.subject, state);
   on_finish(state, end.operands.empty() ? Value() : Value(state.registers[end.operands[0].index]));
   return true;
 }
@@ -71,8 +105,7 @@ void ProofMonitor::explore(const Abstraction& abstraction, uint64_t steps, Budge
 
 void forget_errno(const analysis::Subject& subject, State& state) {
   for (size_t global = 0; global < state.globals.size(); ++global) {
-    const program::Global& own = subject.program.globals[global];
-    if (state.globals[global].is_pointer() && own.library && own.name.find("errno") != std::string::npos)
+    if (state.globals[global].is_pointer() && is_errno(subject.program.globals[global]))
       state.objects[state.globals[global].id].fields.clear();
   }
 }

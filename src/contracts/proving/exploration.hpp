@@ -27,6 +27,8 @@ class ProofMonitor : public analysis::Monitor {
 
   Heaps& heaps() const { return heaps_; }
   [[noreturn]] void raise(const State& state, std::string what) const;
+  /// Of a state within a callback that has two parameters.
+  void require_items(const State& state) const;
 
  private:
   Heaps& heaps_;
@@ -37,7 +39,7 @@ class ProofMonitor : public analysis::Monitor {
 /// At the start of the stub, whose parameters have no values yet.
 State state_before(const analysis::Subject& subject, uint32_t stub);
 
-/// All that the C library keeps of earlier calls and that a program can see is `errno`.
+/// Any call may change it.
 void forget_errno(const analysis::Subject& subject, State& state);
 
 }  // namespace cairn::contracts

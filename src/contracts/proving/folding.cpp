@@ -146,7 +146,7 @@ class Folder {
 
   bool fold_cell(uint32_t object) {
     const Object& cell = objects_[object];
-    const uint32_t shape = heaps_.shape_of(cell);
+    const uint32_t shape = heaps_.shape_of(state_, cell);
     if (is_pinned_[object] || cell.storage != Storage::heap || shape == kNone || !heaps_.shapes[shape].is_recursive())
       return false;
     const Shape& own = heaps_.shapes[shape];

@@ -30,7 +30,7 @@ Value content_of(const State& state, const Object& cell, uint32_t offset, uint32
 
 std::optional<Linear> number_of(const State& state, const Value& bits, program::IntegerType type) {
   if (!bits.is_integer() || type.is_other) return std::nullopt;
-  const Linear value = state.numbers.linear(bits.term);
+  Linear value = state.numbers.linear(bits.term);
   if (!type.is_unsigned || state.numbers.holds(value)) return value;
   return state.numbers.holds(-value - 1) ? std::optional(value + (program::Wide{1} << type.bits)) : std::nullopt;
 }
@@ -217,8 +217,9 @@ bool Gatherer::buffer(const Field& field, const Value& value, bool is_borrowed, 
   if (!value.points_to_start()) return false;
   const Object& cell = state_.objects[value.id];
   return cell.form == Form::cell && cell.storage == Storage::heap && (!cell.read_only || field.is_borrowed) &&
-         has_mark(cell, is_borrowed || field.is_borrowed) && take(value.id) &&
-         content(field, value.id, 0, is_borrowed || field.is_borrowed, evaluate);
+         (field.is_item ? cell.mark == kItem
+                        : cell.mark != kItem && has_mark(cell, is_borrowed || field.is_borrowed)) &&
+         take(value.id) && content(field, value.id, 0, is_borrowed || field.is_borrowed, evaluate);
 }
 
 bool Gatherer::fits(const Variant& variant, uint32_t object, bool is_borrowed, bool facts_only) {

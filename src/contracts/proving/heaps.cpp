@@ -2,6 +2,7 @@
 
 #include "analysis/state/reach.hpp"
 #include "contracts/proving/folding.hpp"
+#include "contracts/proving/gathering.hpp"
 #include "contracts/proving/unfolding.hpp"
 
 namespace cairn::contracts {
@@ -16,8 +17,11 @@ Heaps::Heaps(const analysis::Subject& program, const contracts::Shapes& known, s
       counted_(std::move(counted)),
       budget_(budget) {
   for (uint32_t shape = 0; shape < count(shapes); ++shape) {
-    if (!shapes[shape].variants.empty() && shapes[shape].variants[0].record != kNone)
-      by_record_[shapes[shape].variants[0].record] = shape;
+    if (shapes[shape].variants.empty() || shapes[shape].variants[0].record == kNone) continue;
+    const uint32_t record = shapes[shape].variants[0].record;
+    const bool is_owning = shapes[shape].name.starts_with(kOwningPrefix);
+    if (is_owning) owning_by_record_[record] = shape;
+    if (!is_owning || !by_record_.contains(record)) by_record_[record] = shape;
   }
 }
 
@@ -43,6 +47,21 @@ uint32_t Heaps::shape_of(const Object& cell) const {
   return cell.size() == variant.size || variant.tail ? found->second : kNone;
 }
 
+uint32_t Heaps::shape_of(const State& state, const Object& cell) const {
+  const uint32_t plain = shape_of(cell);
+  const auto owning = owning_by_record_.find(cell.record);
+  if (plain == kNone || owning == owning_by_record_.end() || owning->second == plain) return plain;
+  const std::vector<Field>& fields = shapes[owning->second].fields();
+  for (size_t i = 0; i < fields.size(); ++i) {
+    if (!fields[i].is_payload() || shapes[plain].fields()[i].is_payload()) continue;
+    const Value held = content_of(state, cell, fields[i].offset, fields[i].size);
+    if (held.is_pointer() && state.objects[held.id].form <= Form::part &&
+        state.objects[held.id].storage == Storage::heap)
+      return owning->second;
+  }
+  return plain;
+}
+
 bool Heaps::points_back(const Object& cell, const analysis::Field& field) const {
   const uint32_t shape = shape_of(cell);
   return shape != kNone && shapes[shape].back != kNone && !shapes[shape].is_ring &&
@@ -56,7 +75,7 @@ bool Heaps::has_lost_block(const State& state) {
     if (reached[number] || object.form > Form::part || object.storage == Storage::environment) continue;
     if (object.mark != kBorrowed) return true;
     const uint32_t shape = object.form == Form::part ? sorts_[object.part].shape : shape_of(object);
-    has_dropped_cells = has_dropped_cells || (shape != kNone && shapes[shape].is_ring);
+    leaves_more = leaves_more || (shape != kNone && shapes[shape].is_ring);
   }
   return state.may_have_lost;
 }

@@ -25,6 +25,8 @@ using analysis::Value;
 
 /// The mark of objects that are someone else's to free, and so may be dropped.
 inline constexpr uint8_t kBorrowed = 1;
+/// The mark of items, which no code can make.
+inline constexpr uint8_t kItem = 2;
 
 struct Span {
   uint32_t shape = kNone;
@@ -77,6 +79,8 @@ class Heaps : public analysis::Shapes {
   uint32_t part_of(const Sort& sort);
   /// The shape of a cell that is one whole struct, or kNone.
   uint32_t shape_of(const Object& cell) const;
+  /// Of several shapes for the struct, the one with items if the cell points to a block of the heap in their place.
+  uint32_t shape_of(const State& state, const Object& cell) const;
   bool is_counted(uint32_t shape) const { return counted_[shape]; }
 
   /// Whether nothing may lead to some block that is not borrowed. Notes if that is so of a borrowed cell of a ring.
@@ -99,13 +103,15 @@ class Heaps : public analysis::Shapes {
   const analysis::Arrays arrays;
   /// A link of a variable's cell is forgotten if something else owns its target. A recursion would else collect them.
   bool forgets_stale_links = false;
-  /// Some cells of the caller's were dropped from a state, so that its description does not have all that is left.
-  bool has_dropped_cells = false;
+  /// Some run leaves more than a description of its last state has: cells of the caller's that were dropped, or a
+  /// change to what the C library keeps.
+  bool leaves_more = false;
 
  private:
   std::vector<bool> counted_;
   Budget& budget_;
   std::map<uint32_t, uint32_t> by_record_;
+  std::map<uint32_t, uint32_t> owning_by_record_;
   std::map<Sort, uint32_t> parts_;
   std::deque<Sort> sorts_;
   std::deque<forest::Signature> signatures_;

@@ -13,7 +13,19 @@ namespace {
 class DescribingMonitor : public ProofMonitor {
  public:
   DescribingMonitor(Heaps& heaps, uint32_t stub, Describer& describer, Proof& proof)
-      : ProofMonitor(heaps, stub, proof), describer_(describer), contract_(proof.contract) {}
+      : ProofMonitor(heaps, stub, proof), describer_(describer), contract_(proof.contract) {
+    for (const Case& one : contract_.before) {
+      for (const Claim& claim : one.claims) {
+        if (claim.payload.is_item)
+          item_callbacks_.insert(claim.payload.functions.begin(), claim.payload.functions.end());
+      }
+    }
+  }
+
+  bool follows(const State& state, bool returning) override {
+    if (returning && item_callbacks_.contains(state.place().function)) require_items(state);
+    return ProofMonitor::follows(state, returning);
+  }
 
  private:
   void on_finish(State& state, const Value& result) override {
@@ -28,6 +40,7 @@ class DescribingMonitor : public ProofMonitor {
 
   Describer& describer_;
   const Contract& contract_;
+  std::set<uint32_t> item_callbacks_;
 };
 
 std::vector<bool> counted_shapes(const Shapes& shapes, const Contract& contract) {

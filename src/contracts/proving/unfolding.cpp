@@ -18,7 +18,7 @@ void Unfolder::assume(const Linear& expression, Relation relation) {
 }
 
 Linear Unfolder::number(const Value& bits, program::IntegerType type) {
-  const Linear value = state_.numbers.linear(bits.term);
+  Linear value = state_.numbers.linear(bits.term);
   if (!type.is_unsigned || state_.numbers.holds(value)) return value;
   const bool is_natural = !state_.numbers.holds(-value - 1) && choices_.either();
   assume(is_natural ? -value : value + 1, Relation::at_most);
@@ -54,7 +54,10 @@ void Unfolder::add_content(std::vector<Segment>& pieces, const Field& field, int
 
 void Unfolder::block(uint32_t object, const Field& field, bool is_borrowed, const Evaluate& value) {
   const int64_t most = program::highest(heaps_.subject.program.pointer_bits);
-  Object cell{.mark = is_borrowed ? kBorrowed : uint8_t{0}, .stride = field.stride > 1 ? field.stride : 0};
+  Object cell{.mark = field.is_item ? kItem
+                      : is_borrowed ? kBorrowed
+                                    : uint8_t{0},
+              .stride = field.stride > 1 ? field.stride : 0};
   std::vector<Segment> pieces;
   Linear size = value(field.bytes);
   if (field.role == Role::text) {

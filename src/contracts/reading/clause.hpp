@@ -12,6 +12,7 @@ struct BlockAtom {
   Field::Role role = Field::Role::text;
   bool is_optional = false;
   bool is_constant = false;  ///< It is only read, and stays its owner's.
+  bool is_item = false;      ///< as for a Field
   Var at = kNone;
   Var bytes = kNone;
   Var zero_at = kNone;
@@ -43,7 +44,8 @@ struct GivenContract {
   std::vector<std::string> names;  ///< of the free variables of `before`, from variable 1 on
   std::string before_text;
   std::string after_text;
-  std::string obstacle;  ///< why proofs cannot use it, if they cannot
+  bool is_owning = false;  ///< It is the one for structures with items.
+  std::string obstacle;    ///< why proofs cannot use it, if they cannot
 };
 
 }  // namespace cairn::contracts

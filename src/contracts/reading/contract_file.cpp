@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "contracts/reading/inlining.hpp"
-#include "formats/sl.hpp"
+#include "contracts/reading/meanings.hpp"
 #include "logic/notation.hpp"
 
 namespace cairn::contracts {
@@ -13,7 +13,9 @@ namespace {
 constexpr std::string_view kRequires = "_requires";
 constexpr std::string_view kEnsures = "_ensures";
 
-std::string side_of(const std::string& function, std::string_view side) { return function + std::string(side); }
+std::string side_of(const std::string& function, std::string_view side, std::string_view suffix) {
+  return fmt::format("{}{}{}", function, side, suffix);
+}
 
 std::string rules_as_text(const Definitions& definitions, PredicateId predicate) {
   std::vector<std::string> cases;
@@ -22,7 +24,7 @@ std::string rules_as_text(const Definitions& definitions, PredicateId predicate)
   return cases.empty() ? "false" : join(cases, " || ");
 }
 
-std::vector<Clause> clauses_for(const Definitions& definitions, PredicateId predicate, Polarity polarity,
+std::vector<Clause> clauses_for(const ProgramDefinitions& definitions, PredicateId predicate, Polarity polarity,
                                 bool is_declared, const std::vector<StructLayout>& layouts, Meanings& meanings,
                                 const Shapes& shapes) {
   std::vector<Clause> clauses = clauses_of(definitions, predicate);
@@ -45,40 +47,62 @@ std::vector<Clause> clauses_for(const Definitions& definitions, PredicateId pred
   return clauses;
 }
 
-}  // namespace
+class ContractFile {
+ public:
+  ContractFile(Source source, const program::Module& module);
 
-ContractFile::ContractFile(const std::string& path, Budget& budget)
-    : source_(Source::read(path, budget)), document_(read_sl(source_, budget)) {
+  GivenContracts fit(program::Module& module, Budget& budget) const;
+
+ private:
+  /// An error at the name of the predicate.
+  [[noreturn]] void fail(const std::string& predicate, const std::string& message) const;
+  void check_parameters(const std::string& function, std::string_view suffix, const program::Signature& signature,
+                        const program::Interface& interface) const;
+  GivenContract read(const std::string& function, std::string_view suffix, const program::Signature& signature,
+                     const program::Interface& interface,
+                     const std::function<std::vector<Clause>(PredicateId, bool is_before)>& clauses) const;
+
+  Source source_;
+  ProgramContext context_;
+  ProgramDefinitions read_ = read_sl_for_program({source_}, context_);
+  const Document& document_ = read_.document;
+};
+
+ContractFile::ContractFile(Source source, const program::Module& module)
+    : source_(std::move(source)), context_{structs_of(module.interface), {}, false} {
+  bool has_contract = false;
   const Definitions& definitions = document_.definitions;
   for (const PredicateId predicate : definitions.predicates.ids()) {
-    const std::string& name = definitions.predicates[predicate].name;
+    const std::string& whole = definitions.predicates[predicate].name;
+    const std::string_view suffix = whole.ends_with(kOwningSuffix) ? kOwningSuffix : "";
+    const std::string name = whole.substr(0, whole.size() - suffix.size());
     for (const auto& [own, other] : {std::pair(kRequires, kEnsures), std::pair(kEnsures, kRequires)}) {
       if (!name.ends_with(own)) continue;
       const std::string function = name.substr(0, name.size() - own.size());
-      if (!definitions.find_predicate(side_of(function, other)).valid())
-        fail(name, "a contract has two parts, and '" + side_of(function, other) + "' is missing");
+      if (!definitions.find_predicate(side_of(function, other, suffix)).valid())
+        fail(whole, "a contract has two parts, and '" + side_of(function, other, suffix) + "' is missing");
       document_.require_defined(definitions.call_of(predicate));
-      if (own == kRequires) functions_.push_back(function);
+      has_contract = true;
     }
   }
-  if (functions_.empty())
+  if (!has_contract)
     throw InputError(kUsageError, "this file has no contract, which is two predicates NAME_requires and NAME_ensures",
-                     path);
+                     source_.name());
 }
 
 void ContractFile::fail(const std::string& predicate, const std::string& message) const {
   const size_t at = source_.text().find("pred " + predicate);
-  if (at == std::string_view::npos) throw InputError(kTypeError, message, path());
+  if (at == std::string_view::npos) throw InputError(kTypeError, message, source_.name());
   source_.fail(source_.text().substr(at + std::string_view("pred ").size(), predicate.size()), kTypeError, message);
 }
 
-void ContractFile::check_parameters(const std::string& function, const program::Signature& signature,
-                                    const program::Interface& interface) const {
+void ContractFile::check_parameters(const std::string& function, std::string_view suffix,
+                                    const program::Signature& signature, const program::Interface& interface) const {
   const auto sorts_of = [&](std::string_view side) {
     std::vector<cairn::Sort> sorts;
     const Definitions& definitions = document_.definitions;
     for (const cairn::Variable& one :
-         definitions.predicates[definitions.find_predicate(side_of(function, side))].parameters)
+         definitions.predicates[definitions.find_predicate(side_of(function, side, suffix))].parameters)
       sorts.push_back(one.sort);
     return sorts;
   };
@@ -87,56 +111,75 @@ void ContractFile::check_parameters(const std::string& function, const program::
   };
   std::vector<cairn::Sort> sorts = sorts_of(kRequires);
   if (sorts.size() < signature.parameters.size())
-    fail(side_of(function, kRequires), fmt::format("'{}' has {}, and its contract has to begin with them", function,
-                                                   counted(signature.parameters.size(), "parameter")));
+    fail(side_of(function, kRequires, suffix),
+         fmt::format("'{}' has {}, and its contract has to begin with them", function,
+                     counted(signature.parameters.size(), "parameter")));
   for (size_t i = 0; i < signature.parameters.size(); ++i) {
     if (sorts[i] != sort_of(signature.parameters[i].type))
-      fail(side_of(function, kRequires), fmt::format("parameter {} of '{}' is {}", i + 1, function,
-                                                     sorts[i] == cairn::Sort::pointer ? "an 'int'" : "a pointer"));
+      fail(side_of(function, kRequires, suffix),
+           fmt::format("parameter {} of '{}' is {}", i + 1, function,
+                       sorts[i] == cairn::Sort::pointer ? "an 'int'" : "a pointer"));
   }
   if (sorts_of(kEnsures) == sorts) return;
   if (signature.results.size() == 1) sorts.push_back(sort_of(signature.result));
   if (sorts_of(kEnsures) != sorts)
-    fail(side_of(function, kEnsures),
-         fmt::format("this needs the parameters of '{}'{}", side_of(function, kRequires),
+    fail(side_of(function, kEnsures, suffix),
+         fmt::format("this needs the parameters of '{}'{}", side_of(function, kRequires, suffix),
                      signature.results.size() != 1          ? ""
                      : sorts.back() == cairn::Sort::pointer ? ", and then a pointer for the result"
                                                             : ", and then an 'int' for the result"));
 }
 
+GivenContract ContractFile::read(const std::string& function, std::string_view suffix,
+                                 const program::Signature& signature, const program::Interface& interface,
+                                 const std::function<std::vector<Clause>(PredicateId, bool)>& clauses) const {
+  const Definitions& definitions = document_.definitions;
+  const PredicateId before = definitions.find_predicate(side_of(function, kRequires, suffix));
+  const PredicateId after = definitions.find_predicate(side_of(function, kEnsures, suffix));
+  GivenContract contract{.before_text = rules_as_text(definitions, before),
+                         .after_text = rules_as_text(definitions, after),
+                         .is_owning = !suffix.empty()};
+  for (const cairn::Variable& parameter : definitions.predicates[before].parameters)
+    contract.names.push_back(parameter.name);
+  try {
+    if (!signature.obstacle.empty()) throw GiveUp("the function has " + signature.obstacle);
+    check_parameters(function, suffix, signature, interface);
+    contract.before = clauses(before, true);
+    contract.after = clauses(after, false);
+  } catch (const BudgetExhausted&) {
+    throw;
+  } catch (const GiveUp& reason) {
+    contract.obstacle = "the contract of '" + function + "' is not supported, because " + reason.what();
+  }
+  return contract;
+}
+
 GivenContracts ContractFile::fit(program::Module& module, Budget& budget) const {
   const Definitions& definitions = document_.definitions;
   GivenContracts given{.layouts = lay_out(definitions, module)};
-  Meanings meanings(source_, definitions, given.layouts, given.shapes, budget);
+  Meanings meanings(source_, context_, read_, given.layouts, given.shapes, budget);
   for (const auto* signatures : {&module.interface.declared, &module.interface.signatures}) {
     const bool is_declared = signatures == &module.interface.declared;
+    const auto clauses = [&](PredicateId side, bool is_before) {
+      return clauses_for(read_, side, is_before == is_declared ? Polarity::proved : Polarity::assumed, is_declared,
+                         given.layouts, meanings, given.shapes);
+    };
     for (const program::Signature& signature : *signatures) {
       const std::string& name = module.program.functions[signature.function].name;
-      if (std::ranges::count(functions_, name) == 0) continue;
-      const PredicateId before = definitions.find_predicate(side_of(name, kRequires));
-      const PredicateId after = definitions.find_predicate(side_of(name, kEnsures));
-      GivenContract& contract = given.by_function[signature.function] = {
-          .before_text = rules_as_text(definitions, before), .after_text = rules_as_text(definitions, after)};
-      for (const cairn::Variable& parameter : definitions.predicates[before].parameters)
-        contract.names.push_back(parameter.name);
-      try {
-        if (!signature.obstacle.empty()) throw GiveUp("the function has " + signature.obstacle);
-        check_parameters(name, signature, module.interface);
-        const auto read = [&](PredicateId side, bool is_assumed) {
-          return clauses_for(definitions, side, is_assumed ? Polarity::assumed : Polarity::proved, is_declared,
-                             given.layouts, meanings, given.shapes);
-        };
-        contract.before = read(before, !is_declared);
-        contract.after = read(after, is_declared);
-      } catch (const BudgetExhausted&) {
-        throw;
-      } catch (const GiveUp& reason) {
-        contract.obstacle = "the contract of '" + name + "' is not supported, because " + reason.what();
+      for (const std::string_view suffix : {std::string_view(), kOwningSuffix}) {
+        if (definitions.find_predicate(side_of(name, kRequires, suffix)).valid())
+          given.by_function[signature.function].push_back(read(name, suffix, signature, module.interface, clauses));
       }
     }
   }
   guess_shapes(module, given.shapes);
   return given;
+}
+
+}  // namespace
+
+GivenContracts read_contracts(Source source, program::Module& module, Budget& budget) {
+  return ContractFile(std::move(source), module).fit(module, budget);
 }
 
 }  // namespace cairn::contracts

@@ -15,29 +15,26 @@ bool remove_prefix(std::string_view& name, std::string_view prefix) {
 }
 
 /// Adds the call to the clause if it is one of <memory>, whose definitions only hint at what they mean for bytes.
-bool add_bundled(const Definitions& definitions, const Call& call, Clause& clause) {
-  const std::string& whole = definitions.predicates[call.predicate].name;
-  const PredicateId rest = definitions.find_predicate("other_blocks");
-  if (!rest.valid() || !definitions.find_record("block").valid()) return false;
-  if (call.predicate == rest) return clause.has_other_blocks = true;
-  std::string_view name = whole;
-  BlockAtom block{.is_optional = remove_prefix(name, "optional_"), .is_constant = remove_prefix(name, "const_")};
-  if (name.starts_with("borrowed_") || name.starts_with("array_of_") || name.starts_with("buffer_with_array_of_") ||
-      name == "bit_buffer" || name == "tail" || name == "terminated_tail")
-    throw GiveUp("it uses the predicate '" + whole + "'");
-  const size_t arguments = name == "string" || name == "callback"         ? 1
-                           : name == "buffer" || name == "string_of_size" ? 2
-                           : name == "terminated_buffer"                  ? 3
-                                                                          : 0;
-  // A user may define such a name too, and then it means what the definition says.
-  const bool is_derived = block.is_optional && (arguments == 3 || name == "string_of_size");
-  if (arguments == 0 || arguments != call.arguments.size() || is_derived) return false;
-  block.role = name == "callback"           ? Field::Role::callback
-               : name.starts_with("string") ? Field::Role::text
-                                            : Field::Role::buffer;
+bool add_bundled(const ProgramDefinitions& file, const Call& call, Clause& clause) {
+  const std::string& given = file.document.definitions.predicates[call.predicate].name;
+  const auto bundled = file.memory_predicates.find(given);
+  if (given.starts_with("borrowed_")) throw GiveUp("it uses the predicate '" + given + "'");
+  if (bundled == file.memory_predicates.end()) return false;
+  std::string_view name = bundled->second;
+  if (name == "other_blocks") return clause.has_other_blocks = true;
+  BlockAtom block{.is_optional = remove_prefix(name, "optional_"),
+                  .is_constant = remove_prefix(name, "const_"),
+                  .is_item = name.starts_with("item")};
+  if (name.ends_with("callback")) {
+    block.role = Field::Role::callback;
+  } else if (name == "buffer" || name == "terminated_buffer" || name == "item") {
+    block.role = Field::Role::buffer;
+  } else if (!name.starts_with("string")) {
+    throw GiveUp("it uses the predicate '" + given + "'");
+  }
   block.at = call.arguments[0];
-  if (arguments > 1) block.bytes = call.arguments[1];
-  if (arguments > 2) block.zero_at = call.arguments[2];
+  if (call.arguments.size() > 1) block.bytes = call.arguments[1];
+  if (call.arguments.size() > 2) block.zero_at = call.arguments[2];
   clause.blocks.push_back(block);
   return true;
 }
@@ -49,11 +46,12 @@ bool is_recursive(const Definitions& definitions, PredicateId predicate) {
 }
 
 /// The calls before `next` stay.
-void spell_out(const Definitions& definitions, Clause clause, size_t next, std::vector<Clause>& clauses) {
+void spell_out(const ProgramDefinitions& file, Clause clause, size_t next, std::vector<Clause>& clauses) {
+  const Definitions& definitions = file.document.definitions;
   std::vector<Call>& calls = clause.formula.calls;
   while (next < calls.size()) {
     const Call call = calls[next];
-    const bool is_bundled = add_bundled(definitions, call, clause);
+    const bool is_bundled = add_bundled(file, call, clause);
     if (!is_bundled && is_recursive(definitions, call.predicate)) {
       ++next;
       continue;
@@ -63,9 +61,13 @@ void spell_out(const Definitions& definitions, Clause clause, size_t next, std::
     for (const Formula& rule : definitions.predicates[call.predicate].rules) {
       Clause longer = clause;
       longer.formula.instantiate(rule, call.arguments);
-      spell_out(definitions, std::move(longer), next, clauses);
+      spell_out(file, std::move(longer), next, clauses);
     }
     return;
+  }
+  for (const PointsTo& cell : clause.formula.cells) {
+    if (file.memory_structs.contains(definitions.records[cell.record].name))
+      throw GiveUp("it has an array that owns what it points to");
   }
   if (clauses.size() == kMostClauses) throw GiveUp("it has too many cases");
   clauses.push_back(std::move(clause));
@@ -73,9 +75,9 @@ void spell_out(const Definitions& definitions, Clause clause, size_t next, std::
 
 }  // namespace
 
-std::vector<Clause> clauses_of(const Definitions& definitions, PredicateId predicate) {
+std::vector<Clause> clauses_of(const ProgramDefinitions& file, PredicateId predicate) {
   std::vector<Clause> clauses;
-  for (const Formula& rule : definitions.predicates[predicate].rules) spell_out(definitions, {rule}, 0, clauses);
+  for (const Formula& rule : file.document.definitions.predicates[predicate].rules) spell_out(file, {rule}, 0, clauses);
   return clauses;
 }
 

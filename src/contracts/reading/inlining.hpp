@@ -2,11 +2,11 @@
 #pragma once
 
 #include "contracts/reading/clause.hpp"
-#include "logic/definitions.hpp"
+#include "formats/sl.hpp"
 
 namespace cairn::contracts {
 
 /// The cases of the predicate. Gives up (GiveUp) if they are too many, or use memory that proofs cannot hand over.
-std::vector<Clause> clauses_of(const Definitions& definitions, PredicateId predicate);
+std::vector<Clause> clauses_of(const ProgramDefinitions& file, PredicateId predicate);
 
 }  // namespace cairn::contracts

@@ -63,6 +63,20 @@ void make_up_layout(const Record& record, uint32_t word, StructLayout& layout) {
 
 }  // namespace
 
+std::vector<Record> structs_of(const program::Interface& interface) {
+  std::vector<Record> structs;
+  for (const Type& type : interface.types) {
+    if (type.kind != Type::Kind::record || type.name.empty() || type.members.empty() ||
+        std::ranges::count(structs, identifier(type.name), &Record::name) > 0)
+      continue;
+    Record& record = structs.emplace_back(Record{identifier(type.name)});
+    for (const Type::Member& member : type.members)
+      record.fields.push_back({identifier(member.name),
+                               field_for(interface, member).is_pointer ? cairn::Sort::pointer : cairn::Sort::integer});
+  }
+  return structs;
+}
+
 std::vector<StructLayout> lay_out(const Definitions& definitions, program::Module& module) {
   std::vector<StructLayout> layouts;
   for (const RecordId number : definitions.records.ids()) {

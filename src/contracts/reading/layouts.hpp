@@ -14,6 +14,9 @@ struct StructLayout {
   std::string obstacle;  ///< why the struct cannot be used, if it cannot
 };
 
+/// The structs of the program, which a file need not declare.
+std::vector<Record> structs_of(const program::Interface& interface);
+
 /// One for each record of the definitions. Adds to the program the records that it lacks.
 std::vector<StructLayout> lay_out(const Definitions& definitions, program::Module& module);
 

@@ -4,7 +4,6 @@
 
 #include "contracts/language/predicates.hpp"
 #include "contracts/reading/inlining.hpp"
-#include "formats/sl.hpp"
 #include "solver/solver.hpp"
 #include "support/text.hpp"
 
@@ -27,7 +26,7 @@ const PointsTo* first_cell(const Clause& clause) {
 std::optional<Clause> Meanings::step_of(PredicateId predicate) const {
   std::optional<Clause> best;
   const auto weight = [](const Clause& clause) { return clause.formula.calls.size() + clause.blocks.size(); };
-  for (Clause& clause : clauses_of(definitions_, predicate)) {
+  for (Clause& clause : clauses_of(file_, predicate)) {
     if (first_cell(clause) != nullptr && (!best || weight(clause) > weight(*best))) best = std::move(clause);
   }
   return best;
@@ -38,11 +37,13 @@ uint32_t Meanings::shape_of(PredicateId predicate) {
   if (!step) return kNone;
   const PointsTo& cell = *first_cell(*step);
   if (!layouts_[cell.record.index].obstacle.empty()) throw GiveUp(layouts_[cell.record.index].obstacle);
-  const auto [known, added] = shapes_by_record_.try_emplace(cell.record, count(shapes_));
+  const bool has_item = std::ranges::any_of(step->blocks, &BlockAtom::is_item);
+  const auto [known, added] = shapes_by_record_.try_emplace({cell.record, has_item}, count(shapes_));
   const uint32_t number = known->second;
   if (!added) return number;
-  Shape shape{
-      fmt::format("cairn_spine{}", number), fmt::format("cairn_node{}", number), {layouts_[cell.record.index].form}};
+  Shape shape{fmt::format("{}cairn_spine{}", has_item ? kOwningPrefix : "", number),
+              fmt::format("cairn_node{}", number),
+              {layouts_[cell.record.index].form}};
   shapes_.push_back(shape);
   const std::vector<Call>& calls = step->formula.calls;
   for (uint32_t i = 0; i < count(cell.values); ++i) {
@@ -62,6 +63,9 @@ uint32_t Meanings::shape_of(PredicateId predicate) {
     } else if (block != step->blocks.end() && block->role == Field::Role::text && !block->is_constant) {
       field.role = Field::Role::text;
       field.is_optional = block->is_optional;
+    } else if (block != step->blocks.end() && block->is_item && block->role == Field::Role::buffer) {
+      field.role = Field::Role::buffer;
+      field.is_item = true;
     } else if (field.is_pointer && value > 1 && !step->formula.is_existential(value) && shape.back == kNone) {
       field.role = Field::Role::back;
       shape.back = i;
@@ -116,7 +120,7 @@ Meanings::Meaning Meanings::compare(PredicateId predicate, const SpineAtom& gues
   text.erase(0, text.find("pred "));  // The file has the structs.
   Definitions both;
   try {
-    both = read_sl_for_program({source_, Source("<shape>", text)}, {}).document.definitions;
+    both = read_sl_for_program({source_, Source("<shape>", text)}, context_).document.definitions;
   } catch (const InputError&) {
     return {guess};
   }

@@ -8,8 +8,7 @@
 
 #include "contracts/reading/clause.hpp"
 #include "contracts/reading/layouts.hpp"
-#include "support/budget.hpp"
-#include "support/source.hpp"
+#include "formats/sl.hpp"
 
 namespace cairn::contracts {
 
@@ -19,10 +18,10 @@ enum class Polarity : uint8_t { assumed, proved };
 
 class Meanings {
  public:
-  /// The definitions are those of the source.
-  Meanings(const Source& source, const Definitions& definitions, const std::vector<StructLayout>& layouts,
-           Shapes& shapes, Budget& budget)
-      : source_(source), definitions_(definitions), layouts_(layouts), shapes_(shapes), budget_(budget) {}
+  /// `file` is what the source gives in that context.
+  Meanings(const Source& source, const ProgramContext& context, const ProgramDefinitions& file,
+           const std::vector<StructLayout>& layouts, Shapes& shapes, Budget& budget)
+      : source_(source), context_(context), file_(file), layouts_(layouts), shapes_(shapes), budget_(budget) {}
 
   /// Gives up (GiveUp) if no spine can stand for the call.
   SpineAtom spine_for(const Call& call, Polarity polarity);
@@ -44,11 +43,13 @@ class Meanings {
   Meaning compare(PredicateId predicate, const SpineAtom& guess);
 
   const Source& source_;
-  const Definitions& definitions_;
+  const ProgramContext& context_;
+  const ProgramDefinitions& file_;
+  const Definitions& definitions_ = file_.document.definitions;
   const std::vector<StructLayout>& layouts_;
   Shapes& shapes_;
   Budget& budget_;
-  std::map<RecordId, uint32_t> shapes_by_record_;
+  std::map<std::pair<RecordId, bool>, uint32_t> shapes_by_record_;  ///< without items, and with them
   std::map<PredicateId, std::vector<Meaning>> meanings_;
 };
 

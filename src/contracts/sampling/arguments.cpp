@@ -101,7 +101,7 @@ int64_t Arguments::number(uint32_t signature, uint32_t parameter, bool may_be_od
     return other.list[other.current].kind == Need::Kind::counted && other.list[other.current].count == parameter;
   });
   uint64_t number = 1 + dice_.below(dice_.one_in(4) ? kLargestUsual : 3);
-  if (type.size == 1 && bits > 1) number = dice_.pick(vocabulary.letters);
+  if (type.size == 1 && bits > 1) number = static_cast<unsigned char>(dice_.pick(vocabulary.letters));
   if (dice_.one_in(5)) number = 0;
   if (may_be_odd && dice_.one_in(3)) {
     const int64_t literal = vocabulary.numbers.empty() ? 0 : dice_.pick(vocabulary.numbers);

@@ -19,6 +19,7 @@ bool is_direct_call(const program::Instruction& instruction) {
 
 void clear_idle_arguments(program::Program& program) {
   std::vector<std::vector<bool>> is_used;
+  is_used.reserve(program.functions.size());
   for (const program::Function& function : program.functions)
     is_used.emplace_back(function.registers.size(), function.is_library());
   const auto needs = [&](size_t function, const program::Instruction& instruction, size_t operand) -> bool {

@@ -148,7 +148,8 @@ class Observer {
         access(instruction, 0, instruction.offset, instruction.bits / 8, true);
         if (const Word address = machine_.peek(instruction.operands[0]); address.is_pointer()) {
           const Address place{address.block, address.number + instruction.offset};
-          if ((stored_[place] = source_of(instruction.operands[1])).is_remainder) seen_.remainders.push_back(place);
+          stored_[place] = source_of(instruction.operands[1]);
+          if (stored_[place].is_remainder) seen_.remainders.push_back(place);
         }
         return {};
       case Op::fill: access(instruction, 0, 0, amount(2) * (instruction.bits / 8), true); return {};

@@ -55,6 +55,38 @@ void loses_a_value(void) {  // unknown
   deque_free(deque);
 }
 
+void owns_its_values(void) {  // true
+  struct deque* deque = deque_new();
+  if (!deque) return;
+  for (int i = 0; i < 1000 && more(); i++) {
+    int* value = malloc(sizeof *value);
+    if (value && !deque_push(deque, value)) free(value);
+    deque_reverse(deque);
+  }
+  for (int* value; (value = deque_shift(deque)); free(value)) *value = 0;
+  deque_free(deque);
+}
+
+void takes_its_values_for_larger(void) {  // unknown
+  struct deque* deque = deque_new();
+  if (!deque) return;
+  for (int i = 0; i < 2; i++) {
+    int* value = i ? malloc(sizeof *value) : malloc(2 * sizeof *value);
+    if (value && !deque_push(deque, value)) free(value);
+  }
+  for (int* value; (value = deque_shift(deque)); free(value)) value[1] = 0;
+  deque_free(deque);
+}
+
+void pushes_a_value_twice(void) {  // unknown
+  struct deque* deque = deque_new();
+  if (!deque) return;
+  int* value = malloc(sizeof *value);
+  if (value && (!deque_push(deque, value) || !deque_push(deque, value))) abort();
+  while ((value = deque_shift(deque))) free(value);
+  deque_free(deque);
+}
+
 void frees_values_that_are_none(void) {  // unknown
   static int value;
   struct deque* deque = deque_new();

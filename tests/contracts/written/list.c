@@ -58,4 +58,11 @@ void remember(int value) { kept = push(kept, value); }  // true
 
 int recall(void) { return kept ? kept->value : 0; }  // unknown
 
+struct cell* lend(void) {  // unknown
+  static struct cell own;
+  return &own;
+}
+
+void split(char* text) { strtok(text, " "); }  // unknown
+
 struct cell* single(void) { return fresh(); }  // true

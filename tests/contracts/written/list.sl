@@ -1,8 +1,5 @@
 // Contracts as a user writes them, some of them untrue.
 version 1;
-import <memory>;
-
-struct cell { struct cell *next; int value; };
 
 pred cells(p, int n) = p == nil && n == 0 || exists q: p |-> cell{.next = q} * cells(q, n - 1);
 pred list(p) = p == nil || exists q: p |-> cell{.next = q} * list(q);
@@ -58,3 +55,9 @@ pred fresh_ensures(result) = result |-> cell{.next = nil};
 
 pred single_requires() = emp;
 pred single_ensures(result) = cells(result, 1);
+
+pred lend_requires() = emp;
+pred lend_ensures(result) = result |-> cell{};
+
+pred split_requires(text) = string(text);
+pred split_ensures(text) = string(text);
