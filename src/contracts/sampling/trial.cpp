@@ -71,6 +71,11 @@ Sketch sketch_of(const Snapshot& before, const std::vector<uint32_t>& cells, con
     if (std::ranges::count(order, cell) == 0) order.push_back(cell);
     return static_cast<uint32_t>(std::ranges::find(order, cell) - order.begin());
   };
+  // A pointer that is only copied may lead anywhere, and to ask for a cell there would rule out the end of a list.
+  const auto is_needed = [&](uint32_t cell) {
+    const Use& use = seen.use_of(before.cells[cell].block);
+    return use.read != 0 || use.written != 0 || use.is_freed || std::ranges::count(cells, cell) > 0;
+  };
   for (const uint32_t cell : cells) sketch.arguments.push_back(cell != kNone ? node_for(cell) : kNone);
   while (sketch.nodes.size() < order.size()) {
     const Cell& cell = before.cells[order[sketch.nodes.size()]];
@@ -86,7 +91,7 @@ Sketch sketch_of(const Snapshot& before, const std::vector<uint32_t>& cells, con
       } else if (content.is_null()) {
         node.pointers.push_back({i, kNone});
       } else if (content.is_cell() && before.cells[content.index].shape != kNone &&
-                 !shapes[before.cells[content.index].shape].variants.empty()) {
+                 !shapes[before.cells[content.index].shape].variants.empty() && is_needed(content.index)) {
         node.pointers.push_back({i, node_for(content.index), content.number});
       }
     }
