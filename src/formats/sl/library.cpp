@@ -84,13 +84,10 @@ LibraryExcerpt library_excerpt(const SlNames& names, const std::vector<Record>& 
   }
   LibraryExcerpt excerpt;
   for (LibraryDeclaration& one : declarations) {
-    if (names.imported_files.contains(one.file)) {
-      one.is_needed = false;
-    } else if (const auto own = std::ranges::find(program, one.name(), &Record::name);
-               one.is_struct && one.file != "memory" && own != program.end() && !names.structs.contains(one.name()) &&
-               has_fields_of(*own, one)) {
-      one.is_needed = false;
-    }
+    const auto own = std::ranges::find(program, one.name(), &Record::name);
+    const bool is_programs = one.is_struct && one.file != "memory" && own != program.end() &&
+                             !names.structs.contains(one.name()) && has_fields_of(*own, one);
+    one.is_needed = one.is_needed && !is_programs && !names.imported_files.contains(one.file);
     while (one.is_needed && is_taken(one)) one.given.insert(0, "library_");
     if (one.is_needed || names.imported_files.contains(one.file))
       excerpt.names.push_back({one.file, one.is_struct, one.name(), one.given});

@@ -65,8 +65,10 @@ class PlaceWriter {
     for (size_t index = 0; index < samples_.size(); ++index) cut_out_parts(index);
     if (!parts_.empty()) learn_parts(ignored);
     std::vector<PredicateId> places;
+    places.reserve(corpus_.groups.size());
     for (uint32_t group = 0; group < corpus_.groups.size(); ++group) places.push_back(add_place(group));
     std::vector<bool> has_payloads;
+    has_payloads.reserve(samples_.size());
     for (size_t index = 0; index < samples_.size(); ++index)
       has_payloads.push_back(divisions_.snapshots[index].cells.size() < samples_[index].heap.cell_count());
     if (scope.payloads) add_other_cells(places, has_payloads);

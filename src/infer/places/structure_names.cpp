@@ -48,7 +48,7 @@ std::string name_of_one(const std::string& type, const Corpus& corpus) {
     const std::string many = name_of_many(target, corpus);
     return (many.empty() ? without_decoration(target) : many) + "_at";
   }
-  const std::string plain = without_decoration(type);
+  std::string plain = without_decoration(type);
   // As `slist_iterator` of `SListIterator`.
   for (size_t end = plain.size(); end > 0; --end) {
     if (end < plain.size() && std::isupper(static_cast<unsigned char>(plain[end])) == 0) continue;
