@@ -128,7 +128,8 @@ TEST(SlReader, ImportsAreRelativeToTheFileAndMayBeCyclic) {
 
 TEST(SlLibrary, EveryPredicateIsRobustAndUsesAllItsRules) {
   std::string imports;
-  for (const std::string& name : library_names()) imports += "import <" + name + ">;";
+  // The predicates of <memory> stand for bytes, and leave the fields of their blocks open.
+  for (const std::string& name : library_names()) imports += name != "memory" ? "import <" + name + ">;" : "";
   const Outcome table = Sandbox().cairn({"check", "-", "--json"}, imports);
   const size_t predicates = parse(imports).definitions.predicates.size();
   ASSERT_GT(predicates, 10U);

@@ -138,10 +138,8 @@ class ModuleRun {
 std::filesystem::path cache_of(const AnalyzeOptions& options) {
   if (options.no_cache || options.trace > 0) return {};
   if (!options.cache.empty()) return options.cache;
-  // NOLINTBEGIN(concurrency-mt-unsafe): nothing changes the environment
   const char* caches = std::getenv("XDG_CACHE_HOME");
   const char* home = std::getenv("HOME");
-  // NOLINTEND(concurrency-mt-unsafe)
   if (caches != nullptr && *caches == '/') return std::filesystem::path(caches) / "cairn";
   return home != nullptr ? std::filesystem::path(home) / ".cache/cairn" : "";
 }
