@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "analysis/explore/explorer.hpp"
+#include "analysis/shapes/links.hpp"
 
 namespace cairn::analysis {
 

@@ -4,7 +4,8 @@
 #include "../common.h"
 struct bits { int low : 3, high : 3; };
 int main(void) {
-  struct bits one = {0, 0}, *p = &one, *q = &one;
-  *p = (struct bits){1, q->high++};
+  static struct bits one, others[2];
+  struct bits *p = &one, *q = &one;
+  *p = others[q->high++];
   assert(one.high == 0);
 }

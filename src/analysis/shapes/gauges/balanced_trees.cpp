@@ -32,6 +32,7 @@ struct CellRule {
 /// A term for each variable; nothing unless the constraints make each a constant, or the height plus one.
 std::optional<std::vector<Term>> solve_for_height(const Formula& rule, Numbers& numbers) {
   std::vector<Term> terms;
+  terms.reserve(rule.variables.size());
   for (Var variable = 0; variable < count(rule.variables); ++variable)
     terms.push_back(rule.is_pointer(variable) ? Term() : numbers.fresh({-kFarthestIndex, kFarthestIndex}));
   // Once the equations are solved, the other constraints are bounds of one symbol, which the numbers keep exactly.
