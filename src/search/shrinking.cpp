@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "search/threads/thinning.hpp"
+
 namespace cairn::search {
 
 using program::Choice;
@@ -99,7 +101,9 @@ class Shrinker {
 Outcome shrunk(Trials& trials, Outcome outcome) {
   const auto is_usual = [](const Input& input) { return input.value == input.request.usual(); };
   if (outcome.layout == machine::Layout::spaced && std::ranges::all_of(outcome.inputs, is_usual)) return outcome;
-  return Shrinker(trials, std::move(outcome)).run();
+  if (!trials.executable.program.has_threads()) return Shrinker(trials, std::move(outcome)).run();
+  // Plainer values may let more threads go, and the shrinker may add turns.
+  return thinned(trials, Shrinker(trials, thinned(trials, std::move(outcome))).run());
 }
 
 }  // namespace cairn::search
