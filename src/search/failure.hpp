@@ -34,6 +34,14 @@ struct Turn {
   Spot spot = Spot::other;
   uint32_t callee = kNone;
   uint64_t count = 0;  ///< how many such calls or atomic operations the thread has made, with this one
+
+  /// The last operation on threads in the turn: a call of the library, or for kNone an atomic operation.
+  struct Landmark {
+    uint32_t callee = kNone;
+    uint64_t count = 0;      ///< 0 if there is none
+    bool is_recent = false;  ///< The thread has touched nothing shared since, and has taken no input.
+  };
+  Landmark landmark;
 };
 
 struct Moment {

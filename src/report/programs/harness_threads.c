@@ -1,8 +1,9 @@
 // ---- Only one thread runs at a time, in the turns that the run had.
 
-enum cairn_spot { CAIRN_CALL, CAIRN_SLEEP, CAIRN_ATOMIC, CAIRN_EXIT, CAIRN_END, CAIRN_OTHER, CAIRN_GONE };
+enum cairn_spot { CAIRN_CALL, CAIRN_SLEEP, CAIRN_ATOMIC, CAIRN_AFTER, CAIRN_EXIT, CAIRN_END, CAIRN_OTHER, CAIRN_GONE };
 
 // A turn ends when its thread comes to this spot: in the call of `function` that has this number, counted by thread.
+// Atomic operations count as a function without a name. CAIRN_OTHER is the first spot after the call has returned.
 struct cairn_turn {
   int thread;
   enum cairn_spot spot;
@@ -34,15 +35,23 @@ UNCHECKED static int cairn_are_equal(const char* a, const char* b) {
 }
 
 UNCHECKED static void cairn_pass(enum cairn_spot spot, const char* function, long call) {
+  static __thread const struct cairn_turn* returned_in;
   while (cairn_now + 1 < COUNT(cairn_turns) && cairn_turns[cairn_now].thread == cairn_self) {
     const struct cairn_turn* turn = &cairn_turns[cairn_now];
-    const int is_there = turn->spot == spot && cairn_are_equal(turn->function, function) && turn->call <= call;
-    if (!is_there && turn->spot != CAIRN_OTHER && spot != CAIRN_END) return;
+    const int is_the_call = cairn_are_equal(turn->function, function) && turn->call <= call;
+    if (spot == CAIRN_AFTER && is_the_call) returned_in = turn;
+    const int is_there = turn->spot == CAIRN_OTHER ? spot != CAIRN_AFTER && (turn->call == 0 || returned_in == turn)
+                                                   : turn->spot == spot && is_the_call;
+    if (!is_there && spot != CAIRN_END) return;
     cairn_now++;
     if (turn->spot == CAIRN_GONE) return;
     cairn_await_turn();
   }
 }
+
+UNCHECKED static void cairn_return(const struct cairn_turn* call) { cairn_pass(call->spot, call->function, call->call); }
+#define PASS_ON_RETURN(function, call) \
+  __attribute__((cleanup(cairn_return), unused)) const struct cairn_turn on_return = {0, CAIRN_AFTER, function, call}
 
 UNCHECKED __attribute__((destructor)) static void cairn_exit(void) { cairn_pass(CAIRN_EXIT, "", 0); }
 
@@ -59,6 +68,7 @@ UNCHECKED __attribute__((destructor)) static void cairn_exit(void) { cairn_pass(
     if (!real) real = (cairn_function*)dlsym(RTLD_NEXT, function);                                          \
     if (!cairn_ready || caller < &__executable_start || caller >= &etext) return real(a, b, c, d, e, f);    \
     cairn_pass(CAIRN_CALL, function, ++calls);                                                              \
+    PASS_ON_RETURN(function, calls);                                                                        \
     __VA_ARGS__                                                                                             \
   }
 #define CALL(name, a) \
@@ -127,6 +137,7 @@ static __thread long cairn_atomics;
   __attribute__((no_sanitize("thread"))) type cairn_##name parameters { \
     (void)order;                                             \
     cairn_pass(CAIRN_ATOMIC, "", ++cairn_atomics);           \
+    PASS_ON_RETURN("", cairn_atomics);                       \
     body                                                     \
   }
 #define UPDATE(type, size, name) \

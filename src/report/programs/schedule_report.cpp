@@ -31,6 +31,29 @@ bool can_be_scheduled(std::string_view name) {
                              [&](const char* prefix) { return name.starts_with(prefix); });
 }
 
+/// Where a harness ends a turn, as in its `struct cairn_turn`.
+struct Stop {
+  std::string_view spot;
+  std::string function;
+  uint64_t call = 0;
+};
+
+/// With functions that are atomic by their names, a harness cannot count the atomic operations.
+Stop stop_of(const program::Program& program, const Turn& turn, bool has_sections) {
+  if (turn.end == Turn::End::ends) return {"GONE"};
+  if (turn.spot == Turn::Spot::exit || turn.spot == Turn::Spot::end)
+    return {turn.spot == Turn::Spot::exit ? "EXIT" : "END"};
+  const auto name_of = [&](uint32_t callee) { return callee == kNone ? "" : program.functions[callee].name; };
+  if (const std::string name = name_of(turn.callee); can_be_scheduled(name) || name == "__VERIFIER_atomic_begin")
+    return {turn.spot == Turn::Spot::sleep ? "SLEEP" : "CALL", name, turn.count};
+  if (turn.spot == Turn::Spot::atomic && !has_sections) return {"ATOMIC", "", turn.count};
+  const auto [callee, count, is_recent] = turn.landmark;
+  if (turn.end == Turn::End::none || count == 0 ||
+      (callee == kNone ? has_sections : !can_be_scheduled(name_of(callee))))
+    return {"OTHER"};
+  return {is_recent ? "AFTER" : "OTHER", name_of(callee), count};
+}
+
 }  // namespace
 
 std::string name_of_thread(const program::Program& program, const search::Failure& failure, uint32_t thread) {
@@ -79,7 +102,6 @@ std::vector<search::Waypoint> notes_on_threads(const program::Program& program, 
 
 ForcedSchedule forced_schedule(const program::Program& program, const search::Failure& failure,
                                std::map<std::string, std::string>& failures) {
-  constexpr std::array kSpots = {"CALL", "SLEEP", "ATOMIC", "EXIT", "END", "OTHER"};
   ForcedSchedule forced;
   std::map<std::string, std::string> bodies;
   bool has_sections = false;
@@ -95,21 +117,17 @@ ForcedSchedule forced_schedule(const program::Program& program, const search::Fa
   std::string turns;
   uint32_t threads = 1;
   for (const Turn& turn : failure.schedule) {
-    const bool is_call = turn.spot == Turn::Spot::call || turn.spot == Turn::Spot::sleep;
-    const std::string name = is_call ? program.functions[turn.callee].name : "";
-    const bool is_forced = is_call
-                               ? can_be_scheduled(name) || name == "__VERIFIER_atomic_begin"
-                               : turn.spot != Turn::Spot::other && !(turn.spot == Turn::Spot::atomic && has_sections);
-    if (is_call && can_be_scheduled(name)) bodies.try_emplace(name, "PLAIN");
-    forced.needs_atomic_calls = forced.needs_atomic_calls || (is_forced && turn.spot == Turn::Spot::atomic);
-    if (!is_forced && turn.end != Turn::End::none && turn.last.function != kNone)
+    const Stop stop = stop_of(program, turn, has_sections);
+    if (can_be_scheduled(stop.function)) bodies.try_emplace(stop.function, "PLAIN");
+    forced.needs_atomic_calls = forced.needs_atomic_calls || (stop.function.empty() && stop.call > 0);
+    if (stop.spot == "OTHER" && turn.end != Turn::End::none && turn.last.function != kNone) {
       forced.notes.insert(fmt::format("The run changes threads at {}, where this file can only wait for the next call.",
                                       to_text(program, instruction_at(program, turn.last).position)));
-    const char* spot = turn.end == Turn::End::ends ? "GONE"
-                       : is_forced                 ? kSpots.at(static_cast<size_t>(turn.spot))
-                                                   : "OTHER";
-    turns += fmt::format(" \\\n  {{{}, CAIRN_{}, \"{}\", {}}},", turn.thread, spot, is_forced ? name : "",
-                         is_call || turn.spot == Turn::Spot::atomic ? turn.count : 0);
+      for (const program::Function& function : program.functions) {
+        if (function.is_library() && can_be_scheduled(function.name)) bodies.try_emplace(function.name, "PLAIN");
+      }
+    }
+    turns += fmt::format(" \\\n  {{{}, CAIRN_{}, \"{}\", {}}},", turn.thread, stop.spot, stop.function, stop.call);
     threads = std::max(threads, turn.thread + 1);
   }
   // Threads that the run has started may never get a turn.

@@ -50,6 +50,10 @@ class Timekeeper {
       turn.last = place;
     }
     if (is_own && is_sync(instruction, Sync::begin)) ++calls_[{turn.thread, kNone}];
+    if (const uint32_t callee = machine_.library_callee();
+        instruction.op == Op::thread && !is_sync(instruction, Sync::slot))
+      turn.landmark = {callee, calls_[{turn.thread, callee}], threads().is_fine};
+    if (is_own && instruction.op == Op::input) turn.landmark.is_recent = false;
     machine_.step();
     if (is_own && instruction.op == Op::call && machine_.library_callee() != kNone) {
       ++calls_[{turn.thread, machine_.library_callee()}];
@@ -75,6 +79,7 @@ class Timekeeper {
                 : is_sync(next, Sync::begin) ? Turn::Spot::atomic
                                              : Turn::Spot::other;
     turn.count = calls_[{turn.thread, turn.callee}] + (turn.spot == Turn::Spot::atomic ? 1 : 0);
+    turns_.back().landmark.is_recent = false;
     const bool goes_on = machine_.step();
     const uint32_t chosen = threads().current;
     const bool is_spurious = goes_on && std::ranges::count(ready, chosen) == 0;
