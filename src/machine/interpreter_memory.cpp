@@ -194,6 +194,9 @@ void Interpreter::transfer(const Instruction& instruction) {
   to = accessed(to, 0, size, true);
   if (memory_[to.block].rest == Word::kOpaque)
     stop(Ending::inconclusive, "a copy into an external variable is not supported");
+  if (const char* use =
+          threads_ ? threads_->use_of_locks_in(to.block, to.number, to.number + static_cast<int64_t>(size)) : nullptr)
+    stop(Ending::invalid_call, fmt::format("a lock is overwritten that a thread {}", use), to.block);
   if (instruction.op == Op::fill) {
     if (unit == 1) memory_.fill(to, numeric(from), size);
     for (uint64_t done = 0; unit > 1 && done < size; done += unit)

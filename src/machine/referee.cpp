@@ -407,6 +407,8 @@ class Referee {
     const uint64_t length = std::min(elements, UINT64_MAX / unit) * unit;
     const Spot source = instruction.op == Op::move ? find(from, 0, length, false) : Spot();
     const Spot target = find(to, 0, length, true);
+    if (threads_.is_in_use([&](const Datum& lock) { return address_in(lock) - address_in(to) < length; }))
+      throw Finding::bad_call;
     Object& object = objects_[target.object];
     if (instruction.op == Op::fill && from.bits == 0 && length == object.size) {
       object.cells.clear();

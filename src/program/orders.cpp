@@ -5,6 +5,7 @@
 #include <map>
 
 #include "program/effects.hpp"
+#include "program/threads.hpp"
 #include "program/writer.hpp"
 
 namespace cairn::program {
@@ -79,17 +80,20 @@ class Expression {
     const std::vector<bool> joined = crossed();
     std::map<int64_t, uint32_t> open;
     uint32_t operands = 0;
+    bool is_in_section = false;  // An atomic operation is one piece, and counts as a call.
     for (uint32_t pc = code_.first; pc < code_.end; ++pc) {
       const Instruction& instruction = source_.code[pc];
-      if (!joined[pc - code_.first] || !movable_)
+      if ((!joined[pc - code_.first] || !movable_) && !is_in_section)
         pieces_.push_back({.code = {pc, pc}, .operands = open, .between = open.empty()});
       if (is_bracket(instruction) && instruction.role == Role::next) open[instruction.offset] = operands++;
       if (is_bracket(instruction) && instruction.role == Role::last) open.erase(instruction.offset);
       Piece& piece = pieces_.back();
       piece.code.end = pc + 1;
       const Effect effect = effects_.of(function_, instruction);
-      if (effect.may_fail || effect.may_end_run || !effect.reads.empty() || !effect.writes.empty())
-        piece.effects.emplace_back(effect, instruction.op == Op::call);
+      if (!is_in_section && (effect.may_fail || effect.may_end_run || !effect.reads.empty() || !effect.writes.empty()))
+        piece.effects.emplace_back(effect, instruction.op == Op::call || instruction.op == Op::thread);
+      is_in_section = (is_in_section || is_sync(instruction, Sync::weak) || is_sync(instruction, Sync::begin)) &&
+                      !is_sync(instruction, Sync::finish);
       for (const Operand& operand : instruction.operands) {
         if (operand.is_register()) piece.read.insert(operand.index);
       }

@@ -30,6 +30,14 @@ static inline void run_both(void* (*first)(void*), void* (*second)(void*), void*
   pthread_join(b, NULL);
 }
 
+// The search does not guess the input that gets past this, so only a proof sees what follows.
+static inline void leave_it_to_proofs(void) {
+  unsigned x = any();
+  x *= 2654435761U;
+  x ^= x >> 15;
+  if (x * 2246822519U != 0x12345679U) _Exit(0);
+}
+
 static inline void start_any_number(void* (*function)(void*), void* argument) {
   while (any()) pthread_detach(start(function, argument));
 }

@@ -13,7 +13,7 @@ namespace {
 class ThreadWriter {
  public:
   ThreadWriter(uint32_t seed, unsigned slips) : random_(seed), slips_(slips) {
-    for (unsigned& kind : kinds_) kind = random_() % 13;
+    for (unsigned& kind : kinds_) kind = random_() % 16;
   }
 
   std::string statement() {
@@ -43,6 +43,13 @@ class ThreadWriter {
         return fmt::format("if (!atomic_exchange(&w->flag, 1)) {{ w->turns++; assert(w->turns == 1); {} }}{}",
                            slips() ? "w->flag = 0; w->turns = 0;" : "w->turns = 0; w->flag = 0;",
                            slips() ? " else w->flag = 0;" : "");
+      case 12:
+        return "free(p); " + locked("p = w->top; if (p) w->top = p->next;") + " if (p) { " + any_way("p->data = -1;") +
+               any_way("p->data = 0;") + locked("p->next = w->top; w->top = p;") + " p = 0; }";
+      case 13:
+        return slips() ? locked("q = w->top;") + any_way("assert(!q || q->data >= 0);")
+                       : locked("assert(!w->top || w->top->data >= 0);");
+      case 14: return slips() ? locked("q = w->top;") + any_way("touch(q, 0);") : locked("touch(w->top, 0);");
       default: return hand_over_hand();
     }
   }
@@ -55,8 +62,16 @@ class ThreadWriter {
     if (!slips()) return fmt::format("{{ lock(&w->first); {} unlock(&w->first); }}", body);
     if (!late.empty() && random_() % 2 == 0)
       return fmt::format("{{ lock(&w->first); {} unlock(&w->first); {} }}", body, late);
-    return random_() % 2 == 0 ? "{ " + body + " }"
-                              : fmt::format("{{ lock(&w->second); {} unlock(&w->second); }}", body);
+    return any_way(body);
+  }
+
+  /// Under any lock, or none.
+  std::string any_way(const std::string& body) {
+    constexpr std::array kLocks = {"", "&w->first", "&w->second", "&own"};
+    const std::string lock = kLocks[random_() % kLocks.size()];
+    if (lock.empty()) return "{ " + body + " }";
+    return fmt::format("{{ {0}lock({1}); {2} unlock({1}); }}",
+                       lock == "&own" ? "pthread_mutex_t own = PTHREAD_MUTEX_INITIALIZER; " : "", lock, body);
   }
 
   /// Goes one step along the chain, and puts a cell in there or takes one out.
@@ -87,6 +102,7 @@ std::string threaded_prelude() {
 struct cell { struct cell *next; int data; pthread_mutex_t mutex; };
 struct world { pthread_mutex_t first, second; struct cell *top, *chain, *_Atomic box; int inside, count, turns; _Atomic int flag; };
 static struct cell *make(void) { struct cell *c = calloc(1, sizeof *c); pthread_mutex_init(&c->mutex, 0); return c; }
+static void touch(struct cell *c, int depth) { if (c && depth < 2) touch(c, depth + 1); else if (c) c->data = 3; }
 )c";
 }
 

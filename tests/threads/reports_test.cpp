@@ -10,30 +10,34 @@ namespace {
 std::string threaded_example(const std::string& name) { return source_path("examples/c/threads/" + name + ".c"); }
 
 TEST(LargeThreadExamples, AreSafeAndTheirPlantedBugsHappenNatively) {
-  for (const std::string name : {"locked_set", "treiber_stack", "worker_pool"}) {
+  for (const auto& [name, symptom] :
+       {std::pair("locked_set", "use-after-free"), {"treiber_stack", "use-after-free"}, {"worker_pool", "SEGV"}}) {
     SCOPED_TRACE(name);
     const Sandbox sandbox;
     const std::string file = threaded_example(name);
     EXPECT_EQ(sandbox.cairn({"analyze", "--json", file}).json("/verdict"), "true");
-    ASSERT_EQ(sandbox.cairn({"analyze", "--json", file, "--harness", "h.c", "--", "-DBUG"}).json("/violation"),
-              "valid-deref");
-    const Outcome built = sandbox.run({"gcc", "-DBUG", "-fsanitize=address", "-fno-builtin", "-fno-inline-atomics",
-                                       "-pthread", file, "h.c", "-o", "program"});
+    const Outcome refuted = sandbox.cairn({"analyze", "--json", file, "--harness", "h.c", "--", "-DBUG"});
+    ASSERT_EQ(refuted.json("/verdict"), "false");
+    EXPECT_FALSE(contains(refuted.out, R"("thread":4)")) << "Three threads and main are enough.";
+    const char* atomics = contains(sandbox.read("h.c"), "-fno-inline-atomics PROGRAM") ? "-fno-inline-atomics" : "-g";
+    const Outcome built = sandbox.run(
+        {"gcc", "-DBUG", "-fsanitize=address", "-fno-builtin", atomics, "-pthread", file, "h.c", "-o", "program"});
     ASSERT_EQ(built.status, 0) << built.err;
-    EXPECT_CONTAINS(sandbox.run({"./program"}).err, "use-after-free");
+    EXPECT_CONTAINS(sandbox.run({"./program"}).err, symptom);
   }
 }
 
 TEST(ThreadReports, ShowTheScheduleInEachFormat) {
   const Sandbox sandbox;
-  const std::string file = threaded_example("treiber_stack");
-  const Outcome text = sandbox.cairn({"analyze", file, "--html", "page.html", "--sarif", "log.sarif", "--", "-DBUG"});
-  for (const char* part : {"schedule:", "thread 0 (main) runs", "thread 2 (work) runs", "and is interrupted"})
+  const std::string file = source_path("tests/programs/schedules/lost-update-of-an-atomic.c");
+  const Outcome text =
+      sandbox.cairn({"analyze", file, "--property", "unreach-call", "--html", "page.html", "--sarif", "log.sarif"});
+  for (const char* part : {"schedule:", "thread 0 (main) runs", "thread 2 (add) runs", "and is interrupted"})
     EXPECT_CONTAINS(text.out, part);
   EXPECT_CONTAINS(sandbox.read("page.html"), "thread 2, line");
   const Outcome sarif{.out = sandbox.run({"tr", "-d", "\\n"}, sandbox.read("log.sarif")).out};
   EXPECT_EQ(sarif.json("/runs/0/results/0/codeFlows/0/threadFlows/2/id"), "thread 2");
-  const Outcome json = sandbox.cairn({"analyze", "--json", file, "--", "-DBUG"});
+  const Outcome json = sandbox.cairn({"analyze", "--json", file, "--property", "unreach-call"});
   EXPECT_EQ(json.json("/schedule/0/function"), "main");
 }
 
@@ -62,8 +66,8 @@ TEST(ThreadReports, ShowWhatALockGuards) {
   EXPECT_CONTAINS(sandbox.read("page.html"), "Lock invariants");
   sandbox.write("same.sl", R"(import "found.sl";
     pred sll(x) = x == nil || exists n: x |-> node{.next = n} * sll(n);
-    prove "found": guarded_by_mutex(x) |- sll(x);
-    prove "expected": sll(x) |- guarded_by_mutex(x);)");
+    prove "found": guarded_by_mutex(top) |- exists x: top |-> variable{.value = x} * sll(x);
+    prove "expected": top |-> variable{.value = x} * sll(x) |- guarded_by_mutex(top);)");
   EXPECT_EQ(sandbox.cairn({"solve", "--json", "same.sl"}).verdicts(), "valid valid") << sandbox.read("found.sl");
 }
 

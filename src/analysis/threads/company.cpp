@@ -21,7 +21,7 @@ void transfer(Coder& coder, Type& item) {
     each(item.cell, item.is_stale);
   } else if constexpr (kIsOf<Type, ThreadState>) {
     each(item.standing, item.number, item.site, item.frames, item.depth, item.has_ended, item.is_claimed,
-         item.is_poised, item.has_taken, item.handle, item.result, item.locks, item.borrowed);
+         item.is_poised, item.has_taken, item.handle, item.result, item.locks, item.borrowed, item.unfound);
   } else if constexpr (kIsOf<Type, Transaction>) {
     each(item.is_committed, item.must_end, item.may_retry, item.unlinks, item.had_shared, item.started, item.pattern);
   } else if constexpr (kIsOf<Type, Company>) {

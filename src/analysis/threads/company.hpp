@@ -40,10 +40,11 @@ struct ThreadState {
   bool is_claimed = false;
   bool is_poised = false;  ///< It has stopped for the next instruction, and will not do so again.
   bool has_taken = false;  ///< Some of its own cells may have been shared before.
-  Value handle;
+  Value handle;            ///< For one of the crowd, only a number that it has been told by `self`.
   Value result;
   std::vector<HeldLock> locks;
   std::vector<Borrowed> borrowed;  ///< only if there may be a crowd; while it runs, only the stale ones
+  std::vector<Value> unfound;      ///< Of a bystander: the numbers in place of pointers to cells that were not matched.
 };
 
 /// What the running thread has done since it was given its turn.

@@ -30,7 +30,8 @@ std::string name_of_lock(const program::Program& program, const LockName& lock) 
     if (declared.offset == lock.offset && field.empty()) field = declared.name;
   }
   // What follows is the name of a member of the library's own.
-  const size_t end = field.starts_with("__") ? 0 : field.find("___");
+  const size_t end =
+      field.starts_with("__") || field == "_Value" ? 0 : std::min(field.find("___"), field.find("__Value"));
   return name_of_field(program, lock.type, field.substr(0, end));
 }
 

@@ -128,7 +128,7 @@ program::Function limits_of(const program::Program& program) {
 
 }  // namespace
 
-Instrumented::Instrumented(const program::Program& source, const program::Flow& flow)
+Instrumented::Instrumented(const program::Program& source, const program::Flow& flow, search::Property property)
     : program(source),
       scheduler(count(source.functions)),
       handle_record(count(source.records)),
@@ -155,7 +155,10 @@ Instrumented::Instrumented(const program::Program& source, const program::Flow& 
       has_sections = has_sections || is_sync(instruction, program::Sync::finish);
     }
     insert({.op = Op::call, .operands = {limits}}, [&](uint32_t pc) { return function.code[pc].target <= pc; });
-    insert({.op = Op::observe}, [&](uint32_t pc) { return needs_moment(program, flow, {number, pc}); });
+    insert({.op = Op::observe}, [&](uint32_t pc) {
+      return needs_moment(program, flow, {number, pc}) ||
+             (property == search::Property::memcleanup && function.code[pc].op == Op::allocate);
+    });
   }
   program::Writer out("<scheduler>");
   out.emit(Op::observe);

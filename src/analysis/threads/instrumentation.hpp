@@ -2,12 +2,13 @@
 #pragma once
 
 #include "program/flow.hpp"
+#include "search/property.hpp"
 
 namespace cairn::analysis {
 
 struct Instrumented {
   /// `flow` is that of `source`.
-  Instrumented(const program::Program& source, const program::Flow& flow);
+  Instrumented(const program::Program& source, const program::Flow& flow, search::Property property);
 
   /// The place in the source that an instruction, or the moment before it, comes from.
   program::Place origin_of(program::Place place) const;

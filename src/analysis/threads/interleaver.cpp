@@ -87,6 +87,7 @@ Interleaver::Next Interleaver::decide(Moment& moment) {
   if (op == Op::thread) return synchronise(moment);
   if (op == Op::call) return call(moment);
   if (op == Op::unwind) return leave(moment);
+  if (op == Op::allocate) return allocate(moment);
   if (op != Op::jump && !ends_run(op))
     return access(moment, touches_of(moment.state, moment.state.frames.back(), moment.state.frames.back().first_local));
   // A loop that tries again overwrites what the last try has left, so a thread had better not rest at its head.
@@ -103,6 +104,15 @@ Interleaver::Next Interleaver::decide(Moment& moment) {
   }
   if (op == Op::misuse && company.running().standing == Standing::bystander) return Next::is_gone;
   return op == Op::jump && !company.running().locks.empty() ? Next::executes : stall(moment, Next::executes);
+}
+
+// Under `memcleanup`, a thread that ends the program notices the blocks of the others.
+Interleaver::Next Interleaver::allocate(Moment& moment) {
+  Company& company = moment.company;
+  if (company.is_alone()) return Next::executes;
+  if (company.transaction.is_committed && company.running().depth == 0) return Next::rests;
+  company.transaction.is_committed = company.transaction.must_end = true;
+  return Next::executes;
 }
 
 // The steps of an unfinished transaction show no fault that they would not show later, with one exception: two threads

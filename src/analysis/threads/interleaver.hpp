@@ -55,6 +55,7 @@ class Interleaver : public Monitor {
   using Touches = absl::InlinedVector<Touch, 2>;
   /// All that a summarised function needs to know of its thread.
   struct Context {
+    bool is_alone = false;
     bool is_private = false;
     bool holds_nothing = false;  ///< Nor does any other thread that is shown.
     AccessKind access;
@@ -75,6 +76,7 @@ class Interleaver : public Monitor {
     return operand(moment.state, moment.state.frames.back(), moment.instruction.operands[index]);
   }
   Next decide(Moment& moment);
+  static Next allocate(Moment& moment);
   /// For a thread that may never come to the end of its transaction from here.
   Next stall(Moment& moment, Next otherwise) const;
   Next call(Moment& moment);
@@ -92,10 +94,12 @@ class Interleaver : public Monitor {
   BlockType type_of(const Object& cell) const;
   AccessKind kind_for(const State& state, const Company& company) const;
   bool is_contested(const State& state, const Touch& touch, AccessKind kind, const std::vector<HeldLock>& locks);
+  void watch_external(const State& state, const Touch& touch, AccessKind kind);
   Next access(Moment& moment, const Touches& touches);
   void make_shared_access(Moment& moment, const Touch& touch, bool is_contested);
   void check_for_race(const Moment& moment, const Touch& touch) const;
   void end_locks_in(Moment& moment, uint32_t object) const;
+  void check_locks_within(const Moment& moment, const Touch& touch) const;
   void keep_untyped(State& state, const program::Instruction& ret, const std::function<bool(uint32_t)>& is_own) const;
   void pass_in_summary(State state, std::vector<State>& next);
 
@@ -110,14 +114,17 @@ class Interleaver : public Monitor {
   static Next finish(Moment& moment, const Value& result = {});
   Next use_lock(Moment& moment);
   Next acquire(Moment& moment, const Value& address);
-  void note_single(Moment& moment, const Value& address);
+  /// Tells whether the thread has to rest first.
+  bool note_single(Moment& moment, const Value& address);
   Value new_handle(State& state) const;
   uint32_t site_of_start(const Moment& moment);
   Next start(Moment& moment);
   bool set_anchors(Moment& moment, uint32_t site, const Value& argument);
   bool has_only_own_locals(const Moment& moment) const;
+  void disband(const State& state, Company& company) const;
   Next end(Moment& moment);
   Next leave(Moment& moment);
+  void note_claim_in_crowd(const State& state, bool is_own);
   Next claim(Moment& moment);
   Next join_crowd(Moment& moment);
   void end_locals(State& state, size_t first) const;
@@ -145,6 +152,8 @@ class Interleaver : public Monitor {
   std::map<Context, uint32_t> context_numbers_;
   std::vector<Context> contexts_;
   std::map<CheckpointId, unsigned> resumptions_;
+  bool crowd_detaches_itself_ = false;
+  bool crowd_is_claimed_ = false;
 };
 
 }  // namespace cairn::analysis

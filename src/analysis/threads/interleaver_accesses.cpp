@@ -17,6 +17,10 @@ const Instruction& instruction_after(const program::Program& program, const Fram
   return instruction_at(program, {frame.place.function, frame.place.pc + 1});
 }
 
+bool overwrites_in_bulk(const Instruction& instruction) {
+  return instruction.op == Op::fill || instruction.op == Op::move || instruction.op == Op::scramble;
+}
+
 bool is_indivisible(Op op) { return op == Op::load || op == Op::store; }
 
 }  // namespace
@@ -111,6 +115,18 @@ bool Interleaver::is_contested(const State& state, const Touch& touch, AccessKin
   return lessons_.discipline.note(type, kind);
 }
 
+// No state has the value of a variable that is defined elsewhere, so the order of accesses to it does not matter.
+void Interleaver::watch_external(const State& state, const Touch& touch, AccessKind kind) {
+  const uint32_t global = touch.address.id - count(program_.functions);
+  if (touch.address.kind != Value::Kind::fixed || global >= program_.globals.size() ||
+      !program_.globals[global].external || !forbids_races())
+    return;
+  kind.to = INT64_MAX;
+  kind.writes = touch.writes;
+  if (lessons_.discipline.note({Storage::global, kNone, global}, kind))
+    raise(state, "an access to a variable that the program does not define may race with another");
+}
+
 Interleaver::Next Interleaver::access(Moment& moment, const Touches& touches) {
   State& state = moment.state;
   Company& company = moment.company;
@@ -131,6 +147,8 @@ Interleaver::Next Interleaver::access(Moment& moment, const Touches& touches) {
     if (!is_there && is_indivisible(moment.instruction.op) && thread.standing == Standing::bystander &&
         (touch.address.is_pointer() || touch.address == Value::of(0)))
       return Next::is_gone;
+    if (touch.address.kind == Value::Kind::fixed && !company.is_alone())
+      watch_external(state, touch, kind_for(state, company));
     const Tenure own = is_there ? tenure(touch.address.id) : Tenure::own;
     if (own == Tenure::own) continue;
     AccessKind kind = kind_for(state, company);
@@ -149,8 +167,8 @@ Interleaver::Next Interleaver::access(Moment& moment, const Touches& touches) {
     return Next::rests;
   }
   for (const Shared& one : shared) {
-    // What a thread writes to a cell that it has taken, others can only read by an atomic access.
-    const bool is_hidden = one.tenure == Tenure::taken && thread.depth == 0 && !one.touch->ends;
+    // What a thread writes to a cell that it has taken, others can only read atomically or under a common lock.
+    const bool is_hidden = one.tenure == Tenure::taken && thread.depth == 0 && thread.locks.empty() && !one.touch->ends;
     if ((one.touch->writes && !is_hidden) || one.is_contested) note_effect(company);
     if (thread.depth > 0 || one.is_contested) company.transaction.is_committed = true;
     if (one.tenure == Tenure::shared) make_shared_access(moment, *one.touch, one.is_contested);
@@ -158,6 +176,7 @@ Interleaver::Next Interleaver::access(Moment& moment, const Touches& touches) {
   for (const Touch& touch : touches) {
     if (touch.ends && touch.address.is_pointer()) end_locks_in(moment, touch.address.id);
     if (write_flag(moment, touch) == Next::is_gone) return Next::is_gone;
+    if (overwrites_in_bulk(moment.instruction) && touch.writes) check_locks_within(moment, touch);
   }
   if (moment.instruction.op == Op::ret)
     keep_untyped(state, moment.instruction, [&](uint32_t object) { return tenure(object) == Tenure::own; });
@@ -209,6 +228,19 @@ void Interleaver::end_locks_in(Moment& moment, uint32_t object) const {
   }
 }
 
+void Interleaver::check_locks_within(const Moment& moment, const Touch& touch) const {
+  const Numbers& numbers = moment.state.numbers;
+  const auto may_lie_there = [&](const HeldLock& lock) {
+    const Linear offset = numbers.linear(lock.address.term);
+    return lock.address.id == touch.address.id && !numbers.holds(touch.from - offset - 1) &&
+           !(touch.to && numbers.holds(offset - *touch.to));
+  };
+  for (const ThreadState& thread : moment.company.threads) {
+    if (touch.address.is_pointer() && std::ranges::any_of(thread.locks, may_lie_there))
+      raise(moment.state, "a lock that a thread holds may be overwritten");
+  }
+}
+
 // A caller gives a block its type when it gets it. The kinds of access to a shared one have to stay comparable.
 void Interleaver::keep_untyped(State& state, const Instruction& ret,
                                const std::function<bool(uint32_t)>& is_own) const {
@@ -226,14 +258,13 @@ bool Interleaver::on_call(const State& caller, Call& call) {
     return false;
   }
   const Company company = company_of(caller);
-  Context context{company.is_alone(),
+  Context context{company.is_alone(), company.is_alone(),
                   std::ranges::all_of(company.threads, [](const auto& one) { return one.locks.empty(); })};
   if (!context.is_private) {
-    const Instruction& site = instruction_at(program_, caller.place());
+    // The caller has forgotten the arguments that it does not need again.
     std::vector<uint32_t> arguments;
-    for (const program::Operand& given : site.operands) {
-      if (const Value value = operand(caller, caller.frames.back(), given); value.is_pointer())
-        arguments.push_back(value.id);
+    for (const Value& value : call.entry.registers) {
+      if (value.is_pointer()) arguments.push_back(value.id);
     }
     const Region passed = reached_from(caller, std::move(arguments), shapes_);
     const Region known = known_to_others(caller, company, shapes_);
@@ -243,7 +274,7 @@ bool Interleaver::on_call(const State& caller, Call& call) {
     for (size_t number = 0; number < passed.size(); ++number) context.is_private &= !(passed[number] && known[number]);
     for (uint32_t global = 0; global < count(globals); ++global)
       context.is_private &= !(globals[global] && subject_.is_variable(global));
-    if (!context.is_private) context.access = kind_for(caller, company);
+    context.access = kind_for(caller, company);
   }
   const uint32_t number = Lessons::number_of(context_numbers_, context);
   if (number == contexts_.size()) contexts_.push_back(context);
@@ -274,18 +305,21 @@ void Interleaver::pass_in_summary(State state, std::vector<State>& next) {
     return next.push_back(std::move(state));
   }
   if (instruction.op == Op::thread) refuse("uses locks, threads, atomics or thread-local variables");
+  if (instruction.op == Op::allocate && !context.is_alone) refuse("allocates while another thread may end the program");
   std::vector<uint32_t> roots;
   for (const std::vector<Value>* values : {&state.globals, &state.shared}) {
     for (const Value& value : *values) {
       if (value.is_pointer()) roots.push_back(value.id);
     }
   }
+  // A caller always knows its locals. A heap block may be shared though nothing that this call can see leads to it.
   const auto is_own = [&](uint32_t object) {
-    return context.is_private || (!reached_from(state, roots, shapes_)[object] &&
-                                  (!lessons_.expects_crowd() || state.objects[object].storage == Storage::local));
+    return context.is_private ||
+           (state.objects[object].storage == Storage::local && !reached_from(state, roots, shapes_)[object]);
   };
-  const bool is_access = instruction.op != Op::call && instruction.op <= Op::ret;
+  const bool is_access = instruction.op != Op::call && instruction.op != Op::allocate && instruction.op <= Op::ret;
   for (const Touch& touch : is_access ? touches_of(state, frame, frame.first_local) : Touches()) {
+    if (!context.is_alone) watch_external(state, touch, context.access);
     if (!touch.address.is_pointer()) continue;
     if (is_folded(state.objects[touch.address.id])) return shapes_.expose(std::move(state), touch.address.id, next);
     if (const std::optional<Flag> flag = flag_at(state, touch)) give_up_flags(*flag);

@@ -18,12 +18,6 @@ constexpr size_t kMostUniqueThreads = 12;
 
 bool is_of_crowd(const ThreadState& thread) { return thread.standing != Standing::unique; }
 
-/// The crowd has gone, and no thread can have a stale pointer.
-void disband(Company& company) {
-  company.has_crowd = company.crowd_has_thinned = false;
-  company.unjoined = {};
-}
-
 /// The library has stored the handle through a pointer, as a field. In an array it has to be an element, to be folded.
 void put_among_elements(State& state, const Value& handle) {
   for (Object& cell : state.objects) {
@@ -61,8 +55,8 @@ Interleaver::Next Interleaver::synchronise(Moment& moment) {
   switch (sync) {
     case Sync::reserve: return finish(moment, new_handle(state));
     case Sync::self:
-      if (is_of_crowd(thread)) return finish(moment, unknown_address(state, program_.pointer_bits));
-      if (thread.handle.is_undefined()) thread.handle = new_handle(state);
+      if (thread.handle.is_undefined())
+        thread.handle = is_of_crowd(thread) ? unknown_address(state, program_.pointer_bits) : new_handle(state);
       return finish(moment, thread.handle);
     case Sync::slot:
       return finish(moment, state.locals[state.frames[state.frames.size() - thread.frames].first_local +
@@ -96,17 +90,23 @@ Interleaver::Next Interleaver::synchronise(Moment& moment) {
   return sync == Sync::start ? start(moment) : sync == Sync::end ? end(moment) : claim(moment);
 }
 
-void Interleaver::note_single(Moment& moment, const Value& address) {
+// Choosing the single block of a type is a step that others notice. Otherwise each thread could lock a block of its
+// own, and end it, without any state showing two.
+bool Interleaver::note_single(Moment& moment, const Value& address) {
+  Company& company = moment.company;
   const BlockType type = type_of(moment.state.objects[address.id]);
-  if (type.storage == Storage::global || lessons_.types_with_many_locks.contains(type)) return;
-  Value& single = moment.company.singles[Lessons::number_of(lessons_.locked_types, type)];
-  if (single.is_pointer() && single.id == address.id) return;
-  if (is_of_crowd(moment.company.running()) || (single.is_pointer() && is_living(moment.state.objects[single.id]))) {
+  if (type.storage == Storage::global || lessons_.types_with_many_locks.contains(type)) return false;
+  const uint32_t number = Lessons::number_of(lessons_.locked_types, type);
+  const auto single = company.singles.find(number);
+  const bool is_taken = single != company.singles.end() && is_living(moment.state.objects[single->second.id]);
+  if (is_taken && single->second.id == address.id) return false;
+  if (is_taken || is_of_crowd(company.running()) || (company.running().depth > 0 && !company.is_alone())) {
     lessons_.types_with_many_locks.insert(type);
     lessons_.discipline = {};
     throw Unlearned();
   }
-  single = Value::pointer(address.id);
+  if (company.is_alone() || !company.transaction.is_committed) company.singles[number] = Value::pointer(address.id);
+  return !company.is_alone();
 }
 
 Interleaver::Next Interleaver::use_lock(Moment& moment) {
@@ -128,8 +128,8 @@ Interleaver::Next Interleaver::use_lock(Moment& moment) {
   const auto may_be_it = [&](const HeldLock& lock) {
     return lock.address.id == address.id && state.numbers.may_be_zero(distance(lock));
   };
+  if (sync != Sync::release && sync != Sync::holds && note_single(moment, address)) return Next::rests;
   if (sync == Sync::retire) {
-    note_single(moment, address);
     if (tenure != Tenure::own) note_effect(company);
     for (const ThreadState& other : company.threads) {
       if (std::ranges::any_of(other.locks, may_be_it)) raise(state, "a thread may hold the lock");
@@ -141,7 +141,8 @@ Interleaver::Next Interleaver::use_lock(Moment& moment) {
       thread.locks, [&](const HeldLock& lock) { return may_be_it(lock) && state.numbers.is_zero(distance(lock)); });
   if (held == thread.locks.end() && std::ranges::any_of(thread.locks, may_be_it))
     raise(state, "the thread may not hold the lock");
-  if (sync == Sync::holds) return finish(moment, Value::of(held != thread.locks.end() ? 1 : 0));
+  if (sync == Sync::holds)
+    return finish(moment, Value::of(held != thread.locks.end() ? 1 + static_cast<int64_t>(held->mode) : 0));
   if (held == thread.locks.end()) return fail(moment, "the thread may not hold the lock");
   thread.locks.erase(held);
   if (tenure == Tenure::shared) company.transaction.is_committed = true;
@@ -151,7 +152,6 @@ Interleaver::Next Interleaver::use_lock(Moment& moment) {
 Interleaver::Next Interleaver::acquire(Moment& moment, const Value& address) {
   State& state = moment.state;
   Company& company = moment.company;
-  note_single(moment, address);
   const Value given = operand(moment, 1);
   if (!given.is_number()) raise(state, "the kind of the lock may not be known");
   const auto mode = static_cast<LockMode>(given.number());
@@ -304,6 +304,19 @@ bool Interleaver::has_only_own_locals(const Moment& moment) const {
   });
 }
 
+// A state does not show all that the owner of a stale cell has done to it, so the cell cannot become a thread's own.
+void Interleaver::disband(const State& state, Company& company) const {
+  const auto is_out_of_date = [&](const Borrowed& one) {
+    return one.is_stale && is_living(state.objects[one.cell.id]);
+  };
+  for (const ThreadState& thread : company.threads) {
+    if (company.has_crowd && std::ranges::any_of(thread.borrowed, is_out_of_date))
+      raise(state, "a block that one thread has unlinked may still be in use by another");
+  }
+  company.has_crowd = company.crowd_has_thinned = false;
+  company.unjoined = {};
+}
+
 Interleaver::Next Interleaver::end(Moment& moment) {
   State& state = moment.state;
   Company& company = moment.company;
@@ -316,7 +329,7 @@ Interleaver::Next Interleaver::end(Moment& moment) {
       company.running().standing != Standing::bystander) {
     State last = state;
     Company alone = company;
-    disband(alone);
+    disband(last, alone);
     alone.running().standing = Standing::unique;
     alone.transaction = {};
     Moment other{last, alone, moment.instruction, moment.others};
@@ -326,6 +339,10 @@ Interleaver::Next Interleaver::end(Moment& moment) {
   }
   ThreadState& thread = company.running();
   if (!thread.is_claimed && !is_of_crowd(thread)) thread.result = operand(moment, 0);
+  // Whoever joins one of the crowd gets any number.
+  if (is_of_crowd(thread) && instrumented_.joins && property_ == Property::initialised &&
+      operand(moment, 0).is_undefined())
+    raise(state, "the result of a thread may be uninitialised");
   const size_t first_local = state.frames.back().first_local;
   for (const Value& local : std::span(state.locals).subspan(first_local)) end_locks_in(moment, local.id);
   company.transaction.unlinks = true;
@@ -353,7 +370,7 @@ Interleaver::Next Interleaver::join_crowd(Moment& moment) {
   const auto shown = std::ranges::count_if(company.threads, is_of_crowd);
   if (State last = state; shown == 0 && last.numbers.assume_zero(left)) {
     Company without = company;
-    disband(without);
+    disband(last, without);
     without.store_in(last);
     moment.others.push_back(std::move(last));
   }
@@ -362,20 +379,35 @@ Interleaver::Next Interleaver::join_crowd(Moment& moment) {
   return Next::goes_on;
 }
 
+// One of the crowd does not know which handle its creator has got. So it may detach itself only if no such handle is
+// ever used.
+void Interleaver::note_claim_in_crowd(const State& state, bool is_own) {
+  (is_own ? crowd_detaches_itself_ : crowd_is_claimed_) = true;
+  if (crowd_detaches_itself_ && crowd_is_claimed_) raise(state, "a thread may be joined or detached twice");
+}
+
 Interleaver::Next Interleaver::claim(Moment& moment) {
   State& state = moment.state;
   Company& company = moment.company;
   const Value handle = operand(moment, 0);
+  const bool joins = sync_of(moment.instruction) == Sync::join;
+  if (ThreadState& own = company.running();
+      !joins && !own.is_claimed && own.handle.is_integer() && handle.is_integer() &&
+      state.numbers.is_zero(state.numbers.linear(handle.term) - state.numbers.linear(own.handle.term))) {
+    note_claim_in_crowd(state, true);
+    own.is_claimed = true;
+    return finish(moment);
+  }
   if (!is_explicit(moment, handle)) return Next::is_gone;
   if (!handle.points_to_start() || state.objects[handle.id].record != instrumented_.handle_record)
     raise(state, "the handle may be that of no thread, or of one that has been joined or detached");
   note_effect(company);
-  const bool joins = sync_of(moment.instruction) == Sync::join;
   const size_t other = std::ranges::find(company.threads, handle, &ThreadState::handle) - company.threads.begin();
   const bool is_shown = other < company.threads.size();
   if (is_of_crowd(company.running()) &&
       (is_shown || tenure_of(state, company, handle.id, true, shapes_) == Tenure::stale))
     raise(state, "any number of threads that may join or detach one thread are not supported");
+  if (!is_shown) note_claim_in_crowd(state, false);
   if (joins && !is_shown) return join_crowd(moment);
   Value result;
   if (joins) {

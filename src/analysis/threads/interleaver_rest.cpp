@@ -8,6 +8,20 @@ namespace {
 
 constexpr size_t kMostBystanders = 2;
 
+// All states have to agree on what is linked, so none may lack a link that the witness makes in another.
+void check_unfound(const State& state, const ThreadState& thread, const Region& linked) {
+  const auto check = [&](const Value& value) {
+    const auto is_it = [&](const Value& lost) {
+      return state.numbers.is_zero(state.numbers.linear(value.term) - state.numbers.linear(lost.term));
+    };
+    if (value.is_symbol() && std::ranges::any_of(thread.unfound, is_it))
+      throw GiveUp("a thread links shared cells at places that are not related");
+  };
+  for (size_t number = 0; number < linked.size() && !thread.unfound.empty(); ++number) {
+    if (linked[number]) Object::for_values(state.objects[number], check);
+  }
+}
+
 }  // namespace
 
 void Interleaver::rest(State state, Company company) {
@@ -79,6 +93,7 @@ void Interleaver::hand_over(State& state, Company& company) {
     if (linked[stale.cell.id] && is_living(state.objects[stale.cell.id]))
       raise(state, "a thread may link a block in again that another has unlinked");
   }
+  check_unfound(state, thread, linked);
   const Region own = own_region(state, company, running, linked, shapes_);
   const auto has_blocks = [&](const Region& region) {
     for (uint32_t number = 0; number < count(region); ++number) {

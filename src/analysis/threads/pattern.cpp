@@ -246,12 +246,13 @@ class Matcher {
     const auto first_member_end = static_cast<uint16_t>(state.member_ends.size());
     for (const Term& end : pattern_.member_ends) state.member_ends.push_back(shifted(end));
     // A shared cell that was not found is known by an address that leads nowhere.
+    std::vector<Value> unfound;
     const auto translate = [&](Value& value) {
       value.term = shifted(value.term);
       if (value.member != 0) value.member += first_member_end;
       if (!value.is_pointer()) return;
       value.id = images[value.id];
-      if (value.id == kNone) value = unknown_address(state, subject_.program.pointer_bits);
+      if (value.id == kNone) value = unfound.emplace_back(unknown_address(state, subject_.program.pointer_bits));
     };
     const auto require = [&](uint32_t number) {
       if (images[number] == kNone) throw GiveUp("a thread holds on to shared cells at places that are not related");
@@ -275,9 +276,11 @@ class Matcher {
     std::erase_if(thread.borrowed, [](const Borrowed& borrowed) { return !borrowed.is_stale; });
     std::ranges::for_each(stack.registers, translate);
     std::ranges::for_each(stack.locals, translate);
+    translate(thread.handle);
     for (HeldLock& lock : thread.locks) translate(lock.address);
     for (Borrowed& borrowed : thread.borrowed) translate(borrowed.cell);
     thread.standing = Standing::bystander;
+    thread.unfound = std::move(unfound);
     add_thread(state, host, std::move(thread), stack);
     host.phase = Phase::running;
     host.cursor = {};

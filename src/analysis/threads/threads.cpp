@@ -238,7 +238,7 @@ class ThreadProver {
   bool need_invariants_;
   Budget& budget_;
   search::Search runs_;
-  const Instrumented instrumented_{source_.program, source_.flow};
+  const Instrumented instrumented_{source_.program, source_.flow, property_};
   Subject subject_{instrumented_.program};
   Links links_;
   std::deque<Approach> approaches_;

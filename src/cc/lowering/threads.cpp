@@ -55,6 +55,16 @@ bool is_leaving(const program::Function& function, uint32_t pc) {
   return false;
 }
 
+/// Such as handlers of `atexit`, which run beside the other threads.
+bool has_code_after_entry(const program::Program& program) {
+  const auto is_call = [](const program::Instruction& instruction) { return instruction.op == Op::call; };
+  const std::vector<program::Instruction>& code = program.functions[program.start].code;
+  const auto entry = std::ranges::find_if(code, [&](const program::Instruction& instruction) {
+    return is_call(instruction) && instruction.operands[0].index == program.entry;
+  });
+  return std::count_if(entry, std::ranges::find(entry, code.end(), Op::exit, &program::Instruction::op), is_call) > 1;
+}
+
 bool calls_entry_again(const program::Program& program) {
   const auto is_entry = [&](const Operand& operand) {
     return operand.kind == Operand::Kind::function && operand.index == program.entry;
@@ -166,7 +176,8 @@ void add_conventional_sections(program::Program& program) {
     if (function.name != "__VERIFIER_atomic_end")
       insert_syncs(function, Sync::begin, [](uint32_t pc) { return pc == 0; });
   }
-  if (program.semantics.rules != program::Rules::sv_comp || program.entry == kNone || calls_entry_again(program))
+  if (program.semantics.rules != program::Rules::sv_comp || program.entry == kNone || calls_entry_again(program) ||
+      has_code_after_entry(program))
     return;
   // There, the other threads end as soon as `main` returns, and so never see that its locals have.
   program::Function& entry = program.functions[program.entry];

@@ -136,7 +136,7 @@ void* __cairn_thread_self(void);
 void __cairn_thread_acquire(void* lock, int mode);
 _Bool __cairn_thread_attempt(void* lock, int mode);
 void __cairn_thread_release(void* lock);
-_Bool __cairn_thread_holds(void* lock);
+int __cairn_thread_holds(void* lock);
 void __cairn_thread_retire(void* lock);
 void __cairn_thread_enlist(void* condition);
 void __cairn_thread_sleep(int wake);

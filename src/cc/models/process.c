@@ -62,10 +62,19 @@ static char* value_of_variable(const char* name, size_t length) {
   return value;
 }
 
+/// No thread may change the environment while another uses it. To a proof about threads, this byte stands for it.
+static volatile char environment_byte;
+#define WITH_THREADS(statement)                           \
+  do {                                                    \
+    if (__cairn_program_uses("pthread_create")) statement; \
+    if (__cairn_program_uses("thrd_create")) statement;    \
+  } while (0)
+
 char* getenv(const char* name) {
   pass_name(name);
   const int present = (int)__cairn_input(CAIRN_VARIANT, 0, 1);
   if (__cairn_proving()) {
+    WITH_THREADS((void)environment_byte);
     if (!present) return NULL;
     // Each call gives a copy here, so a write would not reach the others.
     char* value = environment_text(__cairn_any(0, LONGEST_TEXT));
@@ -85,7 +94,10 @@ static int set_variable(const char* name, const char* value) {
     return -1;
   }
   const size_t count = value ? LENGTH(value) : 0;
-  if (__cairn_proving()) return 0;
+  if (__cairn_proving()) {
+    WITH_THREADS(environment_byte = 0);
+    return 0;
+  }
   __cairn_text_clear();
   push_bytes(name, length + (value != NULL));
   push_bytes(value, count);

@@ -14,8 +14,14 @@ struct marked {
   int numbers[3];
 };
 
+/// The sizes are those of Linux with 32 and 64 bits. SV-COMP's tasks bring their own types.
+static void require_room(void* object, size_t narrow, size_t wide) {
+  if (__cairn_rules_are_c()) __cairn_writable(object, sizeof(long) == 8 ? wide : narrow);
+}
+
 static void set_up(struct marked* object, enum kind kind) {
   __cairn_writable(object, sizeof *object);
+  require_room(object, kind == OTHER_LOCK ? 32 : 24, kind == OTHER_LOCK ? 56 : 40);
   __cairn_thread_retire(object);
   object->mark = &marks[kind];
 }
@@ -31,6 +37,21 @@ static int tear_down(struct marked* object) {
   return 0;
 }
 
+/// Proofs do not know who waits for a condition. There, `sleep_at` has the thread look at the object once more.
+static int tear_down_condition(struct marked* object, enum kind kind) {
+  require_kind(object, kind);
+  if (__cairn_proving()) {
+    object->mark = &marks[KINDS];
+    return 0;
+  }
+  return tear_down(object);
+}
+
+static void sleep_at(const struct marked* object, enum kind kind, enum cairn_wake wake) {
+  __cairn_thread_sleep(wake);
+  if (__cairn_proving()) require_kind(object, kind);
+}
+
 /// A call with a deadline may give up.
 static _Bool is_late(const void* deadline) {
   __cairn_readable(deadline, 2 * sizeof(long));
@@ -41,9 +62,11 @@ static _Bool is_late(const void* deadline) {
 
 static _Thread_local void* specific[MOST_KEYS];
 static void (*key_destructors[MOST_KEYS])(void*);
+static _Bool is_key[MOST_KEYS];
 static int key_count;
 
 int pthread_attr_init(long* attributes) {
+  require_room(attributes, 36, 56);
   *attributes = 0;
   return 0;
 }
@@ -108,6 +131,7 @@ int pthread_key_create(int* key, void (*destructor)(void*)) {
   if (key_count == MOST_KEYS) __cairn_unsupported("a ninth key for thread-specific data");
   const int number = key_count++;
   key_destructors[number] = destructor;
+  is_key[number] = 1;
   __cairn_thread_finish();
   *key = number;
   return 0;
@@ -115,7 +139,7 @@ int pthread_key_create(int* key, void (*destructor)(void*)) {
 ALIAS(tss_create, pthread_key_create);
 
 static void** specific_of(int key) {
-  if (key < 0 || key >= MOST_KEYS) __cairn_misuse("the key has not been created");
+  if (key < 0 || key >= MOST_KEYS || !is_key[key]) __cairn_misuse("the key has not been created, or has been deleted");
   return &specific[key];
 }
 
@@ -123,6 +147,7 @@ int pthread_key_delete(int key) {
   specific_of(key);
   __cairn_thread_begin();
   key_destructors[key] = NULL;
+  is_key[key] = 0;
   __cairn_thread_finish();
   return 0;
 }
@@ -256,6 +281,7 @@ static int take_read_write_lock(struct marked* lock, enum cairn_lock_mode mode, 
   require_kind(lock, OTHER_LOCK);
   _Bool succeeds = 1;
   if (waits) {
+    if (__cairn_thread_holds(lock) == 1 + CAIRN_EXCLUSIVELY) return EDEADLK;
     __cairn_thread_acquire(lock, mode);
   } else {
     succeeds = __cairn_thread_attempt(lock, mode);
@@ -317,15 +343,12 @@ int pthread_spin_unlock(int* lock) {
 
 int pthread_cond_init(struct marked* condition, const void* attributes) {
   __cairn_writable(condition, sizeof *condition);
+  require_room(condition, 48, 48);
   condition->mark = &marks[CONDITION];
   return 0;
 }
 
-int pthread_cond_destroy(struct marked* condition) {
-  require_kind(condition, CONDITION);
-  condition->mark = &marks[KINDS];
-  return 0;
-}
+int pthread_cond_destroy(struct marked* condition) { return tear_down_condition(condition, CONDITION); }
 
 static int notify(struct marked* condition, int all) {
   require_kind(condition, CONDITION);
@@ -341,7 +364,7 @@ static int wait_for(struct marked* condition, struct marked* mutex, enum cairn_w
   if (kind_of_mutex(mutex) != PLAIN_MUTEX && !__cairn_thread_holds(mutex)) return EPERM;
   __cairn_thread_enlist(condition);
   __cairn_thread_release(mutex);
-  __cairn_thread_sleep(wake);
+  sleep_at(condition, CONDITION, wake);
   return pthread_mutex_lock(mutex);
 }
 
@@ -362,16 +385,13 @@ int sem_init(struct marked* semaphore, int is_shared, unsigned value) {
     SET_ERRNO(EINVAL);
     return -1;
   }
+  require_room(semaphore, 16, 32);
   semaphore->mark = &marks[SEMAPHORE];
   semaphore->numbers[0] = (int)value;
   return 0;
 }
 
-int sem_destroy(struct marked* semaphore) {
-  require_kind(semaphore, SEMAPHORE);
-  semaphore->mark = &marks[KINDS];
-  return 0;
-}
+int sem_destroy(struct marked* semaphore) { return tear_down_condition(semaphore, SEMAPHORE); }
 
 /// The thread enlists if it has to wait.
 static _Bool count_down(struct marked* semaphore, _Bool waits) {
@@ -424,15 +444,12 @@ int sem_getvalue(struct marked* semaphore, int* value) {
 
 int pthread_barrier_init(struct marked* barrier, const void* attributes, unsigned threads) {
   if (threads == 0 || threads >= INT_MAX) return EINVAL;
+  require_room(barrier, 20, 32);
   *barrier = (struct marked){&marks[BARRIER], {(int)threads, 0, 0}};
   return 0;
 }
 
-int pthread_barrier_destroy(struct marked* barrier) {
-  require_kind(barrier, BARRIER);
-  barrier->mark = &marks[KINDS];
-  return 0;
-}
+int pthread_barrier_destroy(struct marked* barrier) { return tear_down_condition(barrier, BARRIER); }
 
 int pthread_barrier_wait(struct marked* barrier) {
   __cairn_thread_begin();
@@ -445,7 +462,7 @@ int pthread_barrier_wait(struct marked* barrier) {
     __cairn_thread_enlist(barrier);
   }
   __cairn_thread_finish();
-  if (!is_last) __cairn_thread_sleep(CAIRN_NOTIFIED);
+  if (!is_last) sleep_at(barrier, BARRIER, CAIRN_NOTIFIED);
   return is_last ? -1 : 0;
 }
 
@@ -487,13 +504,22 @@ int mtx_trylock(struct marked* mutex) { return outcome_of(pthread_mutex_trylock(
 int mtx_timedlock(struct marked* mutex, const void* deadline) {
   return outcome_of(pthread_mutex_timedlock(mutex, deadline));
 }
-int mtx_unlock(struct marked* mutex) { return outcome_of(pthread_mutex_unlock(mutex)); }
+
+/// For a recursive mutex that the thread does not hold, POSIX gives an error, and C leaves the call undefined.
+static int outcome_of_release(int error) {
+  if (error == EPERM) __cairn_misuse("the thread does not hold the lock");
+  return outcome_of(error);
+}
+
+int mtx_unlock(struct marked* mutex) { return outcome_of_release(pthread_mutex_unlock(mutex)); }
 
 int cnd_init(struct marked* condition) { return pthread_cond_init(condition, NULL); }
 void cnd_destroy(struct marked* condition) { pthread_cond_destroy(condition); }
 int cnd_signal(struct marked* condition) { return notify(condition, 0); }
 int cnd_broadcast(struct marked* condition) { return notify(condition, 1); }
-int cnd_wait(struct marked* condition, struct marked* mutex) { return outcome_of(pthread_cond_wait(condition, mutex)); }
+int cnd_wait(struct marked* condition, struct marked* mutex) {
+  return outcome_of_release(pthread_cond_wait(condition, mutex));
+}
 int cnd_timedwait(struct marked* condition, struct marked* mutex, const void* deadline) {
-  return outcome_of(pthread_cond_timedwait(condition, mutex, deadline));
+  return outcome_of_release(pthread_cond_timedwait(condition, mutex, deadline));
 }

@@ -175,6 +175,8 @@ class OrderMarker {
   Conduct own_conduct(Stmt& node) const {
     Conduct conduct;
     if (const auto* call = llvm::dyn_cast<clang::CallExpr>(&node)) conduct.calls = !is_mark(*call);
+    // Like a call, an atomic access may let the changes of other threads show.
+    if (llvm::isa<clang::AtomicExpr>(node)) conduct.calls = true;
     const auto* cast = llvm::dyn_cast<clang::CastExpr>(&node);
     const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(&node);
     const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(&node);
@@ -183,6 +185,7 @@ class OrderMarker {
                          : binary != nullptr && binary->isAssignmentOp()                    ? binary->getLHS()
                                                                                             : nullptr;
     if (object == nullptr) return conduct;
+    conduct.calls = object->getType()->isAtomicType();
     const clang::VarDecl* variable = variable_around(object);
     conduct.touches_memory = variable == nullptr || !variable->hasLocalStorage() || exposed_.contains(variable);
     if (Path path = path_of(object); !path.empty())

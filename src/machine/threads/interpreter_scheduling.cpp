@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "machine/interpreter.hpp"
+#include "machine/threads/handles.hpp"
 
 namespace cairn::machine {
 
@@ -78,9 +79,8 @@ void Interpreter::note_what_is_awaited() {
   if (sync_of(next) == Sync::sleep) thread.wake = static_cast<program::Wake>(peek(next.operands[0]).number);
   if (sync_of(next) != Sync::join) return;
   // A join that is wrong does not wait.
-  const auto other = static_cast<uint64_t>(peek(next.operands[0]).number) - 1;
-  if (other < threads_->all.size() && other != threads_->current && !threads_->all[other].is_claimed)
-    thread.awaited = other;
+  const uint32_t other = thread_of(peek(next.operands[0]), memory_, *program_, *threads_);
+  if (other != kNone && other != threads_->current && !threads_->all[other].is_claimed) thread.awaited = other;
 }
 
 Threads::Options Interpreter::options() {
@@ -175,8 +175,9 @@ std::vector<int64_t> Interpreter::fingerprint_of_threads() const {
     if (memory_[block].storage >= Storage::local)
       control.push_back(-1 - (threads.is_fine && threads.is_published(block) ? 1 : 0));
   }
+  const bool ignores_races = threads.is_fine && (threads.race || program_->semantics.rules != program::Rules::c);
   for (const Thread& thread : threads.all)
-    control.push_back(static_cast<int64_t>(thread.accesses.hash(ranks, threads.is_fine)));
+    control.push_back(static_cast<int64_t>(thread.accesses.hash(ranks, ignores_races)));
   control.push_back(count(allocated_blocks()));
   std::vector<int64_t> print = memory_.fingerprint(values, blocks);
   print.insert(print.end(), control.begin(), control.end());

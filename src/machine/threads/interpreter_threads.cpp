@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "machine/interpreter.hpp"
+#include "machine/threads/handles.hpp"
 
 namespace cairn::machine {
 
@@ -62,8 +63,9 @@ void Interpreter::watch_end_of(uint32_t block) {
 }
 
 Thread& Interpreter::claim_thread(const Instruction& instruction) {
-  const auto number = static_cast<uint64_t>(integer(instruction.operands[0], "a thread")) - 1;
-  if (number >= threads_->all.size()) stop(Ending::invalid_call, "the handle is that of no thread");
+  const uint32_t number =
+      thread_of(decisive(value(instruction.operands[0]), "a thread"), memory_, *program_, *threads_);
+  if (number == kNone) stop(Ending::invalid_call, "the handle is that of no thread");
   Thread& thread = threads_->all[number];
   if (std::exchange(thread.is_claimed, true))
     stop(Ending::invalid_call, "the thread has been joined or detached before");
@@ -73,16 +75,16 @@ Thread& Interpreter::claim_thread(const Instruction& instruction) {
 void Interpreter::start_thread(const Instruction& instruction) {
   Threads& threads = *threads_;
   if (threads.living >= kMostLivingThreads) stop(Ending::inconclusive, "the run has more threads than Cairn follows");
-  const int64_t handle = integer(instruction.operands[0], "a thread");
+  const uint32_t number = thread_of(value(instruction.operands[0]), memory_, *program_, threads);
   const Word function = value(instruction.operands[1]);
   const Word argument = value(instruction.operands[2]);
-  if (handle == 2) threads.is_fine = choose(program::Choice::preemption, 0, 1) != 0;
+  if (number == 1) threads.is_fine = choose(program::Choice::preemption, 0, 1) != 0;
   // The quick loop does not tell which pointers it stores.
   for (uint32_t block = 0; threads.is_alone() && threads.is_fine && block < memory_.size(); ++block, ++effort_) {
     for (const uint32_t tag : memory_[block].tags) threads.publish(tag);
   }
   threads.publish(argument.block);
-  Thread& thread = threads.all[handle - 1];
+  Thread& thread = threads.all[number];
   thread.status = Thread::Status::running;
   thread.function = function.block < program_->functions.size() ? function.block : kNone;
   thread.frames = {{{program_->thread_start, 0}}};
@@ -111,7 +113,7 @@ Word Interpreter::manage_thread(const Instruction& instruction) {
     case Sync::reserve:
       if (threads.all.size() >= kMostThreads) stop(Ending::inconclusive, "the run has more threads than Cairn follows");
       threads.all.emplace_back();
-      return {count(threads.all)};
+      return handle_of(*program_, threads.all.size() - 1);
     case Sync::start: start_thread(instruction); break;
     case Sync::end: end_thread(value(instruction.operands[0])); break;
     case Sync::join: {
@@ -122,7 +124,7 @@ Word Interpreter::manage_thread(const Instruction& instruction) {
       return std::exchange(thread.result, {});
     }
     case Sync::detach: claim_thread(instruction).result = {}; return {};
-    case Sync::self: return {threads.current + 1};
+    case Sync::self: return handle_of(*program_, threads.current);
     default: return {0, locals_.at(instruction.operands[0].number)};
   }
   threads.running().accesses.clear();
@@ -135,10 +137,10 @@ Word Interpreter::use_lock(const Instruction& instruction) {
   const Word address = pointer(value(instruction.operands[0]));
   std::vector<Lock>& locks = threads.running().locks;
   const Lock* held = threads.held(address);
-  if (sync == Sync::holds) return {held != nullptr ? 1 : 0};
+  if (sync == Sync::holds) return {held != nullptr ? 1 + static_cast<int64_t>(held->mode) : 0};
   if (sync == Sync::retire) {
     if (const char* use = threads.use_of_locks_in(address.block, address.number, address.number + 1))
-      stop(Ending::invalid_call, fmt::format("a thread {} the lock", use), address.block);
+      stop(Ending::invalid_call, fmt::format("a thread {} it", use), address.block);
     return {};
   }
   if (sync == Sync::release) {
@@ -148,7 +150,10 @@ Word Interpreter::use_lock(const Instruction& instruction) {
     return {};
   }
   const Lock lock = lock_of(instruction);
-  const bool is_free = threads.may_take(threads.current, lock);
+  // An attempt that fails orders nothing. The races that this hides show if it may fail for no reason (Boehm and Adve,
+  // PLDI 2008).
+  const bool is_free = threads.may_take(threads.current, lock) &&
+                       !(sync == Sync::attempt && !threads.is_alone() && held == nullptr && liberty(instruction));
   if (!is_free && sync == Sync::acquire) stop(Ending::inconclusive, "waiting in an atomic section is not supported");
   if (is_free) locks.push_back(lock);
   return {is_free ? 1 : 0};

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "machine/threads/handles.hpp"
+
 namespace cairn::machine {
 
 using program::LockMode;
@@ -41,7 +43,7 @@ bool RefereeThreads::is_deadlocked() const {
     const auto join = standing_at(thread, Sync::join);
     const auto sleep = standing_at(thread, Sync::sleep);
     const bool waits =
-        (lock && is_taken(thread, *lock)) || (join && !members_.at((*join)[0].bits - 1).has_ended) ||
+        (lock && is_taken(thread, *lock)) || (join && !members_.at(number_of((*join)[0])).has_ended) ||
         (sleep && members_[thread].condition && static_cast<program::Wake>((*sleep)[0].bits) != program::Wake::in_time);
     if (!waits && !members_[thread].has_ended) return false;
   }
@@ -51,6 +53,7 @@ bool RefereeThreads::is_deadlocked() const {
 bool RefereeThreads::is_in_use(const std::function<bool(const Datum&)>& is_it) const {
   for (uint32_t thread = 0; thread < count(members_); ++thread) {
     if (const auto lock = standing_at(thread, Sync::acquire); lock && is_it((*lock)[0])) return true;
+    if (const std::optional<Datum>& condition = members_[thread].condition; condition && is_it(*condition)) return true;
   }
   return std::ranges::any_of(holds_, is_it, &Hold::address);
 }
@@ -73,19 +76,28 @@ bool RefereeThreads::access(uint32_t object, uint64_t offset, uint64_t length, b
   });
 }
 
+Testimony::Datum RefereeThreads::handle_of(uint32_t thread) const {
+  return constant_({program::Operand::Kind::function, program_.thread_start, (thread + 1) * kDistanceOfHandles});
+}
+
+uint32_t RefereeThreads::number_of(const Datum& handle) const {
+  uint32_t thread = 0;
+  while (thread < members_.size() && handle_of(thread).bits != handle.bits) ++thread;
+  return thread;
+}
+
 RefereeThreads::Member& RefereeThreads::claim(const Datum& handle) {
-  if (handle.bits < 1 || handle.bits > std::ssize(members_) ||
-      std::exchange(members_[handle.bits - 1].is_claimed, true))
-    throw Misuse();
-  return members_[handle.bits - 1];
+  const uint32_t thread = number_of(handle);
+  if (thread == members_.size() || std::exchange(members_[thread].is_claimed, true)) throw Misuse();
+  return members_[thread];
 }
 
 Testimony::Datum RefereeThreads::on_thread(Sync sync, const std::vector<Datum>& operands) {
   if (sync == Sync::reserve) {
     members_.emplace_back();
-    return {count(members_)};
+    return handle_of(count(members_) - 1);
   }
-  if (sync == Sync::self) return {current_ + 1};
+  if (sync == Sync::self) return handle_of(current_);
   if (sync == Sync::join || sync == Sync::detach) {
     Member& other = claim(operands[0]);
     if (sync == Sync::join && &other == &members_[current_]) throw Misuse();
@@ -97,7 +109,7 @@ Testimony::Datum RefereeThreads::on_thread(Sync sync, const std::vector<Datum>& 
   if (sync == Sync::start) {
     Testimony::Activation first{{program_.thread_start, 0}, {operands[1], operands[2]}};
     first.registers.resize(program_.functions[program_.thread_start].registers.size());
-    members_.at(operands[0].bits - 1).stack = {first};
+    members_.at(number_of(operands[0])).stack = {first};
     ++living_;
   } else if (living_ > 1) {
     own.has_ended = true;
@@ -111,7 +123,7 @@ Testimony::Datum RefereeThreads::on_lock(Sync sync, const std::vector<Datum>& op
   const auto is_it = [&](const Datum& address) { return address.bits == operands[0].bits; };
   const auto own =
       std::ranges::find_if(holds_, [&](const Hold& hold) { return hold.thread == current_ && is_it(hold.address); });
-  if (sync == Sync::holds) return {own != holds_.end() ? 1 : 0};
+  if (sync == Sync::holds) return {own != holds_.end() ? 1 + static_cast<int64_t>(own->mode) : 0};
   if (sync == Sync::retire ? is_in_use(is_it) : sync == Sync::release && own == holds_.end()) throw Misuse();
   if (sync == Sync::release) {
     holds_.erase(own);
@@ -128,13 +140,15 @@ Testimony::Datum RefereeThreads::perform(Sync sync, const std::vector<Datum>& op
   if (sync < Sync::acquire) return on_thread(sync, operands);
   if (sync < Sync::enlist) return on_lock(sync, operands);
   Member& own = members_[current_];
-  if (sync == Sync::enlist) own.condition = operands[0].bits;
+  if (sync == Sync::enlist) own.condition = operands[0];
   if (sync == Sync::sleep) {
     if (own.condition && static_cast<program::Wake>(operands[0].bits) == program::Wake::notified) throw Impossible();
     return {std::exchange(own.condition, std::nullopt) ? 0 : 1};
   }
   if (sync == Sync::notify) {
-    const auto sleeps = [&](const Member& member) { return member.condition == operands[0].bits; };
+    const auto sleeps = [&](const Member& member) {
+      return member.condition && member.condition->bits == operands[0].bits;
+    };
     const bool wakes_one = operands[1].bits == 0 && std::ranges::any_of(members_, sleeps);
     for (Member& member : wakes_one ? std::span(&members_.at(answer()), 1) : std::span(members_)) {
       if (wakes_one && !sleeps(member)) throw Impossible();

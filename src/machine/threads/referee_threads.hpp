@@ -31,6 +31,8 @@ class RefereeThreads {
 
   /// Tells whether the access races with an earlier one.
   bool access(uint32_t object, uint64_t offset, uint64_t length, bool writing);
+  /// Whether a thread holds or awaits a lock, or awaits a condition, at such an address.
+  bool is_in_use(const std::function<bool(const Datum&)>& is_it) const;
   /// Tells whether a thread holds or awaits a lock in the object, and lets those that hold one forget it.
   bool end_locks_in(uint32_t object);
 
@@ -52,7 +54,7 @@ class RefereeThreads {
     bool has_ended = false;
     bool is_claimed = false;
     Datum result;
-    std::optional<int64_t> condition;
+    std::optional<Datum> condition;
     std::set<Touch> touches;
   };
   struct Hold {
@@ -64,7 +66,9 @@ class RefereeThreads {
   /// The operands of the operation at which a thread stands, if it is that one.
   std::optional<std::vector<Datum>> standing_at(uint32_t thread, program::Sync sync) const;
   bool is_taken(uint32_t thread, const std::vector<Datum>& operands) const;
-  bool is_in_use(const std::function<bool(const Datum&)>& is_it) const;
+  Datum handle_of(uint32_t thread) const;
+  /// The number of members if there is no such thread.
+  uint32_t number_of(const Datum& handle) const;
   Member& claim(const Datum& handle);
   Datum on_thread(program::Sync sync, const std::vector<Datum>& operands);
   Datum on_lock(program::Sync sync, const std::vector<Datum>& operands);

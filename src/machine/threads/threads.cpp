@@ -49,9 +49,10 @@ const char* Threads::use_of_locks_in(uint32_t block, int64_t from, int64_t to) c
   };
   if (std::ranges::any_of(all, [&](const Thread& thread) { return std::ranges::any_of(thread.locks, lies_there); }))
     return "holds";
-  return std::ranges::any_of(all, [&](const Thread& thread) { return thread.wanted && lies_there(*thread.wanted); })
-             ? "waits for"
-             : nullptr;
+  const auto waits = [&](const Thread& thread) {
+    return (thread.wanted && lies_there(*thread.wanted)) || (thread.condition && lies_there({*thread.condition}));
+  };
+  return std::ranges::any_of(all, waits) ? "waits for" : nullptr;
 }
 
 void Threads::forget_locks_in(uint32_t block) {

@@ -71,7 +71,9 @@ void Interleavings::begin() {
 int64_t Interleavings::answer(Run& run, const Request& request) {
   const size_t position = run.machine.requests() - 1;
   const program::Instruction& asker = instruction_at(trials_.executable.program, request.place);
-  const int64_t base = request.choice == Choice::variant && asker.op == program::Op::liberty ? kLibertyLeft : 0;
+  const bool is_attempt = is_sync(asker, program::Sync::attempt);
+  const int64_t base =
+      request.choice == Choice::variant && (asker.op == program::Op::liberty || is_attempt) ? kLibertyLeft : 0;
   if (position < run.given) return (*run.values)[position] - base;
   const int64_t usual = request.choice == Choice::preemption ? (is_fine_ ? 1 : 0) : request.usual();
   run.values->push_back(base + usual);
@@ -80,7 +82,7 @@ int64_t Interleavings::answer(Run& run, const Request& request) {
     if (value == usual || value < request.lowest || value > request.highest) return;
     if (planned_ >= kMostTurnings) return doubt("");
     const bool is_spurious = request.choice == Choice::schedule ? std::cmp_greater_equal(value, run.first_spurious)
-                                                                : asker.role == program::Role::fleeting;
+                                                                : asker.role == program::Role::fleeting || is_attempt;
     // Faults that need no failure are the ones to show first.
     const bool is_rare = is_spurious || request.choice == Choice::allocation || request.choice == Choice::success;
     pending_[run.cost + (is_rare ? 2 : 1)].push_back(
@@ -146,7 +148,9 @@ std::optional<Outcome> Interleavings::finish(const Run& run) {
   if (machine.ending() == Ending::error) trials_.note_error();
   const bool is_faulty = judge.judge(machine, {}, machine::Layout::spaced).violation != Violation::none;
   if (aside && (is_faulty || judge.misbehaves()))
-    doubt("a run has a fault if the library or the machine does all that C allows, as when a weak exchange fails");
+    doubt(
+        "a run has a fault if the library or the machine does all that C allows, as when a weak exchange or an attempt "
+        "to lock fails");
   const bool is_excused =
       machine.ending() == Ending::undefined && trials_.executable.program.semantics.assumes_defined_arithmetic();
   if (is_faulty || judge.misbehaves() || (machine.ending() > Ending::error && !is_excused)) doubt("");
@@ -154,7 +158,10 @@ std::optional<Outcome> Interleavings::finish(const Run& run) {
                              : threads.doubt != nullptr ? threads.doubt
                                                         : trials_.dependence_of(machine);
   if (!reason.empty()) doubt("the runs that were made have no fault, but they depend on " + reason);
-  if (threads.race && !std::exchange(is_fine_, true)) restart();
+  // The end of the program sees the blocks of the other threads as a racing access would.
+  const bool sees_others =
+      trials_.property == Property::memcleanup && is_finished(machine.ending()) && !threads.is_alone();
+  if ((threads.race || sees_others) && !std::exchange(is_fine_, true)) restart();
   if (!is_faulty || aside) return std::nullopt;
   return trials_.run(scripted(std::move(values)), machine::Layout::spaced, machine.steps());
 }
