@@ -204,6 +204,7 @@ program::Module lower_module(llvm::Module& module, const Settings& settings) {
   if (entry != nullptr && needs_scheduler(symbols.program))
     symbols.program.functions[symbols.program.start].code = {
         {.op = Op::unsupported, .text = "--assume for a program with threads"}};
+  refuse_thread_operations(symbols.program);
   program::Interface interface = interface_of(symbols, exported);
   return {std::move(symbols.program), std::move(interface)};
 }

@@ -186,6 +186,16 @@ void add_conventional_sections(program::Program& program) {
   });
 }
 
+void refuse_thread_operations(program::Program& program) {
+  for (program::Function& function : program.functions) {
+    for (program::Instruction& instruction : function.code) {
+      if (instruction.op == Op::thread)
+        instruction = {
+            .op = Op::unsupported, .text = "a lock or a thread in a module", .position = instruction.position};
+    }
+  }
+}
+
 bool needs_scheduler(const program::Program& program) {
   return std::ranges::any_of(program.functions, [](const program::Function& function) {
     return std::ranges::count(function.code, Op::thread, &program::Instruction::op) > 0;

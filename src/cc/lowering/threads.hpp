@@ -28,4 +28,7 @@ void add_conventional_sections(program::Program& program);
 /// Whether some function has an operation that only a scheduler can carry out.
 bool needs_scheduler(const program::Program& program);
 
+/// For a module, which has no scheduler. Its functions that use no lock keep their contracts.
+void refuse_thread_operations(program::Program& program);
+
 }  // namespace cairn::cc
