@@ -74,7 +74,9 @@ void Search::advance_threads(Interleavings& interleavings, uint64_t steps) {
   while (budget.steps() < end && !interleavings.is_idle() && !has_fault()) {
     if (std::optional<Outcome> outcome = interleavings.advance(end - budget.steps())) note(std::move(*outcome));
   }
-  if (!is_exhaustive()) fuzz(steps - std::min(end - start, budget.steps() - start), true, true);
+  // Each step of a run with a thousand threads costs as much as a thousand, so the length of a run bounds nothing.
+  const uint64_t left = steps - std::min(end - start, budget.steps() - start);
+  if (!is_exhaustive()) budget.venture(2 * steps + 8 * kShortestRun, [&] { fuzz(left, true, true); });
   spent_ += budget.steps() - start;
   if (has_race()) spent_with_race_ += steps;
 }
