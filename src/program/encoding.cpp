@@ -46,7 +46,7 @@ void transfer(Coder& coder, Value& value) {
     each(value.name, value.offset, value.type);
   } else if constexpr (kIs<Value, Type>) {
     each(value.kind, value.name, value.alias, value.size, value.integer, value.target, value.points_to_constant,
-         value.is_flexible, value.record, value.members);
+         value.is_flexible, value.record, value.members, value.enumerators);
   } else if constexpr (kIs<Value, Signature>) {
     each(value.function, value.parameters, value.result, value.results, value.obstacle);
   } else if constexpr (kIs<Value, Module>) {

@@ -26,6 +26,7 @@ struct Type {
   /// The parameters of a function, or the members of a struct, which do not overlap. Embedded structs and short arrays
   /// are spelled out.
   std::vector<Member> members;
+  std::vector<int64_t> enumerators;  ///< as registers hold them
 };
 
 struct Signature {

@@ -6,6 +6,7 @@
 #include <llvm/IR/Module.h>
 
 #include <algorithm>
+#include <array>
 
 #include "cc/driver/objects.hpp"
 #include "cc/lowering/calls.hpp"
@@ -64,6 +65,7 @@ class TypeTable {
     } else {
       type.integer = integer_type(found.type);
       type.kind = type.integer.is_other ? Type::Kind::other : Type::Kind::integer;
+      type.enumerators = enumerators_of(found.type);
     }
     return intern(std::move(type));
   }
@@ -94,11 +96,29 @@ class TypeTable {
     return result;
   }
 
+  /// Without a last one whose name says that it only counts the others.
+  static std::vector<int64_t> enumerators_of(const llvm::DIType* type) {
+    const auto* enumeration = llvm::dyn_cast<llvm::DICompositeType>(type);
+    if (enumeration == nullptr || type->getSizeInBits() > 64) return {};
+    std::vector<int64_t> values;
+    llvm::StringRef last;
+    for (const llvm::DINode* element : enumeration->getElements()) {
+      const auto* one = llvm::cast<llvm::DIEnumerator>(element);
+      values.push_back(one->getValue().sextOrTrunc(type->getSizeInBits()).getSExtValue());
+      last = one->getName();
+    }
+    const auto names_it = [&](const char* word) { return last.contains_insensitive(word); };
+    if (values.size() > 2 && std::ranges::any_of(std::array{"count", "num", "max", "last", "end"}, names_it))
+      values.pop_back();
+    return values;
+  }
+
   /// Of a type without members.
   uint32_t intern(Type type) {
-    const auto [known, added] = simple_.try_emplace({type.kind, type.alias, type.size, type.integer.bits,
-                                                     type.integer.is_unsigned, type.target, type.points_to_constant},
-                                                    count(types_));
+    const auto [known, added] =
+        simple_.try_emplace({type.kind, type.alias, type.size, type.integer.bits, type.integer.is_unsigned, type.target,
+                             type.points_to_constant, type.enumerators},
+                            count(types_));
     if (added) types_.push_back(std::move(type));
     return known->second;
   }
@@ -196,7 +216,8 @@ class TypeTable {
   Symbols& symbols_;
   std::vector<Type>& types_;
   std::map<std::string, const llvm::DIType*> definitions_;
-  std::map<std::tuple<Type::Kind, std::string, uint32_t, uint8_t, bool, uint32_t, bool>, uint32_t> simple_;
+  std::map<std::tuple<Type::Kind, std::string, uint32_t, uint8_t, bool, uint32_t, bool, std::vector<int64_t>>, uint32_t>
+      simple_;
   std::map<std::tuple<std::string, uint32_t, const llvm::DIType*>, uint32_t> records_;
   std::map<const llvm::DIType*, uint32_t> functions_;
 };

@@ -288,6 +288,12 @@ class Assessor {
       const auto passes = [&](const Trial* trial) {
         return outcome == kEntry || std::ranges::binary_search(trial->outcomes, outcome);
       };
+      // Only a function that compares two arguments expects them to be the same.
+      const auto is_faulty = [&](const Trial* trial) {
+        return trial->blame == Blame::function && passes(trial) &&
+               (trial->compares_arguments ||
+                std::ranges::count(trial->arguments, Placement::same, &Argument::placement) == 0);
+      };
       const Selection* best = nullptr;
       bool is_excused = false;
       // The pattern with the fewest failures is most likely the one that is meant.
@@ -301,7 +307,6 @@ class Assessor {
       for (const std::vector<Selection>& group : groups) {
         for (const Selection& selection : group) {
           if (!selection.reaches(outcome)) continue;
-          const auto is_faulty = [&](const Trial* trial) { return trial->blame == Blame::function && passes(trial); };
           // With three structs, the function may need a relation that is no pattern, such as two neighbours.
           const auto is_good = [&](const Trial* trial) {
             return structs_.size() > 2 && trial->blame == Blame::none && trial->conforms && passes(trial);
@@ -314,7 +319,7 @@ class Assessor {
       }
       if (is_excused || best == nullptr) continue;
       Trials faulty = best->trials;
-      std::erase_if(faulty, [&](const Trial* trial) { return trial->blame != Blame::function || !passes(trial); });
+      std::erase_if(faulty, std::not_fn(is_faulty));
       return std::ranges::min(faulty, {},
                               [](const Trial* trial) { return std::pair(trial->lacks_memory, trial->script.size()); });
     }
@@ -332,8 +337,8 @@ class Assessor {
       return library_.cell_of(other.result) != kNone && std::ranges::any_of(library_.function(other).code, calls_it);
     };
     const std::string& name = library_.function(signature_).name;
-    return !shape.is_allocated || shape.is_cursor || shape.is_ring || name.find("init") != std::string::npos ||
-           name.find("Init") != std::string::npos || std::ranges::any_of(library_.interface.signatures, is_maker);
+    return !shape.is_allocated || shape.is_cursor || shape.is_ring || mentions(name, {"init"}) ||
+           std::ranges::any_of(library_.interface.signatures, is_maker);
   }
 
   /// A contract can name one member of a structure.

@@ -103,7 +103,8 @@ class Attempts {
               subjects_.library.cell_of(signature_.result), precondition_for(subjects_, assessment_, strength),
               attempt.abstraction, std::min(attempt.steps, end_ - budget_.steps()), budget_);
     result_.states += proof.states;
-    if (proof.status == Status::proved) check_branches(proof);
+    if (proof.status == Status::alarm && strength.bounds == Bounds::none) unbounded_ = proof.visited;
+    if (proof.status == Status::proved) check_branches(proof, strength.bounds != Bounds::none);
     if (subject_.tracer)
       subject_.tracer(fmt::format("{}: {}; {} states; {}", proof.contract.function, name, proof.states,
                                   proof.status == Status::proved
@@ -164,7 +165,7 @@ class Attempts {
   }
 
   /// A precondition that keeps runs from some code could hide a fault there.
-  void check_branches(Proof& proof) const {
+  void check_branches(Proof& proof, bool is_bounded) const {
     const machine::Executable& executable = subject_.executable;
     const auto is_reached = [&](uint32_t outcome) {
       return proof.visited[executable.number_of(target_of(executable, outcome))];
@@ -178,7 +179,11 @@ class Attempts {
         outcomes.insert({outcome, outcome + 1});
     }
     for (const uint32_t outcome : outcomes) {
-      if (is_reached(outcome) || !does_work(executable, outcome)) continue;
+      if (is_reached(outcome)) continue;
+      const bool is_feasible =
+          compares_parameters(executable, outcome) ||
+          (is_bounded && !unbounded_.empty() && unbounded_[executable.number_of(target_of(executable, outcome))]);
+      if (!(is_feasible ? may_lead_to_fault(executable, outcome) : does_work(executable, outcome))) continue;
       proof.status = Status::needs_more_memory;
       proof.place = branch_of(executable, outcome);
       proof.problem = describe_problem(subject_.program, proof.place, kNone,
@@ -195,6 +200,7 @@ class Attempts {
   uint64_t end_;
   std::deque<Attempt> queue_;
   std::set<std::string> tried_;
+  std::vector<bool> unbounded_;  ///< where a failed attempt without bounds has been
   bool has_alarm_ = false;
   bool has_excess_ = false;
   bool needs_whole_ = false;

@@ -10,15 +10,15 @@ namespace cairn::contracts {
 namespace {
 
 constexpr int64_t kLargestUsual = 40;
-constexpr int64_t kLargestBuffer = 100000;
 constexpr uint64_t kLargestFixed = 4096;
 constexpr uint64_t kKeys = 6;
 
 }  // namespace
 
 Oddity oddity_of(int64_t number, const Type& type) {
+  if (!type.enumerators.empty()) return std::ranges::count(type.enumerators, number) > 0 ? Oddity::usual : Oddity::huge;
   if (type.kind != Type::Kind::integer || type.size == 1) return Oddity::usual;
-  if (number > kLargestBuffer || number < (type.integer.is_unsigned ? 0 : -kLargestBuffer)) return Oddity::huge;
+  if (number >= kLeastHuge || number < (type.integer.is_unsigned ? 0 : 1 - kLeastHuge)) return Oddity::huge;
   return number < 0               ? Oddity::negative
          : number == 0            ? Oddity::zero
          : number > kLargestUsual ? Oddity::large
@@ -47,7 +47,8 @@ Arguments::Guesses Arguments::guesses_for(const Signature& signature, uint32_t p
     const uint32_t other =
         parameter + step < signature.parameters.size() ? parameter + step : count(signature.parameters) - 1 - step;
     const Type& number = library_.type(signature.parameters[other].type);
-    if (number.kind == Type::Kind::integer && number.size > 1) counted.push_back({Need::Kind::counted, other, stride});
+    if (number.kind == Type::Kind::integer && number.size > 1 && number.enumerators.empty())
+      counted.push_back({Need::Kind::counted, other, stride});
   }
   const Need one{Need::Kind::fixed, 1, stride};
   const Need text{Need::Kind::text};
@@ -96,6 +97,7 @@ int64_t Arguments::number(uint32_t signature, uint32_t parameter, bool may_be_od
     const double real = dice_.pick(std::array{0.0, 1.0, 2.5, -3.0, 1e30, -1e30});
     return bits == 32 ? std::bit_cast<int32_t>(static_cast<float>(real)) : std::bit_cast<int64_t>(real);
   }
+  if (!type.enumerators.empty() && !(may_be_odd && dice_.one_in(4))) return dice_.pick(type.enumerators);
   const Vocabulary& vocabulary = vocabularies_[signature];
   const bool is_count = std::ranges::any_of(guesses_[signature], [&](const Guesses& other) {
     return other.list[other.current].kind == Need::Kind::counted && other.list[other.current].count == parameter;
@@ -176,7 +178,7 @@ uint32_t Arguments::pointer(World& world, uint32_t signature, uint32_t parameter
   if (library_.type(library_.type(target).target).kind == Type::Kind::nothing)
     world.fill(slot, 0, 0, static_cast<int64_t>(size));
   for (int64_t i = 0, shared = 0; own.holds_texts && i < elements; ++i) {
-    if (i < 4) shared = write(world, text(signature, 0) + '\0', {});
+    if (i < 4) shared = write(world, text(signature, 0) + '\0', {.is_shared = i == 3});
     world.store(slot, i * own.stride, shared);
   }
   return slot;

@@ -22,6 +22,22 @@ void note_indexing(Evidence& evidence, const Library& library, const Snapshot& b
   }
 }
 
+/// To take the last cell from a list does not count: no client has to do that before it destroys the list.
+bool empties(const Library& library, const Snapshot& before, const Cell& cell, uint32_t member, const Observation& seen,
+             const machine::Memory& after) {
+  const uint32_t offset = library.type(cell.type).members[member].offset;
+  if (!after[cell.block].alive || (seen.use_of(cell.block).read & Use::mask(offset, 1)) == 0) return false;
+  const machine::Word now = after.peek({offset, cell.block}, library.program.pointer_bits);
+  if (now.is_pointer() && after[now.block].alive) return false;
+  const Cell& target = before.cells[cell.members[member].index];
+  const auto is_link = [&](const Type::Member& one) { return library.cell_of(one.type) == target.type; };
+  const auto is_successor = [&](const Content& one) {
+    return one.is_cell() && before.cells[one.index].type == target.type;
+  };
+  return target.type == kNone || std::ranges::none_of(library.type(target.type).members, is_link) ||
+         std::ranges::any_of(target.members, is_successor);
+}
+
 }  // namespace
 
 void Evidence::add(const Library& library, const Snapshot& before, const Observation& seen,
@@ -29,11 +45,16 @@ void Evidence::add(const Library& library, const Snapshot& before, const Observa
   for (const Observation::Indexing& indexing : seen.indexings) note_indexing(*this, library, before, indexing);
   for (const Cell& cell : before.cells) {
     if (cell.type == kNone || !seen.uses.contains(cell.block)) continue;
+    if (!after[cell.block].alive && has_one_struct && std::ranges::count(arguments, cell.block) > 0)
+      destroyed.insert(cell.type);
     const auto note = [&](uint32_t member, const Content& content) {
       if (!content.is_cell()) return;
       const Cell& target = before.cells[content.index];
       const bool is_freed = !after[target.block].alive;
       if (is_freed) freed.insert({cell.type, member});
+      if (is_freed && std::ranges::count(arguments, target.block) == 0) freed_parts.insert(target.type);
+      if (target.is_given) entrusted.insert({cell.type, member});
+      if (empties(library, before, cell, member, seen, after)) emptied.insert({cell.type, member});
       if (seen.uses.contains(target.block) && std::ranges::count(arguments, target.block) == 0)
         followed.insert({cell.type, member});
       if (!after[cell.block].alive && has_one_struct && (is_freed || target.is_given))
@@ -62,11 +83,9 @@ uint32_t back_by_name(const Library& library, uint32_t type) {
   const std::vector<Type::Member>& members = library.type(type).members;
   const auto is_own = [&](const Type::Member& member) { return library.cell_of(member.type) == type; };
   for (uint32_t i = 0; i < count(members) && std::ranges::count_if(members, is_own) > 1; ++i) {
-    std::string name = members[i].name;
-    for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    const auto has = [&](const char* word) { return name.find(word) != std::string::npos; };
+    const std::string& name = members[i].name;
     if (is_own(members[i]) &&
-        (has("prev") || has("parent") || has("back") || has("pred") || has("father") || name == "up"))
+        (mentions(name, {"prev", "parent", "back", "pred", "father"}) || (name.size() == 2 && mentions(name, {"up"}))))
       return i;
   }
   return kNone;

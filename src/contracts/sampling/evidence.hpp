@@ -35,8 +35,12 @@ struct Evidence {
   std::vector<Release> releases;  ///< Those that stayed are of the caller's blocks only.
   /// What it points to was freed at some time. The place kNone - 1 - i stands for the elements behind member i.
   std::set<Member> freed;
-  std::set<Member> followed;  ///< It points to a block of the caller's, which a later call has touched.
-  std::set<Member> shared;    ///< It was made to point into another structure.
+  std::set<Member> emptied;        ///< Some function lets go of what it points to, and keeps the cell.
+  std::set<Member> entrusted;      ///< It has pointed to a block of the caller's.
+  std::set<uint32_t> destroyed;    ///< Some function frees such a cell when it is given nothing else.
+  std::set<uint32_t> freed_parts;  ///< Such a cell was freed as a part of something.
+  std::set<Member> followed;       ///< It points to a block of the caller's, which a later call has touched.
+  std::set<Member> shared;         ///< It was made to point into another structure.
   std::map<Member, Indexing> indexes;
   std::set<Member> remainders;                            ///< It was given one, as the head of a ring buffer is.
   std::map<Member, std::set<uint32_t>> global_functions;  ///< kNone is null

@@ -207,7 +207,8 @@ class CallerWriter {
       operands.push_back(callee.registers[i].pointer ? held() : number(callee.registers[i].bits));
     int64_t offset = 0;
     for (const Operand result : emit_call(out_, signature, operands)) {
-      if (out_.function.registers[result.index].pointer)
+      // A handle may be an address in an integer.
+      if (out_.function.registers[result.index].bits == word_)
         out_.emit(Op::store, {results, result}, word_).offset = std::exchange(offset, offset + library_.word());
     }
   }
@@ -218,6 +219,11 @@ class CallerWriter {
 };
 
 }  // namespace
+
+bool mentions(std::string name, std::initializer_list<std::string_view> words) {
+  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return std::ranges::any_of(words, [&](std::string_view word) { return name.find(word) != std::string::npos; });
+}
 
 Library::Library(program::Module module) : program(std::move(module.program)), interface(std::move(module.interface)) {
   clear_idle_arguments(program);
@@ -232,9 +238,7 @@ Library::Library(program::Module module) : program(std::move(module.program)), i
 
 // Only the names tell a test for equality from a comparison. A wrong guess costs some samples, and no verdict.
 uint32_t Library::callback_for(uint32_t pointer, const std::string& name) const {
-  std::string words = name + " " + type(pointer).alias;
-  for (char& letter : words) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  const bool is_equality = words.find("eq") != std::string::npos || words.find("match") != std::string::npos;
+  const bool is_equality = mentions(name + " " + type(pointer).alias, {"eq", "match"});
   return callbacks.at(type(pointer).target) + (is_equality ? 1 : 0);
 }
 

@@ -36,6 +36,9 @@ struct Command {
   int64_t code() const { return static_cast<int64_t>(kind) + signature; }
 };
 
+/// Whether the name contains one of the words, in any case.
+bool mentions(std::string name, std::initializer_list<std::string_view> words);
+
 struct Library {
   static constexpr uint32_t kSlots = 2048;
 

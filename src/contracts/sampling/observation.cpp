@@ -1,6 +1,7 @@
 #include "contracts/sampling/observation.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <ranges>
 
@@ -30,8 +31,12 @@ struct Source {
 
 class Observer {
  public:
-  Observer(machine::Interpreter& machine, const machine::Executable& executable)
-      : machine_(machine), executable_(executable), program_(executable.program), memory_(machine.memory()) {
+  Observer(machine::Interpreter& machine, const machine::Executable& executable, uint32_t first_callback)
+      : machine_(machine),
+        executable_(executable),
+        program_(executable.program),
+        memory_(machine.memory()),
+        first_callback_(first_callback) {
     seen_.first_new_block = memory_.blocks_made();
     const program::Function& function = program_.functions[machine.place().function];
     grow();
@@ -57,7 +62,10 @@ class Observer {
   struct Null {
     uint32_t parameter = kNone;
     bool ends_walk = false;
-    std::vector<uint32_t> testers;
+    std::vector<uint32_t> testers;  ///< the functions that have tested it, or were given it back by one that has
+    // Of a parameter that is not null, when it is compared with other pointers.
+    bool is_sought = false;
+    bool is_found = false;
   };
   using Address = std::pair<uint32_t, int64_t>;
 
@@ -127,12 +135,41 @@ class Observer {
       if (null <= Source::kOwn || !is_null(machine_.peek(operand)) ||
           program_.functions[machine_.place().function].is_library())
         continue;
-      const bool against_null =
-          std::ranges::all_of(instruction.operands, [&](const auto& one) { return is_null(machine_.peek(one)); });
-      if (!against_null) continue;
+      // In `node == list->head`, both may be null by chance.
+      const auto is_literal_null = [&](const auto& one) { return !one.is_register() && is_null(machine_.peek(one)); };
+      if (std::ranges::none_of(instruction.operands, is_literal_null)) continue;
       nulls_[null].testers.push_back(machine_.place().function);
       if (nulls_[null].parameter < 64) seen_.tested_nulls |= uint64_t{1} << nulls_[null].parameter;
     }
+  }
+
+  void note_search(const Instruction& instruction) {
+    const auto& operands = instruction.operands;
+    if (!operands[0].is_register() || !operands[1].is_register()) return;
+    unsigned arguments = 0;
+    for (size_t i = 0; i < 2; ++i) {
+      Null& origin = nulls_[source_of(operands[i]).null];
+      const Word word = machine_.peek(operands[i]);
+      if (origin.parameter == kNone || !word.is_pointer()) continue;
+      origin.is_sought = true;
+      origin.is_found = origin.is_found || word.block == machine_.peek(operands[1 - i]).block;
+      ++arguments;
+    }
+    seen_.compares_arguments = seen_.compares_arguments || arguments == 2;
+  }
+
+  void note_overflow(const Instruction& instruction) {
+    constexpr std::array kRisky{Op::add,      Op::subtract, Op::multiply, Op::shift_left,
+                                Op::truncate, Op::index,    Op::compute};
+    // An unsigned number just below its limit looks like a small negative one.
+    const auto is_odd = [&](const program::Operand& operand) {
+      const Word word = machine_.peek(operand);
+      return operand.is_register() && word.is_integer() && (word.number >= kLeastHuge || word.number < 0);
+    };
+    const bool is_checked_by_library =
+        is_comparison(instruction.op) && program_.functions[machine_.place().function].is_library();
+    if (!seen_.may_overflow && (is_checked_by_library || std::ranges::count(kRisky, instruction.op) > 0))
+      seen_.may_overflow = std::ranges::any_of(instruction.operands, is_odd);
   }
 
   /// What the instruction's result comes from.
@@ -160,12 +197,14 @@ class Observer {
         access(instruction, 0, 0, amount(1),
                instruction.role == program::Role::writing || instruction.role == program::Role::text);
         return {};
+      case Op::input: return {};
       case Op::free:
-        if (const Word address = machine_.peek(instruction.operands[0]); address.is_pointer())
+        if (const Word address = machine_.peek(instruction.operands[0]);
+            address.is_pointer() && memory_[address.block].alive)
           seen_.uses[address.block].is_freed = true;
         return {};
       case Op::equal:
-      case Op::unequal: note_test(instruction); return {};
+      case Op::unequal: note_test(instruction), note_search(instruction); return {};
       case Op::branch: {
         const Word condition = machine_.peek(instruction.operands[0]);
         const uint32_t outcome = 2 * executable_.number_of(machine_.place()) + (is_null(condition) ? 0 : 1);
@@ -193,7 +232,9 @@ class Observer {
     const program::Place place = machine_.place();
     const Instruction& instruction = instruction_at(program_, place);
     const Source result = look_at(instruction);
+    note_overflow(instruction);
     passed_.clear();
+    if (instruction.op == Op::call) note_handover(instruction);
     if (instruction.op == Op::call || instruction.op == Op::ret) {
       for (const program::Operand& operand : instruction.operands) passed_.push_back(source_of(operand));
     }
@@ -204,11 +245,23 @@ class Observer {
       calls_.resize(machine_.frames().size() - 1);
       if (instruction.op == Op::unwind || calls_.empty()) return true;
       const Instruction& site = instruction_at(program_, {machine_.place().function, machine_.place().pc - 1});
-      for (uint32_t i = 0; i < std::min(site.results, count(passed_)); ++i) source_at(site.result + i) = passed_[i];
+      for (uint32_t i = 0; i < std::min(site.results, count(passed_)); ++i) {
+        source_at(site.result + i) = passed_[i];
+        std::vector<uint32_t>& testers = nulls_[passed_[i].null].testers;
+        if (std::ranges::count(testers, place.function) > 0) testers.push_back(machine_.place().function);
+      }
     } else if (instruction.results > 0) {
       source_at(instruction.result) = result;
     }
     return true;
+  }
+
+  void note_handover(const Instruction& call) {
+    const Word callee = machine_.peek(call.operands[0]);
+    if (!callee.is_pointer() || callee.block < first_callback_) return;
+    for (const program::Operand& operand : call.operands | std::views::drop(1)) {
+      if (const Word word = machine_.peek(operand); word.is_pointer()) seen_.handed_over.push_back(word.block);
+    }
   }
 
   void enter(program::Place site) {
@@ -224,17 +277,20 @@ class Observer {
     if (source.null == Source::kComputed) return Blame::doubtful;
     if (source.null == Source::kOwn) return Blame::function;
     const Null& null = nulls_[source.null];
+    const bool is_tested = std::ranges::any_of(machine_.frames(), [&](const auto& frame) {
+      return std::ranges::count(null.testers, frame.place.function) > 0;
+    });
     if (null.parameter == kNone) {
       seen_.follows_given_null = true;
+      // The caller has passed a cell that is not in the structure.
+      if (std::ranges::any_of(nulls_, [](const Null& one) { return one.is_sought && !one.is_found; }))
+        return Blame::doubtful;
       const program::Function& function = program_.functions[machine_.frames()[1].place.function];
       const bool has_numbers =
           !std::ranges::all_of(function.registers | std::views::take(function.parameters), &program::Register::pointer);
-      return !null.testers.empty() || (null.ends_walk && !has_numbers) ? Blame::function : Blame::doubtful;
+      return is_tested || (null.ends_walk && !has_numbers) ? Blame::function : Blame::doubtful;
     }
-    const auto has_tested = [&](const auto& frame) {
-      return std::ranges::count(null.testers, frame.place.function) > 0;
-    };
-    if (std::ranges::any_of(machine_.frames(), has_tested)) return Blame::function;
+    if (is_tested) return Blame::function;
     seen_.culprit = null.parameter;
     return Blame::null_argument;
   }
@@ -273,6 +329,7 @@ class Observer {
   const machine::Executable& executable_;
   const program::Program& program_;
   const machine::Memory& memory_;
+  uint32_t first_callback_;
   Observation seen_;
   std::vector<Source> sources_;  ///< of each register
   std::vector<Source> passed_;
@@ -291,8 +348,9 @@ uint64_t Use::mask(uint64_t offset, uint64_t size) {
   return (UINT64_MAX << first) & (UINT64_MAX >> (63 - last));
 }
 
-Observation observe(machine::Interpreter& machine, const machine::Executable& executable, Budget& budget) {
-  return Observer(machine, executable).run(budget);
+Observation observe(machine::Interpreter& machine, const machine::Executable& executable, uint32_t first_callback,
+                    Budget& budget) {
+  return Observer(machine, executable, first_callback).run(budget);
 }
 
 }  // namespace cairn::contracts

@@ -8,6 +8,9 @@
 
 namespace cairn::contracts {
 
+/// No buffer of a trial has so many elements.
+constexpr int64_t kLeastHuge = 100001;
+
 /// What a call has done to a block.
 struct Use {
   /// A bit for each four bytes; the last stands for all later ones. A read counts if no write came before it.
@@ -48,7 +51,10 @@ struct Observation {
   std::vector<Indexing> indexings;
   std::vector<std::pair<uint32_t, int64_t>> remainders;  ///< the blocks and offsets at which one was stored
   uint64_t tested_nulls = 0;                             ///< by parameter
-  bool walks = false;  ///< A loop or a recursion has followed pointers from block to block.
+  bool walks = false;                 ///< A loop or a recursion has followed pointers from block to block.
+  bool compares_arguments = false;    ///< Two pointers among them were compared with each other.
+  bool may_overflow = false;          ///< It has computed with a huge number, or passed one to the C library.
+  std::vector<uint32_t> handed_over;  ///< the blocks that callbacks were given
   uint64_t first_new_block = 0;
 
   const Use& use_of(uint32_t block) const {
@@ -59,6 +65,7 @@ struct Observation {
 };
 
 /// The machine has just entered the function. Afterwards it is back in the caller, or its run has ended.
-Observation observe(machine::Interpreter& machine, const machine::Executable& executable, Budget& budget);
+Observation observe(machine::Interpreter& machine, const machine::Executable& executable, uint32_t first_callback,
+                    Budget& budget);
 
 }  // namespace cairn::contracts

@@ -1,6 +1,7 @@
 #include "contracts/sampling/sampler.hpp"
 
 #include "contracts/sampling/conformance.hpp"
+#include "contracts/sampling/excuses.hpp"
 #include "contracts/sampling/roots.hpp"
 
 namespace cairn::contracts {
@@ -296,6 +297,10 @@ Sampler::Made Sampler::make(const World& world, const CallPlan& plan, bool is_pr
              world.snapshot().find(made.world.held(results).block) != kNone) {
     made.taken.push_back(results);
   }
+  if (const uint32_t block = made.world.held(results).block; !signature.results.empty() &&
+                                                             world.snapshot().find(block) != kNone &&
+                                                             std::ranges::count(made.blocks, block) == 0)
+    made.world.handed_back.insert(block);
   return made;
 }
 
@@ -396,30 +401,6 @@ bool Sampler::learn_from(const World& before, const CallPlan& plan, Made& made) 
   return true;
 }
 
-/// Whether the block was someone else's to free.
-bool Sampler::is_excused(const World& before, const Made& made, uint32_t lost) const {
-  const Snapshot& snapshot = before.snapshot();
-  const uint32_t number = snapshot.find(lost);
-  if (number == kNone) return made.world.machine().memory()[lost].born < made.seen.first_new_block;
-  for (const Cell& cell : snapshot.cells) {
-    if (cell.shape == kNone || shapes_[cell.shape].variants.empty()) continue;
-    const Shape& shape = shapes_[cell.shape];
-    const bool is_callers = cell.is_on_heap && !shape.is_allocated && shape.is_recursive() &&
-                            !evidence_.freed.contains({cell.type, shape.links[0]});
-    if (is_callers && snapshot.reached_from(&cell - snapshot.cells.data())[number]) return true;
-    const Variant* variant = variant_of(shape, cell);
-    for (size_t i = 0; variant != nullptr && i < cell.members.size(); ++i) {
-      const Field& field = variant->fields[i];
-      const bool is_lent =
-          field.is_borrowed || std::ranges::any_of(field.elements, &Field::is_borrowed) || field.role == Role::data;
-      if (is_lent && cell.members[i].is_cell() && snapshot.reached_from(cell.members[i].index)[number] &&
-          (field.elements.empty() || cell.members[i].index != number))
-        return true;
-    }
-  }
-  return false;
-}
-
 /// Forgets the roots that the call has used up, such as a struct of the caller's whose buffer it has freed.
 bool Sampler::conforms(World& world, Trial& trial) const {
   const Snapshot& snapshot = world.snapshot();
@@ -467,11 +448,11 @@ bool Sampler::judge(const World& before, const CallPlan& plan, Made& made) {
               .null_parameter = seen.blame == Blame::null_argument ? seen.culprit : kNone,
               .lacks_memory = made.lacks_memory,
               .walks = seen.walks,
+              .compares_arguments = seen.compares_arguments,
               .tested_nulls = seen.tested_nulls,
               .outcomes = seen.outcomes,
               .problem = seen.problem};
   const std::vector<Type::Member>& parameters = library_.interface.signatures[plan.signature].parameters;
-  bool is_unsure = false;
   for (size_t i = 0; i < parameters.size(); ++i) {
     const uint32_t shape = library_.cell_of(parameters[i].type);
     if (shape == kNone || made.blocks[i] == kNone || shapes_[shape].variants.empty()) continue;
@@ -483,15 +464,23 @@ bool Sampler::judge(const World& before, const CallPlan& plan, Made& made) {
     // A constructor may leave the links of a cell to the function that inserts it.
     if (plan.arguments[i].placement == Placement::fresh && plan.cells[i] != kNone)
       trial.arguments[i].placement = Placement::lone;
-    is_unsure = is_unsure || (shapes_[shape].is_guessed && !shapes_[shape].is_recursive());
     if (std::ranges::count(shapes_[shape].fields(), Role::loose, &Field::role) > 0 && !trial.sketch)
       trial.sketch = sketch_of(before.snapshot(), plan.cells, shapes_, seen);
   }
   const std::vector<uint32_t> lost =
       seen.blame == Blame::none ? made.world.machine().lost_blocks() : std::vector<uint32_t>();
-  trial.is_loss = !std::ranges::all_of(lost, [&](uint32_t block) { return is_excused(before, made, block); });
-  if (trial.is_loss && trial.blame == Blame::none) trial.blame = Blame::function;
-  if (trial.blame == Blame::function && is_unsure && seen.follows_given_null) trial.blame = Blame::doubtful;
+  const Excuses excuses(library_, shapes_, evidence_, before, plan, made.world, seen);
+  const Blame for_losses = excuses.blame_for_losses(lost);
+  trial.is_loss = for_losses != Blame::none;
+  if (trial.blame == Blame::function && excuses.covers_fault()) trial.blame = Blame::doubtful;
+  if (trial.blame == Blame::none) trial.blame = for_losses;
+  made.world.is_suspect = before.is_suspect || excuses.may_spoil_structure();
+  // A huge number is like any other to a function that only compares it.
+  for (size_t i = 0; i < parameters.size() && trial.blame == Blame::function && !seen.may_overflow; ++i) {
+    const Type& type = library_.type(parameters[i].type);
+    if (Argument& argument = trial.arguments[i]; argument.oddity == Oddity::huge && type.enumerators.empty())
+      argument.oddity = argument.number < 0 && !type.integer.is_unsigned ? Oddity::negative : Oddity::large;
+  }
   // A sketch says which cells exist, such as the neighbours of one that is to be unlinked.
   if (trial.blame == Blame::doubtful && trial.sketch && seen.follows_given_null && !seen.walks)
     trial.blame = Blame::excluded;

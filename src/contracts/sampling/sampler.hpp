@@ -58,7 +58,6 @@ class Sampler {
   bool keeps_hooks(const World& before, const World& after) const;
   bool learn_from(const World& before, const CallPlan& plan, Made& made);
   bool judge(const World& before, const CallPlan& plan, Made& made);
-  bool is_excused(const World& before, const Made& made, uint32_t lost) const;
   bool conforms(World& world, Trial& trial) const;
   bool is_ordinary(const CallPlan& plan, const Made& made);
 

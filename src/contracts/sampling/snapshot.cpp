@@ -54,12 +54,12 @@ class Photographer {
                                                                                                            : kNone;
   }
 
-  uint32_t meet(Word address, uint32_t shape, uint32_t parent, int64_t offset) {
+  uint32_t meet(Word address, uint32_t shape, uint32_t parent, int64_t offset, bool holds_numbers = false) {
     uint32_t& number = numbers_[address.block];
     if (number != kNone) return number;
     const machine::Block& block = memory_[address.block];
     const auto gift = gifts_.find(address.block);
-    const uint32_t type = type_for(address, shape);
+    const uint32_t type = holds_numbers ? kNone : type_for(address, shape);
     number = count(cells_);
     cells_.push_back({.block = address.block,
                       .shape = type == kNone || shape == kNone ? type : shape,
@@ -83,7 +83,11 @@ class Photographer {
     if (word.block < library_.program.functions.size()) return {Content::Kind::function, word.block};
     if (!memory_[word.block].alive) return {Content::Kind::dangling};
     const uint32_t shape = library_.cell_of(declared);
-    return {Content::Kind::cell, meet(word, shape != kNone && library_.is_holder(shape) ? kNone : shape, cell, offset),
+    // A buffer may have the size of some struct by chance.
+    const Type::Kind element = library_.type(library_.type(declared).target).kind;
+    const bool holds_numbers = shape == kNone && (element == Type::Kind::integer || element == Type::Kind::other);
+    return {Content::Kind::cell,
+            meet(word, shape != kNone && library_.is_holder(shape) ? kNone : shape, cell, offset, holds_numbers),
             word.number};
   }
 

@@ -67,6 +67,7 @@ struct Gift {
   bool is_opaque = false;
   int64_t key = 0;  ///< what callbacks compare and hash
   uint32_t slot = 0;
+  bool is_shared = false;  ///< Several elements of an array point to it.
 };
 
 struct Snapshot {

@@ -75,6 +75,7 @@ struct Trial {
   bool dangles = false;
   bool lacks_memory = false;
   bool walks = false;
+  bool compares_arguments = false;
   uint64_t tested_nulls = 0;
   std::vector<uint32_t> outcomes;
   std::string problem;

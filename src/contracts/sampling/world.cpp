@@ -90,7 +90,7 @@ void World::run(Command command, const Environment& environment, Observation* ob
   while (machine_.step() && machine_.place() != program::Place{library_->program.start, library_->idle}) {
     budget_->tick();
     if (machine_.frames().size() == 1) continue;
-    *observation = observe(machine_, *executable_, *budget_);
+    *observation = observe(machine_, *executable_, library_->first_callback, *budget_);
     if (machine_.frames().size() > 1) break;
   }
   machine_.take_inputs_from({});

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <set>
 
 #include "contracts/sampling/observation.hpp"
 #include "contracts/sampling/snapshot.hpp"
@@ -46,6 +47,9 @@ class World {
 
   std::vector<Root> roots;
   std::map<uint32_t, Gift> gifts;
+  /// Blocks that a call has given out of a structure, which may keep a stale pointer to them.
+  std::set<uint32_t> handed_back;
+  bool is_suspect = false;  ///< An earlier call may have been a misuse, which has left a structure unfit for its tag.
 
  private:
   static constexpr uint32_t kSpareSlots = 400;

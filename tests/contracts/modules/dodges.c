@@ -1,6 +1,7 @@
 // Faults that some precondition would hide, and misuses that are no faults.
 #include <assert.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct cell {
   struct cell* next;
@@ -40,6 +41,31 @@ int fails_on_huge_number(struct cell* cell, long number) {  // not true
   if (number < 1L << 60) return 0;
   free(cell);
   return cell->value;
+}
+
+// No overflow is needed for these, so no bound may hide them.
+void leaks_on_huge_number(int number) {  // false
+  char* block = malloc(1);
+  if (number == 0x7fffffff) return;
+  free(block);
+}
+
+void leaks_on_long_text(const char* text) {  // not true
+  char* block = malloc(1);
+  if (strlen(text) > 100000000) return;
+  free(block);
+}
+
+int chooses_null(struct cell* cell, int number) {  // not true
+  int* place = number / 1000 == 100000 ? NULL : &cell->value;
+  return *place;
+}
+
+void leaks_on_twins(struct cell* a, struct cell* b) {  // not true
+  char* block = malloc(1);
+  if (a == b) return;
+  a->value = b->value;
+  free(block);
 }
 
 int fails_on_twins(struct cell* a, struct cell* b) {  // false
