@@ -284,6 +284,9 @@ class Assessor {
 
   const Trial* find_fault(const std::vector<std::vector<Selection>>& groups) const {
     if (std::ranges::count(all_, Blame::function, &Trial::blame) == 0) return nullptr;
+    // A function that gets along with a null in some calls may allow it only together with certain other arguments.
+    uint64_t tolerated = 0;
+    for (const Trial* trial : all_) tolerated |= trial->blame == Blame::none ? trial->tested_nulls : 0;
     for (const uint32_t outcome : working_outcomes(groups)) {
       const auto passes = [&](const Trial* trial) {
         return outcome == kEntry || std::ranges::binary_search(trial->outcomes, outcome);
@@ -291,6 +294,7 @@ class Assessor {
       // Only a function that compares two arguments expects them to be the same.
       const auto is_faulty = [&](const Trial* trial) {
         return trial->blame == Blame::function && passes(trial) &&
+               (trial->is_loss || (trial->tested_nulls & tolerated) == 0) &&
                (trial->compares_arguments ||
                 std::ranges::count(trial->arguments, Placement::same, &Argument::placement) == 0);
       };

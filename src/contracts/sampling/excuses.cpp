@@ -45,7 +45,11 @@ bool Excuses::covers_fault() const {
   if (const auto gift = after_.gifts.find(seen_.culprit); gift != after_.gifts.end() && gift->second.is_shared)
     return true;
   const uint32_t culprit = snapshot_.find(seen_.culprit);
-  if (culprit == kNone || snapshot_.cells[culprit].type != kNone) return false;
+  if (culprit == kNone) return false;
+  // To remove the first cell of an empty ring frees its head.
+  if (snapshot_.cells[culprit].type != kNone)
+    return std::ranges::any_of(snapshot_.cells[culprit].members,
+                               [&](const Content& one) { return one.points_to(culprit); });
   std::set<uint32_t> owners;
   for (uint32_t cell = 0; cell < count(snapshot_.cells); ++cell) {
     const auto is_element = [&](const auto& entry) { return entry.second.points_to(culprit); };
@@ -142,6 +146,8 @@ bool Excuses::is_owned(const Cell& owner, uint32_t member, const Cell& target) c
   };
   const bool is_payload = member != kNone && evidence_.entrusted.contains(place) &&
                           library_.type(library_.type(owner.type).members[member].type).target == 0;
+  // The caller's variable may be a cursor, which has moved on.
+  if (library_.is_holder(owner.shape) && shapes_[library_.holders.at(owner.shape)].is_recursive()) return false;
   if (!target.is_given && !is_payload) return true;
   // Many modules have one destructor that frees the elements, and one that leaves them.
   if (owner.type != target.type && !memory_[owner.block].alive && was(true) && was(false)) return false;
@@ -162,12 +168,17 @@ bool Excuses::is_owned(const Cell& owner, uint32_t member, const Cell& target) c
 /// set: one that is new, or closed, or unlinked.
 bool Excuses::expects_empty(const Cell& owner, uint32_t member, int64_t offset) const {
   const Use& use = seen_.use_of(owner.block);
-  if ((use.read & Use::mask(offset, 1)) != 0 || owner.type == kNone) return false;
+  if ((use.read & Use::mask(offset, 1)) != 0) return false;
+  const bool is_argument = std::ranges::count(plan_.cells, &owner - snapshot_.cells.data()) > 0;
+  // A free place of an array may be for the caller to ensure, and what is to be freed for a flag to say.
+  const auto is_number = [&](const Type::Member& one) { return library_.type(one.type).kind == Type::Kind::integer; };
+  if (use.is_freed ? is_argument && std::ranges::any_of(signature_.parameters, is_number)
+                   : member == kNone && (use.written & Use::mask(offset, 1)) != 0)
+    return true;
+  if (owner.type == kNone) return false;
   const Shape& shape = shapes_[owner.shape];
   if (evidence_.emptied.contains({owner.type, member})) return true;
-  if (use.is_freed)
-    return std::ranges::count(shape.links, member) > 0 &&
-           std::ranges::count(plan_.cells, &owner - snapshot_.cells.data()) > 0;
+  if (use.is_freed) return std::ranges::count(shape.links, member) > 0 && is_argument;
   return !owner.is_on_heap || (use.read == 0 && !shape.is_allocated) ||
          mentions(library_.function(signature_).name, {"init", "open", "start", "begin", "setup", "connect", "load"});
 }
@@ -191,7 +202,8 @@ bool Excuses::ignores_tag(const Cell& cell) const {
 
 /// A function that does not look at a tag may be meant for one of its values.
 bool Excuses::may_mistake_variant() const {
-  return before_.is_suspect || std::ranges::any_of(plan_.cells, [&](uint32_t cell) {
+  const auto is_touched = [&](uint32_t block) { return seen_.uses.contains(block); };
+  return std::ranges::any_of(before_.suspects, is_touched) || std::ranges::any_of(plan_.cells, [&](uint32_t cell) {
            return cell != kNone && ignores_tag(snapshot_.cells[cell]);
          });
 }

@@ -115,7 +115,8 @@ class Observer {
       seen_.walks = seen_.walks || walks;
     }
     if (const auto known = stored_.find(place); known != stored_.end()) return known->second;
-    if (is_new(address.block)) return {Source::kOwn};
+    if (is_new(address.block))
+      return {std::ranges::count(copies_, address.block) > 0 ? Source::kComputed : Source::kOwn};
     Source source;
     if (is_null(value) && instruction.bits == program_.pointer_bits) {
       source.null = count(nulls_);
@@ -127,6 +128,15 @@ class Observer {
       numbers_.push_back(place);
     }
     return stored_[place] = source;
+  }
+
+  void note_copy(const Instruction& instruction) {
+    const Word to = machine_.peek(instruction.operands[0]);
+    const Word from = machine_.peek(instruction.operands[1]);
+    if (to.is_pointer() && from.is_pointer() && std::ranges::count(copies_, to.block) == 0 &&
+        (std::ranges::count(copies_, from.block) > 0 ||
+         (!is_new(from.block) && memory_[from.block].storage == machine::Storage::heap)))
+      copies_.push_back(to.block);
   }
 
   void note_test(const Instruction& instruction) {
@@ -190,7 +200,11 @@ class Observer {
         }
         return {};
       case Op::fill: access(instruction, 0, 0, amount(2) * (instruction.bits / 8), true); return {};
-      case Op::move: access(instruction, 1, 0, amount(2), false), access(instruction, 0, 0, amount(2), true); return {};
+      case Op::move:
+        access(instruction, 1, 0, amount(2), false);
+        access(instruction, 0, 0, amount(2), true);
+        [[fallthrough]];
+      case Op::move_block: note_copy(instruction); return {};
       case Op::compare: access(instruction, 1, 0, 1, false); [[fallthrough]];
       case Op::scan: access(instruction, 0, 0, 1, false); return {};
       case Op::probe:
@@ -336,6 +350,7 @@ class Observer {
   absl::flat_hash_map<Address, Source> stored_;
   std::vector<Null> nulls_{{}, {}};
   std::vector<Address> numbers_;
+  std::vector<uint32_t> copies_;    ///< the blocks into which a part of the input was copied
   std::vector<uint64_t> calls_{0};  ///< a hash of the way to each call that is under way
   absl::flat_hash_map<uint64_t, uint32_t> last_blocks_;
 };

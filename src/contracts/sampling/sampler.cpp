@@ -301,6 +301,8 @@ Sampler::Made Sampler::make(const World& world, const CallPlan& plan, bool is_pr
                                                              world.snapshot().find(block) != kNone &&
                                                              std::ranges::count(made.blocks, block) == 0)
     made.world.handed_back.insert(block);
+  made.gives_untested_null = library_.type(signature.result).kind == Type::Kind::pointer &&
+                             made.seen.outcomes.empty() && !made.world.held(results).is_pointer();
   return made;
 }
 
@@ -342,6 +344,7 @@ bool Sampler::is_ordinary(const CallPlan& plan, const Made& made) {
         shape != kNone && library_.cell_of(signature.result) == shape && !library_.is_prefixed(shape);
     if (plan.arguments[i].placement == Placement::null && !may_be_empty) return false;
     if (plan.arguments[i].placement == Placement::fresh && made.seen.use_of(made.blocks[i]).written == 0) return false;
+    if (plan.arguments[i].placement == Placement::same && !made.seen.compares_arguments) return false;
   }
   const auto is_text = [&](const Root& root) { return library_.is_prefixed(root.shape); };
   if (made.lacks_memory || plan.has(Oddity::negative) ||
@@ -474,7 +477,9 @@ bool Sampler::judge(const World& before, const CallPlan& plan, Made& made) {
   trial.is_loss = for_losses != Blame::none;
   if (trial.blame == Blame::function && excuses.covers_fault()) trial.blame = Blame::doubtful;
   if (trial.blame == Blame::none) trial.blame = for_losses;
-  made.world.is_suspect = before.is_suspect || excuses.may_spoil_structure();
+  if (made.gives_untested_null || excuses.may_spoil_structure()) {
+    for (const Root& root : made.candidates) made.world.suspects.insert(root.address.block);
+  }
   // A huge number is like any other to a function that only compares it.
   for (size_t i = 0; i < parameters.size() && trial.blame == Blame::function && !seen.may_overflow; ++i) {
     const Type& type = library_.type(parameters[i].type);

@@ -41,6 +41,7 @@ class Sampler {
     std::vector<Root> candidates;
     std::vector<uint32_t> taken;  ///< the slots of buffers that the module may now own
     bool lacks_memory = false;
+    bool gives_untested_null = false;  ///< It may have taken an element from an empty structure.
   };
 
   void run_episodes(uint64_t steps);

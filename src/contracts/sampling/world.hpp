@@ -49,7 +49,8 @@ class World {
   std::map<uint32_t, Gift> gifts;
   /// Blocks that a call has given out of a structure, which may keep a stale pointer to them.
   std::set<uint32_t> handed_back;
-  bool is_suspect = false;  ///< An earlier call may have been a misuse, which has left a structure unfit for its tag.
+  /// The arguments and results of calls that may have been misuses, though they have left all structures well formed.
+  std::set<uint32_t> suspects;
 
  private:
   static constexpr uint32_t kSpareSlots = 400;

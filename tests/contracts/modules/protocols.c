@@ -24,6 +24,11 @@ void link_free(struct link* link) {  // not false
   free(link);
 }
 
+void link_discard(struct link* link, int frees_name) {  // not false
+  if (frees_name) free(link->name);
+  free(link);
+}
+
 struct reply {
   char* text;
   int code;
@@ -73,6 +78,11 @@ void queue_pop(struct queue* queue) {  // not false
 }
 
 void queue_free(struct queue* queue) { free(queue); }  // false
+
+int measure(char* buffer, size_t size) {  // not false
+  if (buffer == NULL && size == 0) return 1;
+  return buffer[0] = 0;
+}
 
 int spaces(const char* from, const char* to) {  // not false
   int count = 0;

@@ -59,6 +59,16 @@ void box_free_all(struct box* box) {  // not false
   free(box);
 }
 
+struct hooks {
+  void (*notify)(void);
+  long unused[2];
+};
+
+void notify(const struct hooks* hooks) {  // not false
+  struct hooks copy = *hooks;
+  copy.notify();
+}
+
 void give(const char* text, void (*take)(void*, int, char*)) { take(NULL, 0, strdup(text)); }  // not false
 
 void give_nothing(const char* text, void (*take)(int)) { take(strdup(text) != NULL); }  // false
