@@ -276,7 +276,11 @@ class Assessor {
         for (const Trial* trial : selection.trials) outcomes.insert(trial->outcomes.begin(), trial->outcomes.end());
       }
     }
-    std::erase_if(outcomes, [&](uint32_t outcome) { return !does_work(executable_, outcome); });
+    std::erase_if(outcomes, [&](uint32_t outcome) {
+      const bool expects_twins =
+          branch_of(executable_, outcome).function == signature_.function && compares_parameters(executable_, outcome);
+      return !(expects_twins ? may_lead_to_fault(executable_, outcome) : does_work(executable_, outcome));
+    });
     std::vector<uint32_t> all{kEntry};
     all.insert(all.end(), outcomes.begin(), outcomes.end());
     return all;

@@ -41,19 +41,27 @@ bool Excuses::covers_fault() const {
     if (seen_.follows_given_null || std::ranges::any_of(library_.interface.signatures, makes_it)) return true;
   }
   if (seen_.follows_given_null) return may_mistake_variant();
+  // A structure that has given away an element still points to it only if it was emptied too far.
+  if (before_.handed_back.contains(seen_.culprit)) return true;
   // A structure that frees its elements must not be given the same one twice.
   if (const auto gift = after_.gifts.find(seen_.culprit); gift != after_.gifts.end() && gift->second.is_shared)
     return true;
   const uint32_t culprit = snapshot_.find(seen_.culprit);
   if (culprit == kNone) return false;
+  const auto is_element = [&](const auto& entry) { return entry.second.points_to(culprit); };
+  const bool is_suspect = std::ranges::any_of(plan_.cells, [&](uint32_t argument) {
+    return argument != kNone && before_.suspects.contains(snapshot_.cells[argument].block);
+  });
+  // An array may hold it twice, or a ring buffer may have been emptied too far and now goes round.
+  for (const Cell& cell : snapshot_.cells) {
+    if (std::ranges::count_if(cell.pointers, is_element) > (is_suspect ? 0 : 1)) return true;
+  }
   // To remove the first cell of an empty ring frees its head.
   if (snapshot_.cells[culprit].type != kNone)
     return std::ranges::any_of(snapshot_.cells[culprit].members,
                                [&](const Content& one) { return one.points_to(culprit); });
   std::set<uint32_t> owners;
   for (uint32_t cell = 0; cell < count(snapshot_.cells); ++cell) {
-    const auto is_element = [&](const auto& entry) { return entry.second.points_to(culprit); };
-    if (std::ranges::count_if(snapshot_.cells[cell].pointers, is_element) > 1) return true;
     snapshot_.for_targets(cell, [&](uint32_t target) {
       if (target == culprit) owners.insert(cell);
     });
@@ -177,10 +185,14 @@ bool Excuses::expects_empty(const Cell& owner, uint32_t member, int64_t offset) 
     return true;
   if (owner.type == kNone) return false;
   const Shape& shape = shapes_[owner.shape];
-  if (evidence_.emptied.contains({owner.type, member})) return true;
-  if (use.is_freed) return std::ranges::count(shape.links, member) > 0 && is_argument;
-  return !owner.is_on_heap || (use.read == 0 && !shape.is_allocated) ||
-         mentions(library_.function(signature_).name, {"init", "open", "start", "begin", "setup", "connect", "load"});
+  const bool can_be_emptied = evidence_.emptied.contains({owner.type, member});
+  if (use.is_freed) return can_be_emptied || (std::ranges::count(shape.links, member) > 0 && is_argument);
+  // To store null is to forget what was there, unless the function is an initialiser.
+  const bool stores_block = memory_.peek({offset, owner.block}, library_.program.pointer_bits).is_pointer();
+  return (stores_block && (can_be_emptied || !owner.is_on_heap)) ||
+         (owner.is_on_heap && use.read == 0 && !shape.is_allocated) ||
+         mentions(library_.function(signature_).name,
+                  {"init", "create", "make", "open", "start", "begin", "setup", "connect", "load"});
 }
 
 bool Excuses::is_tag(const Type::Member& member) const {
