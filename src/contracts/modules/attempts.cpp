@@ -182,7 +182,8 @@ class Attempts {
       if (is_reached(outcome)) continue;
       const bool is_feasible =
           compares_parameters(executable, outcome) ||
-          (is_bounded && !unbounded_.empty() && unbounded_[executable.number_of(target_of(executable, outcome))]);
+          (is_bounded && !unbounded_.empty() && !may_test_allocation(branch_of(executable, outcome)) &&
+           unbounded_[executable.number_of(target_of(executable, outcome))]);
       if (!(is_feasible ? may_lead_to_fault(executable, outcome) : does_work(executable, outcome))) continue;
       proof.status = Status::needs_more_memory;
       proof.place = branch_of(executable, outcome);
