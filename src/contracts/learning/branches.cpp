@@ -43,7 +43,7 @@ Sequel sequel_of(const machine::Executable& executable, uint32_t outcome, bool p
     if (instruction.op == Op::error && !passes_joins) return {.fails = true};
     sequel.works = sequel.works || instruction.op == Op::load || instruction.op == Op::store ||
                    instruction.op == Op::call || instruction.op == Op::move || instruction.op == Op::fill ||
-                   (instruction.op == Op::unsupported && is_in_source);
+                   (instruction.op == Op::unsupported && is_in_source && !passes_joins);
     sequel.assigns = sequel.assigns || instruction.op == Op::copy;
     if (!ends_block(instruction.op)) pending.push_back(place.pc + 1);
     if (instruction.op == Op::jump && instruction.target > place.pc) pending.push_back(instruction.target);
@@ -86,7 +86,12 @@ bool compares_parameters(const machine::Executable& executable, uint32_t outcome
   const program::Function& function = executable.program.functions[branch.function];
   const program::Operand& condition = function.code[branch.pc].operands[0];
   const auto is_parameter = [&](const program::Operand& operand) {
-    return operand.is_register() && operand.index < function.parameters && function.registers[operand.index].pointer;
+    // The code begins by copying each parameter into its variable.
+    return operand.is_register() && function.registers[operand.index].pointer &&
+           std::ranges::any_of(function.code, [&](const program::Instruction& one) {
+             return one.op == Op::copy && one.result == operand.index && one.operands[0].is_register() &&
+                    one.operands[0].index < function.parameters;
+           });
   };
   return condition.is_register() && std::ranges::any_of(function.code, [&](const program::Instruction& one) {
            return one.result == condition.index && is_comparison(one.op) &&

@@ -155,7 +155,11 @@ bool Excuses::is_owned(const Cell& owner, uint32_t member, const Cell& target) c
   const bool is_payload = member != kNone && evidence_.entrusted.contains(place) &&
                           library_.type(library_.type(owner.type).members[member].type).target == 0;
   // The caller's variable may be a cursor, which has moved on.
-  if (library_.is_holder(owner.shape) && shapes_[library_.holders.at(owner.shape)].is_recursive()) return false;
+  if (library_.is_holder(owner.shape) && shapes_[library_.holders.at(owner.shape)].is_recursive() &&
+      memory_[owner.block].alive) {
+    const machine::Word now = memory_.peek({0, owner.block}, library_.program.pointer_bits);
+    if (!now.is_pointer() || memory_[now.block].born < seen_.first_new_block) return false;
+  }
   if (!target.is_given && !is_payload) return true;
   // Many modules have one destructor that frees the elements, and one that leaves them.
   if (owner.type != target.type && !memory_[owner.block].alive && was(true) && was(false)) return false;
@@ -187,8 +191,9 @@ bool Excuses::expects_empty(const Cell& owner, uint32_t member, int64_t offset) 
   const Shape& shape = shapes_[owner.shape];
   const bool can_be_emptied = evidence_.emptied.contains({owner.type, member});
   if (use.is_freed) return can_be_emptied || (std::ranges::count(shape.links, member) > 0 && is_argument);
-  // To store null is to forget what was there, unless the function is an initialiser.
-  const bool stores_block = memory_.peek({offset, owner.block}, library_.program.pointer_bits).is_pointer();
+  // To store null is to forget what was there, unless the function is an initialiser or an allocation has failed.
+  const bool stores_block = memory_.peek({offset, owner.block}, library_.program.pointer_bits).is_pointer() ||
+                            std::ranges::count(after_.script().back().answers, 0) > 0;
   return (stores_block && (can_be_emptied || !owner.is_on_heap)) ||
          (owner.is_on_heap && use.read == 0 && !shape.is_allocated) ||
          mentions(library_.function(signature_).name,
