@@ -158,7 +158,7 @@ Term Terms::separate(TermSpan parts) {
   }
   if (loose) node.arguments.push_back(kTrue);
   const size_t size = node.arguments.size();
-  conditions.push_back(size == 0 ? kEmp : size == 1 ? node.arguments[0] : intern(std::move(node)));
+  conditions.push_back(size == 0 ? kEmp : size == 1 ? node.arguments[0] : intern(node));
   return all(conditions);
 }
 

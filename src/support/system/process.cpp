@@ -62,6 +62,7 @@ ChildProcess::ChildProcess(const Launch& launch) {
   pipe_ = ends[0];
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only for want of memory, and the child must not live on
 ChildProcess::~ChildProcess() {
   if (pipe_ >= 0) close(pipe_);
   if (id_ == 0) return;
