@@ -47,6 +47,7 @@ class ClauseMaker {
 
   /// All choices of which pointers are equal come first, so that each address is known before anything is put there.
   void run() {
+    assume_what_is_bound();
     for (const VarPair& pair : formula_.equal) unite(pair.left, pair.right);
     std::erase_if(blocks_, [&](const BlockAtom& atom) { return !choose_presence(atom); });
     std::erase_if(spines_, [&](const SpineAtom& atom) { return !choose_presence(atom); });
@@ -259,6 +260,13 @@ class ClauseMaker {
     if (!values_[variable].is_bound()) values_[variable] = {values_.any_bits(64)};
     const std::optional<Linear> known = values_.number(values_[variable]);
     return known ? *known : state_.numbers.linear(values_.any_bits(64).term);
+  }
+
+  /// A clause that these facts rule out may speak of memory that was not handed over.
+  void assume_what_is_bound() {
+    for (const Constraint& fact : formula_.arithmetic) {
+      if (const std::optional<Linear> sum = values_.sum(fact.term)) values_.unfolder.assume(*sum, fact.relation);
+    }
   }
 
   void assume_arithmetic() {
