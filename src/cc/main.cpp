@@ -35,8 +35,18 @@ std::string product_of(const std::vector<std::string>& arguments, llvm::LLVMCont
   if (flags != arguments.end() && flags - arguments.begin() > 3 &&
       (arguments[0] == "program" || arguments[0] == "client" || arguments[0].ends_with("module"))) {
     const program::Semantics semantics = program::semantics_from(arguments[2]);
-    llvm::Module& module =
-        *cc::compile(context, {arguments.begin() + 3, flags}, {flags + 1, arguments.end()}, semantics, read).release();
+    const std::vector<std::string> files(arguments.begin() + 3, flags);
+    std::vector<std::string> options(flags + 1, arguments.end());
+    llvm::Module* compiled = cc::compile(context, files, options, semantics, read).release();
+    // Static functions count if there are no others, and Clang leaves out those that nothing calls.
+    const auto is_exported = [](const llvm::Function& one) {
+      return !one.isDeclarationForLinker() && !one.hasLocalLinkage();
+    };
+    if (arguments[0].ends_with("module") && llvm::none_of(*compiled, is_exported)) {
+      options.emplace_back("-femit-all-decls");
+      compiled = cc::compile(context, files, options, semantics, read).release();
+    }
+    llvm::Module& module = *compiled;
     cc::Settings settings{arguments[1], semantics, arguments[0].starts_with("client")};
     if (!arguments[0].ends_with("module") && settings.entry.empty()) {
       const llvm::Function* usual = module.getFunction(settings.entry = "main");

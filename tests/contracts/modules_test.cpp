@@ -76,7 +76,7 @@ TEST(Module, IsTheDefaultWithoutMain) {
 
 TEST(Module, StaticFunctionsCountIfThereAreNoOthers) {
   const Sandbox sandbox;
-  sandbox.write("header.c", "static inline int first(const char* text) { return text[0]; }\n");
+  sandbox.write("header.c", "#include <stdlib.h>\nstatic inline int first(const char* text) { return text[0]; }\n");
   EXPECT_EQ(sandbox.cairn({"analyze", "header.c", "--json"}).json("/function"), "first");
 }
 
@@ -87,8 +87,8 @@ TEST(Module, APreconditionFitsListsOfAnyLength) {
   ASSERT_EQ(sandbox.cairn({"analyze", "stack.c", "--contracts", "out.sl"}).status, 0);
   sandbox.write("asked.sl", sandbox.read("out.sl") + R"(
     pred chain(x) = x == nil || exists next: x |-> cell{.next = next} * chain(next);
-    entail chain(x) |- length_requires(x);
-    entail chain(x) |- clear_requires(x);
+    prove chain(x) |- length_requires(x);
+    prove chain(x) |- clear_requires(x);
   )");
   EXPECT_EQ(sandbox.cairn({"solve", "asked.sl", "--json"}).verdicts(), "valid valid");
 }

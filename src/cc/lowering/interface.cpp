@@ -309,6 +309,12 @@ std::vector<const llvm::Function*> exported_functions(const llvm::Module& module
   }
   if (!llvm::all_of(functions, [](const llvm::Function* function) { return function->hasLocalLinkage(); }))
     std::erase_if(functions, [](const llvm::Function* function) { return function->hasLocalLinkage(); });
+  // The system's headers have static functions too.
+  std::erase_if(functions, [](const llvm::Function* function) {
+    const llvm::DISubprogram& own = *function->getSubprogram();
+    return function->hasLocalLinkage() && own.getFilename().starts_with("/usr/") &&
+           own.getFilename() != own.getUnit()->getFilename();
+  });
   std::ranges::stable_sort(functions, {}, [](const llvm::Function* function) {
     return std::pair(function->getSubprogram()->getFilename(), function->getSubprogram()->getLine());
   });
