@@ -34,14 +34,15 @@ ModuleAnalysis::ModuleAnalysis(program::Module module, const ModuleQuestion& que
     : given_(prover_for(question.given, module, budget)), library_(std::move(module)) {
   const std::vector<Signature>& signatures = library_.interface.signatures;
   std::vector<bool> is_inferred(signatures.size());
+  size_t inferred = 0;
   for (uint32_t signature = 0; signature < count(signatures); ++signature) {
+    is_inferred[signature] = !given_ || given_->contract_of(signatures[signature].function) == nullptr;
     if (question.functions &&
         std::ranges::count(*question.functions, library_.function(signatures[signature]).name) == 0)
       continue;
     wanted_.push_back(signature);
-    is_inferred[signature] = !given_ || given_->contract_of(signatures[signature].function) == nullptr;
+    inferred += is_inferred[signature] ? 1 : 0;
   }
-  const auto inferred = static_cast<size_t>(std::ranges::count(is_inferred, true));
   if (inferred == 0) return;
   Sampler sampler(library_, executable_, budget);
   shapes_ = learn_shapes(library_, sampler.explore());
@@ -51,7 +52,8 @@ ModuleAnalysis::ModuleAnalysis(program::Module module, const ModuleQuestion& que
     if (auto known = cache_ && is_inferred[signature] ? cache_->find(signature) : std::nullopt)
       cached_.emplace(signature, std::move(*known));
   }
-  // The trials of one function depend on which others are tried, and the cache must not change a verdict.
+  // The trials of one function depend on which others are tried. All are, so that neither the cache nor the choice
+  // of functions changes a verdict.
   if (cached_.size() == inferred) return;
   trials_ = sampler.examine(shapes_, is_inferred);
   for (uint32_t signature = 0; signature < count(signatures); ++signature) {

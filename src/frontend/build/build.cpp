@@ -223,7 +223,8 @@ BuiltProgram Build::described(const LinkedProgram& program) const {
 
 std::vector<BuiltProgram> Build::programs(const std::string& entry, Budget& budget) const {
   std::vector<LinkedProgram> linked = link_programs(compilations_, executables_, entry, budget);
-  return named(has_choice() ? chosen_of(std::move(linked)) : linked);
+  if (has_choice()) linked = chosen_of(std::move(linked));
+  return named(linked);
 }
 
 std::vector<BuiltProgram> Build::modules(Budget& budget) const {

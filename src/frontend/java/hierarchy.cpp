@@ -117,7 +117,7 @@ Hierarchy::Body Hierarchy::selected(const std::string& type, const ClassFile::Co
 bool Hierarchy::is_overridden(const ClassFile::Constant& method) const {
   return std::ranges::any_of(classes_, [&](const auto& entry) {
     return entry.first != method.owner && find_member(entry.second.methods, method) != nullptr &&
-           is_subtype(entry.first, method.owner) == true;
+           is_subtype(entry.first, method.owner).value_or(false);
   });
 }
 
