@@ -146,6 +146,7 @@ std::filesystem::path cache_of(const AnalyzeOptions& options) {
 
 void require_function(const program::Module& module, const std::string& wanted) {
   std::vector<std::string> names;
+  names.reserve(module.interface.signatures.size());
   for (const program::Signature& signature : module.interface.signatures)
     names.push_back(module.program.functions[signature.function].name);
   if (names.empty()) throw InputError(kUsageError, "the program defines no function");
