@@ -6,6 +6,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
+#include <llvm/BinaryFormat/Dwarf.h>
 #include <array>
 #include <set>
 

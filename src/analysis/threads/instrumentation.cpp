@@ -3,6 +3,7 @@
 #include <numeric>
 #include <set>
 
+#include "analysis/numeric/linear.hpp"
 #include "program/threads.hpp"
 #include "program/writer.hpp"
 

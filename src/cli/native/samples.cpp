@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/session/terminal.hpp"
+#include "formats/definition_file.hpp"
 #include "formats/heap_file.hpp"
 #include "formats/recording.hpp"
 

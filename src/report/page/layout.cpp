@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "support/diagnostic.hpp"
 #include "support/system/process.hpp"
 #include "support/system/writing.hpp"
 #include "support/text.hpp"
