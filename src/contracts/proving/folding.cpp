@@ -18,6 +18,15 @@ class Folder {
   Folder(Heaps& heaps, State& state)
       : heaps_(heaps), state_(state), objects_(state.objects), is_pinned_(state.objects.size()) {
     for (const uint32_t root : roots_of(state)) is_pinned_[root] = true;
+    // An iterator that holds the address of a link relies on where that link leads.
+    for (const Object& object : objects_) {
+      for (const analysis::Field& field : object.fields) {
+        const Value& held = field.value;
+        if (object.storage == Storage::local && held.is_pointer() && held.term != Term() &&
+            heaps.shape_of(objects_[held.id]) != kNone)
+          is_pinned_[held.id] = true;
+      }
+    }
   }
 
   void run() {
