@@ -2,6 +2,7 @@
 
 #include <clang/Tooling/JSONCompilationDatabase.h>
 #include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
 
 #include <filesystem>

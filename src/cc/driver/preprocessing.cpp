@@ -1,5 +1,6 @@
 #include "cc/driver/preprocessing.hpp"
 
+#include <clang/Basic/TargetOptions.h>
 #include <clang/Frontend/CompilerInvocation.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
