@@ -26,7 +26,6 @@ constexpr size_t kLongestBurst = 300;
 
 Sampler::Sampler(const Library& library, const machine::Executable& executable, Budget& budget)
     : library_(library),
-      executable_(executable),
       budget_(budget),
       arguments_(library, executable.flow, dice_),
       start_(library, executable, budget),

@@ -63,7 +63,6 @@ class Sampler {
   bool is_ordinary(const CallPlan& plan, const Made& made);
 
   const Library& library_;
-  const machine::Executable& executable_;
   Budget& budget_;
   Dice dice_;
   Arguments arguments_;
