@@ -1,8 +1,8 @@
 if(NOT CAIRN_FUZZ)
   add_library(cairn_fuzz_targets STATIC certificate_target.cpp format_targets.cpp frontend_targets.cpp ltl_target.cpp
-                                        contract_target.cpp report_targets.cpp viper_target.cpp)
+                                        contract_target.cpp report_targets.cpp tally_target.cpp viper_target.cpp)
   target_include_directories(cairn_fuzz_targets PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(cairn_fuzz_targets PUBLIC cairn_report)
+  target_link_libraries(cairn_fuzz_targets PUBLIC cairn_report cairn_tally)
   target_compile_options(cairn_fuzz_targets PRIVATE -O0)
   return()
 endif()
@@ -32,6 +32,7 @@ cairn_fuzzers(NAMES ltl SOURCES ltl_target.cpp ${src}/search/property.cpp LAYERS
 cairn_fuzzers(NAMES certificates SOURCES certificate_target.cpp LAYERS cairn_certify cairn_formats)
 cairn_fuzzers(NAMES attestor class_files tasks SOURCES frontend_targets.cpp LAYERS cairn_frontend)
 cairn_fuzzers(NAMES contract_files SOURCES contract_target.cpp LAYERS cairn_reading)
+cairn_fuzzers(NAMES tallies SOURCES tally_target.cpp LAYERS cairn_tally)
 cairn_fuzzers(NAMES viper SOURCES viper_target.cpp LAYERS cairn_viper)
 cairn_fuzzers(NAMES baselines witness_sources LAYERS cairn_support nlohmann_json::nlohmann_json
               SOURCES report_targets.cpp ${src}/report/sarif/baseline_file.cpp ${src}/report/witness/source_map.cpp)

@@ -29,6 +29,8 @@ Outcome attestor(std::string_view input);
 Outcome tasks(std::string_view input);
 /// For two functions `f` and `g`.
 Outcome contract_files(std::string_view input);
+/// The counts that the monitor leaves for `run --contracts`. Without a row, they are refused.
+Outcome tallies(std::string_view input);
 /// A SARIF log.
 Outcome baselines(std::string_view input);
 /// The C text in which a witness's places are looked up.

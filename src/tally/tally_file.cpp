@@ -18,13 +18,13 @@ constexpr size_t kCapacity = size_t{32} << 20U;
 
 /// The function, the file and the reason follow, each with a 0.
 struct Header {
-  uint64_t calls;
   uint32_t size;  ///< with the texts
   uint32_t line;
   uint32_t column;
   Side side;
   Outcome outcome;
   uint8_t is_written;
+  uint64_t calls;
 };
 
 std::atomic_ref<uint64_t> used_bytes(char* bytes) { return std::atomic_ref(*reinterpret_cast<uint64_t*>(bytes)); }
@@ -53,20 +53,28 @@ TallyFile::Counter TallyFile::add(const Row& row) {
   const size_t start = sizeof(uint64_t) + used_bytes(bytes_).fetch_add(size);
   if (start > kCapacity - size) throw InputError(kIoError, "the checks of contracts have too many outcomes to count");
   auto* header =
-      new (bytes_ + start) Header{0, static_cast<uint32_t>(size), row.line, row.column, row.side, row.outcome, 0};
+      new (bytes_ + start) Header{static_cast<uint32_t>(size), row.line, row.column, row.side, row.outcome, 0, 0};
   std::ranges::copy(texts, bytes_ + start + sizeof(Header));
   std::atomic_ref(header->is_written).store(1);
   return Counter(&header->calls);
 }
 
-// The program may have been killed within a row, and may have written anywhere.
 std::vector<Row> TallyFile::rows() const {
+  return read_rows({bytes_ + sizeof(uint64_t), std::min(used_bytes(bytes_).load(), kCapacity - sizeof(uint64_t))});
+}
+
+std::vector<Row> read_rows(std::string_view bytes) {
+  std::string_view rest = bytes;
   std::vector<Row> rows;
-  std::string_view rest(bytes_ + sizeof(uint64_t), std::min(used_bytes(bytes_).load(), kCapacity - sizeof(uint64_t)));
   for (Header header{}; rest.size() >= sizeof header; rest.remove_prefix(header.size)) {
     std::memcpy(&header, rest.data(), sizeof header);
+    // A process that was killed just after it took room for a row has left zeros, and the rows of others may follow.
+    if (header.size == 0) {
+      header.size = alignof(Header);
+      continue;
+    }
     if (header.size < sizeof header || header.size > rest.size()) break;
-    if (header.is_written == 0) continue;
+    if (header.is_written == 0 || header.side > Side::exit || header.outcome > Outcome::incomplete) continue;
     Row& row = rows.emplace_back(Row{.side = header.side,
                                      .outcome = header.outcome,
                                      .line = header.line,

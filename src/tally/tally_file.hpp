@@ -2,6 +2,8 @@
 // soon as it is made, so a crash loses nothing.
 #pragma once
 
+#include <string_view>
+
 #include "tally/tally.hpp"
 
 namespace cairn::tally {
@@ -30,5 +32,8 @@ class TallyFile {
  private:
   char* bytes_ = nullptr;
 };
+
+/// The rows in the used part of a file. It may hold anything, since the program can write anywhere.
+std::vector<Row> read_rows(std::string_view bytes);
 
 }  // namespace cairn::tally

@@ -37,7 +37,7 @@ INSTANTIATE_TEST_SUITE_P(Fuzz, StoredInputs,
                                          Target{"class_files", class_files}, Target{"definitions", definitions},
                                          Target{"heaps", heaps}, Target{"ltl", ltl}, Target{"smtlib", smtlib},
                                          Target{"viper", viper}, Target{"baselines", baselines}, Target{"tasks", tasks},
-                                         Target{"contract_files", contract_files},
+                                         Target{"contract_files", contract_files}, Target{"tallies", tallies},
                                          Target{"witness_sources", witness_sources}),
                          [](const auto& instance) { return instance.param.name; });
 
