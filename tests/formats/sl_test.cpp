@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "formats/memory_predicates.hpp"
 #include "harness/program.hpp"
 #include "harness/text.hpp"
 #include "logic/notation.hpp"
@@ -124,6 +125,19 @@ TEST(SlReader, ImportsAreRelativeToTheFileAndMayBeCyclic) {
   EXPECT_CONTAINS(faulty.json("/errors/0/file"), "parts/a.sl");
   EXPECT_EQ(faulty.json("/errors/0/line"), "2");
   EXPECT_CONTAINS(sandbox.cairn({"check", "-"}, R"(import "none.sl";)").err, "-:1:8: error: cannot read the file");
+}
+
+TEST(SlLibrary, EachPredicateOfMemoryMeansWhatItsNameSays) {
+  const ProgramDefinitions file = read_sl_for_program({Source("input.sl", "import <memory>;")}, {});
+  ASSERT_GT(file.document.definitions.predicates.size(), 20U);
+  for (const Predicate& predicate : file.document.definitions.predicates) {
+    SCOPED_TRACE(predicate.name);
+    const PredicateMeaning meaning = meaning_of_predicate(file, predicate.name);
+    EXPECT_NE(meaning.kind, PredicateMeaning::Kind::rules);
+    EXPECT_EQ(meaning.is_optional, contains(predicate.name, "optional_"));
+    EXPECT_EQ(meaning.is_borrowed, contains(predicate.name, "borrowed_"));
+    EXPECT_EQ(meaning.is_shared, contains(predicate.name, "const_"));
+  }
 }
 
 TEST(SlLibrary, EveryPredicateIsRobustAndUsesAllItsRules) {

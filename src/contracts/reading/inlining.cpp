@@ -1,5 +1,9 @@
 #include "contracts/reading/inlining.hpp"
 
+#include <algorithm>
+#include <optional>
+
+#include "formats/memory_predicates.hpp"
 #include "support/budget.hpp"
 
 namespace cairn::contracts {
@@ -8,30 +12,34 @@ namespace {
 
 constexpr size_t kMostClauses = 512;
 
-bool remove_prefix(std::string_view& name, std::string_view prefix) {
-  const bool has_it = name.starts_with(prefix);
-  if (has_it) name.remove_prefix(prefix.size());
-  return has_it;
+/// The role of the block at the predicate's first argument, if proofs can hand such a block over.
+std::optional<Field::Role> role_for(PredicateMeaning::Kind kind) {
+  using enum PredicateMeaning::Kind;
+  switch (kind) {
+    case string:
+    case string_of_size: return Field::Role::text;
+    case buffer:
+    case terminated_buffer:
+    case item: return Field::Role::buffer;
+    case callback:
+    case item_callback: return Field::Role::callback;
+    default: return std::nullopt;
+  }
 }
 
 /// Adds the call to the clause if it is one of <memory>, whose definitions only hint at what they mean for bytes.
 bool add_bundled(const ProgramDefinitions& file, const Call& call, Clause& clause) {
-  const std::string& given = file.document.definitions.predicates[call.predicate].name;
-  const auto bundled = file.memory_predicates.find(given);
-  if (given.starts_with("borrowed_")) throw GiveUp("it uses the predicate '" + given + "'");
-  if (bundled == file.memory_predicates.end()) return false;
-  std::string_view name = bundled->second;
-  if (name == "other_blocks") return clause.has_other_blocks = true;
-  BlockAtom block{.is_optional = remove_prefix(name, "optional_"),
-                  .is_constant = remove_prefix(name, "const_"),
-                  .is_item = name.starts_with("item")};
-  if (name.ends_with("callback")) {
-    block.role = Field::Role::callback;
-  } else if (name == "buffer" || name == "terminated_buffer" || name == "item") {
-    block.role = Field::Role::buffer;
-  } else if (!name.starts_with("string")) {
-    throw GiveUp("it uses the predicate '" + given + "'");
-  }
+  using Kind = PredicateMeaning::Kind;
+  const std::string& name = file.document.definitions.predicates[call.predicate].name;
+  const PredicateMeaning meaning = meaning_of_predicate(file, name);
+  if (meaning.kind == Kind::rules && !meaning.is_borrowed) return false;
+  if (meaning.kind == Kind::other_blocks) return clause.has_other_blocks = true;
+  const std::optional<Field::Role> role = role_for(meaning.kind);
+  if (!role || meaning.is_borrowed) throw GiveUp("it uses the predicate '" + name + "'");
+  BlockAtom block{.role = *role,
+                  .is_optional = meaning.is_optional,
+                  .is_constant = meaning.is_shared,
+                  .is_item = meaning.kind == Kind::item || meaning.kind == Kind::item_callback};
   block.at = call.arguments[0];
   if (call.arguments.size() > 1) block.bytes = call.arguments[1];
   if (call.arguments.size() > 2) block.zero_at = call.arguments[2];

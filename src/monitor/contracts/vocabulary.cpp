@@ -10,29 +10,6 @@ namespace cairn::monitor {
 
 namespace {
 
-PredicateMeaning meaning_of_name(std::string_view name, bool is_from_memory) {
-  using Kind = PredicateMeaning::Kind;
-  static const std::map<std::string_view, Kind> kKinds{{"string", Kind::string},
-                                                       {"string_of_size", Kind::string_of_size},
-                                                       {"buffer", Kind::buffer},
-                                                       {"terminated_buffer", Kind::terminated_buffer},
-                                                       {"bit_buffer", Kind::bit_buffer},
-                                                       {"tail", Kind::tail},
-                                                       {"terminated_tail", Kind::terminated_tail},
-                                                       {"callback", Kind::callback},
-                                                       {"other_blocks", Kind::other_blocks}};
-  const auto strip = [&](std::string_view prefix) {
-    const bool has_it = name.starts_with(prefix);
-    name.remove_prefix(has_it ? prefix.size() : 0);
-    return has_it;
-  };
-  if (!is_from_memory) return {.is_borrowed = strip("borrowed_")};
-  PredicateMeaning meaning{
-      .is_optional = strip("optional_"), .is_borrowed = strip("borrowed_"), .is_shared = strip("const_")};
-  if (const auto found = kKinds.find(name); found != kKinds.end()) meaning.kind = found->second;
-  return meaning;
-}
-
 /// A contract adds `_value` to a name that is a word of the format.
 bool is_spelling_of(const std::string& written, const std::string& name) {
   return spelled(written) == spelled(name) || written == name + "_value";
@@ -82,9 +59,10 @@ Vocabulary::Vocabulary(const Catalogue& catalogue, std::vector<std::string> name
       records_(read_.document.definitions.records.size()),
       is_prepared_(read_.document.definitions.predicates.size()) {
   for (const Predicate& predicate : read_.document.definitions.predicates) {
-    const auto found = read_.memory_predicates.find(predicate.name);
-    const bool is_from_memory = found != read_.memory_predicates.end();
-    predicates_.push_back(meaning_of_name(is_from_memory ? found->second : predicate.name, is_from_memory));
+    using enum PredicateMeaning::Kind;
+    PredicateMeaning& meaning = predicates_.emplace_back(meaning_of_predicate(read_, predicate.name));
+    // In live memory, an item is any block, and a callback for items is any callback.
+    if (meaning.kind == item || meaning.kind == item_callback) meaning.kind = rules;
   }
 }
 

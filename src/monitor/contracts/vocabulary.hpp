@@ -1,9 +1,9 @@
 // What the structs and the predicates of some definitions mean in the running program.
 #pragma once
 
-#include <map>
 #include <optional>
 
+#include "formats/memory_predicates.hpp"
 #include "formats/sl.hpp"
 #include "monitor/catalogue.hpp"
 
@@ -22,26 +22,6 @@ struct RecordMeaning {
   Kind kind = Kind::cell;
   bool is_named = false;  ///< The program has a struct of its name.
   std::vector<Placement> placements;
-};
-
-struct PredicateMeaning {
-  /// Of the predicates of <memory>, whose rules only approximate this.
-  enum class Kind : uint8_t {
-    rules,
-    string,
-    string_of_size,
-    buffer,
-    terminated_buffer,
-    bit_buffer,
-    tail,
-    terminated_tail,
-    callback,
-    other_blocks
-  };
-  Kind kind = Kind::rules;
-  bool is_optional = false;
-  bool is_borrowed = false;  ///< It may be constant, and the function need not account for it.
-  bool is_shared = false;    ///< The same, and it may overlap other such memory.
 };
 
 /// The name as contracts spell it.
