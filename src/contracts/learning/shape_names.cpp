@@ -3,17 +3,11 @@
 #include <cctype>
 #include <set>
 
+#include "support/identifiers.hpp"
+
 namespace cairn::contracts {
 
 namespace {
-
-std::string letters_of(std::string_view name) {
-  std::string letters;
-  for (const unsigned char letter : name) {
-    if (std::isalnum(letter) != 0) letters += static_cast<char>(std::tolower(letter));
-  }
-  return letters;
-}
 
 /// As the names of the functions spell it, if some begin with it.
 std::string spelling_of(const std::string& name, const Library& library) {
@@ -39,7 +33,7 @@ std::string spelling_of(const std::string& name, const Library& library) {
 
 /// The name without a last word that says that it is one cell of many; or nothing.
 std::string without_node(const std::string& name) {
-  for (const std::string_view suffix : {"node", "entry", "item", "element", "elem", "cell"}) {
+  for (const std::string_view suffix : kWordsForCell) {
     if (name.size() <= suffix.size() || !letters_of(name).ends_with(suffix)) continue;
     const std::string stem = name.substr(0, name.size() - suffix.size());
     return stem.substr(0, stem.find_last_not_of('_') + 1);

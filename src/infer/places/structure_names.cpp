@@ -5,18 +5,11 @@
 
 #include "logic/names.hpp"
 #include "logic/notation.hpp"
+#include "support/identifiers.hpp"
 
 namespace cairn::infer {
 
 namespace {
-
-std::string letters_of(std::string_view name) {
-  std::string letters;
-  for (const unsigned char letter : name) {
-    if (std::isalnum(letter) != 0) letters += static_cast<char>(std::tolower(letter));
-  }
-  return letters;
-}
 
 /// The start of the name of a function that has just these letters, or nothing.
 std::string prefix_with(const std::string& letters, const Corpus& corpus) {
@@ -36,7 +29,7 @@ std::string without_decoration(std::string name) {
 /// What the functions call a structure of such cells, or nothing.
 std::string name_of_many(const std::string& type, const Corpus& corpus) {
   const std::string letters = letters_of(without_decoration(type));
-  for (const std::string_view suffix : {"node", "entry", "item", "element", "elem", "cell"}) {
+  for (const std::string_view suffix : kWordsForCell) {
     if (letters.ends_with(suffix)) return prefix_with(letters.substr(0, letters.size() - suffix.size()), corpus);
   }
   return "";
