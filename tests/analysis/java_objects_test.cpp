@@ -38,6 +38,8 @@ TEST(LargeJava, EachMethodGetsTheVerdictsThatItsRunsBearOut) {
       EXPECT_CONTAINS(safety.json("/reason"), "is not supported");
     } else if (safe == "true") {
       EXPECT_EQ(ask("unreach-call").verdicts(), passes);
+    } else if (name == "dividesByZero") {
+      EXPECT_CONTAINS(ask("unreach-call").json("/reason"), "is divided by 0; that throws an exception");
     }
     ++methods;
   }

@@ -52,7 +52,9 @@ void explain_openness(const search::Search& search, Openness& open) {
   const search::Trials& trials = search.trials();
   add_unsupported(trials.executable, open);
   add_unreached(trials, open);
-  if (trials.misbehaves()) {
+  if (trials.misbehaves() && trials.executable.program.garbage_collected) {
+    open.advice = "Mend that place, and ask again; --property memsafety shows the run.";
+  } else if (trials.misbehaves()) {
     open.advice =
         trials.property == Property::memsafety
             ? "Mend that place, and ask again."

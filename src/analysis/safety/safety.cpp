@@ -65,7 +65,11 @@ class Prover {
   }
 
   std::string reason() const {
-    if (runs_.trials().misbehaves()) return runs_.trials().obstacle() + "; the behaviour is undefined from there on";
+    if (runs_.trials().misbehaves()) {
+      return runs_.trials().obstacle() + (subject_.program.garbage_collected
+                                              ? "; that throws an exception, which Cairn does not follow"
+                                              : "; the behaviour is undefined from there on");
+    }
     if (runs_.is_disputed()) return "a run seems to have a fault, which the second interpreter does not confirm";
     if (!runs_.enumeration().shortfall().empty()) return runs_.enumeration().shortfall() + "; " + unsupported_ + doubt_;
     if (!unsupported_.empty()) return unsupported_;

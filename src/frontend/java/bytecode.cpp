@@ -218,7 +218,11 @@ class MethodLowering {
     Operand b = popped();
     const Operand a = popped();
     if (opcode >= ishl && opcode <= iushr) b = out_.compute(Op::bit_and, {b, Operand::integer(31)}, 32);
-    out_.assign(pushed(), kOperations.at(opcode), {a, b}, 32);
+    if (opcode == idiv || opcode == irem) {
+      push(runtime_.divide(kOperations.at(opcode), a, b));
+    } else {
+      out_.assign(pushed(), kOperations.at(opcode), {a, b}, 32);
+    }
     return true;
   }
 

@@ -53,6 +53,21 @@ void Runtime::require_non_null(Operand reference) {
   out_.when(equal(reference, Operand::integer(0)), [&] { word_at(reference, 0); });
 }
 
+// The IR, like C, has no result for the least number divided by -1. In Java the quotient wraps.
+Operand Runtime::divide(Op op, Operand dividend, Operand divisor) {
+  const Operand zero = Operand::integer(0);
+  const Operand minus_one = Operand::integer(-1);
+  fail_if(out_.compute(Op::equal, {divisor, zero}, 32), "an integer is divided by 0");
+  const Operand result = variable(zero);
+  out_.when(out_.compute(Op::unequal, {divisor, minus_one}, 32),
+            [&] { out_.assign(result, op, {dividend, divisor}, 32); });
+  if (op == Op::divide) {
+    out_.when(out_.compute(Op::equal, {divisor, minus_one}, 32),
+              [&] { out_.assign(result, Op::subtract, {zero, dividend}, 32); });
+  }
+  return result;
+}
+
 Operand Runtime::new_object(const std::string& type) {
   const uint32_t record = linker_.record(type);
   if (record == kNone) throw NoModel{"an object of the class " + type};

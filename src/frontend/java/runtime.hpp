@@ -28,6 +28,8 @@ class Runtime {
   Operand are_same(Operand a, Operand b);
   Operand is_instance(Operand reference, const std::string& type);
   void cast(Operand reference, const std::string& type);
+  /// The quotient or the remainder of two `int`s. A fault if the divisor is 0.
+  Operand divide(program::Op op, Operand dividend, Operand divisor);
 
   /// With a length for each of its first dimensions.
   Operand new_array(const std::string& type, std::span<const Operand> lengths);

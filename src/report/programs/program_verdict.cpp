@@ -36,7 +36,8 @@ void add_loops(const program::Program& program, const std::vector<analysis::Term
 std::string_view claim_of(const program::Program& program, Property property) {
   switch (property) {
     case Property::memsafety:
-      if (program.garbage_collected) return "follows a null reference, passes the bounds of an array or fails a cast";
+      if (program.garbage_collected)
+        return "follows a null reference, passes the bounds of an array, fails a cast or divides by 0";
       if (program.has_threads() && program.semantics.rules == program::Rules::c)
         return "makes a bad access, frees wrongly, loses a block, misuses the library or has a data race";
       return program.semantics.rules == program::Rules::c

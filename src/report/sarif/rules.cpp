@@ -35,8 +35,8 @@ constexpr auto kProgramRules = std::to_array<ProgramRule>({
     {"valid-memcleanup", "Memory not freed at the end", "A run ends while a block is still allocated.",
      "Free the block on each path to the end of the program.", "401", "3.3"},
     {"valid-call", "Invalid call or cast",
-     "A run calls a function of the library with arguments that it forbids or, in Java, makes a cast or an array that "
-     "fails.",
+     "A run calls a function of the library with arguments that it forbids or, in Java, makes a cast, an array or a "
+     "division that fails.",
      "The message names the requirement. Check it before the operation.", "628", "7.5"},
     {"valid-init", "Use of uninitialised memory", "What a run does or prints depends on memory that was never written.",
      "Initialise the variable or the block on each path that leads to this use.", "908", "7.5"},

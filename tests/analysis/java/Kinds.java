@@ -164,6 +164,16 @@ class Kinds {
     java.util.Date date = null;
     date.getTime();
   }
+  static void dividesByZero(int n) { // false unknown
+    int quotient = 7 / n;
+  }
+  static void remainderOfZero(int n) { // false unknown
+    int remainder = 7 % (n - 2);
+  }
+  static void divisionWraps(int n) { // true true
+    if (n == -1) assert Integer.MIN_VALUE / n == Integer.MIN_VALUE && Integer.MIN_VALUE % n == 0 && 7 / n == -7;
+    if (n == -2) assert 7 / n == -3 && 7 % n == 1;
+  }
   static void libraryMethod(int n) { // unknown unknown
     new Square().hashCode();
   }
