@@ -1,4 +1,5 @@
 // `analyze --assume`. A comment after the head of each function in clients/ and written/ says its verdict.
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "contracts/module_files.hpp"
@@ -61,6 +62,23 @@ TEST(WrittenContracts, AreNamedInTheVerdict) {
   sandbox.write("fill.sl", kFill);
   sandbox.write("main.c", "int fill(char*, int);\nint main(void) { char line[8]; return fill(line, 8); }");
   EXPECT_CONTAINS(sandbox.cairn({"analyze", "main.c", "--assume", "fill.sl"}).out, "assumes the contract of fill.");
+}
+
+TEST(WrittenContracts, ThatNestTooDeeplyAreNotSupported) {
+  constexpr int kLevels = 600;
+  const Sandbox sandbox;
+  sandbox.write("main.c", "void* make(void);\nint main(void) { return !make(); }");
+  // In each level, {0} is its number and {1} that of the next.
+  const auto reason_with = [&](std::string_view level) {
+    std::string text = "pred make_requires() = emp; pred make_ensures(result) = p0(result);";
+    for (int i = 0; i < kLevels; ++i) text += fmt::format(fmt::runtime(level), i, i + 1);
+    sandbox.write("deep.sl", text + fmt::format("pred p{}(x) = x == nil;", kLevels));
+    return sandbox.cairn({"analyze", "main.c", "--assume", "deep.sl", "--json"}).json("/reason");
+  };
+  EXPECT_CONTAINS(reason_with("pred p{0}(x) = p{1}(x) * p{1}(x);"), "too many calls");
+  EXPECT_CONTAINS(reason_with("struct s{0} {{ void *next; void *down; }};"
+                              "pred p{0}(x) = x == nil || exists n, d: x |-> s{0}{{n, d}} * p{0}(n) * p{1}(d);"),
+                  "too many kinds of structure");
 }
 
 TEST(WrittenContracts, ThatDoNotFitAreErrors) {

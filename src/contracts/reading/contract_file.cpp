@@ -26,8 +26,8 @@ std::string rules_as_text(const Definitions& definitions, PredicateId predicate)
 
 std::vector<Clause> clauses_for(const ProgramDefinitions& definitions, PredicateId predicate, Polarity polarity,
                                 bool is_declared, const std::vector<StructLayout>& layouts, Meanings& meanings,
-                                const Shapes& shapes) {
-  std::vector<Clause> clauses = clauses_of(definitions, predicate);
+                                const Shapes& shapes, Budget& budget) {
+  std::vector<Clause> clauses = clauses_of(definitions, predicate, budget);
   const auto check = [&](const StructLayout& layout) {
     if (!layout.obstacle.empty()) throw GiveUp(layout.obstacle);
     if (layout.is_opaque && !is_declared) throw GiveUp("the program has no struct '" + layout.form.struct_name + "'");
@@ -162,7 +162,7 @@ GivenContracts ContractFile::fit(program::Module& module, Budget& budget) const 
     const bool is_declared = signatures == &module.interface.declared;
     const auto clauses = [&](PredicateId side, bool is_before) {
       return clauses_for(read_, side, is_before == is_declared ? Polarity::proved : Polarity::assumed, is_declared,
-                         given.layouts, meanings, given.shapes);
+                         given.layouts, meanings, given.shapes, budget);
     };
     for (const program::Signature& signature : *signatures) {
       const std::string& name = module.program.functions[signature.function].name;

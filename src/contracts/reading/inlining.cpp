@@ -4,13 +4,14 @@
 #include <optional>
 
 #include "formats/memory_predicates.hpp"
-#include "support/budget.hpp"
 
 namespace cairn::contracts {
 
 namespace {
 
 constexpr size_t kMostClauses = 512;
+/// In one case. A few lines can double their number again and again.
+constexpr size_t kMostInlinedCalls = 500;
 
 /// The role of the block at the predicate's first argument, if proofs can hand such a block over.
 std::optional<Field::Role> role_for(PredicateMeaning::Kind kind) {
@@ -47,29 +48,34 @@ bool add_bundled(const ProgramDefinitions& file, const Call& call, Clause& claus
   return true;
 }
 
-bool is_recursive(const Definitions& definitions, PredicateId predicate) {
+bool is_recursive(const Definitions& definitions, PredicateId predicate, Budget& budget) {
   return std::ranges::any_of(definitions.predicates[predicate].rules, [&](const Formula& rule) {
-    return std::ranges::count(definitions.reachable_from(rule), predicate) > 0;
+    const std::vector<PredicateId> reached = definitions.reachable_from(rule);
+    budget.tick(1 + reached.size());
+    return std::ranges::count(reached, predicate) > 0;
   });
 }
 
-/// The calls before `next` stay.
-void spell_out(const ProgramDefinitions& file, Clause clause, size_t next, std::vector<Clause>& clauses) {
+/// The calls before `next` stay, and `inlined` others have been replaced by their rules.
+void spell_out(const ProgramDefinitions& file, Clause clause, size_t next, size_t inlined, std::vector<Clause>& clauses,
+               Budget& budget) {
+  if (inlined > kMostInlinedCalls) throw GiveUp("it has too many calls of predicates");
   const Definitions& definitions = file.document.definitions;
   std::vector<Call>& calls = clause.formula.calls;
   while (next < calls.size()) {
     const Call call = calls[next];
     const bool is_bundled = add_bundled(file, call, clause);
-    if (!is_bundled && is_recursive(definitions, call.predicate)) {
+    if (!is_bundled && is_recursive(definitions, call.predicate, budget)) {
       ++next;
       continue;
     }
     calls.erase(calls.begin() + static_cast<ptrdiff_t>(next));
     if (is_bundled) continue;
     for (const Formula& rule : definitions.predicates[call.predicate].rules) {
+      budget.tick(1 + clause.formula.variables.size() + calls.size());
       Clause longer = clause;
       longer.formula.instantiate(rule, call.arguments);
-      spell_out(file, std::move(longer), next, clauses);
+      spell_out(file, std::move(longer), next, inlined + 1, clauses, budget);
     }
     return;
   }
@@ -83,9 +89,10 @@ void spell_out(const ProgramDefinitions& file, Clause clause, size_t next, std::
 
 }  // namespace
 
-std::vector<Clause> clauses_of(const ProgramDefinitions& file, PredicateId predicate) {
+std::vector<Clause> clauses_of(const ProgramDefinitions& file, PredicateId predicate, Budget& budget) {
   std::vector<Clause> clauses;
-  for (const Formula& rule : file.document.definitions.predicates[predicate].rules) spell_out(file, {rule}, 0, clauses);
+  for (const Formula& rule : file.document.definitions.predicates[predicate].rules)
+    spell_out(file, {rule}, 0, 0, clauses, budget);
   return clauses;
 }
 

@@ -13,6 +13,8 @@ namespace {
 
 constexpr uint64_t kStepsForEntailment = 2'000'000;
 constexpr size_t kMostPointerParameters = 5;
+/// This also bounds how deeply they nest.
+constexpr size_t kMostShapes = 200;
 constexpr std::array kPlaces{&SpineAtom::root, &SpineAtom::back,   &SpineAtom::last,
                              &SpineAtom::stop, &SpineAtom::length, &SpineAtom::member};
 
@@ -26,7 +28,7 @@ const PointsTo* first_cell(const Clause& clause) {
 std::optional<Clause> Meanings::step_of(PredicateId predicate) const {
   std::optional<Clause> best;
   const auto weight = [](const Clause& clause) { return clause.formula.calls.size() + clause.blocks.size(); };
-  for (Clause& clause : clauses_of(file_, predicate)) {
+  for (Clause& clause : clauses_of(file_, predicate, budget_)) {
     if (first_cell(clause) != nullptr && (!best || weight(clause) > weight(*best))) best = std::move(clause);
   }
   return best;
@@ -38,9 +40,10 @@ uint32_t Meanings::shape_of(PredicateId predicate) {
   const PointsTo& cell = *first_cell(*step);
   if (!layouts_[cell.record.index].obstacle.empty()) throw GiveUp(layouts_[cell.record.index].obstacle);
   const bool has_item = std::ranges::any_of(step->blocks, &BlockAtom::is_item);
-  const auto [known, added] = shapes_by_record_.try_emplace({cell.record, has_item}, count(shapes_));
-  const uint32_t number = known->second;
-  if (!added) return number;
+  if (const auto known = shapes_by_record_.find({cell.record, has_item}); known != shapes_by_record_.end())
+    return known->second;
+  if (shapes_.size() == kMostShapes) throw GiveUp("the file has too many kinds of structure");
+  const uint32_t number = shapes_by_record_[{cell.record, has_item}] = count(shapes_);
   Shape shape{fmt::format("{}cairn_spine{}", has_item ? kOwningPrefix : "", number),
               fmt::format("cairn_node{}", number),
               {layouts_[cell.record.index].form}};
