@@ -1,7 +1,7 @@
 #include "search/search.hpp"
 
-#include "search/account.hpp"
-#include "search/shrinking.hpp"
+#include "search/explaining/account.hpp"
+#include "search/explaining/shrinking.hpp"
 
 namespace cairn::search {
 

@@ -3,10 +3,10 @@
 
 #include <set>
 
-#include "search/enumeration.hpp"
 #include "search/failure.hpp"
-#include "search/fuzzer.hpp"
-#include "search/path_solver.hpp"
+#include "search/inputs/enumeration.hpp"
+#include "search/inputs/fuzzer.hpp"
+#include "search/solving/path_solver.hpp"
 #include "search/threads/interleavings.hpp"
 
 namespace cairn::search {

@@ -3,7 +3,7 @@
 
 #include "harness/c_runs.hpp"
 #include "harness/generator.hpp"
-#include "search/account.hpp"
+#include "search/explaining/account.hpp"
 
 namespace cairn::harness {
 namespace {

@@ -9,8 +9,8 @@
 #include "harness/c_runs.hpp"
 #include "harness/generator.hpp"
 #include "harness/text.hpp"
-#include "search/random_inputs.hpp"
-#include "search/trial.hpp"
+#include "search/inputs/random_inputs.hpp"
+#include "search/runs/trial.hpp"
 
 namespace cairn::harness {
 namespace {

@@ -1,5 +1,5 @@
 // The terms of a shadow against the interpreter's own arithmetic and runs.
-#include "search/shadow.hpp"
+#include "search/solving/shadow.hpp"
 
 #include <gtest/gtest.h>
 
@@ -7,7 +7,7 @@
 #include "harness/c_runs.hpp"
 #include "harness/generator.hpp"
 #include "program/arithmetic.hpp"
-#include "search/random_inputs.hpp"
+#include "search/inputs/random_inputs.hpp"
 
 namespace cairn::search {
 namespace {

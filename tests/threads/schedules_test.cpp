@@ -11,8 +11,8 @@
 #include "harness/generator.hpp"
 #include "harness/program.hpp"
 #include "harness/text.hpp"
-#include "search/account.hpp"
-#include "search/random_inputs.hpp"
+#include "search/explaining/account.hpp"
+#include "search/inputs/random_inputs.hpp"
 #include "search/threads/interleavings.hpp"
 #include "threads/generated_threads.hpp"
 

@@ -5,7 +5,7 @@
 
 #include "analysis/audit/containment.hpp"
 #include "program/text.hpp"
-#include "search/random_inputs.hpp"
+#include "search/inputs/random_inputs.hpp"
 
 namespace cairn::analysis {
 

@@ -8,8 +8,8 @@
 #include "analysis/safety/result.hpp"
 #include "analysis/staging/staged_program.hpp"
 #include "analysis/state/subject.hpp"
-#include "search/account.hpp"
-#include "search/random_inputs.hpp"
+#include "search/explaining/account.hpp"
+#include "search/inputs/random_inputs.hpp"
 
 namespace cairn::analysis {
 

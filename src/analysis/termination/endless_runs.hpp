@@ -7,8 +7,8 @@
 #include "analysis/safety/result.hpp"
 #include "analysis/shapes/links.hpp"
 #include "analysis/state/subject.hpp"
-#include "search/account.hpp"
-#include "search/random_inputs.hpp"
+#include "search/explaining/account.hpp"
+#include "search/inputs/random_inputs.hpp"
 
 namespace cairn::analysis {
 

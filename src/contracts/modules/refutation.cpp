@@ -1,7 +1,7 @@
 #include "contracts/modules/refutation.hpp"
 
 #include "contracts/sampling/world.hpp"
-#include "search/account.hpp"
+#include "search/explaining/account.hpp"
 
 namespace cairn::contracts {
 

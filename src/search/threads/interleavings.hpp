@@ -8,7 +8,7 @@
 #include <deque>
 #include <map>
 
-#include "search/trial.hpp"
+#include "search/runs/trial.hpp"
 #include "support/graph.hpp"
 
 namespace cairn::search {

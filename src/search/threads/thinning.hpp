@@ -4,7 +4,7 @@
 // what each thread does, which still fits when some of it is left out or moved (after Jalbert and Sen, FSE 2010).
 #pragma once
 
-#include "search/trial.hpp"
+#include "search/runs/trial.hpp"
 
 namespace cairn::search {
 

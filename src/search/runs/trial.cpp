@@ -1,4 +1,4 @@
-#include "search/trial.hpp"
+#include "search/runs/trial.hpp"
 
 #include "program/text.hpp"
 #include "search/threads/schedule.hpp"

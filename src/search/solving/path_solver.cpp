@@ -1,4 +1,4 @@
-#include "search/path_solver.hpp"
+#include "search/solving/path_solver.hpp"
 
 #include <absl/container/flat_hash_set.h>
 

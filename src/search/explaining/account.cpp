@@ -1,12 +1,12 @@
-#include "search/account.hpp"
+#include "search/explaining/account.hpp"
 
 #include <fmt/core.h>
 
 #include <set>
 
 #include "machine/referee.hpp"
-#include "search/rerun.hpp"
-#include "search/story.hpp"
+#include "search/explaining/story.hpp"
+#include "search/runs/rerun.hpp"
 #include "search/threads/schedule.hpp"
 #include "support/diagnostic.hpp"
 

@@ -2,7 +2,7 @@
 // Hildebrandt, 2002).
 #pragma once
 
-#include "search/trial.hpp"
+#include "search/runs/trial.hpp"
 
 namespace cairn::search {
 

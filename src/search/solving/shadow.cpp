@@ -1,4 +1,4 @@
-#include "search/shadow.hpp"
+#include "search/solving/shadow.hpp"
 
 #include "program/arithmetic.hpp"
 

@@ -1,4 +1,4 @@
-#include "search/random_inputs.hpp"
+#include "search/inputs/random_inputs.hpp"
 
 #include <bit>
 #include <set>

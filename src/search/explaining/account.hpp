@@ -2,7 +2,7 @@
 #pragma once
 
 #include "search/failure.hpp"
-#include "search/trial.hpp"
+#include "search/runs/trial.hpp"
 
 namespace cairn::search {
 

@@ -1,4 +1,4 @@
-#include "search/fuzzer.hpp"
+#include "search/inputs/fuzzer.hpp"
 
 #include <bit>
 #include <cctype>

@@ -1,4 +1,4 @@
-#include "search/shrinking.hpp"
+#include "search/explaining/shrinking.hpp"
 
 #include <numeric>
 

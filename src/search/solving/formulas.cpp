@@ -1,4 +1,4 @@
-#include "search/formulas.hpp"
+#include "search/solving/formulas.hpp"
 
 #include "program/arithmetic.hpp"
 

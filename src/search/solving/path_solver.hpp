@@ -5,8 +5,8 @@
 
 #include <deque>
 
-#include "search/shadow.hpp"
-#include "search/trial.hpp"
+#include "search/runs/trial.hpp"
+#include "search/solving/shadow.hpp"
 
 namespace cairn::search {
 

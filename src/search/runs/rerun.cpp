@@ -1,4 +1,4 @@
-#include "search/rerun.hpp"
+#include "search/runs/rerun.hpp"
 
 namespace cairn::search {
 

@@ -3,8 +3,8 @@
 // variation puts one operand of a comparison where the input had the other (Aschermann et al., NDSS 2019).
 #pragma once
 
-#include "search/random_inputs.hpp"
-#include "search/trial.hpp"
+#include "search/inputs/random_inputs.hpp"
+#include "search/runs/trial.hpp"
 
 namespace cairn::search {
 

@@ -7,7 +7,7 @@
 
 #include <deque>
 
-#include "search/trial.hpp"
+#include "search/runs/trial.hpp"
 
 namespace cairn::search {
 

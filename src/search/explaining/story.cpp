@@ -1,4 +1,4 @@
-#include "search/story.hpp"
+#include "search/explaining/story.hpp"
 
 #include <fmt/core.h>
 

@@ -1,9 +1,9 @@
-#include "search/enumeration.hpp"
+#include "search/inputs/enumeration.hpp"
 
 #include <set>
 
 #include "program/text.hpp"
-#include "search/rerun.hpp"
+#include "search/runs/rerun.hpp"
 
 namespace cairn::search {
 

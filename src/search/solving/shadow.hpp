@@ -5,8 +5,8 @@
 
 #include <map>
 
-#include "search/formulas.hpp"
 #include "search/script.hpp"
+#include "search/solving/formulas.hpp"
 
 namespace cairn::search {
 
