@@ -28,7 +28,9 @@ std::vector<Failure> next_failures(const machine::Executable& executable, Proper
   for (uint64_t turn = kFirstSurveyTurn; !search.has_fault() && !search.is_exhaustive(); turn *= 2) {
     search.advance(turn);
     const bool is_lively = search.last_discovery() > start + (budget.steps() - start) / 4;
-    if (turn >= (search.is_in_only_run() ? kLastTurnOfOnlyRun : is_lively ? kLastLivelyTurn : kLastStalledTurn)) break;
+    // With threads there is no enumeration of inputs, which so never leaves its first run.
+    const bool is_only_run = !executable.program.has_threads() && search.is_in_only_run();
+    if (turn >= (is_only_run ? kLastTurnOfOnlyRun : is_lively ? kLastLivelyTurn : kLastStalledTurn)) break;
   }
   return search.has_fault() || search.has_race() ? search.failures() : std::vector<Failure>();
 }
