@@ -70,11 +70,63 @@ std::map<LockName, std::vector<GuardedField>> fields_by_lock(const program::Prog
   return guarded;
 }
 
-/// With only these globals, and the heap behind them.
-State guarded_part(State state, const std::set<uint32_t>& globals, const Subject& subject, const Shapes& shapes) {
+/// Where the memory begins that a lock guards.
+struct GuardedRoots {
+  std::set<uint32_t> globals;
+  std::optional<uint32_t> single;  ///< as in Company
+  std::set<uint32_t> anchors;
+};
+
+bool leads_to_heap(const State& state, const Value& root, const Shapes& shapes) {
+  if (!root.is_pointer()) return false;
+  const std::vector<bool> reached = reached_from(state, {root.id}, shapes);
+  for (size_t number = 0; number < reached.size(); ++number) {
+    const Object& object = state.objects[number];
+    if (reached[number] && (object.storage == Storage::heap || owns_blocks(state, object, shapes))) return true;
+  }
+  return false;
+}
+
+/// The locks of many blocks together guard a structure, which begins wherever threads get into the heap.
+GuardedRoots roots_of_lock(const LockName& lock, const std::vector<GuardedField>& fields, const Lessons& lessons,
+                           const std::vector<State>& states, const Subject& subject, const Shapes& shapes) {
+  GuardedRoots roots;
+  for (const GuardedField& field : fields) {
+    if (field.type.storage == Storage::global) roots.globals.insert(field.type.site);
+  }
+  if (lock.type.storage == Storage::global) return roots;
+  if (lessons.locked_types.contains(lock.type) && !lessons.types_with_many_locks.contains(lock.type)) {
+    roots.single = lessons.locked_types.at(lock.type);
+    return roots;
+  }
+  for (const State& state : states) {
+    if (phase_of(state) != Phase::resting) continue;
+    for (uint32_t global = 0; global < count(state.globals); ++global) {
+      if (!subject.program.globals[global].library && leads_to_heap(state, state.globals[global], shapes))
+        roots.globals.insert(global);
+    }
+    for (const auto& [number, anchor] : Company::of(state).anchors) roots.anchors.insert(number);
+  }
+  return roots;
+}
+
+/// With only the roots, which become its ghosts, and the heap behind them. Nothing if the state lacks one.
+std::optional<State> guarded_part(State state, const GuardedRoots& roots, const Subject& subject,
+                                  const Shapes& shapes) {
+  const Company company = Company::of(state);
   State part{.globals = state.globals, .objects = std::move(state.objects), .numbers = std::move(state.numbers)};
+  if (roots.single && !company.singles.contains(*roots.single)) return std::nullopt;
+  if (roots.single) part.ghosts.push_back(company.singles.at(*roots.single));
+  for (const uint32_t anchor : roots.anchors) {
+    if (!company.anchors.contains(anchor)) return std::nullopt;
+    part.ghosts.push_back(company.anchors.at(anchor));
+  }
   for (uint32_t global = 0; global < count(part.globals); ++global) {
-    if (!globals.contains(global)) part.globals[global] = {};
+    if (roots.globals.contains(global)) {
+      part.ghosts.push_back(part.globals[global]);
+    } else {
+      part.globals[global] = {};
+    }
   }
   drop_garbage(part, shapes);
   renumber(part);
@@ -82,10 +134,13 @@ State guarded_part(State state, const std::set<uint32_t>& globals, const Subject
   return part;
 }
 
+/// A block may be folded, and then does not tell its type. So any lock at that offset of a block counts.
 bool is_held_in(const State& state, const LockName& lock) {
   return std::ranges::any_of(Company::of(state).threads, [&](const ThreadState& thread) {
     return std::ranges::any_of(thread.locks, [&](const HeldLock& held) {
-      return held.address == Value::pointer(state.globals[lock.type.site].id, lock.offset);
+      if (lock.type.storage == Storage::global)
+        return held.address == Value::pointer(state.globals[lock.type.site].id, lock.offset);
+      return state.objects[held.address.id].storage != Storage::global && held.address.term == Term{lock.offset};
     });
   });
 }
@@ -110,31 +165,30 @@ Invariants lock_invariants(const Subject& subject, const Lessons& lessons, const
   Invariants result;
   Definitions names;
   std::vector<State> parts;
-  std::vector<std::pair<std::set<uint32_t>, size_t>> locks;  // their globals, and where their parts end
+  std::vector<std::pair<std::vector<Variable>, size_t>> locks;  // their parameters, and where their parts end
   for (const auto& [lock, fields] : fields_by_lock(program, lessons)) {
-    std::set<uint32_t> globals;
-    for (const GuardedField& field : fields) {
-      if (field.type.storage == Storage::global) globals.insert(field.type.site);
-    }
-    if (lock.type.storage != Storage::global || globals.empty()) continue;
+    const GuardedRoots roots = roots_of_lock(lock, fields, lessons, states, subject, domain);
+    std::vector<Variable> parameters;
+    if (roots.single) parameters.push_back({"block"});
+    for (const uint32_t anchor : roots.anchors) parameters.push_back({"given" + std::to_string(anchor + 1)});
+    for (const uint32_t global : roots.globals) parameters.push_back({program.globals[global].name});
+    if (parameters.empty()) continue;
     for (const State& state : states) {
-      if (phase_of(state) == Phase::resting && !is_held_in(state, lock))
-        parts.push_back(guarded_part(state, globals, subject, domain));
+      if (phase_of(state) != Phase::resting || is_held_in(state, lock)) continue;
+      if (std::optional<State> part = guarded_part(state, roots, subject, domain)) parts.push_back(std::move(*part));
     }
     std::string name = "guarded_by_" + name_of_lock(program, lock);
     std::ranges::replace(name, '.', '_');
     result.loops.push_back(names.predicates.add({names.unused_name(name)}));
-    locks.emplace_back(std::move(globals), parts.size());
+    locks.emplace_back(std::move(parameters), parts.size());
   }
   Describer describer(program, domain, parts, names, {}, budget);
   for (size_t number = 0, part = 0; number < locks.size(); ++number) {
     Predicate invariant{names.predicates[result.loops[number]].name};
-    for (const uint32_t global : locks[number].first) invariant.parameters.push_back({program.globals[global].name});
+    invariant.parameters = locks[number].first;
     for (; part < locks[number].second; ++part) {
       budget.tick(100 + invariant.rules.size());
-      std::vector<Value> values;
-      for (const uint32_t global : locks[number].first) values.push_back(parts[part].globals[global]);
-      Formula rule = describer.describe(parts[part], invariant.parameters, values);
+      Formula rule = describer.describe(parts[part], invariant.parameters, parts[part].ghosts);
       if (std::ranges::any_of(invariant.rules, [&](const Formula& known) { return describer.implies(rule, known); }))
         continue;
       std::erase_if(invariant.rules, [&](const Formula& known) { return describer.implies(known, rule); });
