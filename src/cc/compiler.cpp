@@ -16,6 +16,7 @@
 #include "cc/driver/objects.hpp"
 #include "cc/driver/preprocessing.hpp"
 #include "cc/source/annotation.hpp"
+#include "cc/source/shared_accesses.hpp"
 #include "program/compiler_reply.hpp"
 #include "support/source.hpp"
 #include "support/system/process.hpp"
@@ -154,6 +155,7 @@ std::unique_ptr<llvm::Module> compile_unit(llvm::LLVMContext& context, Unit unit
   errors.rethrow();
   std::unique_ptr<llvm::Module> module = action.takeModule();
   if (!module) throw InputError(kSyntaxError, "the compiler gave no result", unit.file);
+  resolve_shared_accesses(*module);
   module->setSourceFileName(unit.file);
   return module;
 }

@@ -169,7 +169,11 @@ class Interpreter {
   void end_thread(Word result);
   Thread& claim_thread(const program::Instruction& instruction);
   Word use_lock(const program::Instruction& instruction);
+  void use_home(const program::Instruction& instruction);
+  Word use_lock_word(const program::Instruction& instruction);
+  void enlist(Word condition, Word mutex);
   void notify(Word condition, bool all);
+  void watch_overwriting(Word address, uint64_t length);
   void watch_access(uint32_t block, uint64_t offset, uint64_t length, bool writing, bool frees = false);
   void watch_system_call();
   void watch_end_of(uint32_t block);

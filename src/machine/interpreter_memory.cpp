@@ -109,6 +109,7 @@ Word Interpreter::load(Word address, unsigned bits) {
 void Interpreter::store(const Instruction& instruction) {
   const Word address = accessed(value(instruction.operands[0]), instruction.offset, instruction.bits / 8, true);
   const Word stored = value(instruction.operands[1]);
+  if (threads_ && !program_->functions[place().function].is_library()) watch_overwriting(address, instruction.bits / 8);
   // Code outside the program may change an external variable at any time.
   if (memory_[address.block].rest == Word::kOpaque) {
     numeric(stored);
@@ -194,9 +195,7 @@ void Interpreter::transfer(const Instruction& instruction) {
   to = accessed(to, 0, size, true);
   if (memory_[to.block].rest == Word::kOpaque)
     stop(Ending::inconclusive, "a copy into an external variable is not supported");
-  if (const char* use =
-          threads_ ? threads_->use_of_locks_in(to.block, to.number, to.number + static_cast<int64_t>(size)) : nullptr)
-    stop(Ending::invalid_call, fmt::format("a lock is overwritten that a thread {}", use), to.block);
+  if (threads_) watch_overwriting(to, size);
   if (instruction.op == Op::fill) {
     if (unit == 1) memory_.fill(to, numeric(from), size);
     for (uint64_t done = 0; unit > 1 && done < size; done += unit)
@@ -226,7 +225,9 @@ void Interpreter::probe(const Instruction& instruction) {
   const Word given = value(instruction.operands[0]);
   const uint64_t size = length(instruction.operands[1]);
   if (size == 0) return;
-  const Word address = accessed(given, 0, size, instruction.role == Role::writing || instruction.role == Role::text);
+  const Role role = instruction.role;
+  const Word address =
+      accessed(given, 0, size, role == Role::writing || role == Role::text || role == Role::as_written);
   if (instruction.role == Role::text) check_member(address, size, true);
   if (instruction.role != Role::output || !program_->semantics.checks_initialisation) return;
   for (uint64_t i = 0; i < size; ++i, ++effort_) {

@@ -197,6 +197,7 @@ void Interpreter::hurry(uint64_t end) {
     if (watches) orders_.note(block->born + 1, offset, now->bits / 8, false);
     return give(number, tag);
   };
+  const bool has_threads = threads_.has_value();
   const auto store = [&]() CAIRN_INLINE {
     uint64_t offset = 0;
     Block* block = block_at(offset);
@@ -204,6 +205,7 @@ void Interpreter::hurry(uint64_t end) {
     if (block == nullptr || block->read_only || block->rest == Word::kOpaque ||
         !(value.is_integer() || value.is_pointer()))
       return false;
+    if (has_threads && threads_->has_home_in(operand(now->a).block)) return false;
     const auto number = static_cast<int64_t>(value.number + (value.is_pointer() ? memory_[value.block].lot.start : 0));
     switch (now->bits) {
       case 64: write_bytes<int64_t>(*block, offset, number, value.block); break;

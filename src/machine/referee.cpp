@@ -127,6 +127,7 @@ class Referee {
     cells.resize(std::max<uint64_t>(cells.size(), spot.offset + 1));
     cells[spot.offset] = content;
     cells[spot.offset].written = true;
+    if (!homes_.empty()) homes_.erase({spot.object, spot.offset});
   }
   Datum take(Spot spot, unsigned size) const {
     Datum datum;
@@ -215,9 +216,23 @@ class Referee {
     return Finding::nothing;
   }
 
+  /// With a second operand it settles, and without one it verifies.
+  void use_home(const std::vector<Datum>& operands) {
+    const bool settles = operands.size() > 1;
+    const Spot spot = find(operands[0], 0, 0, settles);
+    if (settles && operands[1].bits != 0) put(spot, program_.pointer_bits / 8, operands[1]);
+    if (homes_.emplace(spot.object, spot.offset).second && !settles) throw Finding::bad_call;
+    finish({});
+  }
+  void keep_off_locks(uint64_t address, uint64_t length) const {
+    if (threads_.is_in_use([&](const Datum& lock) { return address_in(lock) - address < length; }))
+      throw Finding::bad_call;
+  }
+
   void synchronise(program::Sync sync, const std::vector<Datum>& operands) {
     if (sync == program::Sync::slot) return finish({pointer_to(stack_[0].locals.at(operands[0].bits))});
     if (sync != program::Sync::end && !operands.empty()) steering(operands[0]);
+    if (sync == program::Sync::settle || sync == program::Sync::verify) return use_home(operands);
     finish({threads_.perform(sync, operands, [&] { return answer().bits; })});
     if (!threads_.has_ended()) return;
     for (const uint32_t local : std::exchange(stack_[0].locals, {})) end(local);
@@ -331,6 +346,8 @@ class Referee {
         return take(find(operands[0], instruction.offset, instruction.bits / 8, false), instruction.bits / 8);
       case Op::store:
         put(find(operands[0], instruction.offset, instruction.bits / 8, true), instruction.bits / 8, operands[1]);
+        if (program_.has_threads() && !program_.functions[stack_.back().place.function].is_library())
+          keep_off_locks(address_in(operands[0]) + instruction.offset, instruction.bits / 8);
         break;
       case Op::local:
       case Op::allocate: {
@@ -407,12 +424,12 @@ class Referee {
     const uint64_t length = std::min(elements, UINT64_MAX / unit) * unit;
     const Spot source = instruction.op == Op::move ? find(from, 0, length, false) : Spot();
     const Spot target = find(to, 0, length, true);
-    if (threads_.is_in_use([&](const Datum& lock) { return address_in(lock) - address_in(to) < length; }))
-      throw Finding::bad_call;
+    keep_off_locks(address_in(to), length);
     Object& object = objects_[target.object];
     if (instruction.op == Op::fill && from.bits == 0 && length == object.size) {
       object.cells.clear();
       object.zeros = length;
+      homes_.erase(homes_.lower_bound({target.object, 0}), homes_.lower_bound({target.object, length}));
       return;
     }
     if (instruction.role == Role::apart && source.object == target.object && source.offset != target.offset &&
@@ -428,7 +445,7 @@ class Referee {
   }
 
   void probe(Role role, const Datum& pointer, uint64_t length) {
-    const Spot spot = find(pointer, 0, length, role == Role::writing || role == Role::text);
+    const Spot spot = find(pointer, 0, length, role == Role::writing || role == Role::text || role == Role::as_written);
     if (role == Role::text) require_room(pointer, length);
     for (uint64_t i = 0; final_ && role == Role::output && i < length; ++i)
       steering(take({spot.object, spot.offset + i}, 1));
@@ -516,6 +533,7 @@ class Referee {
   std::vector<Object> objects_;
   std::vector<Activation> stack_;
   std::set<uint32_t> hidden_;
+  std::set<std::pair<uint32_t, uint64_t>> homes_;  ///< of locks and their kin, by object and offset
   uint64_t made_;
   RefereeThreads threads_{program_, stack_, [this](const Operand& operand) { return constant(operand); }};
   uint64_t steps_ = 0;

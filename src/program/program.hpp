@@ -145,6 +145,8 @@ enum class Role : uint8_t {
                ///< given. The comparison ends at a zero byte, and reads no further than the first difference
   output,      ///< a probe of bytes that also have to be initialised
   literal,     ///< a probe of bytes whose values a proof has to know
+  as_read,     ///< a probe of bytes that count as read where races are concerned, such as adjacent bit-fields
+  as_written,  ///< the same for a write
   row,         ///< a `within` of a row
   boolean,     ///< a `within` of the byte that a `_Bool` holds
   fleeting,    ///< a `liberty` that is not taken for ever
@@ -319,6 +321,8 @@ inline bool is_arithmetic(Op op) { return op >= Op::add && op <= Op::bit_xor; }
 inline bool is_division(Op op) { return op >= Op::divide && op <= Op::remainder_unsigned; }
 inline bool is_shift(Op op) { return op >= Op::shift_left && op <= Op::shift_right_unsigned; }
 inline bool is_comparison(Op op) { return op >= Op::equal && op <= Op::at_most_unsigned; }
+
+inline bool is_only_for_races(Role role) { return role == Role::as_read || role == Role::as_written; }
 
 /// Whether it does more than to join statements, or to begin or end a scope.
 inline bool acts(Op op) {

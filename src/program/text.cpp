@@ -11,10 +11,10 @@ namespace cairn::program {
 
 namespace {
 
-constexpr std::array kRoleNames = {"",          "condition", "proving", "revealing", "exact",   "dynamic",
-                                   "onwards",   "perhaps",   "closing", "replaced",  "apart",   "writing",
-                                   "text",      "output",    "literal", "row",       "boolean", "fleeting",
-                                   "beginning", "first",     "next",    "last",      "closed",  "incomplete"};
+constexpr std::array kRoleNames = {
+    "",         "condition", "proving",   "revealing", "exact",  "dynamic", "onwards", "perhaps",    "closing",
+    "replaced", "apart",     "writing",   "text",      "output", "literal", "as_read", "as_written", "row",
+    "boolean",  "fleeting",  "beginning", "first",     "next",   "last",    "closed",  "incomplete"};
 static_assert(kRoleNames.size() == static_cast<size_t>(Role::incomplete) + 1);
 constexpr std::array kOpNames = {
     "copy",     "add",     "sub",     "mul",        "div",        "udiv",     "rem",        "urem",

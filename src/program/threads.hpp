@@ -25,24 +25,35 @@ enum class Sync : uint8_t {
   release,
   holds,   ///< whether the thread holds the lock at a
   retire,  ///< checks that nobody holds or awaits the lock at a
-  enlist,  ///< A later `notify` of the condition at a may wake this thread.
+  /// The bytes at a are a lock or one of its kin, until the first is overwritten. Unless b is null, it becomes the
+  /// first word, which races with nothing.
+  settle,
+  verify,  ///< checks that what lies at a was settled there, and so is no copy; runs only
+  enlist,  ///< A later `notify` of the condition at a may wake this thread. All that wait there give the same mutex b.
   sleep,   ///< until then, or as the Wake a allows; gives 1 if it was notified
   notify,  ///< wakes one thread that has enlisted at a, or all if b is not 0
   begin,   ///< of a section that no other thread interrupts; they nest
   finish,
   pause,  ///< Others had better run now.
   weak,   ///< The next section has a weaker memory order than sequential consistency.
+  // Like `weak`, but within the section, and harmless while the word at a serves as a lock. See
+  // cc/lowering/atomics.cpp.
+  seize,    ///< before an acquiring exchange of `bits` with b; gives 1 if that is to fail for no reason
+  concede,  ///< before a releasing store of b
 };
 
-inline constexpr std::array<std::string_view, 19> kSyncNames = {
-    "reserve", "start",  "end",    "join",  "detach", "self",  "slot",   "acquire", "attempt", "release",
-    "holds",   "retire", "enlist", "sleep", "notify", "begin", "finish", "pause",   "weak"};
-inline constexpr std::array<uint8_t, kSyncNames.size()> kSyncOperands = {0, 3, 1, 1, 1, 0, 1, 2, 2, 1,
-                                                                         1, 1, 1, 1, 2, 0, 0, 0, 0};
-static_assert(kSyncNames.size() == static_cast<size_t>(Sync::weak) + 1);
+inline constexpr std::array<std::string_view, 23> kSyncNames = {
+    "reserve", "start",   "end",    "join",   "detach", "self",   "slot",   "acquire",
+    "attempt", "release", "holds",  "retire", "settle", "verify", "enlist", "sleep",
+    "notify",  "begin",   "finish", "pause",  "weak",   "seize",  "concede"};
+inline constexpr std::array<uint8_t, kSyncNames.size()> kSyncOperands = {0, 3, 1, 1, 1, 0, 1, 2, 2, 1, 1, 1,
+                                                                         2, 1, 2, 1, 2, 0, 0, 0, 0, 2, 2};
+static_assert(kSyncNames.size() == static_cast<size_t>(Sync::concede) + 1);
 
 enum class LockMode : uint8_t { exclusive, shared, recursive };
 enum class Wake : uint8_t { notified, spuriously, in_time };
+
+inline constexpr const char* kWeakOrder = "a memory order that is weaker than memory_order_seq_cst";
 
 /// The number of the landing to which `pthread_exit` jumps.
 inline constexpr int64_t kThreadLanding = -1;

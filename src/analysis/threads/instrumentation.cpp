@@ -35,6 +35,7 @@ bool needs_moment(const program::Program& program, const program::Flow& flow, pr
     case Op::heap_block:
     case Op::thread:
     case Op::unwind: return true;
+    case Op::sequence: return is_aftermath(instruction);
     case Op::call:
       return first.kind != Operand::Kind::function ||
              (first.index < program.functions.size() && flow.recursive(first.index));
@@ -136,6 +137,15 @@ Instrumented::Instrumented(const program::Program& source, const program::Flow& 
       untyped_record(handle_record + 1),
       origins_(source.functions.size()) {
   const Operand limits{Operand::Kind::function, scheduler + 1};
+  for (const program::Function& function : source.functions) {
+    const auto has = [&](program::Sync sync) {
+      return std::ranges::any_of(function.code, [&](const auto& instruction) { return is_sync(instruction, sync); });
+    };
+    has_locks = has_locks || has(program::Sync::settle);
+    if (has(program::Sync::settle) && has(program::Sync::attempt)) word_locker = count(handles_locks);
+    handles_locks.push_back(function.is_library() &&
+                            std::ranges::count(function.code, Op::thread, &program::Instruction::op) > 0);
+  }
   for (uint32_t number = 0; number < count(source.functions); ++number) {
     program::Function& function = program.functions[number];
     promote_locals(function, program.pointer_bits);
@@ -156,6 +166,15 @@ Instrumented::Instrumented(const program::Program& source, const program::Flow& 
       has_sections = has_sections || is_sync(instruction, program::Sync::finish);
     }
     insert({.op = Op::call, .operands = {limits}}, [&](uint32_t pc) { return function.code[pc].target <= pc; });
+    const auto copies = [&](uint32_t pc) {
+      return has_locks && (function.code[pc].op == Op::move || function.code[pc].op == Op::move_block);
+    };
+    insert({.op = Op::sequence}, copies);
+    for (uint32_t pc = 0; pc < count(function.code); ++pc) {
+      if (!copies(pc)) continue;
+      function.code[pc - 1].operands = function.code[pc].operands;
+      std::swap(function.code[pc - 1], function.code[pc]);
+    }
     insert({.op = Op::observe}, [&](uint32_t pc) {
       return needs_moment(program, flow, {number, pc}) ||
              (property == search::Property::memcleanup && function.code[pc].op == Op::allocate);

@@ -6,6 +6,11 @@
 
 namespace cairn::analysis {
 
+/// Whether it is the instruction that follows each copy in a program with locks. It has the operands of that copy.
+inline bool is_aftermath(const program::Instruction& instruction) {
+  return instruction.op == program::Op::sequence && !instruction.operands.empty();
+}
+
 struct Instrumented {
   /// `flow` is that of `source`.
   Instrumented(const program::Program& source, const program::Flow& flow, search::Property property);
@@ -22,6 +27,9 @@ struct Instrumented {
   uint32_t untyped_record;
   bool joins = false;
   bool has_sections = false;
+  bool has_locks = false;           ///< or their kin, as far as they could be copied
+  std::vector<bool> handles_locks;  ///< for each function, whether it is a model that may look into one
+  uint32_t word_locker = kNone;     ///< the model that takes a word for a lock
 
  private:
   std::vector<std::vector<uint32_t>> origins_;

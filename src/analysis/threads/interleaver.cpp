@@ -83,6 +83,10 @@ Interleaver::Next Interleaver::decide(Moment& moment) {
   const Op op = moment.instruction.op;
   const Company& company = moment.company;
   const bool may_rest = company.running().depth == 0;
+  if (is_aftermath(moment.instruction)) {
+    spoil_copied_locks(moment.state, moment.instruction);
+    return finish(moment);
+  }
   if (company.transaction.must_end && may_rest) return Next::rests;
   if (op == Op::thread) return synchronise(moment);
   if (op == Op::call) return call(moment);

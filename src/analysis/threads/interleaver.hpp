@@ -63,6 +63,15 @@ class Interleaver : public Monitor {
     auto operator<=>(const Context&) const = default;
   };
 
+  /// For a condition at this place of its block.
+  struct Wait {
+    Stretch place;
+    uint32_t thread = kNone;
+    std::map<LockName, bool> names;  ///< of the mutex. One in the same block has its distance as the offset.
+
+    auto operator<=>(const Wait&) const = default;
+  };
+
   // interleaver.cpp
   [[noreturn]] void raise(const State& state, std::string what, Alarm::Kind kind = Alarm::Kind::doubt) const;
   bool tracks_blocks() const { return property_ == Property::memsafety || property_ == Property::memcleanup; }
@@ -92,6 +101,8 @@ class Interleaver : public Monitor {
   // interleaver_accesses.cpp
   Touches touches_of(const State& state, const Frame& frame, size_t first_local) const;
   BlockType type_of(const Object& cell) const;
+  std::map<LockName, bool> names_of(const State& state, const Company& company,
+                                    const std::vector<HeldLock>& locks) const;
   AccessKind kind_for(const State& state, const Company& company) const;
   bool is_contested(const State& state, const Touch& touch, AccessKind kind, const std::vector<HeldLock>& locks);
   void watch_external(const State& state, const Touch& touch, AccessKind kind);
@@ -108,6 +119,13 @@ class Interleaver : public Monitor {
   void give_up_flags(const Flag& written);
   Next write_flag(Moment& moment, const Touch& touch);
   void let_go_of_flags(const State& state, ThreadState& thread) const;
+
+  // interleaver_misuse.cpp
+  void note_lock_place(State& state, const Value& address, bool is_own);
+  bool may_touch(LockPlaces& places, const State& state, const Touch& touch) const;
+  void check_for_reading_of_lock(const State& state, const program::Instruction& instruction, const Touch& touch);
+  void spoil_copied_locks(State& state, const program::Instruction& aftermath);
+  void note_wait(const Moment& moment);
 
   // interleaver_operations.cpp
   Next synchronise(Moment& moment);
@@ -152,6 +170,7 @@ class Interleaver : public Monitor {
   std::map<Context, uint32_t> context_numbers_;
   std::vector<Context> contexts_;
   std::map<CheckpointId, unsigned> resumptions_;
+  std::map<BlockType, std::set<Wait>> waits_;
   bool crowd_detaches_itself_ = false;
   bool crowd_is_claimed_ = false;
 };

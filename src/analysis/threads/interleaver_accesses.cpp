@@ -52,10 +52,14 @@ Interleaver::Touches Interleaver::touches_of(const State& state, const Frame& fr
     case Op::move_block: add(1, std::nullopt, true); break;
     case Op::scan: add(0, amount(1, size), false); break;
     case Op::protect: add(0, std::nullopt, true); break;
-    // These only need the block to be there.
-    case Op::probe:
-      add(0, instruction.role == Role::writing || instruction.role == Role::text ? Linear() : amount(1, 1), false);
+    case Op::probe: {
+      // Some only need the block to be there.
+      const bool counts = is_only_for_races(instruction.role)
+                              ? forbids_races()
+                              : instruction.role != Role::writing && instruction.role != Role::text;
+      add(0, counts ? amount(1, 1) : Linear(), counts && instruction.role == Role::as_written);
       break;
+    }
     case Op::size:
     case Op::heap_block: add(0, Linear(), false); break;
     case Op::free:
@@ -81,9 +85,10 @@ BlockType Interleaver::type_of(const Object& cell) const {
   return {Storage::heap, cell.record == instrumented_.untyped_record ? kNone : cell.record};
 }
 
-AccessKind Interleaver::kind_for(const State& state, const Company& company) const {
-  AccessKind kind{.is_atomic = company.running().depth > 0, .thread = company.running().number};
-  for (const auto& [address, mode] : company.running().locks) {
+std::map<LockName, bool> Interleaver::names_of(const State& state, const Company& company,
+                                               const std::vector<HeldLock>& locks) const {
+  std::map<LockName, bool> names;
+  for (const auto& [address, mode] : locks) {
     const auto is_it = [&](const auto& single) { return single.second.id == address.id; };
     const auto single = std::ranges::find_if(company.singles, is_it);
     const Linear offset = state.numbers.linear(address.term);
@@ -94,9 +99,14 @@ AccessKind Interleaver::kind_for(const State& state, const Company& company) con
     const BlockType type = cell.storage == Storage::global
                                ? type_of(cell)
                                : std::ranges::find_if(lessons_.locked_types, is_its_type)->first;
-    kind.locks[{false, type, clamped_offset(offset.constant)}] |= mode != program::LockMode::shared;
+    names[{false, type, clamped_offset(offset.constant)}] |= mode != program::LockMode::shared;
   }
-  return kind;
+  return names;
+}
+
+AccessKind Interleaver::kind_for(const State& state, const Company& company) const {
+  const ThreadState& thread = company.running();
+  return {.is_atomic = thread.depth > 0, .thread = thread.number, .locks = names_of(state, company, thread.locks)};
 }
 
 bool Interleaver::is_contested(const State& state, const Touch& touch, AccessKind kind,
@@ -175,6 +185,10 @@ Interleaver::Next Interleaver::access(Moment& moment, const Touches& touches) {
   }
   for (const Touch& touch : touches) {
     if (touch.ends && touch.address.is_pointer()) end_locks_in(moment, touch.address.id);
+    check_for_reading_of_lock(state, moment.instruction, touch);
+    if (moment.instruction.op == Op::store && !instrumented_.handles_locks[state.place().function] &&
+        may_touch(lessons_.lock_places, state, touch))
+      check_locks_within(moment, touch);
     if (write_flag(moment, touch) == Next::is_gone) return Next::is_gone;
     if (overwrites_in_bulk(moment.instruction) && touch.writes) check_locks_within(moment, touch);
   }
@@ -300,7 +314,11 @@ void Interleaver::pass_in_summary(State state, std::vector<State>& next) {
   const auto refuse = [&](const char* what) {
     raise(state, std::string("a recursive function that ") + what + " is not supported", Alarm::Kind::unsupported);
   };
-  if (context.is_private && context.holds_nothing && is_sync(instruction, program::Sync::retire)) {
+  const bool settles = is_sync(instruction, program::Sync::settle);
+  if (settles) note_lock_place(state, operand(state, frame, instruction.operands[0]), context.is_private);
+  if (is_aftermath(instruction)) spoil_copied_locks(state, instruction);
+  if (settles || is_aftermath(instruction) ||
+      (context.is_private && context.holds_nothing && is_sync(instruction, program::Sync::retire))) {
     state.frames.back().place.pc += 2;
     return next.push_back(std::move(state));
   }
@@ -322,6 +340,9 @@ void Interleaver::pass_in_summary(State state, std::vector<State>& next) {
     if (!context.is_alone) watch_external(state, touch, context.access);
     if (!touch.address.is_pointer()) continue;
     if (is_folded(state.objects[touch.address.id])) return shapes_.expose(std::move(state), touch.address.id, next);
+    check_for_reading_of_lock(state, instruction, touch);
+    if (!context.holds_nothing && touch.writes && !touch.ends && may_touch(lessons_.lock_places, state, touch))
+      refuse("may overwrite a lock while some are held");
     if (const std::optional<Flag> flag = flag_at(state, touch)) give_up_flags(*flag);
     if (!is_living(state.objects[touch.address.id]) || is_own(touch.address.id)) continue;
     AccessKind stale = context.access;

@@ -61,7 +61,20 @@ Interleaver::Next Interleaver::synchronise(Moment& moment) {
     case Sync::slot:
       return finish(moment, state.locals[state.frames[state.frames.size() - thread.frames].first_local +
                                          moment.instruction.operands[0].number]);
+    case Sync::settle: {
+      const Value address = operand(moment, 0);
+      if (!is_explicit(moment, address)) return Next::is_gone;
+      const bool is_untyped = address.is_pointer() && state.objects[address.id].record == kNone;
+      note_lock_place(
+          state, address,
+          company.is_alone() ||
+              (is_untyped && tenure_of(state, company, address.id, lessons_.expects_crowd(), shapes_) == Tenure::own));
+      return finish(moment);
+    }
     case Sync::enlist:
+      if (!is_explicit(moment, operand(moment, 0))) return Next::is_gone;
+      note_wait(moment);
+      return finish(moment);
     case Sync::notify:
     case Sync::pause: return finish(moment);
     case Sync::sleep: return finish(moment, state.integer({0, 1}));
@@ -70,10 +83,11 @@ Interleaver::Next Interleaver::synchronise(Moment& moment) {
       --thread.depth;
       return finish(moment);
     case Sync::weak:
+    case Sync::seize:
+    case Sync::concede:
       if (!company.is_alone())
-        raise(state, "a memory order that is weaker than memory_order_seq_cst is not supported",
-              Alarm::Kind::unsupported);
-      return finish(moment);
+        raise(state, std::string(program::kWeakOrder) + " is not supported", Alarm::Kind::unsupported);
+      return finish(moment, Value::of(0));
     default: break;
   }
   if (sync >= Sync::acquire && sync <= Sync::retire) return use_lock(moment);

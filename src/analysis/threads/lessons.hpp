@@ -3,6 +3,7 @@
 
 #include "analysis/threads/company.hpp"
 #include "analysis/threads/discipline.hpp"
+#include "analysis/threads/lock_places.hpp"
 
 namespace cairn::analysis {
 
@@ -50,6 +51,8 @@ struct Lessons {
   std::map<std::pair<uint32_t, uint32_t>, uint32_t> anchors;
   std::map<BlockType, uint32_t> locked_types;
   std::set<BlockType> types_with_many_locks;
+  LockPlaces lock_places;
+  LockPlaces lock_words;       ///< those of them that are spin locks of the program's own, with weak memory orders
   std::map<Flag, bool> flags;  ///< those that a thread has set as it would a lock, and whether they still pass for one
 };
 

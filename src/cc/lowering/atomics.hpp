@@ -8,4 +8,7 @@ namespace cairn::cc {
 /// Tells whether the instruction is one.
 bool lower_atomic(Builder& out, const llvm::Instruction& instruction);
 
+/// Lowers an acquiring exchange or a releasing store, section and all, and tells whether the instruction is one.
+bool lower_locking(Builder& out, const llvm::Instruction& instruction);
+
 }  // namespace cairn::cc

@@ -53,6 +53,8 @@ constexpr std::array kPlain = std::to_array<Plain>({
     {"writable_text", Op::probe, Role::text},
     {"printable", Op::probe, Role::output},
     {"known", Op::probe, Role::literal},
+    {"as_read", Op::probe, Role::as_read},
+    {"as_written", Op::probe, Role::as_written},
     {"fill", Op::fill, Role::none, 8},
     {"fill_wide", Op::fill, Role::none, 32},
     {"scramble", Op::scramble, Role::none, 8},

@@ -19,6 +19,13 @@ namespace {
 
 bool is_replaceable(llvm::StringRef name) { return llvm::is_contained({"malloc", "calloc", "realloc", "free"}, name); }
 
+bool locks_of_streams_matter(const llvm::Module& program) {
+  return starts_threads(program) && llvm::any_of(program, [](const llvm::Function& function) {
+           return function.isDeclarationForLinker() &&
+                  (function.getName().contains("_unlocked") || function.getName().ends_with("lockfile"));
+         });
+}
+
 }  // namespace
 
 const llvm::GlobalValue* Library::find(llvm::StringRef name) {
@@ -84,8 +91,13 @@ std::optional<bool> Library::answer_to(const llvm::CallBase& call) const {
   if (name == "__cairn_rules_are_c") return semantics_.rules == program::Rules::c;
   if (name == "__cairn_allocation_may_fail") return semantics_.allocation_may_fail;
   if (name == "__cairn_target_is_x86") return llvm::Triple(program_.getTargetTriple()).isX86();
+  if (name == "__cairn_locks_of_streams_matter") return locks_of_streams_matter(program_);
   if (name != "__cairn_program_uses" || call.arg_empty()) return std::nullopt;
   return program_.getNamedValue(literal_of(*call.getArgOperand(0)).value_or("")) != nullptr;
+}
+
+bool starts_threads(const llvm::Module& program) {
+  return program.getFunction("pthread_create") != nullptr || program.getFunction("thrd_create") != nullptr;
 }
 
 std::optional<llvm::StringRef> literal_of(const llvm::Value& value) {
@@ -96,6 +108,8 @@ std::optional<llvm::StringRef> literal_of(const llvm::Value& value) {
 std::string plain_name_of(const llvm::Function& model) {
   llvm::StringRef name = model.getName();
   if (name == "__cairn_next_argument") return "va_arg";
+  if (name == "__cairn_lock_word") return "test-and-set";
+  if (name == "__cairn_unlock_word") return "atomic clear";
   name.consume_front("__xpg_");
   if (name.consume_back("_chk") || name.consume_back("_2")) name.consume_front("__");
   return name.str();

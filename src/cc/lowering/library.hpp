@@ -36,6 +36,8 @@ class Library {
   std::unique_ptr<llvm::Module> models_;
 };
 
+bool starts_threads(const llvm::Module& program);
+
 /// The text of a string literal.
 std::optional<llvm::StringRef> literal_of(const llvm::Value& value);
 

@@ -2,7 +2,9 @@
 
 #include <llvm/IR/Instructions.h>
 
+#include "cc/lowering/atomics.hpp"
 #include "cc/lowering/calls.hpp"
+#include "cc/source/shared_accesses.hpp"
 #include "program/threads.hpp"
 
 namespace cairn::cc {
@@ -12,12 +14,6 @@ using program::Operand;
 using program::Sync;
 
 namespace {
-
-program::Instruction& emit_sync(Builder& out, Sync sync, std::vector<Operand> operands = {}) {
-  program::Instruction& instruction = out.emit(Op::thread, std::move(operands));
-  instruction.offset = static_cast<int64_t>(sync);
-  return instruction;
-}
 
 Operand thread_slot(Builder& out, int64_t number) {
   const Operand address = out.add_register(out.word(), true);
@@ -33,6 +29,17 @@ bool is_sequentially_consistent(const llvm::Instruction& instruction) {
     return update->getOrdering() == kStrongest;
   const auto& exchange = llvm::cast<llvm::AtomicCmpXchgInst>(instruction);
   return exchange.getSuccessOrdering() == kStrongest && exchange.getFailureOrdering() == kStrongest;
+}
+
+void claim_bit_fields(Builder& out, const llvm::Instruction& access) {
+  const std::optional<Location> location = location_around(access);
+  if (!location) return;
+  const Operand start = out.add_register(out.word(), true);
+  out.assign(start, Op::index,
+             {out.operand(*llvm::getLoadStorePointerOperand(&access)), Operand::integer(location->from)})
+      .offset = 1;
+  out.emit(Op::probe, {start, Operand::integer(location->size)}).role =
+      llvm::isa<llvm::StoreInst>(access) ? program::Role::as_written : program::Role::as_read;
 }
 
 /// The last thread ends the program.
@@ -87,6 +94,12 @@ void insert_syncs(program::Function& function, Sync sync, const std::function<bo
 
 }  // namespace
 
+program::Instruction& emit_sync(Builder& out, Sync sync, std::vector<Operand> operands) {
+  program::Instruction& instruction = out.emit(Op::thread, std::move(operands));
+  instruction.offset = static_cast<int64_t>(sync);
+  return instruction;
+}
+
 bool lower_thread_operation(Builder& out, const llvm::CallBase& call, llvm::StringRef name) {
   std::vector<Operand> operands;
   for (const llvm::Use& argument : call.args()) operands.push_back(out.operand(*argument));
@@ -108,6 +121,10 @@ bool lower_thread_operation(Builder& out, const llvm::CallBase& call, llvm::Stri
 }
 
 void lower_indivisibly(Builder& out, const llvm::Instruction& instruction, const std::function<void()>& lower) {
+  if (out.symbols.with_threads && starts_threads(out.symbols.module)) {
+    claim_bit_fields(out, instruction);
+    if (lower_locking(out, instruction)) return;
+  }
   // Between sequentially consistent operations, a fence orders nothing more.
   if (!out.symbols.with_threads || !instruction.isAtomic() || llvm::isa<llvm::FenceInst>(instruction)) return lower();
   if (!is_sequentially_consistent(instruction)) emit_sync(out, Sync::weak);

@@ -3,13 +3,16 @@
 #pragma once
 
 #include "cc/lowering/builder.hpp"
+#include "program/threads.hpp"
 
 namespace cairn::cc {
+
+program::Instruction& emit_sync(Builder& out, program::Sync sync, std::vector<program::Operand> operands = {});
 
 /// A call of `__cairn_thread_NAME`. Tells whether there is such a built-in function.
 bool lower_thread_operation(Builder& out, const llvm::CallBase& call, llvm::StringRef name);
 
-/// Lowers an instruction by `lower`, within an atomic section if it is atomic.
+/// Lowers an instruction by `lower`, within an atomic section if it is atomic, and with all that it races on.
 void lower_indivisibly(Builder& out, const llvm::Instruction& instruction, const std::function<void()>& lower);
 
 /// `llvm.threadlocal.address`.

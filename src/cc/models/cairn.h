@@ -21,6 +21,8 @@ _Bool __cairn_allocation_may_fail(void);
 _Bool __cairn_target_is_x86(void);
 /// Whether the program mentions this function or variable.
 _Bool __cairn_program_uses(const char* name);
+/// Whether it starts threads, and either locks a stream itself or uses one without its lock.
+_Bool __cairn_locks_of_streams_matter(void);
 
 /// Whether the program uses the value of the call of the library that is under way.
 _Bool __cairn_result_is_used(void);
@@ -93,6 +95,9 @@ void __cairn_writable_text(void* bytes, size_t count);
 void __cairn_printable(const void* bytes, size_t count);
 /// A proof goes no further unless it knows each of these bytes.
 void __cairn_known(const void* bytes, size_t count);
+/// These race as a read or a write of the bytes would, and change nothing.
+void __cairn_as_read(const void* bytes, size_t count);
+void __cairn_as_written(void* bytes, size_t count);
 void __cairn_fill(void* to, int byte, size_t count);
 void __cairn_fill_wide(void* to, int character, size_t count);
 /// Gives each byte any value between the bounds. Proofs only.
@@ -138,7 +143,9 @@ _Bool __cairn_thread_attempt(void* lock, int mode);
 void __cairn_thread_release(void* lock);
 int __cairn_thread_holds(void* lock);
 void __cairn_thread_retire(void* lock);
-void __cairn_thread_enlist(void* condition);
+void __cairn_thread_settle(const void* object, const void* mark);
+void __cairn_thread_verify(const void* object);
+void __cairn_thread_enlist(void* condition, void* mutex);
 void __cairn_thread_sleep(int wake);
 void __cairn_thread_notify(void* condition, int all);
 void __cairn_thread_begin(void);

@@ -2,6 +2,7 @@
 #include "library.h"
 
 static void complain(const char* format, struct cairn_argument* arguments) {
+  use_standard_error();
   if (format) put_format(NULL, 0, NOWHERE, 1, format, arguments);
 }
 

@@ -19,9 +19,9 @@ size_t __fread_chk(void* to, size_t known, size_t size, size_t count, FILE* stre
 }
 ssize_t __read_chk(int descriptor, void* to, size_t count, size_t known) { return read(descriptor, to, count); }
 size_t __fread_unlocked_chk(void* to, size_t known, size_t size, size_t count, FILE* stream) {
-  return fread(to, size, count, stream);
+  return fread_unlocked(to, size, count, stream);
 }
-char* __fgets_unlocked_chk(char* to, size_t known, int size, FILE* stream) { return fgets(to, size, stream); }
+char* __fgets_unlocked_chk(char* to, size_t known, int size, FILE* stream) { return fgets_unlocked(to, size, stream); }
 size_t __strlcpy_chk(char* to, const char* from, size_t size, size_t known) { return strlcpy(to, from, size); }
 size_t __strlcat_chk(char* to, const char* from, size_t size, size_t known) { return strlcat(to, from, size); }
 wchar_t* __wmemset_chk(wchar_t* to, wchar_t c, size_t count, size_t known) { return wmemset(to, c, count); }

@@ -69,9 +69,10 @@ typedef struct stream {
   char access;
   char ended;   ///< A read has met the end. If this is 0, proofs do not know.
   char closed;  ///< only of the three standard streams
+  char use;     ///< stands for the buffer and the position, where races are concerned
 } FILE;
 
-/// The stream, once it is known to be one.
+/// The stream, once it is known to be one, for a call that takes its lock.
 static FILE* checked(FILE* stream);
 static FILE* standard_input(void);
 static int standard_output(void);

@@ -366,12 +366,12 @@ static int print_to_new_block(char** block, const char* format, struct cairn_arg
   }
 
 DEFINE_PRINTING(printf, (), (int flag), char, print_to_file, (standard_output(), 1))
-DEFINE_PRINTING(fprintf, (FILE * stream, ), (int flag), char, print_to_file, (output_of(stream), 1))
+DEFINE_PRINTING(fprintf, (FILE * stream, ), (int flag), char, print_to_file, (output_of(checked(stream)), 1))
 DEFINE_PRINTING(dprintf, (int descriptor, ), (int flag), char, print_to_file, (descriptor, 1))
 DEFINE_PRINTING(sprintf, (char* to, ), (int flag, size_t known), char, print_to_text, (to, SIZE_MAX))
 DEFINE_PRINTING(snprintf, (char* to, size_t size, ), (int flag, size_t known), char, print_to_text, (to, size))
 DEFINE_PRINTING(asprintf, (char** block, ), (int flag), char, print_to_new_block, (block))
 DEFINE_PRINTING(wprintf, (), (int flag), wchar_t, print_to_file, (standard_output(), sizeof *format))
-DEFINE_PRINTING(fwprintf, (FILE * stream, ), (int flag), wchar_t, print_to_file, (output_of(stream), sizeof *format))
+DEFINE_PRINTING(fwprintf, (FILE * stream, ), (int flag), wchar_t, print_to_file, (output_of(checked(stream)), sizeof *format))
 DEFINE_PRINTING(swprintf, (wchar_t * to, size_t size, ), (int flag, size_t known), wchar_t, print_to_wide_text,
                 (to, size))

@@ -21,7 +21,7 @@ static _Bool is_standard(const FILE* stream) {
   return 0;
 }
 
-static FILE* checked(FILE* stream) {
+static FILE* existing(FILE* stream) {
   if (stream && __cairn_stream_at(stream) == stream) return stream;
   __cairn_readable(stream, 1);
   if (!is_standard(stream)) __cairn_misuse("the stream is none");
@@ -29,23 +29,66 @@ static FILE* checked(FILE* stream) {
   return stream;
 }
 
+enum use { LOOKS, CHANGES };
+
+static void touch(FILE* stream, enum use use) {
+  if (use == CHANGES) {
+    __cairn_as_written(&stream->use, 1);
+  } else {
+    __cairn_as_read(&stream->use, 1);
+  }
+}
+
+/// The lock is held only for this moment, since the rest of a call could as well be made then.
+static void touch_under_lock(FILE* stream, enum use use) {
+  __cairn_thread_acquire(stream, CAIRN_RECURSIVELY);
+  touch(stream, use);
+  __cairn_thread_release(stream);
+}
+
+static FILE* locked(FILE* stream, enum use use) {
+  existing(stream);
+  if (__cairn_locks_of_streams_matter()) touch_under_lock(stream, use);
+  return stream;
+}
+
+static FILE* unlocked(FILE* stream, enum use use) {
+  existing(stream);
+  if (__cairn_locks_of_streams_matter()) touch(stream, use);
+  return stream;
+}
+
+static FILE* checked(FILE* stream) {
+  if (__cairn_locks_of_streams_matter()) return locked(stream, CHANGES);
+  return existing(stream);
+}
+
 // A program that never names a standard stream cannot have closed or replaced it.
 static FILE* standard_input(void) {
   if (__cairn_program_uses("stdin")) return checked(stdin);
+  if (__cairn_locks_of_streams_matter()) touch_under_lock(&input_stream, CHANGES);
   return &input_stream;
 }
 
 /// The descriptor, or -1 if the stream cannot be written to.
 static int output_of(FILE* stream) {
-  if (checked(stream)->access & CAIRN_WRITES) return stream->descriptor;
+  if (stream->access & CAIRN_WRITES) return stream->descriptor;
   if (!__cairn_proving()) __cairn_file_fail(stream->descriptor);
   SET_ERRNO(EBADF);
   return -1;
 }
 
 static int standard_output(void) {
-  if (__cairn_program_uses("stdout")) return output_of(stdout);
+  if (__cairn_program_uses("stdout")) return output_of(checked(stdout));
+  if (__cairn_locks_of_streams_matter()) touch_under_lock(&output_stream, CHANGES);
   return 1;
+}
+
+/// For a message to standard error.
+static void use_standard_error(void) {
+  if (__cairn_locks_of_streams_matter()) {
+    if (__cairn_program_uses("stderr")) touch_under_lock(stderr, CHANGES);
+  }
 }
 
 /// A failure that the program does not ask about changes nothing for it.
@@ -139,12 +182,15 @@ FILE* fdopen(int descriptor, const char* mode) {
 }
 
 int fileno(FILE* stream) {
-  if (checked(stream)->descriptor > 2) depend_on_system();
+  if (existing(stream)->descriptor > 2) depend_on_system();
   return stream->descriptor;
 }
 
 int fclose(FILE* stream) {
   const _Bool writes = checked(stream)->access & CAIRN_WRITES;
+  if (__cairn_locks_of_streams_matter()) {
+    while (__cairn_thread_holds(stream)) __cairn_thread_release(stream);
+  }
   if (!__cairn_proving()) __cairn_file_close(stream->descriptor);
   if (__cairn_stream_at(stream)) {
     __cairn_close(stream);
@@ -154,11 +200,33 @@ int fclose(FILE* stream) {
   return writes && output_fails(-1) ? EOF : 0;
 }
 
-int fflush(FILE* stream) { return output_fails(stream ? checked(stream)->descriptor : -1) ? EOF : 0; }
-ALIAS(fflush_unlocked, fflush);
+int fflush(FILE* stream) {
+  if (__cairn_locks_of_streams_matter()) {
+    if (!stream) __cairn_unsupported("flushing all streams, where threads lock some or use them unlocked,");
+  }
+  return output_fails(stream ? checked(stream)->descriptor : -1) ? EOF : 0;
+}
 
-void flockfile(FILE* stream) { checked(stream); }
-ALIAS(funlockfile, flockfile);
+int fflush_unlocked(FILE* stream) {
+  if (!stream) return fflush(stream);
+  return output_fails(unlocked(stream, CHANGES)->descriptor) ? EOF : 0;
+}
+
+void flockfile(FILE* stream) {
+  existing(stream);
+  if (__cairn_locks_of_streams_matter()) __cairn_thread_acquire(stream, CAIRN_RECURSIVELY);
+}
+
+int ftrylockfile(FILE* stream) {
+  existing(stream);
+  if (__cairn_locks_of_streams_matter()) return __cairn_thread_attempt(stream, CAIRN_RECURSIVELY) ? 0 : 16;
+  return 0;
+}
+
+void funlockfile(FILE* stream) {
+  existing(stream);
+  if (__cairn_locks_of_streams_matter()) __cairn_thread_release(stream);
+}
 
 int setvbuf(FILE* stream, char* buffer, int mode, size_t size) {
   checked(stream);
@@ -215,9 +283,15 @@ int fgetc(FILE* stream) { return next_byte(checked(stream)); }
 int getchar(void) { return next_byte(standard_input()); }
 ALIAS(getc, fgetc);
 ALIAS(_IO_getc, fgetc);
-ALIAS(getc_unlocked, fgetc);
-ALIAS(fgetc_unlocked, fgetc);
-ALIAS(getchar_unlocked, getchar);
+
+int fgetc_unlocked(FILE* stream) { return next_byte(unlocked(stream, CHANGES)); }
+ALIAS(getc_unlocked, fgetc_unlocked);
+
+int getchar_unlocked(void) {
+  if (__cairn_program_uses("stdin")) return fgetc_unlocked(stdin);
+  if (__cairn_locks_of_streams_matter()) touch(&input_stream, CHANGES);
+  return next_byte(&input_stream);
+}
 
 int ungetc(int c, FILE* stream) {
   checked(stream);
@@ -241,8 +315,7 @@ static size_t read_until(FILE* stream, size_t limit, int last) {
   return count;
 }
 
-char* fgets(char* to, int size, FILE* stream) {
-  checked(stream);
+static char* read_line(char* to, int size, FILE* stream) {
   if (size <= 0) return NULL;
   const size_t count = read_until(stream, size - 1, '\n');
   if (count == 0 && size > 1) return NULL;
@@ -251,7 +324,9 @@ char* fgets(char* to, int size, FILE* stream) {
   to[count] = 0;
   return to;
 }
-ALIAS(fgets_unlocked, fgets);
+
+char* fgets(char* to, int size, FILE* stream) { return read_line(to, size, checked(stream)); }
+char* fgets_unlocked(char* to, int size, FILE* stream) { return read_line(to, size, unlocked(stream, CHANGES)); }
 
 char* gets(char* to) {
   size_t count = read_until(standard_input(), SIZE_MAX, '\n');
@@ -264,15 +339,18 @@ char* gets(char* to) {
   return to;
 }
 
-size_t fread(void* to, size_t size, size_t count, FILE* stream) {
-  checked(stream);
+static size_t read_items(void* to, size_t size, size_t count, FILE* stream) {
   if (size == 0) return 0;
   const size_t got = read_until(stream, product(size, count), EOF);
   __cairn_writable(to, got);
   take_bytes(to, got);
   return got / size;
 }
-ALIAS(fread_unlocked, fread);
+
+size_t fread(void* to, size_t size, size_t count, FILE* stream) { return read_items(to, size, count, checked(stream)); }
+size_t fread_unlocked(void* to, size_t size, size_t count, FILE* stream) {
+  return read_items(to, size, count, unlocked(stream, CHANGES));
+}
 
 ssize_t getdelim(char** line, size_t* size, int last, FILE* stream) {
   enum { FIRST_SIZE = 120 };
@@ -301,16 +379,16 @@ ALIAS(__getdelim, getdelim);
 
 ssize_t getline(char** line, size_t* size, FILE* stream) { return getdelim(line, size, '\n', stream); }
 
-int feof(FILE* stream) {
-  checked(stream);
+static int is_at_end(FILE* stream) {
   if (__cairn_proving()) return stream->ended || EITHER();
   return __cairn_file_at_end(stream->descriptor);
 }
-ALIAS(feof_unlocked, feof);
+
+int feof(FILE* stream) { return is_at_end(locked(stream, LOOKS)); }
+int feof_unlocked(FILE* stream) { return is_at_end(unlocked(stream, LOOKS)); }
 
 /// Any read that met the end, and any write, may have met an error in its place.
-int ferror(FILE* stream) {
-  checked(stream);
+static int has_failed(FILE* stream) {
   int known = -1;
   if (!__cairn_proving()) known = __cairn_file_error(stream->descriptor);
   if (known >= 0) return known;
@@ -319,7 +397,9 @@ int ferror(FILE* stream) {
   fail_with(EIO);
   return 1;
 }
-ALIAS(ferror_unlocked, ferror);
+
+int ferror(FILE* stream) { return has_failed(locked(stream, LOOKS)); }
+int ferror_unlocked(FILE* stream) { return has_failed(unlocked(stream, LOOKS)); }
 
 void clearerr(FILE* stream) {
   checked(stream)->ended = 0;
@@ -398,22 +478,29 @@ static int write_byte(int descriptor, int c) {
   return (unsigned char)c;
 }
 
-int fputc(int c, FILE* stream) { return write_byte(output_of(stream), c); }
+int fputc(int c, FILE* stream) { return write_byte(output_of(checked(stream)), c); }
 int putchar(int c) { return write_byte(standard_output(), c); }
 ALIAS(putc, fputc);
 ALIAS(_IO_putc, fputc);
-ALIAS(putc_unlocked, fputc);
-ALIAS(fputc_unlocked, fputc);
-ALIAS(putchar_unlocked, putchar);
 
-int fputs(const char* text, FILE* stream) {
-  const size_t length = LENGTH(text);
+int fputc_unlocked(int c, FILE* stream) { return write_byte(output_of(unlocked(stream, CHANGES)), c); }
+ALIAS(putc_unlocked, fputc_unlocked);
+
+int putchar_unlocked(int c) {
+  if (__cairn_program_uses("stdout")) return fputc_unlocked(c, stdout);
+  if (__cairn_locks_of_streams_matter()) touch(&output_stream, CHANGES);
+  return write_byte(1, c);
+}
+
+static int write_text(const char* text, size_t length, FILE* stream) {
   const int descriptor = output_of(stream);
   if (descriptor < 0 || output_fails(descriptor)) return EOF;
   if (!__cairn_proving()) write_bytes(descriptor, text, length);
   return 1;
 }
-ALIAS(fputs_unlocked, fputs);
+
+int fputs(const char* text, FILE* stream) { return write_text(text, LENGTH(text), checked(stream)); }
+int fputs_unlocked(const char* text, FILE* stream) { return write_text(text, LENGTH(text), unlocked(stream, CHANGES)); }
 
 int puts(const char* text) {
   const size_t length = LENGTH(text);
@@ -425,7 +512,7 @@ int puts(const char* text) {
   return length < INT_MAX ? (int)length + 1 : INT_MAX;
 }
 
-size_t fwrite(const void* from, size_t size, size_t count, FILE* stream) {
+static size_t write_items(const void* from, size_t size, size_t count, FILE* stream) {
   const int descriptor = output_of(stream);
   __cairn_printable(from, product(size, count));
   if (size == 0 || count == 0 || descriptor < 0) return 0;
@@ -433,8 +520,15 @@ size_t fwrite(const void* from, size_t size, size_t count, FILE* stream) {
   if (!__cairn_proving()) write_bytes(descriptor, from, size * count);
   return count;
 }
-ALIAS(fwrite_unlocked, fwrite);
+
+size_t fwrite(const void* from, size_t size, size_t count, FILE* stream) {
+  return write_items(from, size, count, checked(stream));
+}
+size_t fwrite_unlocked(const void* from, size_t size, size_t count, FILE* stream) {
+  return write_items(from, size, count, unlocked(stream, CHANGES));
+}
 
 void perror(const char* text) {
   if (text) LENGTH(text);
+  use_standard_error();
 }

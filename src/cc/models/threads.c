@@ -2,6 +2,9 @@
 //
 // Who holds a lock is known to the scheduler, and not stored in it. Its first word is a mark that tells its kind, or 0
 // if an initialiser has made it. The mark is an address, since proofs keep those even where they forget a cell's data.
+//
+// The scheduler also knows where each object was initialised or first used, and so tells a copy from its original. In
+// a run the first use leaves a mark, which a copy then has. A proof forgets the first word of a copy instead.
 #include "library.h"
 
 enum { EPERM = 1, EAGAIN = 11, EBUSY = 16, EDEADLK = 35, ETIMEDOUT = 110, MOST_KEYS = 8, ROUNDS_OF_DESTRUCTORS = 4 };
@@ -24,11 +27,21 @@ static void set_up(struct marked* object, enum kind kind) {
   require_room(object, kind == OTHER_LOCK ? 32 : 24, kind == OTHER_LOCK ? 56 : 40);
   __cairn_thread_retire(object);
   object->mark = &marks[kind];
+  __cairn_thread_settle(object, NULL);
+}
+
+/// Proofs do not know who waits for a condition. There, `sleep_at` has the thread look at the object once more.
+static void set_up_condition(struct marked* object, enum kind kind) {
+  if (!__cairn_proving()) __cairn_thread_retire(object);
+  object->mark = &marks[kind];
+  __cairn_thread_settle(object, NULL);
 }
 
 static void require_kind(const struct marked* object, enum kind kind) {
   const char* mark = object->mark;
   if (mark != &marks[kind] && (mark || kind > CONDITION)) __cairn_misuse("the object is not initialised");
+  if (!mark) __cairn_thread_settle(object, &marks[kind]);
+  if (!__cairn_proving()) __cairn_thread_verify(object);
 }
 
 static int tear_down(struct marked* object) {
@@ -37,7 +50,6 @@ static int tear_down(struct marked* object) {
   return 0;
 }
 
-/// Proofs do not know who waits for a condition. There, `sleep_at` has the thread look at the object once more.
 static int tear_down_condition(struct marked* object, enum kind kind) {
   require_kind(object, kind);
   if (__cairn_proving()) {
@@ -217,11 +229,22 @@ int pthread_condattr_setclock(int* attributes, int clock) {
 /// glibc's initialisers put the kind into the third number.
 static enum kind kind_of_mutex(const struct marked* mutex) {
   const char* mark = mutex->mark;
-  if (mark == &marks[PLAIN_MUTEX]) return PLAIN_MUTEX;
-  if (mark == &marks[RECURSIVE_MUTEX] || (!mark && mutex->numbers[2] == RECURSIVE_MUTEX)) return RECURSIVE_MUTEX;
-  if (mark == &marks[CHECKING_MUTEX] || (!mark && mutex->numbers[2] == CHECKING_MUTEX)) return CHECKING_MUTEX;
-  if (mark) __cairn_misuse("the mutex is not initialised, or has been destroyed");
-  return PLAIN_MUTEX;
+  if (!mark) {
+    const int given = mutex->numbers[2];
+    enum kind kind = PLAIN_MUTEX;
+    if (given == RECURSIVE_MUTEX) kind = RECURSIVE_MUTEX;
+    if (given == CHECKING_MUTEX) kind = CHECKING_MUTEX;
+    __cairn_thread_settle(mutex, &marks[kind]);
+    return kind;
+  }
+  enum kind kind = PLAIN_MUTEX;
+  if (mark != &marks[PLAIN_MUTEX]) {
+    if (mark != &marks[RECURSIVE_MUTEX] && mark != &marks[CHECKING_MUTEX])
+      __cairn_misuse("the mutex is not initialised, or has been destroyed");
+    kind = mark == &marks[RECURSIVE_MUTEX] ? RECURSIVE_MUTEX : CHECKING_MUTEX;
+  }
+  if (!__cairn_proving()) __cairn_thread_verify(mutex);
+  return kind;
 }
 
 int pthread_mutex_init(struct marked* mutex, const int* attributes) {
@@ -303,12 +326,14 @@ int pthread_rwlock_unlock(struct marked* lock) {
 
 static void require_spin_lock(const int* lock) {
   if (*lock != 1) __cairn_misuse("the lock is not initialised, or has been destroyed");
+  if (!__cairn_proving()) __cairn_thread_verify(lock);
 }
 
 int pthread_spin_init(int* lock, int is_shared) {
   __cairn_writable(lock, sizeof *lock);
   __cairn_thread_retire(lock);
   *lock = 1;
+  __cairn_thread_settle(lock, NULL);
   return 0;
 }
 
@@ -339,12 +364,33 @@ int pthread_spin_unlock(int* lock) {
   return 0;
 }
 
+// For proofs, a word that serves as a spin lock of the program's own. It stays 0, and only these two may read it. See
+// lowering/atomics.cpp.
+
+#define IS_CLEAR(word, size) \
+  ((size) == 1 ? !*(char*)(word) : (size) == 2 ? !*(short*)(word) : (size) == 4 ? !*(int*)(word) : !*(long long*)(word))
+
+/// What the word was, or -1 if it is no such lock.
+int __cairn_lock_word(void* word, int size) {
+  if (!IS_CLEAR(word, size)) return -1;
+  __cairn_thread_settle(word, NULL);
+  const _Bool succeeds = __cairn_thread_attempt(word, CAIRN_EXCLUSIVELY);
+  if (!IS_CLEAR(word, size)) __cairn_unsupported("a memory order that is weaker than memory_order_seq_cst");
+  return succeeds ? 0 : 1;
+}
+
+_Bool __cairn_unlock_word(void* word) {
+  if (!__cairn_thread_holds(word)) return 0;
+  __cairn_thread_release(word);
+  return 1;
+}
+
 // ---- Condition variables
 
 int pthread_cond_init(struct marked* condition, const void* attributes) {
   __cairn_writable(condition, sizeof *condition);
   require_room(condition, 48, 48);
-  condition->mark = &marks[CONDITION];
+  set_up_condition(condition, CONDITION);
   return 0;
 }
 
@@ -362,7 +408,7 @@ int pthread_cond_broadcast(struct marked* condition) { return notify(condition, 
 static int wait_for(struct marked* condition, struct marked* mutex, enum cairn_wake wake) {
   require_kind(condition, CONDITION);
   if (kind_of_mutex(mutex) != PLAIN_MUTEX && !__cairn_thread_holds(mutex)) return EPERM;
-  __cairn_thread_enlist(condition);
+  __cairn_thread_enlist(condition, mutex);
   __cairn_thread_release(mutex);
   sleep_at(condition, CONDITION, wake);
   return pthread_mutex_lock(mutex);
@@ -386,8 +432,8 @@ int sem_init(struct marked* semaphore, int is_shared, unsigned value) {
     return -1;
   }
   require_room(semaphore, 16, 32);
-  semaphore->mark = &marks[SEMAPHORE];
   semaphore->numbers[0] = (int)value;
+  set_up_condition(semaphore, SEMAPHORE);
   return 0;
 }
 
@@ -399,7 +445,7 @@ static _Bool count_down(struct marked* semaphore, _Bool waits) {
   require_kind(semaphore, SEMAPHORE);
   const _Bool succeeds = semaphore->numbers[0] > 0;
   if (succeeds) semaphore->numbers[0]--;
-  if (!succeeds && waits) __cairn_thread_enlist(semaphore);
+  if (!succeeds && waits) __cairn_thread_enlist(semaphore, NULL);
   __cairn_thread_finish();
   return succeeds;
 }
@@ -445,7 +491,9 @@ int sem_getvalue(struct marked* semaphore, int* value) {
 int pthread_barrier_init(struct marked* barrier, const void* attributes, unsigned threads) {
   if (threads == 0 || threads >= INT_MAX) return EINVAL;
   require_room(barrier, 20, 32);
-  *barrier = (struct marked){&marks[BARRIER], {(int)threads, 0, 0}};
+  barrier->numbers[0] = (int)threads;
+  barrier->numbers[1] = 0;
+  set_up_condition(barrier, BARRIER);
   return 0;
 }
 
@@ -459,7 +507,7 @@ int pthread_barrier_wait(struct marked* barrier) {
     barrier->numbers[1] = 0;
     __cairn_thread_notify(barrier, 1);
   } else {
-    __cairn_thread_enlist(barrier);
+    __cairn_thread_enlist(barrier, NULL);
   }
   __cairn_thread_finish();
   if (!is_last) sleep_at(barrier, BARRIER, CAIRN_NOTIFIED);

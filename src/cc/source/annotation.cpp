@@ -7,6 +7,7 @@
 
 #include "cc/source/array_bounds.hpp"
 #include "cc/source/open_orders.hpp"
+#include "cc/source/shared_accesses.hpp"
 #include "cc/source/statements.hpp"
 #include "cc/source/walk.hpp"
 
@@ -52,11 +53,13 @@ class Annotator : public clang::ASTConsumer {
     llvm::StringRef all = "*";
     function.addAttr(clang::NoBuiltinAttr::CreateImplicit(context_, &all, 1));
     Stmt* body = function.getBody();
+    const std::vector<Expr*> shared = find_shared_accesses(*body);
     if (semantics_.marks_statements) mark_statements(marks_, body);
     enclose_compound_literals(marks_, body);
     if (semantics_.rules == program::Rules::c) mark_array_bounds(marks_, body);
     rewrite(body);
     if (semantics_.rules == program::Rules::c) mark_open_orders(marks_, body);
+    for (Expr* access : shared) mark_shared_access(marks_, *access);
     function.setBody(body);
   }
 

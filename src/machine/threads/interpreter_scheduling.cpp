@@ -1,4 +1,6 @@
 // How the interpreter changes from one thread to another, and what it knows of those that wait.
+#include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "machine/interpreter.hpp"
@@ -22,6 +24,8 @@ bool is_noticeable(const Instruction& instruction, const Thread& thread) {
     case Sync::self:
     case Sync::slot:
     case Sync::holds:
+    case Sync::settle:
+    case Sync::verify:
     case Sync::finish:
     case Sync::weak: return false;
     case Sync::release: return !thread.condition;
@@ -179,6 +183,11 @@ std::vector<int64_t> Interpreter::fingerprint_of_threads() const {
   for (const Thread& thread : threads.all)
     control.push_back(static_cast<int64_t>(thread.accesses.hash(ranks, ignores_races)));
   control.push_back(count(allocated_blocks()));
+  std::vector<std::array<int64_t, 3>> locks;
+  for (const auto& [block, offset] : threads.homes) locks.push_back({ranks[block], offset, -1});
+  for (const auto& [byte, holder] : threads.lock_words) locks.push_back({ranks[byte.first], byte.second, holder});
+  std::ranges::sort(locks);
+  for (const std::array<int64_t, 3>& lock : locks) control.insert(control.end(), lock.begin(), lock.end());
   std::vector<int64_t> print = memory_.fingerprint(values, blocks);
   print.insert(print.end(), control.begin(), control.end());
   world_.add_fingerprint(print);

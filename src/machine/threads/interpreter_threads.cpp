@@ -20,10 +20,18 @@ constexpr uint64_t kLongestWatchedAccess = uint64_t{1} << 24U;
 void Interpreter::watch_access(uint32_t block, uint64_t offset, uint64_t length, bool writing, bool frees) {
   Threads& threads = *threads_;
   threads.section_writes = threads.section_writes || (writing && threads.depth > 0);
-  if (threads.is_alone() || memory_[block].read_only) return;
   const Instruction& instruction = instruction_at(*program_, place());
+  const bool is_by_rule = is_only_for_races(instruction.role);
   // What follows such a probe writes the bytes that are really written.
-  if (instruction.op == program::Op::probe && writing) return;
+  if (instruction.op == program::Op::probe && writing && !is_by_rule) return;
+  const Threads::Byte from{block, offset};
+  const Threads::Byte to{block, offset + length};
+  if (writing) threads.homes.erase(threads.homes.lower_bound(from), threads.homes.lower_bound(to));
+  if (threads.is_alone() || memory_[block].read_only) return;
+  // Another atomic operation could tell that such a lock is held, which orders nothing.
+  if (threads.depth > 0 && !threads.section_locks &&
+      threads.lock_words.lower_bound(from) != threads.lock_words.lower_bound(to))
+    threads.doubt = program::kWeakOrder;
   if (length > kLongestWatchedAccess && !frees) throw Memory::Full();
   const Access access{threads.current, own_frame().place, writing, library_callee() != kNone && !frees};
   const Block& accessed = memory_[block];
@@ -33,16 +41,23 @@ void Interpreter::watch_access(uint32_t block, uint64_t offset, uint64_t length,
   if (std::optional<Race> race = threads.conflict(access, block, offset, length)) {
     const bool by_library = race->first.by_library || access.by_library;
     threads.library_races = threads.library_races || by_library || instruction.op == program::Op::move;
-    if (is_librarys && by_library) {
+    if (is_librarys && by_library && !is_by_rule) {
       threads.doubt = "the order in which threads use the state of the C library";
     } else if (!threads.race) {
       race->frees = frees;
+      race->is_by_rule = is_by_rule;
       race->step = steps_;
       threads.race = race;
     }
   }
   if (threads.depth == 0 && !frees) threads.running().accesses.add(access, block, offset, length);
   effort_ += 2 + (frees ? 0 : length / 4) + threads.all.size() / 2;
+}
+
+void Interpreter::watch_overwriting(Word address, uint64_t length) {
+  if (const char* use =
+          threads_->use_of_locks_in(address.block, address.number, address.number + static_cast<int64_t>(length)))
+    stop(Ending::invalid_call, fmt::format("a lock is overwritten that a thread {}", use), address.block);
 }
 
 void Interpreter::watch_system_call() {
@@ -159,6 +174,53 @@ Word Interpreter::use_lock(const Instruction& instruction) {
   return {is_free ? 1 : 0};
 }
 
+void Interpreter::use_home(const Instruction& instruction) {
+  const Word address = pointer(value(instruction.operands[0]));
+  if (sync_of(instruction) == Sync::verify) {
+    if (!threads_->homes.contains({address.block, address.number}))
+      stop(Ending::invalid_call, "the object is a copy, and only the original may be used", address.block);
+    return;
+  }
+  if (const Word mark = value(instruction.operands[1]); mark.is_pointer()) {
+    if (memory_[address.block].read_only) stop(Ending::invalid_deref, "a write to a constant", address.block);
+    memory_.write(address, program_->pointer_bits, mark);
+  }
+  threads_->homes.emplace(address.block, address.number);
+}
+
+Word Interpreter::use_lock_word(const Instruction& instruction) {
+  Threads& threads = *threads_;
+  threads.section_locks = true;
+  const Word address = pointer(value(instruction.operands[0]));
+  const auto is = [](Word word, int64_t number) { return word.is_integer() && word.number == number; };
+  const Word written = value(instruction.operands[1]);
+  bool keeps_to_the_rules = false;
+  if (sync_of(instruction) == Sync::concede) {
+    const auto known = threads.lock_words.find({address.block, address.number});
+    const uint32_t holder = known != threads.lock_words.end() ? std::exchange(known->second, kNone) : kNone;
+    keeps_to_the_rules = is(written, 0) && holder == threads.current;
+  } else {
+    const Word old = memory_.peek(address, instruction.bits);
+    uint32_t& holder = threads.lock_words.try_emplace({address.block, address.number}, kNone).first->second;
+    keeps_to_the_rules = is(written, 1) && (is(old, 0) || is(old, 1));
+    if (keeps_to_the_rules && is(old, 0)) {
+      if (!threads.is_alone() && liberty(instruction)) return {1};
+      holder = threads.current;
+    }
+  }
+  if (!keeps_to_the_rules && !threads.is_alone()) threads.doubt = program::kWeakOrder;
+  return {};
+}
+
+void Interpreter::enlist(Word condition, Word mutex) {
+  for (const Thread& other : threads_->all) {
+    if (other.condition && Lock{*other.condition}.is_at(condition) && !Lock{other.partner}.is_at(mutex))
+      stop(Ending::invalid_call, "another thread waits for the condition with another mutex", condition.block);
+  }
+  threads_->running().condition = condition;
+  threads_->running().partner = mutex;
+}
+
 void Interpreter::notify(Word condition, bool all) {
   std::vector<uint32_t> sleepers;
   for (uint32_t number = 0; number < count(threads_->all); ++number) {
@@ -179,7 +241,11 @@ Word Interpreter::synchronise(const Instruction& instruction) {
   if (sync <= Sync::slot) return manage_thread(instruction);
   if (sync <= Sync::retire) return use_lock(instruction);
   switch (sync) {
-    case Sync::enlist: threads.running().condition = pointer(value(instruction.operands[0])); break;
+    case Sync::settle:
+    case Sync::verify: use_home(instruction); break;
+    case Sync::seize:
+    case Sync::concede: return use_lock_word(instruction);
+    case Sync::enlist: enlist(pointer(value(instruction.operands[0])), pointer(value(instruction.operands[1]))); break;
     case Sync::sleep:
       if (threads.depth > 0) stop(Ending::inconclusive, "waiting in an atomic section is not supported");
       return {std::exchange(threads.running().condition, std::nullopt) ? 0 : 1};
@@ -189,10 +255,11 @@ Word Interpreter::synchronise(const Instruction& instruction) {
     case Sync::begin: ++threads.depth; break;
     case Sync::finish:
       if (threads.depth == 0) stop(Ending::inconclusive, "an atomic section ends that has not begun");
+      threads.section_locks = false;
       if (--threads.depth == 0 && std::exchange(threads.section_writes, false)) threads.running().accesses.clear();
       break;
     case Sync::weak:
-      if (!threads.is_alone()) threads.doubt = "a memory order that is weaker than memory_order_seq_cst";
+      if (!threads.is_alone()) threads.doubt = program::kWeakOrder;
       break;
     default: break;
   }

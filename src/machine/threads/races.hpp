@@ -28,8 +28,9 @@ struct Race {
   Access second;
   uint32_t block = kNone;
   uint64_t offset = 0;
-  bool frees = false;  ///< The second access ends the block.
-  uint64_t step = 0;   ///< of the second access
+  bool frees = false;       ///< The second access ends the block.
+  bool is_by_rule = false;  ///< on a stream or on adjacent bit-fields, where a sanitizer may see no common byte
+  uint64_t step = 0;        ///< of the second access
 };
 
 class OpenAccesses {

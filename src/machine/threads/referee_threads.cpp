@@ -140,7 +140,14 @@ Testimony::Datum RefereeThreads::perform(Sync sync, const std::vector<Datum>& op
   if (sync < Sync::acquire) return on_thread(sync, operands);
   if (sync < Sync::enlist) return on_lock(sync, operands);
   Member& own = members_[current_];
-  if (sync == Sync::enlist) own.condition = operands[0];
+  if (sync == Sync::enlist) {
+    for (const Member& other : members_) {
+      if (other.condition && other.condition->bits == operands[0].bits && other.partner != operands[1].bits)
+        throw Misuse();
+    }
+    own.condition = operands[0];
+    own.partner = operands[1].bits;
+  }
   if (sync == Sync::sleep) {
     if (own.condition && static_cast<program::Wake>(operands[0].bits) == program::Wake::notified) throw Impossible();
     return {std::exchange(own.condition, std::nullopt) ? 0 : 1};

@@ -24,7 +24,7 @@ class RefereeThreads {
       : program_(program), stack_(stack), constant_(std::move(constant)) {}
 
   void switch_to(uint32_t thread);
-  /// Any operation but `slot`. `answer` tells which thread a `notify` wakes.
+  /// Any operation but `slot`, `settle` and `verify`. `answer` tells which thread a `notify` wakes.
   Datum perform(program::Sync sync, const std::vector<Datum>& operands, const std::function<int64_t()>& answer);
   bool has_ended() const { return members_[current_].has_ended; }
   bool is_deadlocked() const;
@@ -55,6 +55,7 @@ class RefereeThreads {
     bool is_claimed = false;
     Datum result;
     std::optional<Datum> condition;
+    int64_t partner = 0;  ///< the address of the mutex that goes with it
     std::set<Touch> touches;
   };
   struct Hold {

@@ -57,6 +57,8 @@ const char* Threads::use_of_locks_in(uint32_t block, int64_t from, int64_t to) c
 
 void Threads::forget_locks_in(uint32_t block) {
   for (Thread& thread : all) std::erase_if(thread.locks, [&](const Lock& lock) { return lock.address.block == block; });
+  homes.erase(homes.lower_bound({block, 0}), homes.lower_bound({block + 1, 0}));
+  lock_words.erase(lock_words.lower_bound({block, 0}), lock_words.lower_bound({block + 1, 0}));
 }
 
 std::optional<Race> Threads::conflict(const Access& access, uint32_t block, uint64_t offset, uint64_t length) const {

@@ -7,7 +7,9 @@
 
 #include <absl/container/inlined_vector.h>
 
+#include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "machine/register_stack.hpp"
@@ -37,6 +39,7 @@ struct Thread {
   std::optional<Lock> wanted;
   uint32_t awaited = kNone;
   std::optional<Word> condition;      ///< until it is notified
+  Word partner;                       ///< the mutex that goes with the condition, or null
   std::optional<program::Wake> wake;  ///< once it sleeps
 
   // Of the thread that is running, the interpreter has these.
@@ -47,6 +50,8 @@ struct Thread {
 
 class Threads {
  public:
+  using Byte = std::pair<uint32_t, int64_t>;  ///< a block and an offset
+
   /// In place of a thread that runs next.
   static constexpr uint32_t kDeadlock = kNone;
 
@@ -71,6 +76,10 @@ class Threads {
   /// What stands in the way of ending these bytes: "holds" or "waits for"; or null.
   const char* use_of_locks_in(uint32_t block, int64_t from, int64_t to) const;
   void forget_locks_in(uint32_t block);
+  bool has_home_in(uint32_t block) const {
+    const auto first = homes.lower_bound({block, 0});
+    return first != homes.end() && first->first == block;
+  }
 
   /// The race of an access with one that is open in another thread.
   std::optional<Race> conflict(const Access& access, uint32_t block, uint64_t offset, uint64_t length) const;
@@ -93,6 +102,12 @@ class Threads {
   bool section_writes = false;
   uint32_t decisions_in_turn = 0;
   uint32_t rounds = 0;  ///< of loops, since the last decision
+
+  /// Where locks and their kin have been initialised or first used. Elsewhere the same bytes are a copy.
+  std::set<Byte> homes;
+  /// The words that `Sync::seize` has met, each with the thread that has set it, or kNone.
+  std::map<Byte, uint32_t> lock_words;
+  bool section_locks = false;  ///< It belongs to a `seize` or a `concede`.
 
   std::optional<Race> race;  ///< the first
   bool library_races = false;

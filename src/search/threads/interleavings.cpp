@@ -71,7 +71,7 @@ void Interleavings::begin() {
 int64_t Interleavings::answer(Run& run, const Request& request) {
   const size_t position = run.machine.requests() - 1;
   const program::Instruction& asker = instruction_at(trials_.executable.program, request.place);
-  const bool is_attempt = is_sync(asker, program::Sync::attempt);
+  const bool is_attempt = is_sync(asker, program::Sync::attempt) || is_sync(asker, program::Sync::seize);
   const int64_t base =
       request.choice == Choice::variant && (asker.op == program::Op::liberty || is_attempt) ? kLibertyLeft : 0;
   if (position < run.given) return (*run.values)[position] - base;

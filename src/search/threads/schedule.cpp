@@ -40,6 +40,14 @@ class Timekeeper {
  private:
   const machine::Threads& threads() const { return *machine_.threads(); }
 
+  /// Under SV-COMP's rules the return from `main` begins a section, which is no atomic operation of the program's.
+  bool is_leaving_main() const {
+    const auto [function, pc] = machine_.place();
+    const std::vector<program::Instruction>& code = program_.functions[function].code;
+    return function == program_.entry && is_sync(code[pc], Sync::begin) &&
+           (code[pc + 1].op == Op::ret || code[pc + 1].op == Op::release);
+  }
+
   void step() {
     const program::Instruction& instruction = instruction_at(program_, machine_.place());
     const bool is_own = machine_.library_callee() == kNone;
@@ -74,7 +82,7 @@ class Timekeeper {
       turn.last = place;
     turn.callee = machine_.library_callee();
     turn.spot = turn.end == Turn::End::ends || is_sync(next, Sync::end) ? Turn::Spot::end
-                : next.op == Op::exit                                   ? Turn::Spot::exit
+                : next.op == Op::exit || is_leaving_main()              ? Turn::Spot::exit
                 : turn.callee != kNone       ? (asleep_.contains(turn.thread) ? Turn::Spot::sleep : Turn::Spot::call)
                 : is_sync(next, Sync::begin) ? Turn::Spot::atomic
                                              : Turn::Spot::other;
@@ -101,6 +109,7 @@ class Timekeeper {
 
 std::string name_of_bytes(const program::Program& program, const Interpreter& machine, const machine::Race& race) {
   const machine::Block& block = machine.memory()[race.block];
+  if (race.is_by_rule) return race.second.by_library ? "a stream" : "one of a run of adjacent bit-fields";
   const std::string variable = block.storage == machine::Storage::local ? instruction_at(program, block.created).text
                                : block.storage == machine::Storage::global
                                    ? program.globals[race.block - program.functions.size()].name

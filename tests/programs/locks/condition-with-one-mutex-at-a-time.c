@@ -1,0 +1,9 @@
+// verdict: true
+#include "../concurrent.h"
+static void await(pthread_mutex_t* mutex) { lock(mutex); pthread_cond_wait(&changed, mutex); unlock(mutex); }
+static void* first(void* unused) { await(&guard); return unused; }
+static void* second(void* unused) { await(&other); return unused; }
+int main(void) {
+  pthread_join(start(first, NULL), NULL);
+  pthread_join(start(second, NULL), NULL);
+}

@@ -1,0 +1,7 @@
+// verdict: false(no-data-race)
+// today: unknown
+#include "../concurrent.h"
+static int flag, data;
+static void* send(void* unused) { data = 1; __sync_lock_test_and_set(&flag, 1); return unused; }
+static void* receive(void* unused) { return __sync_fetch_and_add(&flag, 0) && data == 0 ? &data : unused; }
+int main(void) { run_both(send, receive, NULL); }
