@@ -26,7 +26,8 @@ class Program : public testing::TestWithParam<ProgramFile> {
   Outcome replay() const {
     const std::string harness = sandbox_.read("harness.c");
     const size_t start = harness.find("//   cc ") + 8;
-    const std::string flags = harness.substr(start, harness.find(" PROGRAM.c") - start);
+    std::string flags = harness.substr(start, harness.find(" PROGRAM.c") - start);
+    if (const size_t own = flags.find("HARNESS"); own != std::string::npos) flags.replace(own, 7, "harness");
     const std::string options = GetParam()["options"] + " ";
     const std::string own_flags = options.substr(std::min(options.find("-- "), options.size() - 1) + 1);
     return sandbox_.run({"bash", "-c",

@@ -113,7 +113,7 @@ class Harness {
     if (!failure_.schedule.empty()) {
       forced_ = forced_schedule(program_, failure_, lists);
       definitions += forced_.definitions;
-      notes_.merge(forced_.notes);
+      notes_.merge(forced_.limits);
     }
     for (const auto& [name, list] : lists) definitions += replacement(name, list);
     for (const std::string& aid : program_.debugging_aids) {
@@ -129,7 +129,8 @@ class Harness {
     for (const char* name : {"dlfcn", "errno", "fcntl", "stdarg", "stdint", "stdio", "stdlib", "string", "sys/syscall",
                              "time", "unistd", "wchar"})
       headers += fmt::format("#include <{}.h>\n", name);
-    return comment(entry) + headers + "\n" + kRuntime + "\n// ---- The run\n\n" + definitions;
+    return comment(entry) + forced_.prelude + headers + "\n" + kRuntime + "\n// ---- The run\n\n" + definitions +
+           (forced_.prelude.empty() ? "" : "#endif\n");
   }
 
  private:
@@ -288,7 +289,7 @@ class Harness {
                                                                     : "-fsanitize=address";
     flags += " -fno-builtin";
     if (program_.has_threads()) flags += " -pthread";
-    if (forced_.needs_atomic_calls) flags += " -fno-inline-atomics";
+    flags += forced_.flags;
     if (!failure_.overflows.empty()) flags += " -fwrapv";
     if (program_.pointer_bits == 32) flags += " -m32";
     if (violation == Violation::valid_init) notes_.insert("Only Clang has that sanitizer.");

@@ -13,6 +13,7 @@ struct cairn_turn {
 static const struct cairn_turn cairn_turns[] = {CAIRN_TURNS};
 static volatile size_t cairn_now;
 static __thread int cairn_self;
+static __thread int cairn_depth;  // of atomic functions and sections, in which no turn ends
 
 UNCHECKED static int cairn_is_forced(void) { return cairn_now < COUNT(cairn_turns); }
 
@@ -36,7 +37,7 @@ UNCHECKED static int cairn_are_equal(const char* a, const char* b) {
 
 UNCHECKED static void cairn_pass(enum cairn_spot spot, const char* function, long call) {
   static __thread const struct cairn_turn* returned_in;
-  while (cairn_now + 1 < COUNT(cairn_turns) && cairn_turns[cairn_now].thread == cairn_self) {
+  while (!cairn_depth && cairn_now + 1 < COUNT(cairn_turns) && cairn_turns[cairn_now].thread == cairn_self) {
     const struct cairn_turn* turn = &cairn_turns[cairn_now];
     const int is_the_call = cairn_are_equal(turn->function, function) && turn->call <= call;
     if (spot == CAIRN_AFTER && is_the_call) returned_in = turn;
@@ -141,12 +142,81 @@ static __thread long cairn_atomics;
     body                                                     \
   }
 #define UPDATE(type, size, name) \
-  ATOMIC(type, fetch_##name##_##size, (type * at, type value, int order), return __sync_fetch_and_##name(at, value);)
+  ATOMIC(type, fetch_##name##_##size, (type * at, type value, int order), return (__sync_fetch_and_##name)(at, value);)
 #define ATOMICS(type, size)                                                                                   \
   ATOMIC(type, load_##size, (volatile type * at, int order), __sync_synchronize(); return *at;)               \
   ATOMIC(void, store_##size, (volatile type * at, type value, int order), *at = value; __sync_synchronize();) \
-  ATOMIC(type, exchange_##size, (type * at, type value, int order), return __sync_lock_test_and_set(at, value);) \
+  ATOMIC(type, exchange_##size, (type * at, type value, int order), return (__sync_lock_test_and_set)(at, value);) \
   ATOMIC(_Bool, compare_exchange_##size, (type * at, type * old, type value, int order),                      \
-         const type wanted = *old; const type found = __sync_val_compare_and_swap(at, wanted, value);         \
+         const type wanted = *old; const type found = (__sync_val_compare_and_swap)(at, wanted, value);         \
          if (found != wanted) *old = found; return found == wanted;)                                          \
   UPDATE(type, size, add) UPDATE(type, size, sub) UPDATE(type, size, and) UPDATE(type, size, or) UPDATE(type, size, xor)
+
+#define UNTRACED UNCHECKED __attribute__((no_instrument_function))
+
+UNTRACED __attribute__((weak)) void __VERIFIER_atomic_begin(void) {
+  static __thread long calls;
+  cairn_pass(CAIRN_CALL, "__VERIFIER_atomic_begin", ++calls);
+  cairn_depth++;
+}
+
+UNTRACED __attribute__((weak)) void __VERIFIER_atomic_end(void) {
+  static __thread long calls;
+  cairn_depth--;
+  cairn_pass(CAIRN_AFTER, "__VERIFIER_atomic_end", ++calls);
+}
+
+#if CAIRN_ATOMIC_FUNCTIONS
+// With -finstrument-functions, a call of a function __VERIFIER_atomic_* counts as an atomic operation. Such a function
+// may be static, so its address comes from the table of symbols.
+#include <link.h>
+#include <sys/mman.h>
+
+static struct cairn_section {
+  const void* function;
+  int begins, ends;
+} cairn_sections[CAIRN_ATOMIC_FUNCTIONS];
+
+UNTRACED __attribute__((constructor(101))) static void cairn_find_sections(void) {
+  extern char __executable_start;
+  const int file = (int)syscall(SYS_openat, AT_FDCWD, "/proc/self/exe", O_RDONLY);
+  const char* image = mmap(NULL, (size_t)lseek(file, 0, SEEK_END), PROT_READ, MAP_PRIVATE, file, 0);
+  syscall(SYS_close, file);
+  if (image == MAP_FAILED) return;
+  const ElfW(Ehdr)* header = (const void*)image;
+  const ElfW(Shdr)* parts = (const void*)(image + header->e_shoff);
+  const uintptr_t base = header->e_type == ET_DYN ? (uintptr_t)&__executable_start : 0;
+  size_t found = 0;
+  for (const ElfW(Shdr)* part = parts; part < parts + header->e_shnum; part++) {
+    const ElfW(Sym)* symbols = (const void*)(image + part->sh_offset);
+    for (size_t i = 0; part->sh_type == SHT_SYMTAB && i < part->sh_size / sizeof *symbols; i++) {
+      const char* name = image + parts[part->sh_link].sh_offset + symbols[i].st_name;
+      static const char* const wanted[] = {CAIRN_NAMES_OF_ATOMIC_FUNCTIONS};
+      size_t known = 0;
+      while (known < COUNT(wanted) && !cairn_are_equal(name, wanted[known])) known++;
+      if (known == COUNT(wanted) || found == COUNT(cairn_sections)) continue;
+      cairn_sections[found++] = (struct cairn_section){(const void*)(base + symbols[i].st_value),
+                                                       !cairn_are_equal(name, "__VERIFIER_atomic_end"),
+                                                       !cairn_are_equal(name, "__VERIFIER_atomic_begin")};
+    }
+  }
+}
+
+UNTRACED void __cyg_profile_func_enter(void* function, void* caller) {
+  (void)caller;
+  for (size_t i = 0; i < COUNT(cairn_sections); i++) {
+    if (cairn_sections[i].function != function || !cairn_sections[i].begins) continue;
+    cairn_pass(CAIRN_ATOMIC, "", ++cairn_atomics);
+    cairn_depth++;
+  }
+}
+
+UNTRACED void __cyg_profile_func_exit(void* function, void* caller) {
+  (void)caller;
+  for (size_t i = 0; i < COUNT(cairn_sections); i++) {
+    if (cairn_sections[i].function != function || !cairn_sections[i].ends) continue;
+    cairn_depth--;
+    cairn_pass(CAIRN_AFTER, "", cairn_atomics);
+  }
+}
+#endif

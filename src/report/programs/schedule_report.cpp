@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "program/text.hpp"
+#include "program/threads.hpp"
+#include "support/text.hpp"
 
 namespace cairn::report {
 
@@ -12,6 +14,9 @@ namespace {
 
 constexpr const char* kThreadRuntime =
 #include "harness_threads.c.inc"
+    ;
+constexpr const char* kPrelude =
+#include "harness_prelude.c.inc"
     ;
 
 /// The functions that a harness has to define whenever the program calls them, with their bodies.
@@ -27,7 +32,7 @@ const std::map<std::string_view, std::string_view> kScheduled = {
 
 bool can_be_scheduled(std::string_view name) {
   return std::ranges::any_of(std::array{"pthread_", "thrd_", "mtx_", "cnd_", "sem_", "sched_yield", "call_once",
-                                        "sleep", "usleep", "nanosleep"},
+                                        "sleep", "usleep", "nanosleep", "flockfile", "ftrylockfile", "funlockfile"},
                              [&](const char* prefix) { return name.starts_with(prefix); });
 }
 
@@ -38,18 +43,31 @@ struct Stop {
   uint64_t call = 0;
 };
 
-/// With functions that are atomic by their names, a harness cannot count the atomic operations.
-Stop stop_of(const program::Program& program, const Turn& turn, bool has_sections) {
+bool is_atomic_function(const program::Function& function) {
+  return !function.is_library() && function.name.starts_with("__VERIFIER_atomic_");
+}
+
+/// Whether it has a section beside the one that its name gives it.
+bool has_atomic_operation(const program::Function& function) {
+  const auto ends = std::ranges::count_if(function.code, [](const program::Instruction& instruction) {
+    return is_sync(instruction, program::Sync::finish);
+  });
+  const bool ends_at_return = is_atomic_function(function) && function.name != "__VERIFIER_atomic_begin";
+  return !function.is_library() &&
+         ends > (ends_at_return ? std::ranges::count(function.code, program::Op::ret, &program::Instruction::op) : 0);
+}
+
+Stop stop_of(const program::Program& program, const Turn& turn) {
   if (turn.end == Turn::End::ends) return {"GONE"};
   if (turn.spot == Turn::Spot::exit || turn.spot == Turn::Spot::end)
     return {turn.spot == Turn::Spot::exit ? "EXIT" : "END"};
   const auto name_of = [&](uint32_t callee) { return callee == kNone ? "" : program.functions[callee].name; };
   if (const std::string name = name_of(turn.callee); can_be_scheduled(name) || name == "__VERIFIER_atomic_begin")
     return {turn.spot == Turn::Spot::sleep ? "SLEEP" : "CALL", name, turn.count};
-  if (turn.spot == Turn::Spot::atomic && !has_sections) return {"ATOMIC", "", turn.count};
+  if (turn.spot == Turn::Spot::atomic) return {"ATOMIC", "", turn.count};
   const auto [callee, count, is_recent] = turn.landmark;
   if (turn.end == Turn::End::none || count == 0 ||
-      (callee == kNone ? has_sections : !can_be_scheduled(name_of(callee))))
+      (callee != kNone && !can_be_scheduled(name_of(callee)) && name_of(callee) != "__VERIFIER_atomic_end"))
     return {"OTHER"};
   return {is_recent ? "AFTER" : "OTHER", name_of(callee), count};
 }
@@ -104,9 +122,9 @@ ForcedSchedule forced_schedule(const program::Program& program, const search::Fa
                                std::map<std::string, std::string>& failures) {
   ForcedSchedule forced;
   std::map<std::string, std::string> bodies;
-  bool has_sections = false;
+  std::vector<std::string> atomic_functions;
   for (const program::Function& function : program.functions) {
-    has_sections = has_sections || (!function.is_library() && function.name.starts_with("__VERIFIER_atomic_"));
+    if (is_atomic_function(function)) atomic_functions.push_back(quoted_bytes(function.name));
     if (!function.is_library()) continue;
     if (kScheduled.contains(function.name)) bodies[function.name] = kScheduled.at(function.name);
     if (function.name != "pthread_create" && function.name != "thrd_create") continue;
@@ -116,13 +134,15 @@ ForcedSchedule forced_schedule(const program::Program& program, const search::Fa
   }
   std::string turns;
   uint32_t threads = 1;
+  bool counts_atomics = false;
   for (const Turn& turn : failure.schedule) {
-    const Stop stop = stop_of(program, turn, has_sections);
+    const Stop stop = stop_of(program, turn);
     if (can_be_scheduled(stop.function)) bodies.try_emplace(stop.function, "PLAIN");
-    forced.needs_atomic_calls = forced.needs_atomic_calls || (stop.function.empty() && stop.call > 0);
+    counts_atomics = counts_atomics || (stop.function.empty() && stop.call > 0);
     if (stop.spot == "OTHER" && turn.end != Turn::End::none && turn.last.function != kNone) {
-      forced.notes.insert(fmt::format("The run changes threads at {}, where this file can only wait for the next call.",
-                                      to_text(program, instruction_at(program, turn.last).position)));
+      forced.limits.insert(fmt::format(
+          "The harness cannot force the change of threads at {}, and makes it at the thread's next call instead.",
+          to_text(program, instruction_at(program, turn.last).position)));
       for (const program::Function& function : program.functions) {
         if (function.is_library() && can_be_scheduled(function.name)) bodies.try_emplace(function.name, "PLAIN");
       }
@@ -130,21 +150,36 @@ ForcedSchedule forced_schedule(const program::Program& program, const search::Fa
     turns += fmt::format(" \\\n  {{{}, CAIRN_{}, \"{}\", {}}},", turn.thread, stop.spot, stop.function, stop.call);
     threads = std::max(threads, turn.thread + 1);
   }
+  if (!counts_atomics) atomic_functions.clear();
   // Threads that the run has started may never get a turn.
-  forced.definitions =
-      fmt::format("#define CAIRN_TURNS{}\n#define CAIRN_THREADS {}\n#define CAIRN_DEADLOCKS {}\n\n{}\n", turns,
-                  threads + 1024, failure.waiting.empty() ? 0 : 1, kThreadRuntime);
+  forced.definitions = fmt::format(
+      "#define CAIRN_TURNS{}\n#define CAIRN_THREADS {}\n#define CAIRN_DEADLOCKS {}\n#define CAIRN_ATOMIC_FUNCTIONS {}\n"
+      "#define CAIRN_NAMES_OF_ATOMIC_FUNCTIONS {}\n\n{}\n",
+      turns, threads + 1024, failure.waiting.empty() ? 0 : 1, atomic_functions.size(), join(atomic_functions, ", "),
+      kThreadRuntime);
   for (const auto& [name, body] : bodies) forced.definitions += fmt::format("SCHEDULE({}, {})\n", name, body);
-  forced.definitions +=
-      "UNCHECKED __attribute__((weak)) void __VERIFIER_atomic_begin(void) {\n  static __thread long calls;\n"
-      "  cairn_pass(CAIRN_CALL, \"__VERIFIER_atomic_begin\", ++calls);\n}\n"
-      "__attribute__((weak)) void __VERIFIER_atomic_end(void) {}\n";
-  if (forced.needs_atomic_calls) {
+  if (!atomic_functions.empty()) forced.flags += " -finstrument-functions";
+  const bool is_race = failure.violation == search::Violation::no_data_race;
+  if (counts_atomics && std::ranges::any_of(program.functions, has_atomic_operation)) {
+    forced.prelude = kPrelude;
+    forced.flags += " -include HARNESS.c -fno-inline-atomics";
     forced.definitions += "ATOMICS(uint8_t, 1)\nATOMICS(uint16_t, 2)\nATOMICS(uint32_t, 4)\nATOMICS(uint64_t, 8)\n";
-    forced.notes.insert(
-        "The run changes threads at atomic operations, which only GCC turns into calls, and not those of __sync.");
+    forced.limits.insert(is_race ? "The harness cannot force the changes of threads at atomic operations, since "
+                                   "ThreadSanitizer replaces those."
+                                 : "The harness needs GCC, since the run changes threads at atomic operations.");
   }
+  if (is_race && failure.race && failure.race->is_by_rule)
+    forced.limits.insert(
+        "ThreadSanitizer may not notice this race, since the compiled program need not access a common byte.");
   return forced;
+}
+
+void add_limits_of_harness(const program::Program& program, const search::Failure& failure, Report& report) {
+  if (failure.schedule.empty()) return;
+  std::map<std::string, std::string> failures;
+  const std::set<std::string> limits = forced_schedule(program, failure, failures).limits;
+  for (const std::string& limit : limits) report.details += limit + "\n";
+  if (!limits.empty()) report.fields.string("harness_limits", join(std::vector(limits.begin(), limits.end()), " "));
 }
 
 }  // namespace cairn::report

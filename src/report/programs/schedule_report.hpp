@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "report/report.hpp"
 #include "search/failure.hpp"
 
 namespace cairn::report {
@@ -17,13 +18,17 @@ std::string story_of(const program::Program& program, const search::Turn& turn);
 std::vector<search::Waypoint> notes_on_threads(const program::Program& program, const search::Failure& failure);
 
 struct ForcedSchedule {
+  std::string prelude;  ///< If there is one, it comes first, and the harness ends with `#endif`.
   std::string definitions;
-  std::set<std::string> notes;
-  bool needs_atomic_calls = false;
+  std::string flags;             ///< of the compiler, each after a space
+  std::set<std::string> limits;  ///< sentences on what it cannot force or show
 };
 
 /// Takes the lists of failing calls of the functions that start threads out of `failures`, since it defines those.
 ForcedSchedule forced_schedule(const program::Program& program, const search::Failure& failure,
                                std::map<std::string, std::string>& failures);
+
+/// Says where the harness of a run with threads falls short, if it does.
+void add_limits_of_harness(const program::Program& program, const search::Failure& failure, Report& report);
 
 }  // namespace cairn::report
