@@ -71,6 +71,49 @@ TEST(ThreadReports, ShowWhatALockGuards) {
   EXPECT_EQ(sandbox.cairn({"solve", "--json", "same.sl"}).verdicts(), "valid valid") << sandbox.read("found.sl");
 }
 
+TEST(ThreadReports, ShowWhatALockInABlockGuards) {
+  const Sandbox sandbox;
+  sandbox.write("p.c", R"c(#include <pthread.h>
+    #include <stdlib.h>
+    int __VERIFIER_nondet_int(void);
+    struct node { struct node *next; };
+    struct stack { struct node *top; pthread_spinlock_t lock; };
+    void *work(void *given) {
+      struct stack *stack = given;
+      struct node *node = malloc(sizeof *node);
+      pthread_spin_lock(&stack->lock);
+      node->next = stack->top;
+      stack->top = node;
+      pthread_spin_unlock(&stack->lock);
+      return 0;
+    }
+    struct stack *kept;
+    int main(void) {
+      kept = calloc(1, sizeof *kept);
+      pthread_spin_init(&kept->lock, 0);
+      for (pthread_t t; __VERIFIER_nondet_int(); pthread_detach(t)) pthread_create(&t, 0, work, kept);
+      pthread_exit(0);
+    })c");
+  sandbox.cairn({"analyze", "p.c", "--malloc-never-fails", "--invariants", "found.sl"});
+  sandbox.write("same.sl", R"(import "found.sl";
+    pred sll(x) = x == nil || exists n: x |-> node{.next = n} * sll(n);
+    prove "found": guarded_by_stack_lock(s) |- exists x: s |-> stack{.top = x} * sll(x);
+    prove "not empty": guarded_by_stack_lock(s) |- s |-> stack{.top = nil};)");
+  EXPECT_EQ(sandbox.cairn({"solve", "--json", "same.sl"}).verdicts(), "valid invalid") << sandbox.read("found.sl");
+}
+
+TEST(ThreadReports, SayWhichTurnsAHarnessCannotForce) {
+  const Sandbox sandbox;
+  const auto report = [&](const std::string& name) {
+    return sandbox
+        .cairn({"analyze", source_path("tests/programs/schedules/" + name), "--property", "unreach-call", "--rules",
+                "sv-comp", "--harness", "h.c"})
+        .out;
+  };
+  EXPECT_CONTAINS(report("lost-update.c"), "The harness cannot force the change of threads at ");
+  EXPECT_FALSE(contains(report("lost-update-by-atomic-functions.c"), "The harness"));
+}
+
 TEST(ThreadReports, ATemporalFormulaIsUnknown) {
   const Outcome outcome = Sandbox().cairn({"analyze", "--json", threaded_example("worker_pool"), "--ltl", "G true"});
   EXPECT_EQ(outcome.json("/verdict"), "unknown");

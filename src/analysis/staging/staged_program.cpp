@@ -7,7 +7,9 @@ namespace cairn::analysis {
 StagedProgram::StagedProgram(program::Program source, Staging chosen, const ltl::Formula* watched, Budget& budget)
     : program(std::move(source)), staging(std::move(chosen)), layouts(layouts_of(staging.input.definitions, program)) {
   if (program.has_threads() && (watched != nullptr || !staging.input.cases.empty()))
-    throw GiveUp("a temporal formula or a precondition for a program with threads or locks is not supported");
+    throw GiveUp(staging.input.cases.empty()
+                     ? "a temporal formula for a program with threads, or one that may misuse a lock, is not supported"
+                     : "a precondition for a program with threads or locks is not supported");
   given_shapes = std::make_unique<GivenShapes>(staging.input.definitions, layouts, program, staging.domains);
   name_parameters();
   observer = staging.function;

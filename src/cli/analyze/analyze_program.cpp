@@ -3,6 +3,7 @@
 
 #include "analysis/questions/analysis.hpp"
 #include "analysis/temporal/temporal.hpp"
+#include "analysis/threads/lone_thread.hpp"
 #include "cli/analyze/analyze.hpp"
 #include "cli/analyze/program_task.hpp"
 #include "cli/analyze/witness_files.hpp"
@@ -14,6 +15,7 @@
 #include "report/programs/harness.hpp"
 #include "report/programs/program_verdict.hpp"
 #include "report/programs/program_view.hpp"
+#include "report/programs/schedule_report.hpp"
 #include "report/programs/temporal_verdict.hpp"
 #include "search/property.hpp"
 #include "search/survey.hpp"
@@ -68,10 +70,15 @@ report::Html invariants_for_page(const analysis::StagedProgram& staged, search::
   return view;
 }
 
-report::Report answer_property(const Results& results, const AnalyzeOptions& options, const ProgramTask& task,
-                               Budget& budget) {
+/// For questions that only the analysis of sequential programs answers in full.
+std::optional<program::Program> sequential_version(const ProgramTask& task, Budget& budget) {
+  return task.staging.input.cases.empty() ? analysis::without_scheduler(task.program, budget) : std::nullopt;
+}
+
+report::Report answer_property_of(const program::Program& program, const Results& results,
+                                  const AnalyzeOptions& options, const ProgramTask& task, Budget& budget) {
   const double start = budget.elapsed_seconds();
-  const analysis::StagedProgram staged(task.program, task.staging, nullptr, budget);
+  const analysis::StagedProgram staged(program, task.staging, nullptr, budget);
   if (options.print_ir) return listing(staged.program);
   ProgressLine line(budget, results.is_immediate());
   const bool invariants = !options.invariants.empty() || !options.dot.empty();
@@ -91,6 +98,7 @@ report::Report answer_property(const Results& results, const AnalyzeOptions& opt
       report.details += "There is no harness for Java, or for an input that a precondition describes.\n";
     } else {
       write_file(options.harness, report::harness(staged.program, *result.failure, task.entry));
+      report::add_limits_of_harness(staged.program, *result.failure, report);
     }
   }
   if (result.failure && !options.witness.empty()) write_witnesses(options, staged.program, result, report, budget);
@@ -109,6 +117,18 @@ report::Report answer_property(const Results& results, const AnalyzeOptions& opt
   }
   add_statistics(options, result, seconds, report);
   return report;
+}
+
+report::Report answer_property(const Results& results, const AnalyzeOptions& options, const ProgramTask& task,
+                               Budget& budget) {
+  const std::optional<program::Program> sequential =
+      task.property == search::Property::termination ? sequential_version(task, budget) : std::nullopt;
+  if (!sequential) return answer_property_of(task.program, results, options, task, budget);
+  report::Report report = answer_property_of(*sequential, results, options, task, budget);
+  if (report.status != report::Status::unknown) return report;
+  // Only a scheduler sees that a thread waits for ever.
+  report::Report scheduled = answer_property_of(task.program, results, options, task, budget);
+  return scheduled.status != report::Status::unknown ? std::move(scheduled) : std::move(report);
 }
 
 /// Without a proof, a run that is faulty before its first call of a declared function may still be found.
@@ -136,7 +156,8 @@ report::Report answer_formula(const Results& results, const AnalyzeOptions& opti
                               const std::string& text, Budget& budget) {
   const double start = budget.elapsed_seconds();
   const ltl::Formula formula = ltl::parse(text);
-  const analysis::StagedProgram staged(task.program, task.staging, &formula, budget);
+  const analysis::StagedProgram staged(sequential_version(task, budget).value_or(task.program), task.staging, &formula,
+                                       budget);
   if (options.print_ir) return listing(staged.program);
   ProgressLine line(budget, results.is_immediate());
   const analysis::Result result =
