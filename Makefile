@@ -77,9 +77,10 @@ lint:
 	@clang-format-19 --dry-run --Werror $(SOURCES)
 	shellcheck .ci/run tests/install/run scripts/*
 	cd integrations/benchexec && export PATH="$$PATH:$(CURDIR)/build-tools/bin" && \
-	  ruff check --no-cache && ruff format --no-cache --check && mypy --cache-dir=/dev/null cairn.py
+	  set -- cairn.py ../../tests/mutants/check.py && ruff check --no-cache --config pyproject.toml "$$@" && \
+	  ruff format --no-cache --config pyproject.toml --check "$$@" && mypy --cache-dir=/dev/null "$$@"
 	tsc --noEmit --allowJs --checkJs --strict --target es2020 src/report/page/page.js
-	clang-tidy-$(TIDY) --quiet src/cc/models/all.c -- -std=gnu17 -ffreestanding -nostdinc
+	clang-tidy-$(TIDY) --quiet src/cc/models/core.c src/cc/models/rest.c -- -std=gnu17 -ffreestanding -nostdinc
 	run-clang-tidy-$(TIDY) -quiet -j $(JOBS) -p build-lint
 
 format:

@@ -25,6 +25,10 @@ target_compile_definitions(cairn_cc PRIVATE CAIRN_CLANG_RESOURCES="${llvm_direct
 target_compile_options(cairn_cc PUBLIC -O0 -fno-sanitize=all)
 
 add_executable(cairn-cc cc/main.cpp)
+# Of the copies of an inline function the linker keeps the first, and Cairn's are not optimised. Clang's must come before
+# them, or its own lexer and parser take a third longer. Asking for EmitLLVMOnlyAction's constructor pulls those in.
+target_link_options(cairn-cc PRIVATE LINKER:--undefined=_ZN5clang18EmitLLVMOnlyActionC2EPN4llvm11LLVMContextE)
+target_link_libraries(cairn-cc PRIVATE ${clang_libraries} ${polly} ${llvm_libraries})
 # With its own copy of fmt's code, the program loads neither fmt nor the C++ library that fmt needs.
 target_link_libraries(cairn-cc PRIVATE cairn_cc fmt::fmt-header-only)
 set_target_properties(cairn-cc PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<1:${cairn_private_directory}>)
@@ -40,15 +44,17 @@ set(cairn_models "")
 foreach(target IN ITEMS 32/i386 64/x86_64)
   cmake_path(GET target PARENT_PATH bits)
   cmake_path(GET target FILENAME machine)
-  list(APPEND cairn_models ${cairn_private_directory}/libc-${bits}.bc)
-  add_custom_command(
-    OUTPUT ${cairn_private_directory}/libc-${bits}.bc
-    COMMAND ${CMAKE_COMMAND} -E make_directory ${cairn_private_directory}
-    COMMAND ${CLANG} --target=${machine}-linux-gnu -std=gnu17 -ffreestanding -nostdinc -O0 -Wall -Wextra -Werror
-            -Wno-unused-parameter -Wno-missing-field-initializers -c -emit-llvm all.c
-            -o ${cairn_private_directory}/libc-${bits}.bc
-    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/src/cc/models
-    DEPENDS ${model_sources})
+  foreach(unit IN ITEMS core rest)
+    set(bitcode ${cairn_private_directory}/libc-${unit}-${bits}.bc)
+    list(APPEND cairn_models ${bitcode})
+    add_custom_command(
+      OUTPUT ${bitcode}
+      COMMAND ${CMAKE_COMMAND} -E make_directory ${cairn_private_directory}
+      COMMAND ${CLANG} --target=${machine}-linux-gnu -std=gnu17 -ffreestanding -nostdinc -O0 -Wall -Wextra -Werror
+              -Wno-unused-parameter -Wno-missing-field-initializers -c -emit-llvm ${unit}.c -o ${bitcode}
+      WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/src/cc/models
+      DEPENDS ${model_sources})
+  endforeach()
 endforeach()
 add_custom_target(cairn_models DEPENDS ${cairn_models})
 add_dependencies(cairn-cc cairn_models)

@@ -51,6 +51,7 @@ find_package(CLI11 REQUIRED)
 
 cairn_layer(program cairn_support)
 include(${PROJECT_SOURCE_DIR}/cmake/Clang.cmake)
+set(cairn_models ${cairn_models} PARENT_SCOPE)
 
 cairn_layer(ltl cairn_support)
 # Linked statically where that is possible, since each shared library adds to every start.

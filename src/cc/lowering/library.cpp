@@ -26,25 +26,35 @@ bool locks_of_streams_matter(const llvm::Module& program) {
          });
 }
 
+std::unique_ptr<llvm::Module> read_models(const std::string& unit, const llvm::Module& program) {
+  const std::string bits = std::to_string(program.getDataLayout().getPointerSizeInBits());
+  const std::string file =
+      std::filesystem::read_symlink("/proc/self/exe").replace_filename("libc-" + unit + "-" + bits + ".bc");
+  auto bytes = llvm::MemoryBuffer::getFile(file);
+  if (!bytes) throw std::runtime_error("cannot read " + file + ": " + bytes.getError().message());
+  auto module = llvm::getOwningLazyBitcodeModule(std::move(*bytes), program.getContext());
+  if (!module) throw std::runtime_error("cannot read " + file + ": " + llvm::toString(module.takeError()));
+  return std::move(*module);
+}
+
 }  // namespace
 
-const llvm::GlobalValue* Library::find(llvm::StringRef name) {
-  if (!models_) {
-    const unsigned bits = program_.getDataLayout().getPointerSizeInBits();
-    const std::string file =
-        std::filesystem::read_symlink("/proc/self/exe").replace_filename("libc-" + std::to_string(bits) + ".bc");
-    auto bytes = llvm::MemoryBuffer::getFile(file);
-    if (!bytes) throw std::runtime_error("cannot read " + file + ": " + bytes.getError().message());
-    auto module = llvm::getOwningLazyBitcodeModule(std::move(*bytes), program_.getContext());
-    if (!module) throw std::runtime_error("cannot read " + file + ": " + llvm::toString(module.takeError()));
-    models_ = std::move(*module);
+llvm::GlobalValue* Library::definition_of(llvm::StringRef name) {
+  for (auto& [unit, models] : units_) {
+    if (!models) models = read_models(unit, program_);
+    llvm::GlobalValue* found = models->getNamedValue(name);
+    if (found != nullptr && !found->isDeclaration() && !found->hasLocalLinkage()) return found;
   }
-  const llvm::GlobalValue* found = models_->getNamedValue(name);
-  if (found == nullptr || found->isDeclaration() || found->hasLocalLinkage()) return nullptr;
+  return nullptr;
+}
+
+const llvm::GlobalValue* Library::find(llvm::StringRef name) {
+  llvm::GlobalValue* found = definition_of(name);
+  if (found == nullptr) return nullptr;
   if (!llvm::isa<llvm::GlobalAlias>(found) || name.starts_with("__") || name.starts_with("_IO"))
     return found->getAliaseeObject();
   // A second name that users write gets a copy of its own, so that messages have that name.
-  llvm::GlobalAlias& alias = *models_->getNamedAlias(name);
+  auto& alias = llvm::cast<llvm::GlobalAlias>(*found);
   auto& model = llvm::cast<llvm::Function>(*alias.getAliaseeObject());
   if (llvm::Error error = model.materialize()) throw std::runtime_error(llvm::toString(std::move(error)));
   llvm::ValueToValueMapTy unused;
@@ -57,7 +67,9 @@ const llvm::GlobalValue& Library::resolve(const llvm::GlobalValue& symbol) {
   llvm::StringRef name = llvm::GlobalValue::dropLLVMManglingEscape(symbol.getName());
   if (owns(symbol)) {
     const llvm::Function* own = is_replaceable(name) ? program_.getFunction(name) : nullptr;
-    return own != nullptr && !own->isDeclarationForLinker() && !own->hasLocalLinkage() ? *own : symbol;
+    if (own != nullptr && !own->isDeclarationForLinker() && !own->hasLocalLinkage()) return *own;
+    const llvm::GlobalValue* of_other_unit = symbol.isDeclaration() ? find(name) : nullptr;
+    return of_other_unit != nullptr ? *of_other_unit : symbol;
   }
   // Clang gives this suffix to a header's inline version of a function of the library.
   const bool is_inline = name.consume_back(".inline");
@@ -74,7 +86,7 @@ const llvm::Function& Library::function(llvm::StringRef name) {
 }
 
 void Library::prepare(const llvm::Function& model) {
-  llvm::Function& function = *models_->getFunction(model.getName());
+  llvm::Function& function = *model.getParent()->getFunction(model.getName());
   if (llvm::Error error = function.materialize()) throw std::runtime_error(llvm::toString(std::move(error)));
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
     const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);

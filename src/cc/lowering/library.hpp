@@ -5,6 +5,7 @@
 #include <llvm/IR/InstrTypes.h>
 #include <llvm/IR/Module.h>
 
+#include <array>
 #include <memory>
 #include <optional>
 
@@ -29,11 +30,13 @@ class Library {
   std::optional<bool> answer_to(const llvm::CallBase& call) const;
 
  private:
+  llvm::GlobalValue* definition_of(llvm::StringRef name);
   const llvm::GlobalValue* find(llvm::StringRef name);
 
   const llvm::Module& program_;
   const program::Semantics& semantics_;
-  std::unique_ptr<llvm::Module> models_;
+  /// In the order in which they are searched. Each is null until a search gets there.
+  std::array<std::pair<const char*, std::unique_ptr<llvm::Module>>, 2> units_{{{"core", nullptr}, {"rest", nullptr}}};
 };
 
 bool starts_threads(const llvm::Module& program);

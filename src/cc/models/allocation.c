@@ -1,21 +1,5 @@
 // The allocator of stdlib.h.
-#include "library.h"
-
-static _Bool is_refused(size_t size) {
-  if (__cairn_rules_are_c()) {
-    if (size > PTRDIFF_MAX) {
-      SET_ERRNO(ENOMEM);
-      return 1;
-    }
-  }
-  if (__cairn_allocation_may_fail()) {
-    if (!__cairn_input(CAIRN_ALLOCATION, 0, 1)) {
-      SET_ERRNO(ENOMEM);
-      return 1;
-    }
-  }
-  return 0;
-}
+#include "basics.h"
 
 void* malloc(size_t size) {
   if (is_refused(size)) return NULL;
@@ -23,12 +7,6 @@ void* malloc(size_t size) {
 }
 
 void free(void* block) { __cairn_free(block); }
-
-/// SIZE_MAX if it does not fit.
-static size_t product(size_t count, size_t size) {
-  size_t total = 0;
-  return __builtin_mul_overflow(count, size, &total) ? SIZE_MAX : total;
-}
 
 void* calloc(size_t count, size_t size) {
   const size_t total = product(count, size);

@@ -1,5 +1,5 @@
 // errno.h
-#include "library.h"
+#include "basics.h"
 
 _Thread_local int __cairn_errno;
 

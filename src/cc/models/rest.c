@@ -1,9 +1,7 @@
-// The whole library as one unit. A file may use what those before it define.
+// All of the library but core.c, as one unit. A file may use what those before it define.
 // clang-format off
 // NOLINTBEGIN(bugprone-suspicious-include)
-#include "errno.c"
 #include "ctype.c"
-#include "allocation.c"
 #include "string.c"
 #include "libgen.c"
 #include "stdarg.c"
