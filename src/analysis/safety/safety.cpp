@@ -14,6 +14,8 @@ namespace {
 constexpr uint64_t kFirstTurn = 4000;
 /// The abstract explorations get so many times the steps of each search for a faulty run.
 constexpr uint64_t kProofShare = 16;
+/// A program without input may run for billions of steps and yet have a short proof, so one gets this much at once.
+constexpr uint64_t kFirstProofOfOnlyRun = 32000;
 /// When no proof is left to try, the search for a faulty run goes on until its turns are this long.
 constexpr uint64_t kLastSearchTurn = uint64_t{1} << 22U;
 constexpr size_t kFewPlaces = 8;
@@ -45,7 +47,8 @@ class Prover {
     for (uint64_t turn = kFirstTurn; !decided(); turn *= 2) {
       search(turn);
       if (runs_.trials().misbehaves()) scheduler_.stop();
-      if (!decided()) scheduler_.turn(runs_.is_in_only_run() ? turn / 2 : turn * kProofShare);
+      const uint64_t beside_only_run = turn == kFirstTurn ? kFirstProofOfOnlyRun : turn / 2;
+      if (!decided()) scheduler_.turn(runs_.is_in_only_run() ? beside_only_run : turn * kProofShare);
       const bool weary = is_out_of_patience(budget_, start);
       if (enumerated_ && !decided() && (scheduler_.is_idle() || turn >= kLastSearchTurn)) result().holds = true;
       if (weary || (scheduler_.is_idle() && !runs_.is_in_only_run() &&
@@ -112,7 +115,8 @@ class Prover {
     if (!decided() && (!enumerated_ || property_ == Property::termination)) {
       runs_.advance(steps);
       // A program that has shown no input so far is best simply run.
-      if (runs_.is_in_only_run() && !runs_.has_fault()) runs_.advance(4 * kProofShare * steps);
+      const bool awaits_proof = steps == kFirstTurn && property_ != Property::termination;
+      if (runs_.is_in_only_run() && !runs_.has_fault()) runs_.advance((awaits_proof ? 8 : 4 * kProofShare) * steps);
     }
     collect();
     enumerated_ = enumerated_ || runs_.is_exhaustive();
