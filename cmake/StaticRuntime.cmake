@@ -8,7 +8,8 @@ foreach(part hash city low_level_hash raw_hash_set throw_delegate raw_logging_in
 endforeach()
 
 if(NOT cairn_sanitizer AND NOT abseil_archives MATCHES NOTFOUND)
-  # The lowest layer's copy of fmt's code serves the others, which are quicker to compile without it.
+  # The lowest layer's copy of fmt's code serves the others, which are quicker to compile without it. It lacks
+  # fmt::print, <fmt/chrono.h> and fmt::join of numbers; tests/install/run notices if they bring the library back.
   target_link_libraries(cairn_support PRIVATE fmt::fmt-header-only)
   target_link_libraries(cairn PRIVATE -Wl,--whole-archive ${abseil_archives} -Wl,--no-whole-archive)
   target_link_options(cairn PRIVATE -static-libstdc++ -static-libgcc)

@@ -1,7 +1,10 @@
 #include "cc/compiler.hpp"
 
+#include <clang/AST/GlobalDecl.h>
 #include <clang/CodeGen/CodeGenAction.h>
+#include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/Utils.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -53,17 +56,50 @@ class FirstError : public clang::DiagnosticConsumer {
   std::optional<Diagnostic> error_;
 };
 
+bool exports_functions(const llvm::Module& module) {
+  return llvm::any_of(
+      module, [](const llvm::Function& one) { return !one.isDeclarationForLinker() && !one.hasLocalLinkage(); });
+}
+
+/// Clang generates code only for the static functions that are mentioned. This mentions the others, if it turns out
+/// that no function is exported.
+class StaticFunctions : public clang::ASTConsumer {
+ public:
+  explicit StaticFunctions(clang::CodeGenerator& generator) : generator_(&generator) {}
+
+  // NOLINTNEXTLINE(readability-identifier-naming): Clang's name
+  void HandleTranslationUnit(clang::ASTContext& context) override {
+    if (context.getDiagnostics().hasErrorOccurred() || exports_functions(*generator_->GetModule())) return;
+    for (const clang::Decl* declaration : context.getTranslationUnitDecl()->decls()) {
+      const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+      if (function != nullptr && function->doesThisDeclarationHaveABody() && !function->isExternallyVisible() &&
+          !context.getSourceManager().isInSystemHeader(
+              context.getSourceManager().getExpansionLoc(function->getLocation())))
+        generator_->GetAddrOfGlobal(clang::GlobalDecl(function), false);
+    }
+  }
+
+ private:
+  clang::CodeGenerator* generator_;
+};
+
 /// Whatever is learned from the syntax has to end up in the module, since a build keeps nothing else of a file.
 class CodeGeneration : public AnnotatingAction {
  public:
-  using AnnotatingAction::AnnotatingAction;
+  CodeGeneration(llvm::LLVMContext& context, const program::Semantics& semantics, Statics statics)
+      : AnnotatingAction(context, semantics), statics_(statics) {}
 
  protected:
   // NOLINTNEXTLINE(readability-identifier-naming): Clang's name
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef file) override {
     keep_standard_functions(compiler.getPreprocessor());
-    return AnnotatingAction::CreateASTConsumer(compiler, file);
+    std::unique_ptr<clang::ASTConsumer> generation = AnnotatingAction::CreateASTConsumer(compiler, file);
+    if (!generation || statics_ == Statics::used) return generation;
+    std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(std::make_unique<StaticFunctions>(*getCodeGenerator()));
+    consumers.push_back(std::move(generation));
+    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }
 
   // NOLINTNEXTLINE(readability-identifier-naming): Clang's name
@@ -71,6 +107,9 @@ class CodeGeneration : public AnnotatingAction {
     if (getCompilerInstance().hasASTConsumer()) mark_declared_functions(*getCodeGenerator());
     EmitLLVMOnlyAction::EndSourceFileAction();
   }
+
+ private:
+  Statics statics_;
 };
 
 std::shared_ptr<clang::CompilerInvocation> invocation_of(const Unit& unit, llvm::vfs::FileSystem& files,
@@ -132,7 +171,7 @@ void link(llvm::Module& program, std::unique_ptr<llvm::Module> part) {
 }  // namespace
 
 std::unique_ptr<llvm::Module> compile_unit(llvm::LLVMContext& context, Unit unit, const program::Semantics& semantics,
-                                           FilesRead& read) {
+                                           Statics statics, FilesRead& read) {
   const auto files = file_system_of(unit, read);
   const std::string text = unit.text ? *unit.text : std::string(Source::read(unit.file).text());
   // A pipe cannot be read again.
@@ -150,7 +189,7 @@ std::unique_ptr<llvm::Module> compile_unit(llvm::LLVMContext& context, Unit unit
   compiler.setInvocation(invocation);
   compiler.createDiagnostics(&errors, false);
   compiler.createFileManager(clang::createVFSFromCompilerInvocation(*invocation, compiler.getDiagnostics(), files));
-  CodeGeneration action(context, semantics);
+  CodeGeneration action(context, semantics, statics);
   compiler.ExecuteAction(action);
   errors.rethrow();
   std::unique_ptr<llvm::Module> module = action.takeModule();
@@ -162,14 +201,15 @@ std::unique_ptr<llvm::Module> compile_unit(llvm::LLVMContext& context, Unit unit
 
 std::unique_ptr<llvm::Module> compile(llvm::LLVMContext& context, const std::vector<std::string>& files,
                                       const std::vector<std::string>& flags, const program::Semantics& semantics,
-                                      FilesRead& read) {
+                                      Statics statics, FilesRead& read) {
   std::vector<std::string> command{"clang"};
   llvm::append_range(command, flags);
   std::unique_ptr<llvm::Module> program;
   for (const std::string& file : files) {
     std::unique_ptr<llvm::Module> part = file.ends_with(program::kObjectExtension)
                                              ? load_object(context, file)
-                                             : compile_unit(context, {file, command}, semantics, read);
+                                             : compile_unit(context, {file, command}, semantics, statics, read);
+    if (exports_functions(*part)) statics = Statics::used;
     if (program) {
       link(*program, std::move(part));
     } else {

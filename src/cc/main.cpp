@@ -1,7 +1,7 @@
 // The only program that holds Clang and LLVM; `cairn` starts it, and reads a `CompilerReply`.
 //
 //   cairn-cc program ENTRY SEMANTICS FILE... -- FLAG...
-//     An encoded program. An empty ENTRY stands for `main`, and gives nothing if there is none.
+//     A `ProductKind`, and an encoded program. An empty ENTRY stands for `main`, and gives a module if there is none.
 //   cairn-cc client ENTRY SEMANTICS FILE... -- FLAG...
 //     The same as an encoded module, with signatures for the functions that are only declared.
 //   cairn-cc module|client-module "" SEMANTICS FILE... -- FLAG...
@@ -29,36 +29,38 @@ namespace {
 
 using namespace cairn;
 
+std::string program_or_module(llvm::Module& module, cc::Settings settings) {
+  const auto first_byte = [](program::ProductKind kind) { return static_cast<char>(kind); };
+  if (settings.entry.empty()) {
+    const llvm::Function* usual = module.getFunction("main");
+    if (usual == nullptr || usual->isDeclaration())
+      return first_byte(program::ProductKind::module) + program::encode(cc::lower_module(module, settings));
+    settings.entry = "main";
+  }
+  return first_byte(program::ProductKind::as_asked) + (settings.is_client
+                                                           ? program::encode(cc::lower_module(module, settings))
+                                                           : program::encode(cc::lower(module, settings)));
+}
+
 std::string product_of(const std::vector<std::string>& arguments, llvm::LLVMContext& context, cc::FilesRead& read) {
   const auto flags = std::find(arguments.begin(), arguments.end(), "--");
   // The context frees the modules, were it ever destroyed.
   if (flags != arguments.end() && flags - arguments.begin() > 3 &&
       (arguments[0] == "program" || arguments[0] == "client" || arguments[0].ends_with("module"))) {
-    const program::Semantics semantics = program::semantics_from(arguments[2]);
-    const std::vector<std::string> files(arguments.begin() + 3, flags);
-    std::vector<std::string> options(flags + 1, arguments.end());
-    llvm::Module* compiled = cc::compile(context, files, options, semantics, read).release();
-    // Static functions count if there are no others, and Clang leaves out those that nothing calls.
-    const auto is_exported = [](const llvm::Function& one) {
-      return !one.isDeclarationForLinker() && !one.hasLocalLinkage();
-    };
-    if (arguments[0].ends_with("module") && llvm::none_of(*compiled, is_exported)) {
-      options.emplace_back("-femit-all-decls");
-      compiled = cc::compile(context, files, options, semantics, read).release();
-    }
-    llvm::Module& module = *compiled;
-    cc::Settings settings{arguments[1], semantics, arguments[0].starts_with("client")};
-    if (!arguments[0].ends_with("module") && settings.entry.empty()) {
-      const llvm::Function* usual = module.getFunction(settings.entry = "main");
-      if (usual == nullptr || usual->isDeclaration()) return "";
-    }
-    return arguments[0] == "program" ? program::encode(cc::lower(module, settings))
-                                     : program::encode(cc::lower_module(module, settings));
+    const cc::Settings settings{arguments[1], program::semantics_from(arguments[2]),
+                                arguments[0].starts_with("client")};
+    const cc::Statics statics = settings.entry.empty() ? cc::Statics::all_unless_exports : cc::Statics::used;
+    llvm::Module& module = *cc::compile(context, {arguments.begin() + 3, flags}, {flags + 1, arguments.end()},
+                                        settings.semantics, statics, read)
+                                .release();
+    return arguments[0].ends_with("module") ? program::encode(cc::lower_module(module, settings))
+                                            : program_or_module(module, settings);
   }
   if (arguments.size() == 2 && arguments[0] == "list") return cc::list_database(arguments[1], read);
   if (arguments.size() > 5 && arguments[0] == "store") {
     const cc::Unit unit{arguments[4], {arguments.begin() + 5, arguments.end()}, arguments[3]};
-    return cc::store_object(*cc::compile_unit(context, unit, program::semantics_from(arguments[1]), read).release(),
+    const program::Semantics semantics = program::semantics_from(arguments[1]);
+    return cc::store_object(*cc::compile_unit(context, unit, semantics, cc::Statics::used, read).release(),
                             arguments[2]);
   }
   std::fputs("This program is a part of 'cairn analyze'.\n", stderr);

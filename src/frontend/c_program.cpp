@@ -32,10 +32,20 @@ void check(program::Program* program, const std::string& compiler, const CSource
   if (const auto flaw = program::find_flaw(*program)) throw GiveUp("the compiled program is malformed: " + *flaw);
 }
 
-program::Module module_from(const std::string& product, const std::string& compiler, const CSources& sources) {
+program::Module module_from(std::string_view product, const std::string& compiler, const CSources& sources) {
   std::optional<program::Module> module = program::decode_module(product);
   check(module ? &module->program : nullptr, compiler, sources);
   return std::move(module.value());
+}
+
+/// Throws NoMain if the compiler has made a module instead.
+std::string compiled_with_entry(const std::string& compiler, const char* command, const CSources& sources,
+                                Budget& budget) {
+  std::string product = compiled(compiler, command, sources, budget);
+  const bool is_module = product.starts_with(static_cast<char>(program::ProductKind::module));
+  product.erase(0, 1);
+  if (is_module) throw NoMain{module_from(product, compiler, sources)};
+  return product;
 }
 
 }  // namespace
@@ -43,17 +53,13 @@ program::Module module_from(const std::string& product, const std::string& compi
 std::string default_compiler() { return installed_file("cairn-cc"); }
 
 program::Program compile_c(const std::string& compiler, const CSources& sources, Budget& budget) {
-  const std::string product = compiled(compiler, "program", sources, budget);
-  if (product.empty() && sources.entry.empty()) throw NoMain();
-  std::optional<program::Program> program = program::decode(product);
+  std::optional<program::Program> program = program::decode(compiled_with_entry(compiler, "program", sources, budget));
   check(program ? &*program : nullptr, compiler, sources);
   return std::move(program.value());
 }
 
 program::Module compile_client(const std::string& compiler, const CSources& sources, Budget& budget) {
-  const std::string product = compiled(compiler, "client", sources, budget);
-  if (product.empty() && sources.entry.empty()) throw NoMain();
-  return module_from(product, compiler, sources);
+  return module_from(compiled_with_entry(compiler, "client", sources, budget), compiler, sources);
 }
 
 program::Module compile_module(const std::string& compiler, const CSources& sources, bool is_client, Budget& budget) {

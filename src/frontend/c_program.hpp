@@ -18,7 +18,9 @@ struct CSources {
 };
 
 /// The entry was left empty, and the files define no `main`.
-struct NoMain {};
+struct NoMain {
+  program::Module module;  ///< as compile_module() gives it
+};
 
 /// Runs `compiler`, the program cairn-cc. Throws InputError with the compiler's first error.
 program::Program compile_c(const std::string& compiler, const CSources& sources, Budget& budget);

@@ -12,6 +12,12 @@ namespace cairn::program {
 /// Of a file that cairn-cc has compiled and stored.
 inline constexpr std::string_view kObjectExtension = ".cairn-object";
 
+/// The first byte of the product of the commands `program` and `client`, which says what the rest encodes.
+enum class ProductKind : char {
+  as_asked = 'a',
+  module = 'm'  ///< The entry was left empty, and the files define no `main`.
+};
+
 struct CompilerReply {
   std::vector<std::string> files_read;
   std::optional<Diagnostic> error;

@@ -80,6 +80,12 @@ TEST(Module, StaticFunctionsCountIfThereAreNoOthers) {
   EXPECT_EQ(sandbox.cairn({"analyze", "header.c", "--json"}).json("/function"), "first");
 }
 
+/// Standard input can be read only once.
+TEST(Module, IsCompiledOnce) {
+  const Outcome outcome = Sandbox().cairn({"analyze", "-", "--json"}, "static int one() { return 1; }\n");
+  EXPECT_EQ(outcome.json("/function"), "one");
+}
+
 /// A precondition that nothing satisfies, or only the empty list, would prove anything.
 TEST(Module, APreconditionFitsListsOfAnyLength) {
   const Sandbox sandbox;

@@ -1,6 +1,6 @@
 #include "analysis/state/text.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "analysis/state/pieces.hpp"
 
@@ -48,8 +48,9 @@ std::string text_of(const Object& object, const State& state, const Shapes& shap
   constexpr std::array<const char*, 6> kForms{"cell", "part", "inner", "freed", "foreign", "gone"};
   std::string text = kForms.at(static_cast<size_t>(object.form));
   if (object.form == Form::part) {
-    text = fmt::format("part {} of length {} with ports {}", object.part, text_of(state.numbers.linear(object.extent)),
-                       fmt::join(object.ports, ", "));
+    text = fmt::format("part {} of length {} with ports", object.part, text_of(state.numbers.linear(object.extent)));
+    for (size_t port = 0; port < object.ports.size(); ++port)
+      text += fmt::format("{} {}", port == 0 ? "" : ",", object.ports[port]);
     if (!object.marks.empty()) text += fmt::format(", facts {} and marks", object.facts);
     for (const Marks& marks : object.marks)
       text +=

@@ -58,7 +58,7 @@ class ModuleRun {
  private:
   void work() {
     analysis::Subject subject(library_.program);
-    if (options_.trace > 0) subject.tracer = [](const std::string& text) { fmt::print(stderr, "{}\n", text); };
+    if (options_.trace > 0) subject.tracer = print_trace;
     subject.traces_states = options_.trace > 1;
     for (size_t number = 0; (number = next_++) < outcomes_.size();) {
       try {
@@ -156,7 +156,7 @@ void require_function(const program::Module& module, const std::string& wanted) 
 
 }  // namespace
 
-void analyze_module(Results& results, const AnalyzeOptions& options) {
+void analyze_module(Results& results, const AnalyzeOptions& options, std::optional<program::Module> compiled) {
   std::optional<contracts::ModuleAnalysis> module;
   results.prepare([&](Budget& budget) {
     const frontend::CSources sources{options.sources, options.compiler_flags, "",
@@ -166,10 +166,10 @@ void analyze_module(Results& results, const AnalyzeOptions& options) {
                                        .cache = cache_of(options),
                                        .wants_owning = !options.contracts.empty()};
     if (!options.entry.empty()) question.functions = {options.entry};
-    program::Module compiled =
-        frontend::compile_module(frontend::default_compiler(), sources, !options.assumed.empty(), budget);
-    if (!options.exports) require_function(compiled, options.entry);
-    module.emplace(std::move(compiled), question, budget);
+    if (!compiled)
+      compiled = frontend::compile_module(frontend::default_compiler(), sources, !options.assumed.empty(), budget);
+    if (!options.exports) require_function(*compiled, options.entry);
+    module.emplace(std::move(*compiled), question, budget);
   });
   if (module && !module->wanted().empty()) ModuleRun(results, options, *module).run();
 }

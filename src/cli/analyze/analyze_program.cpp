@@ -84,7 +84,7 @@ report::Report answer_property_of(const program::Program& program, const Results
   const bool invariants = !options.invariants.empty() || !options.dot.empty();
   analysis::Question question{task.property, invariants, [&](const std::string& status) { line.show(status); },
                               staged.given_shapes.get()};
-  if (options.trace > 0) question.tracer = [](const std::string& text) { fmt::print(stderr, "{}\n", text); };
+  if (options.trace > 0) question.tracer = print_trace;
   question.traces_states = options.trace > 1;
   question.audited_runs = options.audit;
   analysis::Result result = analysis::analyze(staged.program, question, budget);
@@ -135,7 +135,7 @@ report::Report answer_property(const Results& results, const AnalyzeOptions& opt
 report::Report answer_with_contracts(const Results& results, const AnalyzeOptions& options, const ProgramTask& task,
                                      const contracts::GivenProver& prover, Budget& budget) {
   analysis::Subject subject(task.program);
-  if (options.trace > 0) subject.tracer = [](const std::string& text) { fmt::print(stderr, "{}\n", text); };
+  if (options.trace > 0) subject.tracer = print_trace;
   subject.traces_states = options.trace > 1;
   const auto [proof, uses] = prover.prove_program(subject, budget);
   analysis::Result result{.may_fail_assertion = proof.may_fail_assertion, .is_vacuous = proof.is_vacuous};
@@ -193,8 +193,8 @@ void analyze_program(Results& results, const AnalyzeOptions& options, const std:
   if (options.each) return analyze_module(results, options);
   try {
     answer_questions(results, options, label);
-  } catch (const frontend::NoMain&) {
-    analyze_module(results, options);
+  } catch (frontend::NoMain& instead) {
+    analyze_module(results, options, std::move(instead.module));
   }
 }
 

@@ -1,10 +1,11 @@
 #include "report/witness/witness.hpp"
 
-#include <fmt/chrono.h>
 #include <fmt/core.h>
 
+#include <array>
 #include <bit>
 #include <cmath>
+#include <ctime>
 #include <set>
 
 #include "report/programs/failure_report.hpp"
@@ -135,6 +136,13 @@ class WitnessMaker {
   std::set<program::Place> failing_;
 };
 
+std::string time_now() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  std::array<char, 32> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts))};
+}
+
 }  // namespace
 
 std::optional<ViolationWitness> witness_of(const program::Program& program, const search::Failure& failure,
@@ -149,7 +157,7 @@ std::optional<ViolationWitness> witness_of(const program::Program& program, cons
       .pointer_bits = program.pointer_bits,
       .has_threads = program.has_threads(),
       .version = std::move(version),
-      .time = fmt::format("{:%Y-%m-%dT%H:%M:%S}Z", fmt::gmtime(std::time(nullptr))),
+      .time = time_now(),
       .is_loop = is_loop};
   const WitnessMaker maker(program, failure, file);
   maker.add_calls(witness);
