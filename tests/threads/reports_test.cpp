@@ -114,6 +114,12 @@ TEST(ThreadReports, SayWhichTurnsAHarnessCannotForce) {
   EXPECT_FALSE(contains(report("lost-update-by-atomic-functions.c"), "The harness"));
 }
 
+TEST(ThreadReports, TheSearchForHiddenFaultsEndsWhenItStalls) {
+  const std::string file = source_path("tests/programs/schedules/checked-in-another-section.c");
+  const Outcome outcome = Sandbox().cairn({"analyze", "--json", "--stats", file, "--sarif", "log.sarif"});
+  EXPECT_LT(std::stoll(outcome.json("/stats/steps")), 10'000'000);
+}
+
 TEST(ThreadReports, ATemporalFormulaIsUnknown) {
   const Outcome outcome = Sandbox().cairn({"analyze", "--json", threaded_example("worker_pool"), "--ltl", "G true"});
   EXPECT_EQ(outcome.json("/verdict"), "unknown");

@@ -337,6 +337,11 @@ Interleaver::Next Interleaver::end(Moment& moment) {
   if (company.is_alone()) return finish(moment);
   note_effect(company);
   let_go_of_flags(state, company.running());
+  for (const HeldLock& lock : company.running().locks) {
+    const Linear offset = state.numbers.linear(lock.address.term);
+    if (may_touch(lessons_.lock_words, state, {lock.address, offset, offset + 1}))
+      raise(state, "a thread may end without clearing a word that it has set with " + std::string(program::kWeakOrder));
+  }
   if (!company.running().locks.empty()) raise(state, "a thread may end while it holds a lock");
   // The last of all goes on, to end the program.
   if (std::ranges::count(company.threads, false, &ThreadState::has_ended) == 1 &&

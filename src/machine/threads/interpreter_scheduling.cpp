@@ -184,6 +184,7 @@ std::vector<int64_t> Interpreter::fingerprint_of_threads() const {
     control.push_back(static_cast<int64_t>(thread.accesses.hash(ranks, ignores_races)));
   control.push_back(count(allocated_blocks()));
   std::vector<std::array<int64_t, 3>> locks;
+  locks.reserve(threads.homes.size() + threads.lock_words.size());
   for (const auto& [block, offset] : threads.homes) locks.push_back({ranks[block], offset, -1});
   for (const auto& [byte, holder] : threads.lock_words) locks.push_back({ranks[byte.first], byte.second, holder});
   std::ranges::sort(locks);

@@ -4,6 +4,7 @@
 
 #include "program/text.hpp"
 #include "program/threads.hpp"
+#include "report/programs/failure_report.hpp"
 #include "support/text.hpp"
 
 namespace cairn::report {

@@ -1,5 +1,6 @@
 // verdict: false(no-data-race)
 // today: unknown
+// says: weaker than memory_order_seq_cst
 #include "../concurrent.h"
 static int flag, data;
 static void* send(void* unused) { data = 1; __sync_lock_test_and_set(&flag, 1); return unused; }
