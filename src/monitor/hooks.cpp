@@ -37,7 +37,7 @@ Process& process() {
 /// Above 0 while the thread is in the monitor, or in a `malloc` of the program's own, which the monitor calls too.
 thread_local volatile unsigned busy = 0;
 
-thread_local uintptr_t newest_block = 0;
+thread_local uintptr_t last_allocation = 0;
 thread_local const Site* last_call = nullptr;
 
 /// Acts under the lock, and leaves `errno` as the program had it. It does nothing, and says so, if the thread is busy,
@@ -84,7 +84,7 @@ ThreadStack& own_stack() {
 
 void* registered(void* block, size_t size) {
   if (block != nullptr && with_registry([&](Registry& registry) { registry.add_block(block, size); }))
-    newest_block = address_of(block);
+    last_allocation = address_of(block);
   return block;
 }
 
@@ -139,7 +139,7 @@ int cairn_check(const Module* module, unsigned site, const uint64_t* values, con
 }
 
 void cairn_record(const Module* module, unsigned site, const uint64_t* values) {
-  with_monitor([&](Monitor& monitor) { monitor.record(module->sites[site], values, newest_block); });
+  with_monitor([&](Monitor& monitor) { monitor.record(module->sites[site], values, last_allocation); });
 }
 
 void cairn_add_cells(const Module* module, unsigned type, void* start, uint64_t size) {
@@ -164,13 +164,14 @@ void cairn_after_setjmp(int has_jumped, void* stack_pointer) {
 
 void cairn_use_as(const Module* module, unsigned type, void* block) {
   if (block != nullptr)
-    with_registry([&](Registry& registry) { registry.use_as(address_of(block), module->types[type], newest_block); });
+    with_registry(
+        [&](Registry& registry) { registry.use_as(address_of(block), module->types[type], last_allocation); });
 }
 
 void cairn_use_as_target_of(void* place, void* block) {
   if (block != nullptr)
     with_registry(
-        [&](Registry& registry) { registry.use_as_target_of(address_of(block), address_of(place), newest_block); });
+        [&](Registry& registry) { registry.use_as_target_of(address_of(block), address_of(place), last_allocation); });
 }
 
 void cairn_add_global(void* start, uint64_t size, int is_constant) {
@@ -254,7 +255,7 @@ void* cairn_realloc(void* block, size_t size) {
   });
   if (!is_done) return std::realloc(block, size);
   if (resized == nullptr && size > 0) errno = ENOMEM;
-  newest_block = address_of(resized);
+  last_allocation = address_of(resized);
   return resized;
 }
 

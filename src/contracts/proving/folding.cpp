@@ -6,10 +6,10 @@
 
 namespace cairn::contracts {
 
-namespace {
-
 using Role = Field::Role;
 using Sort = Heaps::Sort;
+
+namespace {
 
 constexpr size_t kMostLooseCells = 16;
 
