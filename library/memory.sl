@@ -85,6 +85,10 @@ pred item(x) =
 pred item_callback(x) =
      callback(x);
 
+// A function that is called with one item, which it frees. It does nothing else to memory.
+pred item_destructor(x) =
+     callback(x);
+
 // Blocks of which a postcondition says no more than that they are not lost. It also stands for a change to what the C
 // library keeps, such as the place where strtok goes on.
 pred other_blocks() =

@@ -23,6 +23,7 @@ struct PredicateMeaning {
     callback,
     item,
     item_callback,
+    item_destructor,
     other_blocks
   };
   Kind kind = Kind::rules;
@@ -55,6 +56,7 @@ inline PredicateMeaning meaning_of_predicate(const ProgramDefinitions& file, con
       {"optional_callback", {.kind = callback, .is_optional = true}},
       {"item", {.kind = item}},
       {"item_callback", {.kind = item_callback}},
+      {"item_destructor", {.kind = item_destructor}},
       {"other_blocks", {.kind = other_blocks}}};
   const auto bundled = file.memory_predicates.find(name);
   if (bundled == file.memory_predicates.end()) return {.is_borrowed = name.starts_with("borrowed_")};

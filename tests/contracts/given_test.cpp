@@ -21,7 +21,7 @@ TEST_P(LargeClient, IsProvedWithTheContractsOfItsModule) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Contracts, LargeClient, testing::Values("deque", "tree"),
+INSTANTIATE_TEST_SUITE_P(Contracts, LargeClient, testing::Values("cursor", "deque", "tree"),
                          [](const auto& instance) { return instance.param; });
 
 TEST(WrittenContracts, AreProvedOnlyIfTheyHold) {

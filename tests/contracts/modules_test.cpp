@@ -99,6 +99,35 @@ TEST(Module, APreconditionFitsListsOfAnyLength) {
   EXPECT_EQ(sandbox.cairn({"solve", "asked.sl", "--json"}).verdicts(), "valid valid");
 }
 
+TEST(Module, ThePageDefinesThePredicates) {
+  const Sandbox sandbox;
+  sandbox.write("stack.c", kStack);
+  sandbox.cairn({"analyze", "stack.c", "--html", "page.html"});
+  EXPECT_CONTAINS(sandbox.read("page.html"), "pred cell_list(x)");
+}
+
+/// The library tests for an entry that was removed behind its cursor's back, and for one that is not in the list.
+TEST(Module, APreconditionAllowsWhatTheFunctionTestsFor) {
+  const Sandbox sandbox;
+  sandbox.cairn({"analyze", module_path("cursor"), "--contracts", "out.sl"});
+  sandbox.write("test.c", fmt::format("#include \"{}\"\n", module_path("cursor")) + R"(
+    int main(void) {
+      struct roster* roster = roster_new(free);
+      for (int i = 0; i < 4; i++) roster_add(roster, malloc(1));
+      struct cursor cursor;
+      cursor_start(&cursor, roster);
+      for (struct entry* entry; (entry = cursor_next(&cursor));) {
+        if (roster->size % 2 == 1 && entry->next) continue;
+        roster_remove(roster, entry);
+        roster_discard(roster, entry);
+      }
+      roster_free(roster);
+    })");
+  const Outcome outcome = sandbox.cairn({"run", "test.c", "--contracts", "out.sl"});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_CONTAINS(outcome.err, "7 contracts checked, 0 failed");
+}
+
 TEST(Module, ASecondRunProvesOnlyWhatHasChanged) {
   const Sandbox sandbox;
   const auto run = [&](const std::string& source) {

@@ -196,6 +196,8 @@ Stop Executor::compare(const Instruction& instruction) {
   const Value b = operand(1);
   if (a.is_undefined() || b.is_undefined()) return finish({});
   if (a.is_number() && b.is_number()) return finish(Value::of(program::compare(op, a.number(), b.number()) ? 1 : 0));
+  const bool has_unknown = op <= Op::unequal && (a.is_symbol() || b.is_symbol());
+  if (has_unknown && monitor_.are_apart(state_, a, b)) return finish(Value::of(op == Op::unequal ? 1 : 0));
   const Linear first = cases_.linear(a);
   const Linear second = cases_.linear(b);
   if (a.kind == b.kind && a.id == b.id) {
@@ -214,10 +216,10 @@ Stop Executor::compare(const Instruction& instruction) {
         return Stop::replaced;
     }
   }
-  if (!equal && op <= Op::unequal && (a.is_symbol() || b.is_symbol()) &&
-      cases_.decide_zero(a.is_symbol() ? first : second))
-    equal = false;
+  if (!equal && has_unknown && cases_.decide_zero(a.is_symbol() ? first : second)) equal = false;
   const bool holds = equal ? *equal == (op == Op::equal) : cases_.choose(2) == 0;
+  if (has_unknown && holds == (op == Op::equal))
+    monitor_.on_equal(state_, a.is_symbol() ? a : b, a.is_symbol() ? b : a);
   return finish(Value::of(holds ? 1 : 0));
 }
 

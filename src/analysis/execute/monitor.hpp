@@ -22,6 +22,10 @@ class Monitor {
   virtual void on_allocate(State& /*state*/, Object& /*cell*/) {}
   virtual void on_access(State& /*state*/, Object& /*cell*/, bool /*writing*/) {}
   virtual void on_free(State& /*state*/, const Object& /*cell*/) {}
+  /// Of two pointers, one of which at least is a number that stands for an unknown address: whether they differ.
+  virtual bool are_apart(const State& /*state*/, const Value& /*a*/, const Value& /*b*/) { return false; }
+  /// In this case such a number is that address.
+  virtual void on_equal(State& /*state*/, const Value& /*number*/, const Value& /*address*/) {}
   /// The value that an input has, if it is not to be free.
   virtual std::optional<int64_t> input(const State& /*state*/, const program::Instruction& /*instruction*/) {
     return std::nullopt;

@@ -12,6 +12,7 @@
 #include "report/modules/coverage.hpp"
 #include "report/modules/function_verdict.hpp"
 #include "support/system/writing.hpp"
+#include "support/text.hpp"
 
 namespace cairn::cli {
 
@@ -47,15 +48,17 @@ class ModuleRun {
       next_ = outcomes_.size();
       throw;
     }
-    const std::string file =
-        (library_.program.semantics.allocation_may_fail ? "" : "// These contracts hold if no allocation fails.\n") +
-        file_of_contracts(predicates_, contracts_, owning_);
-    if (!options_.contracts.empty())
-      results_.prepare([&](Budget& /*budget*/) { write_file(options_.contracts, file); });
+    if (!options_.contracts.empty()) results_.prepare([&](Budget& /*budget*/) { write_contracts(); });
     results_.say(summary());
   }
 
  private:
+  void write_contracts() const {
+    const bool may_fail = library_.program.semantics.allocation_may_fail;
+    write_file(options_.contracts, (may_fail ? "" : "// These contracts hold if no allocation fails.\n") +
+                                       file_of_contracts(predicates_, contracts_));
+  }
+
   void work() {
     analysis::Subject subject(library_.program);
     if (options_.trace > 0) subject.tracer = print_trace;
@@ -79,11 +82,11 @@ class ModuleRun {
     if (result.given) text = *result.given;
     if (result.holds == true && !result.given) {
       text = text_of(result.contract, module_.shapes(), predicates_);
-      contracts_.push_back(text.predicates);
+      contracts_[contracts::Supplement::none].push_back(text.predicates);
     }
-    if (result.owning)
-      owning_.push_back(
-          text_of(*result.owning, module_.owning_shapes(), predicates_, contracts::kOwningSuffix).predicates);
+    for (const auto& [supplement, contract] : result.supplements)
+      contracts_[supplement].push_back(
+          text_of(contract, module_.shapes_for(supplement), predicates_, supplement).predicates);
     if (result.failure && !options_.harness.empty() && counts_[1] == 0)
       write_file(options_.harness, report::module_harness(library_, result.calls, *result.failure));
     return report::function_verdict(library_, signature, result, text, results_.style(), budget);
@@ -106,7 +109,10 @@ class ModuleRun {
     report.fields.string("function", report.label);
     if (report.status == report::Status::unknown)
       report.open_questions = {report::open_function(library_, signature, result, report.reason)};
-    if (coverage_) report.function = coverage_->digest(signature, result, text, predicates_, report);
+    if (coverage_) {
+      const std::string used = join(contracts_[contracts::Supplement::none], "\n");
+      report.function = coverage_->digest(signature, result, text, predicates_.definitions_for(used), report);
+    }
     ++counts_[report.status == report::Status::holds ? 0 : report.status == report::Status::refuted ? 1 : 2];
     results_.add(std::move(report));
   }
@@ -127,8 +133,7 @@ class ModuleRun {
   const contracts::Library& library_;
   contracts::Predicates predicates_;
   std::optional<report::ModuleCoverage> coverage_;
-  std::vector<std::string> contracts_;
-  std::vector<std::string> owning_;
+  std::map<contracts::Supplement, std::vector<std::string>> contracts_;
   std::vector<std::promise<FunctionOutcome>> outcomes_;
   std::atomic<size_t> next_ = 0;
   std::array<size_t, 3> counts_{};
@@ -164,7 +169,7 @@ void analyze_module(Results& results, const AnalyzeOptions& options, std::option
     contracts::ModuleQuestion question{.functions = options.exports,
                                        .given = options.assumed,
                                        .cache = cache_of(options),
-                                       .wants_owning = !options.contracts.empty()};
+                                       .wants_supplements = !options.contracts.empty()};
     if (!options.entry.empty()) question.functions = {options.entry};
     if (!compiled)
       compiled = frontend::compile_module(frontend::default_compiler(), sources, !options.assumed.empty(), budget);

@@ -12,13 +12,18 @@ namespace {
 constexpr uint64_t kStepsForCallback = 200'000;
 
 /// All memory but the locals is read-only, so it is left to forbid new blocks, and to stop where the function returns.
+/// The exception is the item of a destructor, which is the state's ghost.
 class CallbackMonitor : public ProofMonitor {
  public:
   using ProofMonitor::ProofMonitor;
 
   void on_allocate(State& state, Object& /*cell*/) override { raise(state, "it allocates"); }
   bool follows(const State& state, bool returning) override {
-    return !returning || state.frames.size() > 1 || state.summary.valid();
+    if (!returning || state.frames.size() > 1 || state.summary.valid()) return true;
+    for (const Value& item : state.ghosts) {
+      if (!item.is_pointer() || state.objects[item.id].form != Form::freed) raise(state, "it may not free its item");
+    }
+    return false;
   }
 
  private:
@@ -40,50 +45,66 @@ std::set<uint32_t> with_address_taken(const program::Program& program) {
   return taken;
 }
 
-void pass_arguments(const program::Function& function, const std::optional<Field>& item, Heaps& heaps, State& state,
-                    Choices& choices) {
-  for (uint32_t i = 0; i < function.parameters; ++i) {
-    Value& argument = state.registers[i];
-    if (!item || i >= 2 || !function.registers[i].pointer) {
-      argument = state.integer(analysis::Range::all(function.registers[i].bits));
-    } else if (i == 1 && state.registers[0].is_pointer() && choices.either()) {
-      argument = state.registers[0];
-    } else {
-      argument = Value::pointer(state.add({}));
-      Unfolder(heaps, state, choices).block(argument.id, *item, false, [](const LinearTerm& size) {
-        return Linear(size.constant);
-      });
-      state.objects[argument.id].storage = Storage::environment;
-    }
-  }
+Value new_item(const Field& item, Heaps& heaps, State& state, Choices& choices) {
+  const uint32_t object = state.add({});
+  Unfolder(heaps, state, choices).block(object, item, false, [](const LinearTerm& size) {
+    return Linear(size.constant);
+  });
+  return Value::pointer(object);
 }
 
-bool is_harmless(const analysis::Subject& subject, uint32_t function, const std::optional<Field>& item,
-                 Budget& budget) {
+/// The functions that are proved from every state in which `pass` has changed their arguments, which are any numbers.
+template <class Pass>
+std::vector<uint32_t> proved_functions(const analysis::Subject& subject, Budget& budget, const Pass& pass) {
   const Abstraction abstraction{{.summaries = false, .owning = false}};
   const Shapes none;
-  Heaps heaps(subject, none, {}, abstraction.precision, budget);
-  Proof proof;
-  CallbackMonitor(heaps, kNone, proof)
-      .explore(abstraction, kStepsForCallback, budget, [&](analysis::Explorer& explorer) {
-        for_each_case(state_before(subject, function), [&](State& state, Choices& choices) {
-          for (Object& global : state.objects) global.fields.clear();
-          pass_arguments(subject.program.functions[function], item, heaps, state, choices);
-          for (Object& object : state.objects) object.read_only = true;
-          explorer.start(std::move(state));
+  const auto is_proved = [&](uint32_t number) {
+    const program::Function& function = subject.program.functions[number];
+    Heaps heaps(subject, none, {}, abstraction.precision, budget);
+    Proof proof;
+    CallbackMonitor(heaps, kNone, proof)
+        .explore(abstraction, kStepsForCallback, budget, [&](analysis::Explorer& explorer) {
+          for_each_case(state_before(subject, number), [&](State& state, Choices& choices) {
+            for (Object& global : state.objects) {
+              global.fields.clear();
+              global.read_only = true;
+            }
+            for (uint32_t i = 0; i < function.parameters; ++i)
+              state.registers[i] = state.integer(analysis::Range::all(function.registers[i].bits));
+            pass(function, heaps, state, choices);
+            explorer.start(std::move(state));
+          });
         });
-      });
-  return proof.status == Proof::Status::proved;
+    return proof.status == Proof::Status::proved;
+  };
+  std::vector<uint32_t> proved;
+  std::ranges::copy_if(with_address_taken(subject.program), std::back_inserter(proved), is_proved);
+  return proved;
 }
 
 }  // namespace
 
 std::vector<uint32_t> harmless_functions(const analysis::Subject& subject, const std::optional<Field>& item,
                                          Budget& budget) {
-  std::vector<uint32_t> harmless;
-  std::ranges::copy_if(with_address_taken(subject.program), std::back_inserter(harmless),
-                       [&](uint32_t function) { return is_harmless(subject, function, item, budget); });
-  return harmless;
+  const auto pass = [&](const program::Function& function, Heaps& heaps, State& state, Choices& choices) {
+    for (uint32_t i = 0; item && i < std::min(function.parameters, 2U); ++i) {
+      if (!function.registers[i].pointer) continue;
+      const bool is_twice = i == 1 && state.registers[0].is_pointer() && choices.either();
+      state.registers[i] = is_twice ? state.registers[0] : new_item(*item, heaps, state, choices);
+      state.objects[state.registers[i].id].storage = Storage::environment;
+      state.objects[state.registers[i].id].read_only = true;
+    }
+  };
+  return proved_functions(subject, budget, pass);
+}
+
+std::vector<uint32_t> destructors_for(const analysis::Subject& subject, const Field& item, Budget& budget) {
+  const auto pass = [&](const program::Function& function, Heaps& heaps, State& state, Choices& choices) {
+    if (function.parameters != 1 || !function.registers[0].pointer) throw GiveUp("it takes no item");
+    state.registers[0] = new_item(item, heaps, state, choices);
+    state.ghosts = {state.registers[0]};
+  };
+  return proved_functions(subject, budget, pass);
 }
 
 }  // namespace cairn::contracts

@@ -12,4 +12,7 @@ namespace cairn::contracts {
 std::vector<uint32_t> harmless_functions(const analysis::Subject& subject, const std::optional<Field>& item,
                                          Budget& budget);
 
+/// The same for functions that get one item, which they may change and must free.
+std::vector<uint32_t> destructors_for(const analysis::Subject& subject, const Field& item, Budget& budget);
+
 }  // namespace cairn::contracts

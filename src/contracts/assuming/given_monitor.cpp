@@ -1,5 +1,7 @@
 #include "contracts/assuming/given_monitor.hpp"
 
+#include <algorithm>
+
 #include "analysis/state/reach.hpp"
 #include "contracts/assuming/making.hpp"
 #include "contracts/assuming/matching.hpp"
@@ -30,6 +32,7 @@ class GivenMonitor : public ProofMonitor {
   void start(analysis::Explorer& explorer) {
     if (signature_ == nullptr) return explorer.start(heaps().subject.initial_state());
     const GivenContract& contract = *task_.contract;
+    set_variables(contract.names.size());
     bool is_satisfiable = false;
     for (const Clause& clause : contract.before) {
       for_each_case(state_before(heaps().subject, task_.stub), [&](State& state, Choices& choices) {
@@ -49,7 +52,8 @@ class GivenMonitor : public ProofMonitor {
     const auto signature = std::ranges::find(task_.interface.declared, function, &program::Signature::function);
     if (signature != task_.interface.declared.end()) return call(*signature, state, next);
     ++state.frames.back().place.pc;
-    if (function == task_.meaning.item_callbacks[0]) require_items(state);
+    if (function == task_.meaning.item_callbacks[0]) require_items(state, 2);
+    if (function == task_.meaning.destructors[0]) require_items(state, 1);
     if (function == task_.meaning.item_callbacks[0] || function == task_.meaning.callbacks[0]) return_anything(state);
     next.push_back(std::move(state));
   }
@@ -85,8 +89,12 @@ class GivenMonitor : public ProofMonitor {
     const program::Function& function = program_.functions[signature.function];
     const std::vector<GivenContract>& all = task_.given.by_function.at(signature.function);
     if (!all[0].obstacle.empty()) throw GiveUp(all[0].obstacle);
-    const bool has_items = !task_.meaning.item.is_item || (task_.contract != nullptr && task_.contract->is_owning);
-    const GivenContract& preferred = has_items ? all.back() : all[0];
+    const bool has_items =
+        task_.meaning.has_chosen_items() || (task_.contract != nullptr && speaks_of_items(task_.contract->supplement));
+    const auto is_allowed = [&](const GivenContract& one) {
+      return &one == all.data() || (one.obstacle.empty() && (has_items || !speaks_of_items(one.supplement)) &&
+                                    (task_.uses_cells || !names_cells(one.supplement)));
+    };
     if (std::ranges::count(uses_, function.name) == 0) uses_.push_back(function.name);
     for_each_case(caller, [&](State& state, Choices& choices) {
       Valuation values = valuation_for(state, choices);
@@ -95,14 +103,13 @@ class GivenMonitor : public ProofMonitor {
         arguments.push_back(binding_for(state.registers[state.frames.back().first_register + i],
                                         signature.parameters[i].type, function.registers[i], values));
       const auto fits = [&](const GivenContract& one) {
-        return one.obstacle.empty() &&
+        return is_allowed(one) &&
                std::ranges::any_of(one.before, [&](const Clause& clause) { return match(clause, arguments, values); });
       };
-      const bool is_preferred = fits(preferred);
-      const bool holds = is_preferred || (&preferred != all.data() && fits(all[0]));
+      const auto chosen = std::find_if(all.rbegin(), all.rend(), fits);
       if (state.numbers.is_contradictory()) return;
-      if (!holds) raise(state, "the precondition is not proved");
-      const GivenContract& contract = is_preferred ? preferred : all[0];
+      if (chosen == all.rend()) raise(state, "the precondition is not proved");
+      const GivenContract& contract = *chosen;
       values.bindings.resize(contract.names.size() + 1);
       const size_t known = next.size();
       for (const Clause& clause : contract.after) come_back(signature, clause, values, next);
@@ -161,7 +168,8 @@ class GivenMonitor : public ProofMonitor {
 
   void enter(const GivenContract& contract, const Clause& clause, State& state, Choices& choices) {
     const program::Function& function = program_.functions[signature_->function];
-    const Interpretation any{{task_.meaning.callbacks[0]}, {task_.meaning.item_callbacks[0]}};
+    const Interpretation any{
+        {task_.meaning.callbacks[0]}, {task_.meaning.item_callbacks[0]}, {task_.meaning.destructors[0]}};
     Valuation values(task_.given, any, heaps(), state, choices);
     budget_.tick(100);
     std::vector<Binding> free(contract.names.size() + 1);
@@ -184,6 +192,7 @@ class GivenMonitor : public ProofMonitor {
       state.notes.push_back(own.type.is_unsigned ? own.type.bits : 0);
       if (variable <= function.parameters) state.registers[variable - 1] = own.value;
     }
+    state.ghosts.insert(state.ghosts.end(), values.apart.begin(), values.apart.end());
   }
 
   /// Whether the parcels are all blocks of the heap, so that nothing is lost, and else only globals that were handed
@@ -216,7 +225,7 @@ class GivenMonitor : public ProofMonitor {
     for_each_case(end, [&](State& state, Choices& choices) {
       Valuation values = valuation_for(state, choices);
       std::vector<Binding> free(1);
-      for (size_t i = 0; i < state.ghosts.size(); ++i)
+      for (size_t i = 0; i < variables(); ++i)
         free.push_back(
             {state.ghosts[i], {static_cast<uint8_t>(state.notes[i] != 0 ? state.notes[i] : 64), state.notes[i] != 0}});
       if (signature_->results.size() == 1)

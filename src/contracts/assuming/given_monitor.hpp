@@ -12,8 +12,8 @@ namespace cairn::contracts {
 struct GivenTask {
   const GivenContracts& given;
   const program::Interface& interface;
-  /// The first of its callbacks of either kind stands for any. Unless its item is one, contracts with items come first.
-  Interpretation meaning;
+  Interpretation meaning;   ///< The first of its callbacks of each kind stands for any.
+  bool uses_cells = false;  ///< Calls go by the contracts that name cells, where those fit.
   // The function that is to be proved, and its stub. Without these, it is the whole program.
   const program::Signature* signature = nullptr;
   const GivenContract* contract = nullptr;

@@ -36,6 +36,7 @@ GivenProver::GivenProver(std::string path, program::Module& module, Budget& budg
       interface_(module.interface),
       callback_(add_callback(module.program, 0)),
       item_callback_(add_callback(module.program, 2)),
+      destructor_(add_destructor(module.program)),
       is_counted_(given_.shapes.size()) {
   for (const program::Signature& signature : interface_.declared) {
     if (given_.by_function.contains(signature.function))
@@ -51,7 +52,8 @@ GivenProver::GivenProver(std::string path, program::Module& module, Budget& budg
     for (const GivenContract& contract : contracts) {
       std::ranges::for_each(contract.before, look_at);
       std::ranges::for_each(contract.after, look_at);
-      has_items_ = has_items_ || contract.is_owning;
+      has_items_ = has_items_ || speaks_of_items(contract.supplement);
+      has_cells_ = has_cells_ || names_cells(contract.supplement);
     }
   }
 }
@@ -61,16 +63,31 @@ const GivenContract* GivenProver::contract_of(uint32_t function) const {
   return found != given_.by_function.end() ? found->second.data() : nullptr;
 }
 
-GivenTask GivenProver::task_for(const analysis::Subject& subject, const Field& item, Budget& budget) const {
-  GivenTask task{given_, interface_, {{callback_}, {item_callback_, callback_}, item}};
-  if (!has_callbacks_) return task;
-  std::ranges::copy(harmless_functions(subject, std::nullopt, budget), std::back_inserter(task.meaning.callbacks));
-  if (!item.is_item)
-    std::ranges::copy(harmless_functions(subject, item, budget), std::back_inserter(task.meaning.item_callbacks));
+GivenTask GivenProver::task_for(const analysis::Subject& subject, Budget& budget) const {
+  GivenTask task{given_, interface_, {{callback_}, {item_callback_, callback_}, {destructor_}}};
+  if (has_callbacks_)
+    std::ranges::copy(harmless_functions(subject, std::nullopt, budget), std::back_inserter(task.meaning.callbacks));
   return task;
 }
 
-GivenProof GivenProver::prove(const analysis::Subject& subject, const GivenTask& task, Budget& budget) const {
+GivenTask GivenProver::with_items(GivenTask task, const analysis::Subject& subject, const Field& item,
+                                  Budget& budget) const {
+  task.meaning.item = item;
+  if (!has_callbacks_) return task;
+  std::ranges::copy(harmless_functions(subject, item, budget), std::back_inserter(task.meaning.item_callbacks));
+  std::ranges::copy(destructors_for(subject, item, budget), std::back_inserter(task.meaning.destructors));
+  return task;
+}
+
+GivenProof GivenProver::prove(const analysis::Subject& subject, GivenTask task, Budget& budget) const {
+  GivenProof first = explore(subject, task, budget);
+  if (!has_cells_ || first.proof.status != Proof::Status::alarm) return first;
+  task.uses_cells = true;
+  GivenProof second = explore(subject, task, budget);
+  return second.proof.status != Proof::Status::unfinished ? second : first;
+}
+
+GivenProof GivenProver::explore(const analysis::Subject& subject, const GivenTask& task, Budget& budget) const {
   std::vector<Abstraction> attempts(4, {{.paths = 512, .owning = false}});
   attempts[1].precision.summaries = attempts[2].precision.summaries = false;
   attempts[1].precision.fine_arrays = attempts[2].precision.splits_all = attempts[3].forgets_stale_links = true;
@@ -82,8 +99,9 @@ GivenProof GivenProver::prove(const analysis::Subject& subject, const GivenTask&
     GivenProof result = explore_with_contracts(task, heaps, abstraction, kStepsForAttempt, budget);
     const Proof& proof = result.proof;
     if (subject.tracer)
-      subject.tracer(fmt::format("with contracts{}, {}; {} states; {}", task.meaning.item.is_item ? "" : " and items",
-                                 to_text(abstraction.precision), proof.states, proof.problem));
+      subject.tracer(fmt::format("with contracts{}{}, {}; {} states; {}", task.uses_cells ? " of cells" : "",
+                                 task.meaning.has_chosen_items() ? " and items" : "", to_text(abstraction.precision),
+                                 proof.states, proof.problem));
     if (is_proved(result) || proof.status == Proof::Status::unsupported) return result;
     if (first.proof.problem.empty() || first.proof.status == Proof::Status::needs_whole_heap) first = std::move(result);
   }
@@ -93,11 +111,12 @@ GivenProof GivenProver::prove(const analysis::Subject& subject, const GivenTask&
 
 // Items are blocks of one size, or else strings. Once the program has passed one, what is open with them tells more.
 GivenProof GivenProver::prove_program(const analysis::Subject& subject, Budget& budget) const {
-  GivenProof best = prove(subject, task_for(subject, Interpretation().item, budget), budget);
+  const GivenTask task = task_for(subject, budget);
+  GivenProof best = prove(subject, task, budget);
   Field item{.role = Field::Role::buffer, .bytes = LinearTerm::number(kLargestItem)};
   while (has_items_ && !is_proved(best)) {
     try {
-      GivenProof result = prove(subject, task_for(subject, item, budget), budget);
+      GivenProof result = prove(subject, with_items(task, subject, item, budget), budget);
       if (is_proved(result) || (item.role == Field::Role::buffer && item.bytes.constant < kLargestItem))
         best = std::move(result);
       if (item.role == Field::Role::text) break;
@@ -111,7 +130,7 @@ GivenProof GivenProver::prove_program(const analysis::Subject& subject, Budget& 
 
 GivenProof GivenProver::prove_function(const analysis::Subject& subject, const program::Signature& signature,
                                        uint32_t stub, Budget& budget) const {
-  GivenTask task = task_for(subject, Interpretation().item, budget);
+  GivenTask task = task_for(subject, budget);
   task.signature = &signature;
   task.stub = stub;
   std::optional<GivenProof> first;
@@ -119,7 +138,8 @@ GivenProof GivenProver::prove_function(const analysis::Subject& subject, const p
     if (!contract.obstacle.empty()) return {{.status = Proof::Status::unsupported, .problem = contract.obstacle}};
     task.contract = &contract;
     GivenProof result = prove(subject, task, budget);
-    if (!is_proved(result) && contract.is_owning) result.proof.problem.insert(0, "for a structure with items, ");
+    if (!is_proved(result) && contract.supplement != Supplement::none)
+      result.proof.problem.insert(0, fmt::format("in the one that ends in '{}', ", suffix_of(contract.supplement)));
     if (!is_proved(result)) return result;
     if (!first) first = result;
     for (const std::string& name : result.uses) {

@@ -24,18 +24,24 @@ class GivenProver {
                             Budget& budget) const;
 
  private:
-  GivenTask task_for(const analysis::Subject& subject, const Field& item, Budget& budget) const;
+  /// It holds for any items.
+  GivenTask task_for(const analysis::Subject& subject, Budget& budget) const;
+  GivenTask with_items(GivenTask task, const analysis::Subject& subject, const Field& item, Budget& budget) const;
+  /// Tries the contracts that name cells second, since they make more states. Throws SmallerItem.
+  GivenProof prove(const analysis::Subject& subject, GivenTask task, Budget& budget) const;
   /// Tries several abstractions. Throws SmallerItem.
-  GivenProof prove(const analysis::Subject& subject, const GivenTask& task, Budget& budget) const;
+  GivenProof explore(const analysis::Subject& subject, const GivenTask& task, Budget& budget) const;
 
   std::string path_;
   GivenContracts given_;
   program::Interface interface_;
   uint32_t callback_;
   uint32_t item_callback_;
+  uint32_t destructor_;
   std::vector<bool> is_counted_;  ///< for each shape
   bool has_callbacks_ = false;
   bool has_items_ = false;
+  bool has_cells_ = false;
 };
 
 }  // namespace cairn::contracts

@@ -56,7 +56,8 @@ class ClauseMaker {
     for (const BlockAtom& atom : blocks_) place(atom);
     for (const SpineAtom& atom : spines_) place(atom);
     for (const FieldAddress& address : formula_.addresses) set_address(address);
-    for (const VarPair& pair : formula_.distinct) set_apart(pointer(pair.left), pointer(pair.right));
+    for (const VarPair& pair : formula_.distinct)
+      values_.unfolder.set_apart(pointer(pair.left), pointer(pair.right), values_.apart);
     for (const PointsTo& cell : formula_.cells) fill(cell);
     for (const SpineAtom& atom : spines_) build(atom);
     assume_arithmetic();
@@ -100,11 +101,6 @@ class ClauseMaker {
     if (kept == merged) return;
     same_[merged] = kept;
     equate(values_[kept].value, values_[merged].value);
-  }
-
-  void set_apart(const Value& a, const Value& b) {
-    if (a.kind == b.kind && a.id == b.id)
-      values_.unfolder.assume(state_.numbers.linear(a.term) - state_.numbers.linear(b.term), Relation::distinct);
   }
 
   bool choose_presence(const BlockAtom& atom) {

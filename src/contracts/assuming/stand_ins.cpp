@@ -35,4 +35,16 @@ uint32_t add_callback(program::Program& program, uint32_t parameters) {
   return count(program.functions) - 1;
 }
 
+uint32_t add_destructor(program::Program& program) {
+  program::Writer out("<destructor>");
+  out.function.author = program::Author::library;
+  out.function.parameters = 1;
+  const Operand item = out.add_register(program.pointer_bits, true);
+  out.emit(Op::observe, {item});
+  out.emit(Op::free, {item});
+  out.emit(Op::ret);
+  program.functions.push_back(std::move(out.function));
+  return count(program.functions) - 1;
+}
+
 }  // namespace cairn::contracts

@@ -14,4 +14,8 @@ void let_proofs_step_in(program::Function& function, const std::vector<program::
 /// Adds one that stands for any callback, and that looks at so many of its arguments.
 uint32_t add_callback(program::Program& program, uint32_t parameters);
 
+/// Adds one that stands for any destructor. It frees its argument, after an `observe` at which a proof can look at
+/// that.
+uint32_t add_destructor(program::Program& program);
+
 }  // namespace cairn::contracts

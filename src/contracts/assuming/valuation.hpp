@@ -35,8 +35,11 @@ struct Parcel {
 struct Interpretation {
   std::vector<uint32_t> callbacks;
   std::vector<uint32_t> item_callbacks;
+  std::vector<uint32_t> destructors;
   /// A text, or a buffer of constant size. Where the proof is to hold for any items, it is an item itself.
   Field item{.role = Field::Role::buffer, .is_item = true};
+
+  bool has_chosen_items() const { return !item.is_item; }
 };
 
 /// Thrown if the program passes an item that has fewer bytes than the interpretation says.
@@ -63,7 +66,7 @@ class Valuation {
   Value any_pointer() { return any_bits(heaps.subject.program.pointer_bits); }
 
   const std::vector<uint32_t>& callbacks_for(const BlockAtom& atom) const {
-    return atom.is_item ? meaning.item_callbacks : meaning.callbacks;
+    return atom.is_destructor ? meaning.destructors : atom.is_item ? meaning.item_callbacks : meaning.callbacks;
   }
 
   /// Nothing if it is an address.
@@ -81,6 +84,7 @@ class Valuation {
   Unfolder unfolder{heaps, state, choices};
   std::vector<Binding> bindings;
   std::vector<Parcel> parcels;
+  std::vector<Value> apart;  ///< see Unfolder::set_apart
 
  private:
   std::vector<uint32_t> uses_;

@@ -62,7 +62,8 @@ struct Claim {
 
 struct Case {
   std::vector<Claim> claims;
-  std::vector<std::pair<Var, LinearTerm>> equal;  ///< of pointers, or of values that are no integers
+  std::vector<std::pair<Var, LinearTerm>> equal;     ///< of pointers, or of values that are no integers
+  std::vector<std::pair<Var, LinearTerm>> distinct;  ///< pointers of a precondition, of which one leads to no claim
   std::vector<Constraint> arithmetic;
   /// The number of a case of the precondition that names each of its cells. A case of the postcondition has that of the
   /// case from which it follows, and keeps the cells apart too. Other cases have kNone.

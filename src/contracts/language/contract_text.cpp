@@ -86,6 +86,7 @@ class ContractWriter {
           for (const LinearTerm& term : {claim.payload.bytes, claim.payload.used, LinearTerm::of(claim.at)}) use(term);
         }
         for (const auto& [variable, term] : one.equal) use(LinearTerm(term).add(variable, 1));
+        for (const auto& [variable, term] : one.distinct) use(LinearTerm(term).add(variable, 1));
         for (const Constraint& constraint : one.arithmetic) use(constraint.term);
       }
     }
@@ -184,6 +185,10 @@ class ContractWriter {
         forms[0].variables.insert(variable);
         if (right != "_") forms[0].parts.push_back({variable, names_[variable] + " == " + right});
       }
+      for (const auto& [variable, value] : one.distinct) {
+        forms[0].variables.insert(variable);
+        forms[0].facts.push_back(names_[variable] + " != " + term(value, true, one, forms[0]));
+      }
       for (const Constraint& constraint : one.arithmetic) {
         term(constraint.term, false, one, forms[0]);
         forms[0].facts.push_back(text_of(constraint, names_));
@@ -209,8 +214,12 @@ class ContractWriter {
 
   Wording::Part nil_part(Var variable) const { return {variable, names_[variable] + " == nil"}; }
 
-  /// Whether each part of `narrow` is that of `wide`, or one of its two alternatives.
-  bool includes(const Wording& wide, const Wording& narrow) const {
+  /// Whether each part of `narrow` is that of `wide`, or one of its two alternatives, or says that a pointer is nil of
+  /// which `wide` says nothing.
+  bool includes(const Wording& wide, Wording narrow) const {
+    std::erase_if(narrow.parts, [&](const Wording::Part& part) {
+      return part == nil_part(part.at) && std::ranges::count(wide.parts, part.at, &Wording::Part::at) == 0;
+    });
     const auto covers = [&](const Wording::Part& a, const Wording::Part& b) {
       return a == b || (a.at == b.at && a.text == a.optional && (b == nil_part(b.at) || b.optional == a.text));
     };
@@ -286,23 +295,35 @@ Contract with_situations(Contract contract) {
   return contract;
 }
 
+std::string_view heading_for(Supplement supplement) {
+  switch (supplement) {
+    case Supplement::owning: return "for callers who put blocks of their own into the structures";
+    case Supplement::freeing: return "for structures that have a destructor for those blocks";
+    case Supplement::cells: return "cell by cell, for callers who hold pointers into the structures";
+    default: return "cell by cell, where they call the destructor";
+  }
+}
+
 }  // namespace
 
-ContractText text_of(const Contract& contract, const Shapes& shapes, Predicates& predicates, std::string_view suffix) {
+ContractText text_of(const Contract& contract, const Shapes& shapes, Predicates& predicates, Supplement supplement) {
+  const std::string_view suffix = suffix_of(supplement);
   predicates.turn_to(shapes);
   ContractText text = ContractWriter(contract, shapes, predicates, true).write(suffix);
   text.predicates = ContractWriter(with_situations(contract), shapes, predicates, false).write(suffix).predicates;
   return text;
 }
 
-std::string file_of_contracts(const Predicates& predicates, const std::vector<std::string>& contracts,
-                              const std::vector<std::string>& owning) {
-  const std::string first = join(contracts, "\n");
-  std::string file = "version 1;\nimport <memory>;\n\n" + predicates.definitions_for(first) + first;
-  if (owning.empty()) return file;
-  const std::string second = join(owning, "\n");
-  return file + "\n// The same functions, for callers who put blocks of their own into the structures.\n\n" +
-         predicates.definitions_for(second, file) + second;
+std::string file_of_contracts(const Predicates& predicates,
+                              const std::map<Supplement, std::vector<std::string>>& contracts) {
+  std::string file = "version 1;\nimport <memory>;\n\n";
+  for (const auto& [supplement, texts] : contracts) {
+    if (supplement != Supplement::none)
+      file += fmt::format("\n// The same functions, {}.\n\n", heading_for(supplement));
+    const std::string section = join(texts, "\n");
+    file += predicates.definitions_for(section, file) + section;
+  }
+  return file;
 }
 
 }  // namespace cairn::contracts

@@ -3,6 +3,7 @@
 
 #include "contracts/language/contract.hpp"
 #include "contracts/language/predicates.hpp"
+#include "contracts/language/supplement.hpp"
 
 namespace cairn::contracts {
 
@@ -15,12 +16,11 @@ struct ContractText {
   std::string predicates;
 };
 
-/// `suffix` ends the names of the two predicates.
 ContractText text_of(const Contract& contract, const Shapes& shapes, Predicates& predicates,
-                     std::string_view suffix = "");
+                     Supplement supplement = Supplement::none);
 
 /// A whole file, with these predicates of contracts.
-std::string file_of_contracts(const Predicates& predicates, const std::vector<std::string>& contracts,
-                              const std::vector<std::string>& owning = {});
+std::string file_of_contracts(const Predicates& predicates,
+                              const std::map<Supplement, std::vector<std::string>>& contracts);
 
 }  // namespace cairn::contracts

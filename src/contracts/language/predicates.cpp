@@ -419,8 +419,8 @@ Atom Predicates::elements(const Field& field, const std::string& at, const std::
 std::string Predicates::payload(const Field& field, const std::string& at, std::span<const std::string> names,
                                 bool is_constant) {
   Atom call{field.role == Role::callback ? "callback" : field.role == Role::text ? "string" : "buffer", {at}, {false}};
-  if (field.is_item) {
-    call.name = field.role == Role::callback ? "item_callback" : "item";
+  if (field.is_item || field.is_destructor) {
+    call.name = field.is_destructor ? "item_destructor" : field.role == Role::callback ? "item_callback" : "item";
     return (field.is_optional ? optional(call) : call).text();
   }
   if (field.role == Role::text && !field.bytes.is_constant()) {

@@ -64,6 +64,7 @@ struct Field {
   std::vector<uint32_t> functions;  ///< that a callback may be
   /// Of a buffer: it is a block of the caller's that the module cannot look into. Of a callback: it gets two such.
   bool is_item = false;
+  bool is_destructor = false;  ///< Of a callback: it gets one such block, and frees it.
 
   bool is_integer() const { return !is_pointer && !type.is_other; }
   bool is_payload() const { return role >= Role::text; }
@@ -107,7 +108,7 @@ using Shapes = std::vector<Shape>;
 
 /// Of the names of shapes whose cells own items.
 inline constexpr std::string_view kOwningPrefix = "owning_";
-/// Of the names of the two predicates of a contract for such shapes.
-inline constexpr std::string_view kOwningSuffix = "_owning";
+/// In its place, of those that also have a destructor for them.
+inline constexpr std::string_view kFreeingPrefix = "freeing_";
 
 }  // namespace cairn::contracts

@@ -212,8 +212,7 @@ class Assessor {
     const Shape& shape = shapes_[shape_of(i)];
     std::vector<std::pair<Placement, bool>> levels{{selection.pattern.arguments[i].placement, false}};
     if (is_separate(levels[0].first)) levels = {{Placement::root, false}, {Placement::fresh, false}};
-    const bool is_irregular = std::ranges::count(shape.fields(), Field::Role::loose, &Field::role) > 0;
-    if (levels.size() > 1 && is_irregular) levels.insert(levels.begin(), {Placement::inner, false});
+    if (levels.size() > 1 && has_loose_pointers(shape)) levels.insert(levels.begin(), {Placement::inner, false});
     if (levels.size() > 1 && shape.is_recursive() && !shape.is_ring)
       levels = {{Placement::inner, false},
                 {Placement::root, false},
@@ -397,6 +396,7 @@ class Assessor {
     if (!open.empty()) return false;
     result_.demands = demands;
     for (const Selection* selection : chosen) collect(*selection);
+    result_.sketches = with_common_buffers(result_.sketches, shapes_);
     for (const Trial* trial : all_) {
       if (trial->has(Oddity::huge) && structs_.size() <= 1 && allows(demands, *trial))
         result_.outcomes.insert(trial->outcomes.begin(), trial->outcomes.end());
@@ -412,7 +412,13 @@ class Assessor {
       if (selection.pattern.is_needed && structs_.size() <= 1)
         result_.outcomes.insert(trial->outcomes.begin(), trial->outcomes.end());
       is_bounded = is_bounded && !trial->walks;
-      if (trial->sketch && std::ranges::none_of(structs_, is_null)) sketches.insert(*trial->sketch);
+      result_.has_loose_pointers = result_.has_loose_pointers || trial->has_loose_pointers;
+      if (!trial->sketch || std::ranges::any_of(structs_, is_null)) continue;
+      sketches.insert(*trial->sketch);
+      if (!trial->variations) continue;
+      sketches.insert(trial->variations->sketches.begin(), trial->variations->sketches.end());
+      // Sketches without that one would dodge the fault.
+      is_bounded = is_bounded && trial->variations->problem.empty();
     }
     if (is_bounded && sketches.size() <= kMostSketches) result_.sketches.merge(sketches);
   }

@@ -33,9 +33,9 @@ struct Assessment {
   std::string obstacle;  ///< why there is no precondition to try
   std::vector<Demand> demands;
   std::vector<Pattern> patterns;
-  /// If some struct has pointers that no shape explains, and the function follows them a few steps.
-  std::set<Sketch> sketches;
-  std::set<uint32_t> outcomes;  ///< that a proof has to reach
+  std::set<Sketch> sketches;        ///< if the function follows pointers only a few steps
+  bool has_loose_pointers = false;  ///< No shape explains some of those, so the precondition has to name the cells.
+  std::set<uint32_t> outcomes;      ///< that a proof has to reach
 };
 
 Assessment assess(const std::vector<Trial>& trials, const Signature& signature, const Library& library,

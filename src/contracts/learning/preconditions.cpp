@@ -262,6 +262,70 @@ class PreconditionWriter {
     }
   }
 
+  void add_payload(Var at, const Variant& variant, uint32_t field) {
+    const auto named = [&](Var number) { return ghost(at, variant.fields[number]); };
+    Claim& claim = case_.claims.emplace_back(Claim{.kind = Claim::Kind::payload,
+                                                   .at = named(field),
+                                                   .is_optional = variant.fields[field].is_optional,
+                                                   .payload = variant.fields[field]});
+    claim.payload.elements.clear();
+    claim.payload.used = {};
+    claim.payload.zero_at.reset();
+    claim.payload.bytes = claim.payload.bytes.renamed(named);
+    for (const Constraint& fact : variant.facts) case_.arithmetic.push_back({fact.term.renamed(named), fact.relation});
+    for (const Monomial& size : variant.fields[field].bytes.monomials)
+      bound(named(size.variable), 8 * variant.fields[size.variable].size, false);
+  }
+
+  /// `names` are those of the sketch's nodes. It names those that this one is the first to lead to.
+  void add_sketched(const Sketch::Node& node, Var at, std::vector<Var>& names) {
+    const Variant& variant = shapes_[node.shape].variants[0];
+    const size_t place = case_.claims.size();
+    add_cell(at, node.shape, false, true);
+    for (const auto& [field, target, offset, is_payload] : node.pointers) {
+      if (is_payload) {
+        add_payload(at, variant, field);
+        continue;
+      }
+      if (target != kNone && names[target] == 0)
+        names[target] = ghost(at, variant.fields[field].name + (offset != 0 ? "_owner" : ""), true, {});
+      case_.claims[place].set(
+          field, target == kNone ? LinearTerm() : LinearTerm::of(names[target]).add(LinearTerm::number(offset)));
+    }
+    for (uint32_t field = 0; node.is_freed && field < count(variant.fields); ++field) {
+      if (variant.fields[field].is_item) add_payload(at, variant, field);
+    }
+    // Loose pointers make the sketches a function's first precondition, which may not ask for particular numbers.
+    if (assessment_.has_loose_pointers) return;
+    for (const auto& [field, value] : node.counters) {
+      const Var counter = ghost(at, variant.fields[field]);
+      const auto relate = value < Sketch::kMany ? Constraint::equal : Constraint::at_most;
+      case_.arithmetic.push_back(relate(LinearTerm::number(value), LinearTerm::of(counter)));
+      if (value == Sketch::kMany) bound(counter, 8 * variant.fields[field].size, false);
+    }
+  }
+
+  void add_test(const Sketch::Test& test, const std::vector<Var>& names) {
+    const auto term_of = [&](const Sketch::Operand& operand) -> std::optional<LinearTerm> {
+      if (operand.node == kNone) return LinearTerm();
+      if (operand.field == kNone) return LinearTerm::of(names[operand.node]);
+      return std::ranges::find(case_.claims, names[operand.node], &Claim::at)->value(operand.field);
+    };
+    const auto is_open = [&](const LinearTerm& term) {
+      return term.is_variable() && std::ranges::count(names, term.monomials[0].variable) == 0;
+    };
+    std::optional<LinearTerm> kept = term_of(test.left);
+    std::optional<LinearTerm> open = term_of(test.right);
+    if (kept && open && !is_open(*open)) std::swap(kept, open);
+    if (!kept || !open || !is_open(*open) || kept == open) return;
+    if (test.are_equal) {
+      for (Claim& claim : case_.claims) std::ranges::replace(claim.values, open, kept);
+    } else if (const std::pair fact(open->monomials[0].variable, *kept);
+               kept->constant == 0 && std::ranges::count(case_.distinct, fact) == 0) {
+      case_.distinct.push_back(fact);
+    }
+  }
+
   void add_sketch(const Sketch& sketch) {
     case_.situation = count(contract_.before);
     std::vector<Var> names(sketch.nodes.size());
@@ -272,32 +336,12 @@ class PreconditionWriter {
       if (node != kNone && names[node] != 0) case_.equal.emplace_back(i + 1, LinearTerm::of(names[node]));
       if (node != kNone && names[node] == 0) names[node] = i + 1;
     }
-    for (size_t node = 0; node < names.size(); ++node) {
-      const Variant& variant = shapes_[sketch.nodes[node].shape].variants[0];
-      Claim cell = add_cell(names[node], sketch.nodes[node].shape, false, true);
-      const size_t place = case_.claims.size() - 1;
-      const auto named = [&](Var field) { return ghost(names[node], variant.fields[field]); };
-      for (const auto& [field, target, offset, is_payload] : sketch.nodes[node].pointers) {
-        if (is_payload) {
-          Claim& payload = case_.claims.emplace_back(Claim{.kind = Claim::Kind::payload,
-                                                           .at = named(field),
-                                                           .is_optional = variant.fields[field].is_optional,
-                                                           .payload = variant.fields[field]});
-          payload.payload.elements.clear();
-          payload.payload.used = {};
-          payload.payload.zero_at.reset();
-          payload.payload.bytes = payload.payload.bytes.renamed(named);
-          for (const Constraint& fact : variant.facts)
-            case_.arithmetic.push_back({fact.term.renamed(named), fact.relation});
-          for (const Monomial& size : variant.fields[field].bytes.monomials)
-            bound(named(size.variable), 8 * variant.fields[size.variable].size, false);
-          continue;
-        }
-        if (target != kNone && names[target] == 0)
-          names[target] = ghost(names[node], variant.fields[field].name + (offset != 0 ? "_owner" : ""), true, {});
-        cell.set(field, target == kNone ? LinearTerm() : LinearTerm::of(names[target]).add(LinearTerm::number(offset)));
+    for (size_t node = 0; node < names.size(); ++node) add_sketched(sketch.nodes[node], names[node], names);
+    // Equations come first, since they replace ghosts.
+    for (const bool are_equal : {true, false}) {
+      for (const Sketch::Test& test : sketch.tests) {
+        if (test.are_equal == are_equal) add_test(test, names);
       }
-      case_.claims[place] = std::move(cell);
     }
   }
 

@@ -35,8 +35,9 @@ class Attempts {
   FunctionResult run() {
     // The cases of a precondition are many paths through one place, which are better not joined.
     const analysis::Precision coarse{.paths = 512, .owning = false};
-    if (!assessment_.sketches.empty()) {
-      for (const Bounds bounds : {Bounds::none, Bounds::near}) queue_.push_back({{Extent::sketches, bounds}, {coarse}});
+    if (assessment_.has_loose_pointers && !assessment_.sketches.empty()) {
+      for (const Bounds bounds : {Bounds::none, Bounds::near})
+        queue_.push_back({{Extent::sketches, bounds}, {{.summaries = false, .paths = 512, .owning = false}}});
     }
     for (const Bounds bounds : {Bounds::none, Bounds::near, Bounds::far})
       queue_.push_back({{Extent::footprint, bounds}, {coarse}});
@@ -81,6 +82,22 @@ class Attempts {
     return text_of(precondition_for(subjects_, assessment_, strength), subjects_.shapes, predicates).before;
   }
 
+  /// A cell that is sought in a structure need not be there. A summary would not know what the search has found.
+  bool may_find_argument(const Strength& strength) const {
+    const Contract contract = precondition_for(subjects_, assessment_, strength);
+    const auto is_sought = [&](const Claim& claim) {
+      const auto leaves_it_open = [&](const Case& one) {
+        return std::ranges::count(one.equal, claim.member, &std::pair<Var, LinearTerm>::first) == 0 &&
+               std::ranges::none_of(one.claims, [&](const Claim& other) {
+                 return other.at == claim.member || other.member == claim.member;
+               });
+      };
+      return claim.member != 0 && std::ranges::any_of(contract.before, leaves_it_open);
+    };
+    return std::ranges::any_of(contract.before,
+                               [&](const Case& one) { return std::ranges::any_of(one.claims, is_sought); });
+  }
+
   /// Tries the same again at once, if the change makes a difference.
   bool retry(Attempt attempt, const Strength& other) {
     if (text_of_precondition(attempt.strength) == text_of_precondition(other)) return false;
@@ -93,6 +110,7 @@ class Attempts {
     Strength& strength = attempt.strength;
     if (needs_whole_ && strength.extent == Extent::footprint) strength.extent = Extent::whole;
     attempt.abstraction.precision.whole_heap = needs_whole_heap_;
+    if (may_find_argument(strength)) attempt.abstraction.precision.summaries = false;
     const std::string before = text_of_precondition(strength);
     const std::string name = fmt::format(
         "{}{}{} for {} steps from {}", to_text(attempt.abstraction.precision), needs_whole_heap_ ? ", whole heap" : "",

@@ -12,9 +12,9 @@ struct FunctionResult {
   std::string reason;  ///< if it is not known
   program::Place doubt;
   Contract contract;
-  std::optional<Contract> owning;     ///< on request; see owning.hpp
-  std::optional<ContractText> given;  ///< in place of `contract`, if the user has written it
-  std::vector<std::string> assumed;   ///< the declared functions whose contracts the proof rests on
+  std::vector<std::pair<Supplement, Contract>> supplements;  ///< on request
+  std::optional<ContractText> given;                         ///< in place of `contract`, if the user has written it
+  std::vector<std::string> assumed;  ///< the declared functions whose contracts the proof rests on
   bool is_tidy = true;
   bool may_fail_assertion = false;
   std::vector<bool> visited;  ///< by the proof; see Proof

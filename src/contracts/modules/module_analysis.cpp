@@ -1,8 +1,8 @@
 #include "contracts/modules/module_analysis.hpp"
 
+#include "contracts/assuming/stand_ins.hpp"
 #include "contracts/learning/shape_learner.hpp"
 #include "contracts/modules/attempts.hpp"
-#include "contracts/modules/owning.hpp"
 #include "contracts/modules/refutation.hpp"
 #include "program/text.hpp"
 
@@ -31,7 +31,9 @@ std::optional<program::Place> first_unsupported(const program::Program& program,
 }  // namespace
 
 ModuleAnalysis::ModuleAnalysis(program::Module module, const ModuleQuestion& question, Budget& budget)
-    : given_(prover_for(question.given, module, budget)), library_(std::move(module)) {
+    : given_(prover_for(question.given, module, budget)),
+      destructor_(add_destructor(module.program)),
+      library_(std::move(module)) {
   const std::vector<Signature>& signatures = library_.interface.signatures;
   std::vector<bool> is_inferred(signatures.size());
   size_t inferred = 0;
@@ -44,10 +46,15 @@ ModuleAnalysis::ModuleAnalysis(program::Module module, const ModuleQuestion& que
     inferred += is_inferred[signature] ? 1 : 0;
   }
   if (inferred == 0) return;
-  Sampler sampler(library_, executable_, budget);
+  // A limit on time is for each function, and the samples are for all of them.
+  Limits limits = budget.limits();
+  limits.seconds *= static_cast<double>(inferred);
+  Budget shared(limits);
+  Sampler sampler(library_, executable_, shared);
   shapes_ = learn_shapes(library_, sampler.explore());
-  if (question.wants_owning) owning_shapes_ = with_items(library_, shapes_);
-  if (!question.cache.empty()) cache_.emplace(question.cache, library_, executable_, shapes_, !owning_shapes_.empty());
+  if (question.wants_supplements) supplements_.emplace(library_, shapes_, destructor_);
+  if (!question.cache.empty())
+    cache_.emplace(question.cache, library_, executable_, shapes_, question.wants_supplements);
   for (const uint32_t signature : wanted_) {
     if (auto known = cache_ && is_inferred[signature] ? cache_->find(signature) : std::nullopt)
       cached_.emplace(signature, std::move(*known));
@@ -67,12 +74,16 @@ FunctionResult ModuleAnalysis::analyze(uint32_t signature, const analysis::Subje
   if (given_ && given_->contract_of(library_.interface.signatures[signature].function) != nullptr)
     return prove_given(signature, subject, budget);
   if (cached_.contains(signature)) return cached_.at(signature);
-  FunctionResult result = infer(signature, subject, budget);
+  const Signature& own = library_.interface.signatures[signature];
+  const Assessment assessment =
+      own.obstacle.empty() ? assess(trials_[signature], own, library_, shapes_, executable_) : Assessment();
+  FunctionResult result = infer(signature, assessment, subject, budget);
   try {
-    if (result.holds == true && !owning_shapes_.empty())
-      result.owning = owning_contract(library_, signature, owning_shapes_, result.contract, subject, budget);
+    if (result.holds == true && supplements_)
+      result.supplements =
+          supplements_->prove(subjects_for(signature, subject), assessment, result.contract, subject, budget);
   } catch (const BudgetExhausted&) {
-    return result;  // The verdict stands without it.
+    return result;  // The verdict stands without them.
   }
   if (cache_ && !result.failure) cache_->keep(signature, result);
   return result;
@@ -93,10 +104,19 @@ FunctionResult ModuleAnalysis::prove_given(uint32_t signature, const analysis::S
           .states = proof.states};
 }
 
-FunctionResult ModuleAnalysis::infer(uint32_t signature, const analysis::Subject& subject, Budget& budget) const {
+Subjects ModuleAnalysis::subjects_for(uint32_t signature, const analysis::Subject& subject) const {
+  Subjects subjects{library_, shapes_, needs_[signature], signature};
+  const std::vector<bool> used = flow_.globals_used(library_.interface.signatures[signature].function);
+  std::ranges::copy_if(library_.globals, std::back_inserter(subjects.globals), [&](const Library::Global& global) {
+    return used[global.number] && subject.is_variable(global.number);
+  });
+  return subjects;
+}
+
+FunctionResult ModuleAnalysis::infer(uint32_t signature, const Assessment& assessment, const analysis::Subject& subject,
+                                     Budget& budget) const {
   const Signature& own = library_.interface.signatures[signature];
   if (!own.obstacle.empty()) return {.reason = "a function with " + own.obstacle + " is not supported"};
-  const Assessment assessment = assess(trials_[signature], own, library_, shapes_, executable_);
   if (assessment.fault != nullptr) {
     FunctionResult result{.calls = assessment.fault->script};
     result.failure = confirm(library_, executable_, result.calls, budget);
@@ -112,12 +132,7 @@ FunctionResult ModuleAnalysis::infer(uint32_t signature, const analysis::Subject
     return {.reason = describe_problem(library_.program, *place, kNone, problem) + ", and " + assessment.obstacle,
             .doubt = *place};
   }
-  Subjects subjects{library_, shapes_, needs_[signature], signature};
-  const std::vector<bool> used = flow_.globals_used(own.function);
-  std::ranges::copy_if(library_.globals, std::back_inserter(subjects.globals), [&](const Library::Global& global) {
-    return used[global.number] && subject.is_variable(global.number);
-  });
-  return find_contract(subjects, assessment, subject, budget);
+  return find_contract(subjects_for(signature, subject), assessment, subject, budget);
 }
 
 }  // namespace cairn::contracts

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "contracts/assuming/given_proofs.hpp"
-#include "contracts/learning/preconditions.hpp"
 #include "contracts/modules/result_cache.hpp"
+#include "contracts/modules/supplements.hpp"
 #include "contracts/sampling/sampler.hpp"
 
 namespace cairn::contracts {
@@ -17,7 +17,7 @@ struct ModuleQuestion {
   std::optional<std::vector<std::string>> functions;
   std::string given;            ///< a file of contracts, which are proved in place of others; or empty
   std::filesystem::path cache;  ///< a directory, or empty
-  bool wants_owning = false;
+  bool wants_supplements = false;
 };
 
 class ModuleAnalysis {
@@ -26,7 +26,9 @@ class ModuleAnalysis {
 
   const Library& library() const { return library_; }
   const Shapes& shapes() const { return shapes_; }
-  const Shapes& owning_shapes() const { return owning_shapes_; }
+  const Shapes& shapes_for(Supplement supplement) const {
+    return supplements_ ? supplements_->shapes_for(supplement) : shapes_;
+  }
   /// The signatures that are asked about.
   const std::vector<uint32_t>& wanted() const { return wanted_; }
 
@@ -35,14 +37,18 @@ class ModuleAnalysis {
 
  private:
   FunctionResult prove_given(uint32_t signature, const analysis::Subject& subject, Budget& budget) const;
-  FunctionResult infer(uint32_t signature, const analysis::Subject& subject, Budget& budget) const;
+  Subjects subjects_for(uint32_t signature, const analysis::Subject& subject) const;
+  FunctionResult infer(uint32_t signature, const Assessment& assessment, const analysis::Subject& subject,
+                       Budget& budget) const;
 
-  std::optional<GivenProver> given_;  ///< It changes the module before that becomes the library.
+  // The first two change the module before that becomes the library.
+  std::optional<GivenProver> given_;
+  uint32_t destructor_;
   Library library_;
   const program::Flow flow_{library_.program};
   const machine::Executable executable_{library_.program, flow_};
   Shapes shapes_;
-  Shapes owning_shapes_;
+  std::optional<Supplements> supplements_;
   std::vector<uint32_t> wanted_;
   std::vector<std::vector<Need>> needs_;
   std::vector<std::vector<Trial>> trials_;

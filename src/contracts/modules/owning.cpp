@@ -1,5 +1,10 @@
 #include "contracts/modules/owning.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+
 namespace cairn::contracts {
 
 namespace {
@@ -11,25 +16,73 @@ bool is_void_pointer(const Library& library, uint32_t type) {
          library.type(library.type(type).target).kind == Type::Kind::nothing;
 }
 
-bool has_items(const Shape& shape) { return shape.name.starts_with(kOwningPrefix); }
-
-void add_prefix(Shape& shape) {
-  shape.name.insert(0, kOwningPrefix);
-  shape.node_name.insert(0, kOwningPrefix);
+/// Whether the type is that of a pointer to a function with so many `void *`, and no other parameters.
+bool takes_items(const Library& library, uint32_t type, size_t number) {
+  const auto is_item = [&](const Type::Member& parameter) { return is_void_pointer(library, parameter.type); };
+  const Type& function = library.type(library.type(type).target);
+  return library.is_callback(type) && function.members.size() == number &&
+         std::ranges::all_of(function.members, is_item);
 }
 
-/// Changes the precondition so that the callbacks with two `void *` get only items.
-bool compare_items(const Library& library, const Signature& signature, Contract& contract) {
+bool may_be_destructor(const Library& library, uint32_t type) {
+  return takes_items(library, type, 1) &&
+         library.type(library.type(library.type(type).target).target).kind == Type::Kind::nothing;
+}
+
+void make_destructor(Field& callback, uint32_t destructor) {
+  callback.is_optional = false;
+  callback.is_destructor = true;
+  callback.functions = {destructor};
+}
+
+bool has_items(const Shape& shape) {
+  return shape.name.starts_with(kOwningPrefix) || shape.name.starts_with(kFreeingPrefix);
+}
+
+void set_prefix(Shape& shape, std::string_view prefix) {
+  const size_t old = has_items(shape) ? kOwningPrefix.size() : 0;
+  shape.name.replace(0, old, prefix);
+  shape.node_name.replace(0, old, prefix);
+}
+
+/// The one field of the struct that passes the test, which also gets its type; or null.
+template <class Test>
+Field* only_field(const Type& type, Shape& shape, const Test& test) {
+  const auto passes = [&](const Field& field) {
+    const auto member = std::ranges::find(type.members, field.offset, &Type::Member::offset);
+    return member != type.members.end() && test(field, member->type);
+  };
+  if (shape.variants.size() != 1 || std::ranges::count_if(shape.fields(), passes) != 1) return nullptr;
+  return &*std::ranges::find_if(shape.variants[0].fields, passes);
+}
+
+/// Gives the prefix to all shapes that own one which has it. Empty if none has.
+Shapes spread(Shapes shapes, std::string_view prefix) {
+  const auto has_it = [&](const Shape& shape) { return shape.name.starts_with(prefix); };
+  const std::function<bool(const Field&)> leads_there = [&](const Field& field) {
+    return (field.role == Field::Role::structure && has_it(shapes[field.shape])) ||
+           std::ranges::any_of(field.elements, leads_there);
+  };
+  const auto owns_one = [&](const Variant& variant) { return std::ranges::any_of(variant.fields, leads_there); };
+  for (bool changed = true; std::exchange(changed, false);) {
+    for (Shape& shape : shapes) {
+      if (has_it(shape) || std::ranges::none_of(shape.variants, owns_one)) continue;
+      set_prefix(shape, prefix);
+      changed = true;
+    }
+  }
+  return std::ranges::any_of(shapes, has_it) ? shapes : Shapes();
+}
+
+/// Calls `change` with the claim and the type of each parameter that is a callback. Tells whether it has changed any.
+template <class Change>
+bool change_callbacks(const Signature& signature, Contract& contract, const Change& change) {
   bool has_changed = false;
   for (Case& one : contract.before) {
     for (Claim& claim : one.claims) {
-      if (claim.kind != Claim::Kind::payload || claim.payload.role != Field::Role::callback ||
-          claim.at > signature.parameters.size())
-        continue;
-      const auto& parameters = library.type(library.type(signature.parameters[claim.at - 1].type).target).members;
-      const auto is_item = [&](const Type::Member& parameter) { return is_void_pointer(library, parameter.type); };
-      claim.payload.is_item = parameters.size() == 2 && std::ranges::all_of(parameters, is_item);
-      has_changed = has_changed || claim.payload.is_item;
+      if (claim.kind == Claim::Kind::payload && claim.payload.role == Field::Role::callback &&
+          claim.at <= signature.parameters.size())
+        has_changed = change(claim, signature.parameters[claim.at - 1].type) || has_changed;
     }
   }
   return has_changed;
@@ -61,65 +114,85 @@ bool pass_items(const Library& library, const Signature& signature, const Shapes
   return has_changed;
 }
 
+/// The ways to read the parameters. One that asks less of a callback, or takes less from the caller, comes earlier.
+std::vector<Contract> preconditions_with_items(const Library& library, const Signature& signature,
+                                               const ItemShapes& items, const Contract& plain) {
+  const auto compare = [&](Claim& claim, uint32_t type) {
+    return claim.payload.is_item = takes_items(library, type, 2);
+  };
+  const auto destroy = [&](Claim& claim, uint32_t type) {
+    if (!may_be_destructor(library, type)) return false;
+    make_destructor(claim.payload, items.destructor);
+    claim.is_optional = false;
+    return true;
+  };
+  std::vector<Contract> all;
+  for (const bool destroys : {false, true}) {
+    for (const bool compares : {true, false}) {
+      for (const bool passes : {false, true}) {
+        Contract contract{plain.function, plain.variables, plain.before};
+        if ((!destroys || change_callbacks(signature, contract, destroy)) &&
+            (!compares || change_callbacks(signature, contract, compare)) &&
+            (!passes || pass_items(library, signature, items.shapes, contract)))
+          all.push_back(std::move(contract));
+      }
+    }
+  }
+  return all;
+}
+
 }  // namespace
 
 Shapes with_items(const Library& library, Shapes shapes) {
   if (std::ranges::any_of(shapes, has_items)) return {};  // The module has such a name itself.
+  const auto is_opaque = [&](const Field& field, uint32_t type) {
+    return field.role == Field::Role::data && is_void_pointer(library, type);
+  };
   for (uint32_t number = 0; number < count(shapes); ++number) {
     Shape& shape = shapes[number];
-    if (shape.variants.size() != 1 || !shape.is_recursive() || !shape.is_allocated) continue;
-    const auto is_opaque = [&](const Field& field) {
-      const auto& members = library.type(number).members;
-      const auto member = std::ranges::find(members, field.offset, &Type::Member::offset);
-      return field.role == Field::Role::data && member != members.end() && is_void_pointer(library, member->type);
-    };
-    if (std::ranges::count_if(shape.fields(), is_opaque) != 1) continue;
-    Field& field = *std::ranges::find_if(shape.variants[0].fields, is_opaque);
-    field = {field.name, field.offset, field.size, true, field.type, Field::Role::buffer};
-    field.is_item = true;
-    add_prefix(shape);
+    Field* field = only_field(library.type(number), shape, is_opaque);
+    if (field == nullptr || !shape.is_recursive() || !shape.is_allocated) continue;
+    *field = {field->name, field->offset, field->size, true, field->type, Field::Role::buffer};
+    field->is_item = true;
+    set_prefix(shape, kOwningPrefix);
   }
-  const std::function<bool(const Field&)> leads_to_items = [&](const Field& field) {
-    return (field.role == Field::Role::structure && has_items(shapes[field.shape])) ||
-           std::ranges::any_of(field.elements, leads_to_items);
-  };
-  for (bool changed = true; std::exchange(changed, false);) {
-    for (Shape& shape : shapes) {
-      const auto owns_some = [&](const Variant& variant) {
-        return std::ranges::any_of(variant.fields, leads_to_items);
-      };
-      if (has_items(shape) || std::ranges::none_of(shape.variants, owns_some)) continue;
-      add_prefix(shape);
-      changed = true;
-    }
-  }
-  return std::ranges::any_of(shapes, has_items) ? shapes : Shapes();
+  return spread(std::move(shapes), kOwningPrefix);
 }
 
-std::optional<Contract> owning_contract(const Library& library, uint32_t signature, const Shapes& shapes,
+Shapes with_destructors(const Library& library, Shapes owning, uint32_t destructor) {
+  const auto may_free = [&](const Field& field, uint32_t type) {
+    return field.role == Field::Role::callback && may_be_destructor(library, type);
+  };
+  for (uint32_t number = 0; number < count(owning); ++number) {
+    Field* field = only_field(library.type(number), owning[number], may_free);
+    if (field == nullptr || !has_items(owning[number])) continue;
+    make_destructor(*field, destructor);
+    set_prefix(owning[number], kFreeingPrefix);
+  }
+  return spread(std::move(owning), kFreeingPrefix);
+}
+
+std::optional<Contract> owning_contract(const Library& library, uint32_t signature, const ItemShapes& items,
                                         const Contract& plain, const analysis::Subject& subject, Budget& budget) {
   const auto is_affected = [&](const Case& one) {
     return std::ranges::any_of(one.claims, [&](const Claim& claim) {
-      return claim.kind != Claim::Kind::cell && claim.shape != kNone && has_items(shapes[claim.shape]);
+      return claim.kind != Claim::Kind::cell && claim.shape != kNone &&
+             items.shapes[claim.shape].name.starts_with(items.prefix);
     });
   };
-  if (std::ranges::none_of(plain.before, is_affected) && std::ranges::none_of(plain.after, is_affected))
+  if (items.shapes.empty() ||
+      (std::ranges::none_of(plain.before, is_affected) && std::ranges::none_of(plain.after, is_affected)))
     return std::nullopt;
   const Signature& own = library.interface.signatures[signature];
-  for (const bool compares : {true, false}) {
-    for (const bool passes : {false, true}) {
-      Contract contract{plain.function, plain.variables, plain.before};
-      if ((compares && !compare_items(library, own, contract)) ||
-          (passes && !pass_items(library, own, shapes, contract)))
-        continue;
-      for (const bool forgets_stale_links : {false, true}) {
-        Proof proof = prove(subject, shapes, library.stubs[signature], library.cell_of(own.result), contract,
-                            {{.paths = forgets_stale_links ? 24U : 512U, .owning = false}, forgets_stale_links},
-                            kStepsWithItems, budget);
-        if (subject.tracer) subject.tracer(plain.function + " with items: " + proof.problem);
-        if (proof.status == Proof::Status::proved && proof.is_tidy) return std::move(proof.contract);
-        if (proof.status == Proof::Status::proved) break;
-      }
+  for (const Contract& contract : preconditions_with_items(library, own, items, plain)) {
+    for (const bool forgets_stale_links : {false, true}) {
+      Proof proof = prove(subject, items.shapes, library.stubs[signature], library.cell_of(own.result), contract,
+                          {{.paths = forgets_stale_links ? 24U : 512U, .owning = false}, forgets_stale_links},
+                          kStepsWithItems, budget);
+      if (subject.tracer)
+        subject.tracer(fmt::format("{} with {}shapes: {}", plain.function, items.prefix, proof.problem));
+      if (proof.status == Proof::Status::proved && proof.is_tidy) return std::move(proof.contract);
+      if (proof.status == Proof::Status::proved) break;
     }
   }
   return std::nullopt;

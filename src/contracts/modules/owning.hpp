@@ -13,9 +13,20 @@ namespace cairn::contracts {
 /// The same shapes, where each list or tree with just one `void *` owns items. Empty if there is no such.
 Shapes with_items(const Library& library, Shapes shapes);
 
-/// `shapes` have items, and `plain` is the function's proved contract. Nothing if that has no structure with items, or
-/// if the function may lose one.
-std::optional<Contract> owning_contract(const Library& library, uint32_t signature, const Shapes& shapes,
+/// `owning` have items. Each struct among them with just one callback of the type of `free` gets this `destructor`
+/// there. Empty if there is no such.
+Shapes with_destructors(const Library& library, Shapes owning, uint32_t destructor);
+
+/// Shapes with items, of which those whose names have the prefix are new.
+struct ItemShapes {
+  const Shapes& shapes;
+  std::string_view prefix;
+  uint32_t destructor;
+};
+
+/// `plain` is the function's proved contract. Nothing if that has none of the new shapes, or if the function may lose
+/// an item.
+std::optional<Contract> owning_contract(const Library& library, uint32_t signature, const ItemShapes& items,
                                         const Contract& plain, const analysis::Subject& subject, Budget& budget);
 
 }  // namespace cairn::contracts

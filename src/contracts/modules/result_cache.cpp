@@ -40,7 +40,7 @@ void transfer(Coder& coder, Value& value) {
     coder.scalar(is_there);
     if constexpr (!std::is_const_v<Value>) value = is_there ? Value(std::in_place) : std::nullopt;
     if (value) each(*value);
-  } else if constexpr (kIs<Value, std::pair<Var, LinearTerm>>) {
+  } else if constexpr (kIs<Value, std::pair<Var, LinearTerm>> || kIs<Value, std::pair<Supplement, Contract>>) {
     each(value.first, value.second);
   } else if constexpr (kIs<Value, Monomial>) {
     each(value.variable, value.coefficient);
@@ -55,9 +55,10 @@ void transfer(Coder& coder, Value& value) {
   } else if constexpr (kIs<Value, Field>) {
     // A binding of all members stops compiling when the struct gains one.
     auto& [name, offset, size, is_pointer, type, role, is_optional, is_borrowed, is_measure, unit, repeats, shape, tops,
-           last, counter, bytes, counts_bits, zero_at, stride, used, elements, functions, is_item] = value;
+           last, counter, bytes, counts_bits, zero_at, stride, used, elements, functions, is_item, is_destructor] =
+        value;
     each(name, offset, size, is_pointer, type, role, is_optional, is_borrowed, is_measure, unit, repeats, shape, tops,
-         last, counter, bytes, counts_bits, zero_at, stride, used, elements, functions, is_item);
+         last, counter, bytes, counts_bits, zero_at, stride, used, elements, functions, is_item, is_destructor);
   } else if constexpr (kIs<Value, Variant>) {
     auto& [struct_name, record, size, entry, fields, facts, tail] = value;
     each(struct_name, record, size, entry, fields, facts, tail);
@@ -71,15 +72,15 @@ void transfer(Coder& coder, Value& value) {
     auto& [kind, at, is_optional, shape, values, length, member, member_field, payload, is_constant, is_output] = value;
     each(kind, at, is_optional, shape, values, length, member, member_field, payload, is_constant, is_output);
   } else if constexpr (kIs<Value, Case>) {
-    auto& [claims, equal, arithmetic, situation] = value;
-    each(claims, equal, arithmetic, situation);
+    auto& [claims, equal, distinct, arithmetic, situation] = value;
+    each(claims, equal, distinct, arithmetic, situation);
   } else if constexpr (kIs<Value, Contract>) {
     auto& [function, variables, before, after] = value;
     each(function, variables, before, after);
   } else if constexpr (kIs<Value, CacheEntry>) {
     auto& result = value.result;
     each(value.content, value.positions, value.visited, result.holds, result.reason, result.doubt, result.contract,
-         result.owning, result.is_tidy, result.may_fail_assertion);
+         result.supplements, result.is_tidy, result.may_fail_assertion);
   } else {
     coder.size(value);
     for (auto& element : value) transfer(coder, element);
@@ -125,8 +126,11 @@ std::set<std::pair<program::Operand::Kind, uint32_t>> closure_of(const program::
 }  // namespace
 
 ResultCache::ResultCache(fs::path directory, const Library& library, const machine::Executable& executable,
-                         const Shapes& shapes, bool with_owning)
-    : directory_(std::move(directory)), with_owning_(with_owning), library_(library), executable_(executable) {
+                         const Shapes& shapes, bool with_supplements)
+    : directory_(std::move(directory)),
+      with_supplements_(with_supplements),
+      library_(library),
+      executable_(executable) {
   const program::Program& whole = library.program;
   const fs::path self = "/proc/self/exe";
   common_ = fmt::format("{} {} {}", fs::file_size(self), fs::last_write_time(self).time_since_epoch().count(),
@@ -137,7 +141,7 @@ ResultCache::ResultCache(fs::path directory, const Library& library, const machi
                                      .environment_record = whole.environment_record,
                                      .records = whole.records},
                                     {.types = library.interface.types}});
-  common_ += bytes_of(shapes) + bytes_of(with_owning);
+  common_ += bytes_of(shapes) + bytes_of(with_supplements);
   for (const Library::Global& global : library.globals)
     common_ += fmt::format("{} {} {}\n", global.number, global.type, whole.globals[global.number].name);
   for (const Shape& shape : shapes) {
@@ -183,7 +187,7 @@ fs::path ResultCache::path_of(uint32_t signature) const {
   const std::string file = function.position.file != kNone ? library_.program.files[function.position.file] : "";
   const std::string name = (fs::current_path() / file).lexically_normal().string() + " " + function.name +
                            to_argument(library_.program.semantics);
-  return directory_ / (checksum_of(name + bytes_of(with_owning_)) + std::string(kEntryExtension));
+  return directory_ / (checksum_of(name + bytes_of(with_supplements_)) + std::string(kEntryExtension));
 }
 
 std::optional<FunctionResult> ResultCache::find(uint32_t signature) const {

@@ -15,7 +15,7 @@ class ResultCache {
  public:
   /// Entries that were not used for a month are removed.
   ResultCache(std::filesystem::path directory, const Library& library, const machine::Executable& executable,
-              const Shapes& shapes, bool with_owning);
+              const Shapes& shapes, bool with_supplements);
 
   std::optional<FunctionResult> find(uint32_t signature) const;
   /// Does nothing if the directory cannot be written.
@@ -32,7 +32,7 @@ class ResultCache {
   std::filesystem::path path_of(uint32_t signature) const;
 
   std::filesystem::path directory_;
-  bool with_owning_;  ///< whether the results have their second contracts
+  bool with_supplements_;  ///< whether the results have their second contracts
   const Library& library_;
   const machine::Executable& executable_;
   std::string common_;                       ///< what the keys of all functions share

@@ -62,6 +62,7 @@ class StateDescriber {
                                              : heaps_.shapes[claim.shape].fields()[claim.member_field].shape});
       check_frame(claim);
     }
+    add_found_parameters(entries);
     draft_.spatial.equal = before_.equal;
     draft_.spatial.situation = before_.situation;
     note_emptiness();
@@ -112,6 +113,24 @@ class StateDescriber {
 
   Value field_of(uint32_t object, const Field& field) const {
     return content_of(state_, state_.objects[object], field.offset, field.size);
+  }
+
+  /// A parameter of which the precondition says nothing may have turned out to be one of its cells.
+  void add_found_parameters(std::vector<Entry>& entries) const {
+    for (Var at = 1; at < count(values_) && contract_.variables[at].kind == Variable::Kind::parameter; ++at) {
+      if (!contract_.variables[at].is_pointer || !values_[at].is_pointer() ||
+          std::ranges::count(entries, at, &Entry::at) > 0 ||
+          std::ranges::count(before_.equal, at, &std::pair<Var, LinearTerm>::first) > 0)
+        continue;
+      const std::optional<Span> span = heaps_.span_at(state_, values_[at].id);
+      entries.push_back({at, span ? span->shape : heaps_.shape_of(state_.objects[values_[at].id])});
+    }
+  }
+
+  /// Where the precondition names each cell of a spine, the postcondition names the new ones too.
+  bool is_named_cell(const Entry& entry) const {
+    return before_.situation != kNone && heaps_.shapes[entry.shape].is_recursive() && values_[entry.at].is_pointer() &&
+           state_.objects[values_[entry.at].id].form == Form::cell;
   }
 
   void check_frame(const Claim& claim) const {
@@ -209,7 +228,7 @@ class StateDescriber {
                              std::optional<Gatherer::Spine>* found = nullptr) const {
     const Value& at = values_[entry.at];
     const Shape& shape = heaps_.shapes[entry.shape];
-    if (!at.is_pointer() || shape.variants.empty() || shape.is_cursor ||
+    if (!at.is_pointer() || shape.variants.empty() || shape.is_cursor || is_named_cell(entry) ||
         (entry.old != nullptr && entry.old->kind == Claim::Kind::cell &&
          (!entry.old->is_output || before_.situation != kNone)))
       return std::nullopt;
@@ -353,7 +372,7 @@ class StateDescriber {
       return at.points_to_start() && state_.objects[at.id].storage >= Storage::heap ? describe_block(entry) : void();
     if (describe_whole(entry) || heaps_.shapes[entry.shape].variants.empty()) return;
     const Shape& shape = heaps_.shapes[entry.shape];
-    const bool was_whole = entry.old == nullptr || entry.old->kind != Claim::Kind::cell;
+    const bool was_whole = (entry.old == nullptr || entry.old->kind != Claim::Kind::cell) && !is_named_cell(entry);
     describer_.is_tidy_ = describer_.is_tidy_ && !(was_whole && shape.is_allocated && !shape.is_cursor);
     if (at.points_to_start() && state_.objects[at.id].form == Form::cell && shape.variants[0].entry == 0 &&
         state_.objects[at.id].size() >= shape.variants[0].size)

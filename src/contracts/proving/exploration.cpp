@@ -2,6 +2,7 @@
 
 #include "analysis/state/reach.hpp"
 #include "contracts/proving/description.hpp"
+#include "program/arithmetic.hpp"
 
 namespace cairn::contracts {
 
@@ -16,7 +17,7 @@ bool is_errno(const program::Global& global) {
 /// Such as where `strtok` goes on, or whether a standard stream is open.
 bool has_changed_library(const analysis::Subject& subject, const State& state) {
   const State first = subject.initial_state();
-  const auto is_same = [](const analysis::Field& a, const analysis::Field& b) {
+  const auto is_kept = [](const analysis::Field& a, const analysis::Field& b) {
     return a.offset == b.offset && a.size == b.size && a.value == b.value;
   };
   for (size_t global = 0; global < state.globals.size(); ++global) {
@@ -24,10 +25,15 @@ bool has_changed_library(const analysis::Subject& subject, const State& state) {
     if (!state.globals[global].is_pointer() || !own.library || is_errno(own)) continue;
     const Object& now = state.objects[state.globals[global].id];
     if (now.form != Form::cell || !now.segments.empty() ||
-        !std::ranges::equal(now.fields, first.objects[first.globals[global].id].fields, is_same))
+        !std::ranges::equal(now.fields, first.objects[first.globals[global].id].fields, is_kept))
       return true;
   }
   return false;
+}
+
+bool is_same(const State& state, const Value& a, const Value& b) {
+  return (a.is_integer() || a.is_address()) && a.kind == b.kind && a.id == b.id &&
+         state.numbers.is_zero(state.numbers.linear(a.term) - state.numbers.linear(b.term));
 }
 
 }  // namespace
@@ -36,16 +42,39 @@ void ProofMonitor::raise(const State& state, std::string what) const {
   throw alarm_at(heaps_.subject.program, state, Alarm::Kind::doubt, std::move(what));
 }
 
-void ProofMonitor::require_items(const State& state) const {
-  for (const Value& argument : std::span(state.registers).subspan(state.frames.back().first_register, 2)) {
+void ProofMonitor::require_items(const State& state, uint32_t parameters) const {
+  for (const Value& argument : std::span(state.registers).subspan(state.frames.back().first_register, parameters)) {
     if (!argument.points_to_start() || state.objects[argument.id].form != Form::cell ||
         state.objects[argument.id].mark != kItem)
-      raise(state, "a callback may get something else than two items");
+      raise(state, "a callback may get something else than an item");
   }
 }
 
 void ProofMonitor::on_free(State& state, const Object& cell) {
   if (cell.read_only) raise(state, "what is freed may be constant, or someone else's");
+}
+
+bool ProofMonitor::are_apart(const State& state, const Value& a, const Value& b) {
+  for (size_t i = variables_; i < state.ghosts.size(); i += 2) {
+    const Value& first = state.ghosts[i];
+    const Value& second = state.ghosts[i + 1];
+    if ((is_same(state, first, a) && is_same(state, second, b)) ||
+        (is_same(state, first, b) && is_same(state, second, a)))
+      return true;
+  }
+  return false;
+}
+
+// A pointer of which the precondition says nothing may lead to a cell that the function comes across. Other numbers
+// stay what they are, since they may have been left by pointers to freed blocks.
+void ProofMonitor::on_equal(State& state, const Value& number, const Value& address) {
+  const auto is_it = [&](const Value& value) { return is_same(state, value, number); };
+  const bool fills_a_pointer = state.range_of(number).high > program::highest(heaps_.subject.program.pointer_bits - 1);
+  if (!address.points_to_start() || state.objects[address.id].storage != Storage::heap ||
+      state.objects[address.id].form > Form::inner || !fills_a_pointer || std::ranges::none_of(state.ghosts, is_it))
+    return;
+  std::ranges::replace_if(state.registers, is_it, address);
+  std::ranges::replace_if(state.ghosts, is_it, address);
 }
 
 bool ProofMonitor::follows(const State& state, bool /*returning*/) {

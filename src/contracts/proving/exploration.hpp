@@ -17,6 +17,8 @@ class ProofMonitor : public analysis::Monitor {
                const std::function<void(analysis::Explorer&)>& start);
 
   void on_free(State& state, const Object& cell) override;
+  bool are_apart(const State& state, const Value& a, const Value& b) override;
+  void on_equal(State& state, const Value& number, const Value& address) override;
   bool follows(const State& state, bool returning) override;
   bool on_garbage(State& state) override;
   bool on_end(State& state, std::vector<State>& next) override;
@@ -27,13 +29,17 @@ class ProofMonitor : public analysis::Monitor {
 
   Heaps& heaps() const { return heaps_; }
   [[noreturn]] void raise(const State& state, std::string what) const;
-  /// Of a state within a callback that has two parameters.
-  void require_items(const State& state) const;
+  /// Of a state within a callback that has so many parameters.
+  void require_items(const State& state, uint32_t parameters) const;
+  /// The first ghosts of each state are the values of so many variables. The others are pairs of pointers that differ.
+  void set_variables(size_t variables) { variables_ = variables; }
+  size_t variables() const { return variables_; }
 
  private:
   Heaps& heaps_;
   uint32_t stub_;
   Proof& proof_;
+  size_t variables_ = SIZE_MAX;
 };
 
 /// At the start of the stub, whose parameters have no values yet.

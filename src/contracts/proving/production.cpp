@@ -18,7 +18,7 @@ class Producer {
         values_(values),
         unfolder_(heaps, state, choices) {}
 
-  void run(const Case& wanted) {
+  std::vector<Value> run(const Case& wanted) {
     std::vector<uint32_t> variants;
     variants.reserve(wanted.claims.size());
     for (const Claim& claim : wanted.claims) variants.push_back(place(claim));
@@ -32,6 +32,9 @@ class Producer {
       if (values_[claim.at] == Value::of(0) && claim.length && heaps_.shapes[claim.shape].is_recursive())
         unfolder_.assume(number(*claim.length), Relation::equal);
     }
+    std::vector<Value> apart;
+    for (const auto& [variable, term] : wanted.distinct) unfolder_.set_apart(value_of(variable), pointer(term), apart);
+    return apart;
   }
 
  private:
@@ -146,9 +149,9 @@ Value any_value(const Variable& variable, const Heaps& heaps, State& state) {
       analysis::Range::all(variable.is_pointer ? heaps.subject.program.pointer_bits : variable.type.bits));
 }
 
-void produce(const Contract& contract, const Case& wanted, Heaps& heaps, State& state, Choices& choices,
-             std::vector<Value>& values) {
-  Producer(contract, heaps, state, choices, values).run(wanted);
+std::vector<Value> produce(const Contract& contract, const Case& wanted, Heaps& heaps, State& state, Choices& choices,
+                           std::vector<Value>& values) {
+  return Producer(contract, heaps, state, choices, values).run(wanted);
 }
 
 }  // namespace cairn::contracts

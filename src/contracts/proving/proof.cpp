@@ -14,22 +14,39 @@ class DescribingMonitor : public ProofMonitor {
  public:
   DescribingMonitor(Heaps& heaps, uint32_t stub, Describer& describer, Proof& proof)
       : ProofMonitor(heaps, stub, proof), describer_(describer), contract_(proof.contract) {
+    set_variables(contract_.variables.size() - 1);
     for (const Case& one : contract_.before) {
-      for (const Claim& claim : one.claims) {
-        if (claim.payload.is_item)
-          item_callbacks_.insert(claim.payload.functions.begin(), claim.payload.functions.end());
+      for (const Claim& claim : one.claims) note_callback(claim.payload);
+    }
+    for (const Shape& shape : heaps.shapes) {
+      for (const Variant& variant : shape.variants) {
+        for (const Field& field : variant.fields) note_callback(field);
       }
     }
   }
 
   bool follows(const State& state, bool returning) override {
-    if (returning && item_callbacks_.contains(state.place().function)) require_items(state);
+    if (returning && item_callbacks_.contains(state.place().function)) require_items(state, 2);
     return ProofMonitor::follows(state, returning);
   }
 
+  bool takes_moments() const override { return destructor_ != kNone; }
+
+  void on_moment(State state, std::vector<State>& next) override {
+    if (state.place().function == destructor_) require_items(state, 1);
+    ++state.frames.back().place.pc;
+    next.push_back(std::move(state));
+  }
+
  private:
+  void note_callback(const Field& field) {
+    if (field.is_item) item_callbacks_.insert(field.functions.begin(), field.functions.end());
+    if (field.is_destructor) destructor_ = field.functions[0];
+  }
+
   void on_finish(State& state, const Value& result) override {
     std::vector<Value> values = state.ghosts;
+    values.resize(variables());
     values.insert(values.begin(), Value());
     for (size_t variable = 1; variable < values.size(); ++variable) {
       if (contract_.variables[variable].kind == Variable::Kind::result) values[variable] = result;
@@ -41,6 +58,7 @@ class DescribingMonitor : public ProofMonitor {
   Describer& describer_;
   const Contract& contract_;
   std::set<uint32_t> item_callbacks_;
+  uint32_t destructor_ = kNone;
 };
 
 std::vector<bool> counted_shapes(const Shapes& shapes, const Contract& contract) {
@@ -73,13 +91,14 @@ void start(analysis::Explorer& explorer, Heaps& heaps, uint32_t stub, const Cont
         if (variable <= function.parameters && !own.is_pointer)
           values[variable] = state.integer(analysis::Range::all(function.registers[variable - 1].bits));
       }
-      produce(contract, contract.before[number], heaps, state, choices, values);
+      const std::vector<Value> apart = produce(contract, contract.before[number], heaps, state, choices, values);
       if (state.numbers.is_contradictory()) return;
       for (uint32_t i = 0; i < function.parameters; ++i) {
         if (values[i + 1].is_undefined()) values[i + 1] = any_value(contract.variables[i + 1], heaps, state);
         state.registers[i] = values[i + 1];
       }
       state.ghosts.assign(values.begin() + 1, values.end());
+      state.ghosts.insert(state.ghosts.end(), apart.begin(), apart.end());
       state.notes = {number};
       is_satisfiable = true;
       explorer.start(std::move(state));

@@ -17,6 +17,12 @@ void Unfolder::assume(const Linear& expression, Relation relation) {
   if (!is_possible) throw analysis::Impossible();
 }
 
+void Unfolder::set_apart(const Value& a, const Value& b, std::vector<Value>& apart) {
+  if (a.kind == b.kind && a.id == b.id)
+    assume(state_.numbers.linear(a.term) - state_.numbers.linear(b.term), Relation::distinct);
+  if ((a.is_symbol() || b.is_symbol()) && !a.is_number() && !b.is_number()) apart.insert(apart.end(), {a, b});
+}
+
 Linear Unfolder::number(const Value& bits, program::IntegerType type) {
   Linear value = state_.numbers.linear(bits.term);
   if (!type.is_unsigned || state_.numbers.holds(value)) return value;

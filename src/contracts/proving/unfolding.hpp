@@ -77,6 +77,8 @@ class Unfolder {
   /// The number that the bits of an integer stand for. There is a case for each sign of the bits, if that matters.
   Linear number(const Value& bits, program::IntegerType type);
   void assume(const Linear& expression, Relation relation);
+  /// Assumes that two pointers differ. If one is not known, the state may not keep that, and both are added to `apart`.
+  void set_apart(const Value& a, const Value& b, std::vector<Value>& apart);
 
  private:
   using Evaluate = std::function<Linear(const LinearTerm&)>;

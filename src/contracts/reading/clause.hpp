@@ -3,6 +3,7 @@
 #pragma once
 
 #include "contracts/language/shape.hpp"
+#include "contracts/language/supplement.hpp"
 #include "logic/formula.hpp"
 
 namespace cairn::contracts {
@@ -12,7 +13,8 @@ struct BlockAtom {
   Field::Role role = Field::Role::text;
   bool is_optional = false;
   bool is_constant = false;  ///< It is only read, and stays its owner's.
-  bool is_item = false;      ///< as for a Field
+  bool is_item = false;      ///< as for a Field, and so is the next
+  bool is_destructor = false;
   Var at = kNone;
   Var bytes = kNone;
   Var zero_at = kNone;
@@ -44,8 +46,8 @@ struct GivenContract {
   std::vector<std::string> names;  ///< of the free variables of `before`, from variable 1 on
   std::string before_text;
   std::string after_text;
-  bool is_owning = false;  ///< It is the one for structures with items.
-  std::string obstacle;    ///< why proofs cannot use it, if they cannot
+  Supplement supplement = Supplement::none;
+  std::string obstacle;  ///< why proofs cannot use it, if they cannot
 };
 
 }  // namespace cairn::contracts

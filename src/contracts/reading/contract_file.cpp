@@ -13,8 +13,8 @@ namespace {
 constexpr std::string_view kRequires = "_requires";
 constexpr std::string_view kEnsures = "_ensures";
 
-std::string side_of(const std::string& function, std::string_view side, std::string_view suffix) {
-  return fmt::format("{}{}{}", function, side, suffix);
+std::string side_of(const std::string& function, std::string_view side, Supplement supplement) {
+  return fmt::format("{}{}{}", function, side, suffix_of(supplement));
 }
 
 std::string rules_as_text(const Definitions& definitions, PredicateId predicate) {
@@ -56,9 +56,9 @@ class ContractFile {
  private:
   /// An error at the name of the predicate.
   [[noreturn]] void fail(const std::string& predicate, const std::string& message) const;
-  void check_parameters(const std::string& function, std::string_view suffix, const program::Signature& signature,
+  void check_parameters(const std::string& function, Supplement supplement, const program::Signature& signature,
                         const program::Interface& interface) const;
-  GivenContract read(const std::string& function, std::string_view suffix, const program::Signature& signature,
+  GivenContract read(const std::string& function, Supplement supplement, const program::Signature& signature,
                      const program::Interface& interface,
                      const std::function<std::vector<Clause>(PredicateId, bool is_before)>& clauses) const;
 
@@ -74,15 +74,16 @@ ContractFile::ContractFile(Source source, const program::Module& module)
   const Definitions& definitions = document_.definitions;
   for (const PredicateId predicate : definitions.predicates.ids()) {
     const std::string& whole = definitions.predicates[predicate].name;
-    const std::string_view suffix = whole.ends_with(kOwningSuffix) ? kOwningSuffix : "";
-    const std::string name = whole.substr(0, whole.size() - suffix.size());
-    for (const auto& [own, other] : {std::pair(kRequires, kEnsures), std::pair(kEnsures, kRequires)}) {
-      if (!name.ends_with(own)) continue;
-      const std::string function = name.substr(0, name.size() - own.size());
-      if (!definitions.find_predicate(side_of(function, other, suffix)).valid())
-        fail(whole, "a contract has two parts, and '" + side_of(function, other, suffix) + "' is missing");
-      document_.require_defined(definitions.call_of(predicate));
-      has_contract = true;
+    for (const Supplement supplement : kSupplements) {
+      for (const auto& [own, other] : {std::pair(kRequires, kEnsures), std::pair(kEnsures, kRequires)}) {
+        const std::string ending = side_of("", own, supplement);
+        if (!whole.ends_with(ending)) continue;
+        const std::string partner = side_of(whole.substr(0, whole.size() - ending.size()), other, supplement);
+        if (!definitions.find_predicate(partner).valid())
+          fail(whole, "a contract has two parts, and '" + partner + "' is missing");
+        document_.require_defined(definitions.call_of(predicate));
+        has_contract = true;
+      }
     }
   }
   if (!has_contract)
@@ -96,13 +97,13 @@ void ContractFile::fail(const std::string& predicate, const std::string& message
   source_.fail(source_.text().substr(at + std::string_view("pred ").size(), predicate.size()), kTypeError, message);
 }
 
-void ContractFile::check_parameters(const std::string& function, std::string_view suffix,
+void ContractFile::check_parameters(const std::string& function, Supplement supplement,
                                     const program::Signature& signature, const program::Interface& interface) const {
   const auto sorts_of = [&](std::string_view side) {
     std::vector<cairn::Sort> sorts;
     const Definitions& definitions = document_.definitions;
     for (const cairn::Variable& one :
-         definitions.predicates[definitions.find_predicate(side_of(function, side, suffix))].parameters)
+         definitions.predicates[definitions.find_predicate(side_of(function, side, supplement))].parameters)
       sorts.push_back(one.sort);
     return sorts;
   };
@@ -111,39 +112,39 @@ void ContractFile::check_parameters(const std::string& function, std::string_vie
   };
   std::vector<cairn::Sort> sorts = sorts_of(kRequires);
   if (sorts.size() < signature.parameters.size())
-    fail(side_of(function, kRequires, suffix),
+    fail(side_of(function, kRequires, supplement),
          fmt::format("'{}' has {}, and its contract has to begin with them", function,
                      counted(signature.parameters.size(), "parameter")));
   for (size_t i = 0; i < signature.parameters.size(); ++i) {
     if (sorts[i] != sort_of(signature.parameters[i].type))
-      fail(side_of(function, kRequires, suffix),
+      fail(side_of(function, kRequires, supplement),
            fmt::format("parameter {} of '{}' is {}", i + 1, function,
                        sorts[i] == cairn::Sort::pointer ? "an 'int'" : "a pointer"));
   }
   if (sorts_of(kEnsures) == sorts) return;
   if (signature.results.size() == 1) sorts.push_back(sort_of(signature.result));
   if (sorts_of(kEnsures) != sorts)
-    fail(side_of(function, kEnsures, suffix),
-         fmt::format("this needs the parameters of '{}'{}", side_of(function, kRequires, suffix),
+    fail(side_of(function, kEnsures, supplement),
+         fmt::format("this needs the parameters of '{}'{}", side_of(function, kRequires, supplement),
                      signature.results.size() != 1          ? ""
                      : sorts.back() == cairn::Sort::pointer ? ", and then a pointer for the result"
                                                             : ", and then an 'int' for the result"));
 }
 
-GivenContract ContractFile::read(const std::string& function, std::string_view suffix,
+GivenContract ContractFile::read(const std::string& function, Supplement supplement,
                                  const program::Signature& signature, const program::Interface& interface,
                                  const std::function<std::vector<Clause>(PredicateId, bool)>& clauses) const {
   const Definitions& definitions = document_.definitions;
-  const PredicateId before = definitions.find_predicate(side_of(function, kRequires, suffix));
-  const PredicateId after = definitions.find_predicate(side_of(function, kEnsures, suffix));
+  const PredicateId before = definitions.find_predicate(side_of(function, kRequires, supplement));
+  const PredicateId after = definitions.find_predicate(side_of(function, kEnsures, supplement));
   GivenContract contract{.before_text = rules_as_text(definitions, before),
                          .after_text = rules_as_text(definitions, after),
-                         .is_owning = !suffix.empty()};
+                         .supplement = supplement};
   for (const cairn::Variable& parameter : definitions.predicates[before].parameters)
     contract.names.push_back(parameter.name);
   try {
     if (!signature.obstacle.empty()) throw GiveUp("the function has " + signature.obstacle);
-    check_parameters(function, suffix, signature, interface);
+    check_parameters(function, supplement, signature, interface);
     contract.before = clauses(before, true);
     contract.after = clauses(after, false);
   } catch (const BudgetExhausted&) {
@@ -166,9 +167,9 @@ GivenContracts ContractFile::fit(program::Module& module, Budget& budget) const 
     };
     for (const program::Signature& signature : *signatures) {
       const std::string& name = module.program.functions[signature.function].name;
-      for (const std::string_view suffix : {std::string_view(), kOwningSuffix}) {
-        if (definitions.find_predicate(side_of(name, kRequires, suffix)).valid())
-          given.by_function[signature.function].push_back(read(name, suffix, signature, module.interface, clauses));
+      for (const Supplement supplement : kSupplements) {
+        if (definitions.find_predicate(side_of(name, kRequires, supplement)).valid())
+          given.by_function[signature.function].push_back(read(name, supplement, signature, module.interface, clauses));
       }
     }
   }

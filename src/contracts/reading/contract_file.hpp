@@ -12,7 +12,7 @@ namespace cairn::contracts {
 
 /// The contracts of a file for one program.
 struct GivenContracts {
-  /// A second one, if there is one, is for structures with items.
+  /// In the order of their supplements.
   std::map<uint32_t, std::vector<GivenContract>> by_function;
   Shapes shapes;
   std::vector<StructLayout> layouts;  ///< by the records of the clauses

@@ -132,8 +132,7 @@ class Planner {
   bool place_inner(uint32_t parameter) {
     const uint32_t shape = shape_of(parameter);
     std::vector<uint32_t> cells;
-    const bool is_irregular = !shapes_[shape].variants.empty() &&
-                              std::ranges::count(shapes_[shape].fields(), Field::Role::loose, &Field::role) > 0;
+    const bool is_irregular = has_loose_pointers(shapes_[shape]);
     for (uint32_t cell = 0;
          (is_irregular || (is_recursive(shape) && !shapes_[shape].is_ring)) && cell < count(snapshot_.cells); ++cell) {
       const Cell& own = snapshot_.cells[cell];

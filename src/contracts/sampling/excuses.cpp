@@ -69,6 +69,24 @@ bool Excuses::covers_fault() const {
   return owners.size() > 1;
 }
 
+bool Excuses::may_have_foreign_cell() const {
+  const auto may_belong = [&](uint32_t container, uint32_t member) {
+    const Cell& cell = snapshot_.cells[container];
+    for (size_t i = 0; i < cell.members.size() && !library_.is_prefixed(cell.shape); ++i) {
+      if (shapes_[cell.shape].fields()[i].role == Role::loose &&
+          library_.cell_of(library_.type(cell.type).members[i].type) == snapshot_.cells[member].shape)
+        return !snapshot_.reached_from(container)[member];
+    }
+    return false;
+  };
+  for (const uint32_t container : plan_.cells) {
+    for (const uint32_t member : plan_.cells) {
+      if (container != kNone && member != kNone && may_belong(container, member)) return true;
+    }
+  }
+  return false;
+}
+
 bool Excuses::may_spoil_structure() const {
   const auto is_one = [&](const Type::Member& member) { return is_tag(member); };
   const uint32_t made = library_.cell_of(signature_.result);

@@ -31,6 +31,8 @@ class Excuses {
   Blame blame_for_losses(std::vector<uint32_t> lost) const;
   /// Whether the input may be the cause of a bad access or a bad `free`.
   bool covers_fault() const;
+  /// Whether an argument may have to be a cell of another, which no trial can ensure if a loose pointer leads there.
+  bool may_have_foreign_cell() const;
   /// Whether the call may have built what no sensible client builds, though it is well formed as far as Cairn knows.
   bool may_spoil_structure() const;
 

@@ -18,6 +18,9 @@ using program::Instruction;
 using program::Op;
 
 constexpr uint64_t kMostSteps = 40000;
+/// A table that doubles again and again takes few steps, and much time.
+constexpr uint64_t kMostNewBytes = 32 << 20;
+constexpr size_t kMostPointers = 32;
 
 /// Where the value of a register has come from.
 struct Source {
@@ -27,6 +30,7 @@ struct Source {
   uint32_t null = kComputed;  ///< if it is null: one of those two, or a place in `Observer::nulls_`
   uint64_t numbers = 0;       ///< a bit for each place in `Observer::numbers_` that it was computed from
   bool is_remainder = false;
+  uint32_t pointer = kNone;  ///< the place in `Observation::pointers` of what it is, or is an offset from
 };
 
 class Observer {
@@ -43,14 +47,19 @@ class Observer {
     for (uint32_t i = 0; i < function.parameters; ++i) {
       source_at(i).null = count(nulls_);
       nulls_.push_back({.parameter = i});
+      if (function.registers[i].pointer)
+        source_at(i).pointer = add_pointer({kNone, i, machine.register_of(machine.frames().back(), i)});
     }
   }
 
   Observation run(Budget& budget) {
     const uint64_t start = machine_.steps();
-    while (machine_.frames().size() > 1 && machine_.steps() - start < kMostSteps && step()) {
+    const uint64_t weight = memory_.weight();
+    while (machine_.frames().size() > 1 && machine_.steps() - start < kMostSteps &&
+           memory_.weight() < weight + kMostNewBytes && step()) {
     }
-    budget.tick(2 * (machine_.steps() - start) + machine_.take_effort());
+    budget.tick(2 * (machine_.steps() - start) + machine_.take_effort() +
+                (std::max(memory_.weight(), weight) - weight) / 64);
     if (machine_.frames().size() > 1) judge();
     std::ranges::sort(seen_.outcomes);
     seen_.outcomes.erase(std::unique(seen_.outcomes.begin(), seen_.outcomes.end()), seen_.outcomes.end());
@@ -81,8 +90,43 @@ class Observer {
   bool is_new(uint32_t block) const { return memory_[block].born >= seen_.first_new_block; }
   static bool is_null(Word word) { return word.is_integer() && word.number == 0; }
 
+  uint32_t add_pointer(const Observation::Pointer& pointer) {
+    if (seen_.pointers.size() == kMostPointers) return kNone;
+    seen_.pointers.push_back(pointer);
+    return count(seen_.pointers) - 1;
+  }
+
+  /// The pointer of the input that the operand is, with no offset; or kNone.
+  uint32_t pointer_in(const program::Operand& operand) {
+    const uint32_t pointer = source_of(operand).pointer;
+    return pointer != kNone && seen_.pointers[pointer].equals(machine_.peek(operand)) ? pointer : kNone;
+  }
+
+  void note_following(const program::Operand& operand) {
+    if (const uint32_t pointer = source_of(operand).pointer; pointer != kNone)
+      seen_.pointers[pointer].is_followed = true;
+  }
+
+  void note_null_test(const program::Operand& operand) {
+    if (const uint32_t pointer = pointer_in(operand); pointer != kNone) seen_.pointers[pointer].is_tested = true;
+  }
+
+  void note_comparison(const program::Operand& a, const program::Operand& b) {
+    const std::pair both(pointer_in(a), pointer_in(b));
+    if (both.first == kNone && both.second != kNone) return note_comparison(b, a);
+    if (both.first == kNone || both.first == both.second) return;
+    if (both.second != kNone) {
+      if (std::ranges::count(seen_.comparisons, both) == 0) seen_.comparisons.push_back(both);
+    } else if (is_null(machine_.peek(b))) {
+      note_null_test(a);
+    } else if (seen_.pointers[both.first].equals(machine_.peek(b))) {
+      note_following(a);  // Where it leads matters as much, as when that is a sentinel within a handle.
+    }
+  }
+
   void access(const Instruction& instruction, size_t operand, int64_t offset, uint64_t size, bool writing) {
     const Word address = machine_.peek(instruction.operands[operand]);
+    if (size != 0) note_following(instruction.operands[operand]);
     if (!address.is_pointer() || size == 0) return;
     Use& use = seen_.uses[address.block];
     const auto start = static_cast<uint64_t>(address.number + offset);
@@ -122,8 +166,9 @@ class Observer {
       source.null = count(nulls_);
       nulls_.push_back({.ends_walk = walks});
     }
-    if (value.is_integer() && numbers_.size() < 64 &&
-        !program_.functions[machine_.place().function].registers[instruction.result].pointer) {
+    if (program_.functions[machine_.place().function].registers[instruction.result].pointer) {
+      source.pointer = add_pointer({place.first, place.second, value});
+    } else if (value.is_integer() && numbers_.size() < 64) {
       source.numbers = uint64_t{1} << numbers_.size();
       numbers_.push_back(place);
     }
@@ -213,13 +258,20 @@ class Observer {
         return {};
       case Op::input: return {};
       case Op::free:
+        is_null(machine_.peek(instruction.operands[0])) ? note_null_test(instruction.operands[0])
+                                                        : note_following(instruction.operands[0]);
         if (const Word address = machine_.peek(instruction.operands[0]);
             address.is_pointer() && memory_[address.block].alive)
           seen_.uses[address.block].is_freed = true;
         return {};
       case Op::equal:
-      case Op::unequal: note_test(instruction), note_search(instruction); return {};
+      case Op::unequal:
+        note_test(instruction);
+        note_search(instruction);
+        note_comparison(instruction.operands[0], instruction.operands[1]);
+        return {};
       case Op::branch: {
+        note_null_test(instruction.operands[0]);
         const Word condition = machine_.peek(instruction.operands[0]);
         const uint32_t outcome = 2 * executable_.number_of(machine_.place()) + (is_null(condition) ? 0 : 1);
         if (!program_.functions[machine_.place().function].is_library() &&

@@ -40,6 +40,18 @@ struct Observation {
     auto operator<=>(const Indexing&) const = default;
   };
 
+  /// An argument, or a pointer that the call has read from its input.
+  struct Pointer {
+    uint32_t block;  ///< where it lay; none for an argument
+    int64_t offset;  ///< or the number of the parameter
+    machine::Word value;
+    bool is_followed = false;
+    bool is_tested = false;  ///< against null
+
+    bool is_null() const { return value.is_integer() && value.number == 0; }
+    bool equals(const machine::Word& other) const { return value.block == other.block && value.number == other.number; }
+  };
+
   Blame blame = Blame::none;
   uint32_t culprit = kNone;         ///< the block or, for a null argument, the parameter
   bool follows_given_null = false;  ///< The fault is at a null that lay in the input.
@@ -48,6 +60,8 @@ struct Observation {
   /// sorted.
   std::vector<uint32_t> outcomes;
   absl::flat_hash_map<uint32_t, Use> uses;
+  std::vector<Pointer> pointers;                           ///< the first few
+  std::vector<std::pair<uint32_t, uint32_t>> comparisons;  ///< between those
   std::vector<Indexing> indexings;
   std::vector<std::pair<uint32_t, int64_t>> remainders;  ///< the blocks and offsets at which one was stored
   uint64_t tested_nulls = 0;                             ///< by parameter

@@ -3,12 +3,11 @@
 #include "contracts/sampling/conformance.hpp"
 #include "contracts/sampling/excuses.hpp"
 #include "contracts/sampling/roots.hpp"
+#include "contracts/sampling/variations.hpp"
 
 namespace cairn::contracts {
 
 namespace {
-
-using Role = Field::Role;
 
 constexpr size_t kCallsInEpisode = 48;
 constexpr size_t kExploringAttempts = 60;
@@ -21,6 +20,7 @@ constexpr uint64_t kStepsForEachFunction = 600000;
 constexpr uint64_t kHeavyWorld = 200000;
 constexpr int64_t kVastBlock = 1 << 20;
 constexpr size_t kLongestBurst = 300;
+constexpr size_t kMostVariedSketches = 32;
 
 }  // namespace
 
@@ -443,6 +443,23 @@ bool Sampler::conforms(World& world, Trial& trial) const {
   return conforms(world, again);
 }
 
+void Sampler::add_sketch(const World& before, const CallPlan& plan, const Observation& seen, Trial& trial) {
+  const auto lacks_shape = [&](uint32_t cell) {
+    const uint32_t shape = cell != kNone ? before.snapshot().cells[cell].shape : kNone;
+    return cell != kNone && (shape == kNone || shapes_[shape].variants.empty());
+  };
+  // A call that finds no memory looks at fewer cells than it needs with the same input.
+  if (seen.walks || trial.lacks_memory || trial.blame != Blame::none || std::ranges::any_of(plan.cells, lacks_shape))
+    return;
+  const Sketch& sketch = trial.sketch.emplace(sketch_of(before.snapshot(), plan.cells, library_, shapes_, seen));
+  Record& record = records_[plan.signature];
+  if (!trial.has_loose_pointers || record.quota == 0) return;
+  const auto call = [&](const World& world, const CallPlan& varied) { return make(world, varied, false).seen; };
+  if (!record.variations.contains(sketch) && record.variations.size() < kMostVariedSketches)
+    record.variations[sketch] = std::make_shared<Variations>(vary(before, plan, library_, shapes_, call));
+  if (record.variations.contains(sketch)) trial.variations = record.variations[sketch];
+}
+
 bool Sampler::judge(const World& before, const CallPlan& plan, Made& made) {
   const Observation& seen = made.seen;
   Trial trial{.arguments = plan.arguments,
@@ -466,9 +483,9 @@ bool Sampler::judge(const World& before, const CallPlan& plan, Made& made) {
     // A constructor may leave the links of a cell to the function that inserts it.
     if (plan.arguments[i].placement == Placement::fresh && plan.cells[i] != kNone)
       trial.arguments[i].placement = Placement::lone;
-    if (std::ranges::count(shapes_[shape].fields(), Role::loose, &Field::role) > 0 && !trial.sketch)
-      trial.sketch = sketch_of(before.snapshot(), plan.cells, shapes_, seen);
+    trial.has_loose_pointers = trial.has_loose_pointers || has_loose_pointers(shapes_[shape]);
   }
+  add_sketch(before, plan, seen, trial);
   const std::vector<uint32_t> lost =
       seen.blame == Blame::none ? made.world.machine().lost_blocks() : std::vector<uint32_t>();
   const Excuses excuses(library_, shapes_, evidence_, before, plan, made.world, seen);
@@ -476,6 +493,7 @@ bool Sampler::judge(const World& before, const CallPlan& plan, Made& made) {
   trial.is_loss = for_losses != Blame::none;
   if (trial.blame == Blame::function && excuses.covers_fault()) trial.blame = Blame::doubtful;
   if (trial.blame == Blame::none) trial.blame = for_losses;
+  if (trial.blame == Blame::function && excuses.may_have_foreign_cell()) trial.blame = Blame::doubtful;
   if (made.gives_untested_null || excuses.may_spoil_structure()) {
     for (const Root& root : made.candidates) made.world.suspects.insert(root.address.block);
   }
@@ -486,7 +504,7 @@ bool Sampler::judge(const World& before, const CallPlan& plan, Made& made) {
       argument.oddity = argument.number < 0 && !type.integer.is_unsigned ? Oddity::negative : Oddity::large;
   }
   // A sketch says which cells exist, such as the neighbours of one that is to be unlinked.
-  if (trial.blame == Blame::doubtful && trial.sketch && seen.follows_given_null && !seen.walks)
+  if (trial.blame == Blame::doubtful && trial.has_loose_pointers && seen.follows_given_null && !seen.walks)
     trial.blame = Blame::excluded;
   if (trial.blame == Blame::function) trial.script = made.world.script();
   bool goes_on = trial.blame == Blame::none && has_changed_anything(before, made);

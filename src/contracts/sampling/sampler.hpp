@@ -31,6 +31,7 @@ class Sampler {
     std::set<uint32_t> usual_outcomes;
     std::set<uint32_t> makes;  ///< the shapes of which it has given a new root
     bool builds = false;
+    std::map<Sketch, std::shared_ptr<const Variations>> variations;
   };
 
   /// A call that has been made, in a world of its own.
@@ -59,6 +60,7 @@ class Sampler {
   bool keeps_hooks(const World& before, const World& after) const;
   bool learn_from(const World& before, const CallPlan& plan, Made& made);
   bool judge(const World& before, const CallPlan& plan, Made& made);
+  void add_sketch(const World& before, const CallPlan& plan, const Observation& seen, Trial& trial);
   bool conforms(World& world, Trial& trial) const;
   bool is_ordinary(const CallPlan& plan, const Made& made);
 

@@ -54,12 +54,12 @@ class Photographer {
                                                                                                            : kNone;
   }
 
-  uint32_t meet(Word address, uint32_t shape, uint32_t parent, int64_t offset, bool holds_numbers = false) {
+  uint32_t meet(Word address, uint32_t shape, uint32_t parent, int64_t offset, bool is_plain = false) {
     uint32_t& number = numbers_[address.block];
     if (number != kNone) return number;
     const machine::Block& block = memory_[address.block];
     const auto gift = gifts_.find(address.block);
-    const uint32_t type = holds_numbers ? kNone : type_for(address, shape);
+    const uint32_t type = is_plain ? kNone : type_for(address, shape);
     number = count(cells_);
     cells_.push_back({.block = address.block,
                       .shape = type == kNone || shape == kNone ? type : shape,
@@ -86,9 +86,9 @@ class Photographer {
     // A buffer may have the size of some struct by chance.
     const Type::Kind element = library_.type(library_.type(declared).target).kind;
     const bool holds_numbers = shape == kNone && (element == Type::Kind::integer || element == Type::Kind::other);
-    return {Content::Kind::cell,
-            meet(word, shape != kNone && library_.is_holder(shape) ? kNone : shape, cell, offset, holds_numbers),
-            word.number};
+    // The address of a link says nothing of the struct around it, even if that begins with the link.
+    const bool is_link = shape != kNone && library_.is_holder(shape);
+    return {Content::Kind::cell, meet(word, shape, cell, offset, holds_numbers || is_link), word.number};
   }
 
   /// The type of what lies at the offset of an array of these elements.

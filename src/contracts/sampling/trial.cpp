@@ -63,41 +63,4 @@ Footprint footprint_of(const Snapshot& before, uint32_t cell, const Shape& shape
   return footprint;
 }
 
-Sketch sketch_of(const Snapshot& before, const std::vector<uint32_t>& cells, const Shapes& shapes,
-                 const Observation& seen) {
-  Sketch sketch;
-  std::vector<uint32_t> order;
-  const auto node_for = [&](uint32_t cell) {
-    if (std::ranges::count(order, cell) == 0) order.push_back(cell);
-    return static_cast<uint32_t>(std::ranges::find(order, cell) - order.begin());
-  };
-  // A pointer that is only copied may lead anywhere, and to ask for a cell there would rule out the end of a list.
-  const auto is_needed = [&](uint32_t cell) {
-    const Use& use = seen.use_of(before.cells[cell].block);
-    return use.read != 0 || use.written != 0 || use.is_freed || std::ranges::count(cells, cell) > 0;
-  };
-  for (const uint32_t cell : cells) sketch.arguments.push_back(cell != kNone ? node_for(cell) : kNone);
-  while (sketch.nodes.size() < order.size()) {
-    const Cell& cell = before.cells[order[sketch.nodes.size()]];
-    Sketch::Node node{cell.shape};
-    const std::vector<Field>& fields = shapes[cell.shape].fields();
-    for (uint32_t i = 0; i < std::min(count(fields), count(cell.members)); ++i) {
-      const Content& content = cell.members[i];
-      if (!fields[i].is_pointer || fields[i].role == Role::data ||
-          (seen.use_of(cell.block).read & Use::mask(fields[i].offset, fields[i].size)) == 0)
-        continue;
-      if (fields[i].role == Role::callback || fields[i].role == Role::text || fields[i].role == Role::buffer) {
-        node.pointers.push_back({.field = i, .cell = kNone, .is_payload = true});
-      } else if (content.is_null()) {
-        node.pointers.push_back({i, kNone});
-      } else if (content.is_cell() && before.cells[content.index].shape != kNone &&
-                 !shapes[before.cells[content.index].shape].variants.empty() && is_needed(content.index)) {
-        node.pointers.push_back({i, node_for(content.index), content.number});
-      }
-    }
-    sketch.nodes.push_back(std::move(node));
-  }
-  return sketch;
-}
-
 }  // namespace cairn::contracts

@@ -1,8 +1,10 @@
 // One call of a function on well-formed structures, and what has come of it.
 #pragma once
 
-#include "contracts/language/shape.hpp"
+#include <memory>
+
 #include "contracts/sampling/arguments.hpp"
+#include "contracts/sampling/sketch.hpp"
 
 namespace cairn::contracts {
 
@@ -46,26 +48,6 @@ struct Argument {
   std::vector<Content> members;  ///< of the cell, at the start
 };
 
-/// The cells that a call has looked at, with the pointers that it has read.
-struct Sketch {
-  struct Pointer {
-    uint32_t field;
-    uint32_t cell;  ///< none for null, and for a payload
-    int64_t offset = 0;
-    bool is_payload = false;
-    auto operator<=>(const Pointer&) const = default;
-  };
-  struct Node {
-    uint32_t shape;
-    std::vector<Pointer> pointers;
-    auto operator<=>(const Node&) const = default;
-  };
-
-  std::vector<Node> nodes;
-  std::vector<uint32_t> arguments;  ///< the node of each, or kNone
-  auto operator<=>(const Sketch&) const = default;
-};
-
 struct Trial {
   std::vector<Argument> arguments;
   Blame blame = Blame::none;
@@ -79,8 +61,10 @@ struct Trial {
   uint64_t tested_nulls = 0;
   std::vector<uint32_t> outcomes;
   std::string problem;
-  std::optional<Sketch> sketch;
-  std::vector<Command> script;  ///< if the function is to blame
+  bool has_loose_pointers = false;               ///< Some struct among the arguments has one that no shape explains.
+  std::optional<Sketch> sketch;                  ///< unless it walks
+  std::shared_ptr<const Variations> variations;  ///< of the sketch, if there are loose pointers
+  std::vector<Command> script;                   ///< if the function is to blame
 
   bool has(Oddity oddity) const { return std::ranges::count(arguments, oddity, &Argument::oddity) > 0; }
 };
@@ -88,9 +72,5 @@ struct Trial {
 Footprint footprint_of(const Snapshot& before, uint32_t cell, const Shape& shape, const Observation& seen);
 /// Of a block that the snapshot does not have.
 Footprint footprint_of(const Use& use, const Shape& shape);
-
-/// `cells` are those of the arguments, or kNone.
-Sketch sketch_of(const Snapshot& before, const std::vector<uint32_t>& cells, const Shapes& shapes,
-                 const Observation& seen);
 
 }  // namespace cairn::contracts

@@ -62,7 +62,7 @@ Vocabulary::Vocabulary(const Catalogue& catalogue, std::vector<std::string> name
     using enum PredicateMeaning::Kind;
     PredicateMeaning& meaning = predicates_.emplace_back(meaning_of_predicate(read_, predicate.name));
     // In live memory, an item is any block, and a callback for items is any callback.
-    if (meaning.kind == item || meaning.kind == item_callback) meaning.kind = rules;
+    if (meaning.kind == item || meaning.kind == item_callback || meaning.kind == item_destructor) meaning.kind = rules;
   }
 }
 

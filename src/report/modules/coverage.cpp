@@ -84,7 +84,7 @@ void ModuleCoverage::mark_fault(program::Place place, std::string message, std::
 }
 
 FunctionDigest ModuleCoverage::digest(uint32_t signature, const contracts::FunctionResult& result,
-                                      const contracts::ContractText& contract, const contracts::Predicates& predicates,
+                                      const contracts::ContractText& contract, std::string predicates,
                                       const Report& report) const {
   const uint32_t number = library_.interface.signatures[signature].function;
   const program::Function& function = program_.functions[number];
@@ -95,7 +95,7 @@ FunctionDigest ModuleCoverage::digest(uint32_t signature, const contracts::Funct
       .lines = marks_on_code(number, is_proved ? reached_by_proof(number, result.visited) : std::vector<bool>())};
   if (is_proved) {
     digest.gist = formula_text(shortened(contract.before, kLongestGist));
-    digest.predicates = file_of_contracts(predicates, {});
+    digest.predicates = std::move(predicates);
   } else if (report.status == Status::refuted && result.failure) {
     const search::Failure& failure = *result.failure;
     digest.gist = failure.problem;

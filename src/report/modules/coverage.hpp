@@ -15,8 +15,7 @@ class ModuleCoverage {
   /// `report` is that of the result, or of the limit that has come first. `predicates` are those that the contracts so
   /// far use.
   FunctionDigest digest(uint32_t signature, const contracts::FunctionResult& result,
-                        const contracts::ContractText& contract, const contracts::Predicates& predicates,
-                        const Report& report) const;
+                        const contracts::ContractText& contract, std::string predicates, const Report& report) const;
 
  private:
   /// For each instruction, whether the proof of the function has carried it out.
