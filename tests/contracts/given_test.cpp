@@ -81,6 +81,18 @@ TEST(WrittenContracts, ThatNestTooDeeplyAreNotSupported) {
                   "too many kinds of structure");
 }
 
+TEST(Client, CannotAssumeContractsThatLeaveOutFailedAllocations) {
+  const Sandbox sandbox;
+  sandbox.write("make.c", "#include <stdlib.h>\nchar* make(void) { return malloc(1); }\n");
+  sandbox.write("main.c",
+                "#include <stdlib.h>\nchar* make(void);\nint main(void) { char* p = make(); *p = 0; free(p); }");
+  sandbox.cairn({"analyze", "make.c", "--malloc-never-fails", "--contracts", "make.sl"});
+  EXPECT_CONTAINS(sandbox.cairn({"analyze", "main.c", "--assume", "make.sl"}).err,
+                  "make.sl:1:1: error: these contracts can be assumed only with --malloc-never-fails");
+  EXPECT_EQ(sandbox.cairn({"analyze", "main.c", "--assume", "make.sl", "--malloc-never-fails", "--json"}).verdicts(),
+            "true");
+}
+
 TEST(WrittenContracts, ThatDoNotFitAreErrors) {
   const Sandbox sandbox;
   sandbox.write("main.c", "int fill(char*, int);\nint main(void) { return fill(0, 0); }");

@@ -55,7 +55,7 @@ class ModuleRun {
  private:
   void write_contracts() const {
     const bool may_fail = library_.program.semantics.allocation_may_fail;
-    write_file(options_.contracts, (may_fail ? "" : "// These contracts hold if no allocation fails.\n") +
+    write_file(options_.contracts, (may_fail ? "" : fmt::format("{}\n", contracts::kNoFailedAllocation)) +
                                        file_of_contracts(predicates_, contracts_));
   }
 

@@ -7,6 +7,9 @@
 
 namespace cairn::contracts {
 
+/// The first line of a file whose contracts were proved on that assumption.
+inline constexpr std::string_view kNoFailedAllocation = "// These contracts hold if no allocation fails.";
+
 struct ContractText {
   /// Formulas over the parameters, the ghosts that they share, and `result`. They leave out the fields that stay as
   /// they are.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "contracts/language/contract_text.hpp"
 #include "contracts/reading/inlining.hpp"
 #include "contracts/reading/meanings.hpp"
 #include "logic/notation.hpp"
@@ -173,6 +174,12 @@ GivenContracts ContractFile::fit(program::Module& module, Budget& budget) const 
       }
     }
   }
+  const auto is_assumed = [&](const program::Signature& one) { return given.by_function.contains(one.function); };
+  if (const size_t at = source_.text().find(kNoFailedAllocation);
+      at != std::string_view::npos && module.program.semantics.allocation_may_fail &&
+      std::ranges::any_of(module.interface.declared, is_assumed))
+    source_.fail(source_.text().substr(at, kNoFailedAllocation.size()), kUsageError,
+                 "these contracts can be assumed only with --malloc-never-fails");
   guess_shapes(module, given.shapes);
   return given;
 }
