@@ -7,7 +7,7 @@
 namespace cairn::harness {
 namespace {
 
-constexpr const char* kLists = R"(
+constexpr const char* kListDefinitions = R"(
 (declare-sort L 0)
 (declare-datatype Node ((node (next L) (key Int))))
 (declare-heap (L Node))
@@ -34,7 +34,8 @@ constexpr const char* kLists = R"(
         (and (= s (set.insert d t)) (not (set.member d t)) (sep (pto p (node r d)) (unique r t))))))
 )";
 
-std::string validity_of(const std::string& given, const std::string& wanted, const std::string& declarations = kLists) {
+std::string validity_of(const std::string& given, const std::string& wanted,
+                        const std::string& declarations = kListDefinitions) {
   const std::string reply =
       replies_of(fmt::format("{}(assert {}) (assert (not {})) (check-sat)", declarations, given, wanted));
   return reply == "unsat" ? "valid" : reply == "sat" ? "invalid" : reply;
@@ -65,7 +66,7 @@ TEST(Conditions, ChoicesBetweenValues) {
 }
 
 TEST(LargeConditions, ManyIndependentChoices) {
-  std::string declarations = kLists;
+  std::string declarations = kListDefinitions;
   std::string given = "(sep";
   std::string wanted = "(sep";
   for (int i = 0; i < 30; ++i) {
@@ -213,7 +214,7 @@ TEST(Conditions, DatatypesWithSeveralConstructors) {
 }
 
 TEST(Conditions, RulesMayMentionConstants) {
-  const std::string more = std::string(kLists) + R"((define-fun-rec above ((p L) (q L)) Bool
+  const std::string more = std::string(kListDefinitions) + R"((define-fun-rec above ((p L) (q L)) Bool
     (or (and (= p q) none) (exists ((r L) (d Int)) (and (> d a) (sep (pto p (node r d)) (above r q)))))))";
   EXPECT_EQ(validity_of("(sep (above x y) (above y null))", "(above x null)", more), "valid");
   EXPECT_EQ(
@@ -222,7 +223,7 @@ TEST(Conditions, RulesMayMentionConstants) {
 }
 
 TEST(Conditions, FunctionsAndDivision) {
-  const std::string more = std::string(kLists) + "(declare-fun f (L) L)";
+  const std::string more = std::string(kListDefinitions) + "(declare-fun f (L) L)";
   EXPECT_EQ(validity_of("(and (= y z) (sep (ls x (f y)) (ls (f z) null)))", "(ls x null)", more), "valid");
   EXPECT_EQ(validity_of("(sep (ls x (f y)) (ls (f z) null))", "(ls x null)", more), "invalid");
   EXPECT_EQ(replies_of("(assert (= (div 1 0) 7)) (check-sat) (assert (= (div (- 7) 2) (- 3))) (check-sat)"),
