@@ -28,6 +28,7 @@ void Interleaver::rest(State state, Company company) {
   if (state.numbers.is_contradictory()) return;
   budget_.tick(10 + 4 * state.objects.size());
   company.store_in(state);
+  state.glimpses.clear();  // Other threads may write there now.
   forget_dead_variables(state, company);
   if (lessons_.policy.forgets_links && company.transaction.unlinks) {
     const Region linked = linked_in(state, company, shapes_);
