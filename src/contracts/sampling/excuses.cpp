@@ -87,7 +87,33 @@ bool Excuses::may_have_foreign_cell() const {
   return false;
 }
 
+bool Excuses::has_foreign_cursor() const {
+  const auto is_cursor = [&](uint32_t cell) { return cell != kNone && shapes_[snapshot_.cells[cell].shape].is_cursor; };
+  for (size_t i = 0; i < plan_.cells.size(); ++i) {
+    const Placement placement = plan_.arguments[i].placement;
+    if (placement != Placement::root && placement != Placement::inner) continue;
+    const std::vector<bool> reached = snapshot_.reached_from(plan_.cells[i]);
+    const auto leads_elsewhere = [&](const Content& one) { return one.is_cell() && !reached[one.index]; };
+    for (const uint32_t other : plan_.cells) {
+      if (is_cursor(other) && std::ranges::any_of(snapshot_.cells[other].members, leads_elsewhere)) return true;
+    }
+  }
+  return false;
+}
+
+bool Excuses::runs_off_the_end() const {
+  return std::ranges::any_of(seen_.pointers, [&](const Observation::Pointer& pointer) {
+    const uint32_t cell = pointer.block != kNone ? snapshot_.find(pointer.block) : kNone;
+    if (!pointer.is_null() || !pointer.is_followed || cell == kNone || snapshot_.cells[cell].shape == kNone)
+      return false;
+    const Shape& shape = shapes_[snapshot_.cells[cell].shape];
+    const auto holds_it = [&](uint32_t link) { return shape.fields()[link].offset == pointer.offset; };
+    return !has_loose_pointers(shape) && std::ranges::any_of(shape.links, holds_it);
+  });
+}
+
 bool Excuses::may_spoil_structure() const {
+  if (may_have_foreign_cell()) return true;
   const auto is_one = [&](const Type::Member& member) { return is_tag(member); };
   const uint32_t made = library_.cell_of(signature_.result);
   const bool is_tagged = made != kNone && std::ranges::any_of(library_.type(made).members, is_one);
@@ -181,6 +207,10 @@ bool Excuses::is_owned(const Cell& owner, uint32_t member, const Cell& target) c
   if (!target.is_given && !is_payload) return true;
   // Many modules have one destructor that frees the elements, and one that leaves them.
   if (owner.type != target.type && !memory_[owner.block].alive && was(true) && was(false)) return false;
+  // Then a function that only sets the element of a given cell leaves the old one to the caller as well.
+  if (is_payload && was(true) && was(false) && seen_.use_of(owner.block).read == 0 &&
+      std::ranges::count(plan_.cells, &owner - snapshot_.cells.data()) > 0)
+    return false;
   if (target.type != kNone && shapes_[target.shape].is_allocated && !evidence_.destroyed.contains(target.type))
     return true;
   if (member == kNone && target.type == kNone && owner.parent != kNone) {

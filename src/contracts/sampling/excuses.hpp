@@ -33,6 +33,10 @@ class Excuses {
   bool covers_fault() const;
   /// Whether an argument may have to be a cell of another, which no trial can ensure if a loose pointer leads there.
   bool may_have_foreign_cell() const;
+  /// Whether an argument is a cursor that points into another structure than the one that is passed with it.
+  bool has_foreign_cursor() const;
+  /// Whether the null that the call has followed is the end of a list or a tree, which no precondition may rule out.
+  bool runs_off_the_end() const;
   /// Whether the call may have built what no sensible client builds, though it is well formed as far as Cairn knows.
   bool may_spoil_structure() const;
 

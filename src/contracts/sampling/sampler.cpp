@@ -493,7 +493,8 @@ bool Sampler::judge(const World& before, const CallPlan& plan, Made& made) {
   trial.is_loss = for_losses != Blame::none;
   if (trial.blame == Blame::function && excuses.covers_fault()) trial.blame = Blame::doubtful;
   if (trial.blame == Blame::none) trial.blame = for_losses;
-  if (trial.blame == Blame::function && excuses.may_have_foreign_cell()) trial.blame = Blame::doubtful;
+  if (trial.blame == Blame::function && (excuses.may_have_foreign_cell() || excuses.has_foreign_cursor()))
+    trial.blame = Blame::doubtful;
   if (made.gives_untested_null || excuses.may_spoil_structure()) {
     for (const Root& root : made.candidates) made.world.suspects.insert(root.address.block);
   }
@@ -504,7 +505,8 @@ bool Sampler::judge(const World& before, const CallPlan& plan, Made& made) {
       argument.oddity = argument.number < 0 && !type.integer.is_unsigned ? Oddity::negative : Oddity::large;
   }
   // A sketch says which cells exist, such as the neighbours of one that is to be unlinked.
-  if (trial.blame == Blame::doubtful && trial.has_loose_pointers && seen.follows_given_null && !seen.walks)
+  if (trial.blame == Blame::doubtful && trial.has_loose_pointers && seen.follows_given_null && !seen.walks &&
+      !excuses.runs_off_the_end())
     trial.blame = Blame::excluded;
   if (trial.blame == Blame::function) trial.script = made.world.script();
   bool goes_on = trial.blame == Blame::none && has_changed_anything(before, made);

@@ -65,6 +65,11 @@ struct entry* cursor_next(struct cursor* cursor) {  // true
   return cursor->current = *cursor->link;
 }
 
+// No precondition may say that the list goes on.
+void* cursor_peek(struct cursor* cursor) {  // not true
+  return cursor->current ? cursor->current->next->value : NULL;
+}
+
 // The fault is on a branch that only a removal behind the cursor's back takes, and no precondition may rule that out.
 void* cursor_value(struct cursor* cursor) {  // not true
   struct entry* entry = cursor->current;
