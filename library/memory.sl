@@ -77,6 +77,14 @@ pred callback(x) =
 pred optional_callback(x) =
      emp;
 
+// One of the functions that the module itself stores in this place. It may do anything, so a client may neither call
+// nor replace it.
+pred own_function(x) =
+     x != nil;
+
+pred own_function_or_callback(x) =
+     x != nil;
+
 // A block of the heap that the caller has put into a container, and that the container cannot look into.
 pred item(x) =
      buffer(x, 0);

@@ -21,7 +21,7 @@ TEST_P(LargeClient, IsProvedWithTheContractsOfItsModule) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Contracts, LargeClient, testing::Values("cursor", "deque", "tree"),
+INSTANTIATE_TEST_SUITE_P(Contracts, LargeClient, testing::Values("callbacks", "cursor", "deque", "tree"),
                          [](const auto& instance) { return instance.param; });
 
 TEST(WrittenContracts, AreProvedOnlyIfTheyHold) {
@@ -55,6 +55,24 @@ TEST(WrittenContracts, HandOverBuffers) {
   EXPECT_EQ(verdict_with_fill("return fill(line, 9);"), "unknown");
   EXPECT_EQ(verdict_with_fill("return fill(line, -1);"), "unknown");
   EXPECT_EQ(verdict_with_fill("return fill(\"literal\", 8);"), "unknown");
+}
+
+TEST(WrittenContracts, AskForTheCallbacksInCells) {
+  const Sandbox sandbox;
+  sandbox.write("hooks.sl", R"(
+    pred hooks(x) = x == nil || exists n, f: x |-> hook{.next = n, .run = f} * optional_callback(f) * hooks(n);
+    pred fire_requires(x) = hooks(x);
+    pred fire_ensures(x) = emp;)");
+  sandbox.write("main.c", R"(#include <stdlib.h>
+    struct hook { struct hook* next; void (*run)(void*); };
+    void fire(struct hook*);
+    int main(void) {
+      struct hook* hook = malloc(sizeof *hook);
+      if (hook) *hook = (struct hook){NULL, free};
+      fire(hook);
+    })");
+  EXPECT_CONTAINS(sandbox.cairn({"analyze", "main.c", "--assume", "hooks.sl", "--json"}).json("/reason"),
+                  "use the predicate 'optional_callback'");
 }
 
 TEST(WrittenContracts, AreNamedInTheVerdict) {

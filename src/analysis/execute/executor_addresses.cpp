@@ -12,6 +12,15 @@ namespace {
 
 constexpr int64_t kLargestScale = 1 << 24;
 
+/// Whether both are functions, and one of them is made up and stands for any, as `<callback>` does.
+bool has_stand_in(const program::Program& program, const Value& a, const Value& b) {
+  const auto is_function = [&](const Value& one) {
+    return one.kind == Value::Kind::fixed && one.id < program.functions.size();
+  };
+  return is_function(a) && is_function(b) &&
+         (program.functions[a.id].name.starts_with('<') || program.functions[b.id].name.starts_with('<'));
+}
+
 }  // namespace
 
 Value Executor::displaced(Value address, const Linear& distance) {
@@ -196,6 +205,7 @@ Stop Executor::compare(const Instruction& instruction) {
   const Value b = operand(1);
   if (a.is_undefined() || b.is_undefined()) return finish({});
   if (a.is_number() && b.is_number()) return finish(Value::of(program::compare(op, a.number(), b.number()) ? 1 : 0));
+  if (has_stand_in(program_, a, b)) return finish(Value::of(cases_.choose(2) == 0 ? 1 : 0));
   const bool has_unknown = op <= Op::unequal && (a.is_symbol() || b.is_symbol());
   if (has_unknown && monitor_.are_apart(state_, a, b)) return finish(Value::of(op == Op::unequal ? 1 : 0));
   const Linear first = cases_.linear(a);

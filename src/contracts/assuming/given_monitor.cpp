@@ -48,7 +48,7 @@ class GivenMonitor : public ProofMonitor {
   bool takes_moments() const override { return true; }
 
   void on_moment(State state, std::vector<State>& next) override {
-    const uint32_t function = state.place().function;
+    const uint32_t function = task_.meaning.original_of(state.place().function);
     const auto signature = std::ranges::find(task_.interface.declared, function, &program::Signature::function);
     if (signature != task_.interface.declared.end()) return call(*signature, state, next);
     ++state.frames.back().place.pc;
@@ -168,9 +168,12 @@ class GivenMonitor : public ProofMonitor {
 
   void enter(const GivenContract& contract, const Clause& clause, State& state, Choices& choices) {
     const program::Function& function = program_.functions[signature_->function];
-    const Interpretation any{
-        {task_.meaning.callbacks[0]}, {task_.meaning.item_callbacks[0]}, {task_.meaning.destructors[0]}};
+    const Interpretation any{{task_.meaning.callbacks[0]},
+                             {task_.meaning.item_callbacks[0]},
+                             {task_.meaning.destructors[0]},
+                             task_.meaning.own_function};
     Valuation values(task_.given, any, heaps(), state, choices);
+    values.copies = kCopies;
     budget_.tick(100);
     std::vector<Binding> free(contract.names.size() + 1);
     for (uint32_t i = 0; i < function.parameters; ++i) {

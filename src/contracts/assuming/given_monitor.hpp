@@ -12,7 +12,7 @@ namespace cairn::contracts {
 struct GivenTask {
   const GivenContracts& given;
   const program::Interface& interface;
-  Interpretation meaning;   ///< The first of its callbacks of each kind stands for any.
+  Interpretation meaning;
   bool uses_cells = false;  ///< Calls go by the contracts that name cells, where those fit.
   // The function that is to be proved, and its stub. Without these, it is the whole program.
   const program::Signature* signature = nullptr;

@@ -37,6 +37,7 @@ GivenProver::GivenProver(std::string path, program::Module& module, Budget& budg
       callback_(add_callback(module.program, 0)),
       item_callback_(add_callback(module.program, 2)),
       destructor_(add_destructor(module.program)),
+      own_function_(add_own_function(module.program)),
       is_counted_(given_.shapes.size()) {
   for (const program::Signature& signature : interface_.declared) {
     if (given_.by_function.contains(signature.function))
@@ -64,7 +65,7 @@ const GivenContract* GivenProver::contract_of(uint32_t function) const {
 }
 
 GivenTask GivenProver::task_for(const analysis::Subject& subject, Budget& budget) const {
-  GivenTask task{given_, interface_, {{callback_}, {item_callback_, callback_}, {destructor_}}};
+  GivenTask task{given_, interface_, {{callback_}, {item_callback_, callback_}, {destructor_}, own_function_}};
   if (has_callbacks_)
     std::ranges::copy(harmless_functions(subject, std::nullopt, budget), std::back_inserter(task.meaning.callbacks));
   return task;

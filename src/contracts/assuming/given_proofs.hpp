@@ -38,6 +38,7 @@ class GivenProver {
   uint32_t callback_;
   uint32_t item_callback_;
   uint32_t destructor_;
+  uint32_t own_function_;
   std::vector<bool> is_counted_;  ///< for each shape
   bool has_callbacks_ = false;
   bool has_items_ = false;

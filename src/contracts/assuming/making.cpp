@@ -56,8 +56,10 @@ class ClauseMaker {
     for (const BlockAtom& atom : blocks_) place(atom);
     for (const SpineAtom& atom : spines_) place(atom);
     for (const FieldAddress& address : formula_.addresses) set_address(address);
-    for (const VarPair& pair : formula_.distinct)
-      values_.unfolder.set_apart(pointer(pair.left), pointer(pair.right), values_.apart);
+    for (const VarPair& pair : formula_.distinct) {
+      if (!values_.meaning.is_stand_in(pointer(pair.left)))
+        values_.unfolder.set_apart(pointer(pair.left), pointer(pair.right), values_.apart);
+    }
     for (const PointsTo& cell : formula_.cells) fill(cell);
     for (const SpineAtom& atom : spines_) build(atom);
     assume_arithmetic();
@@ -171,8 +173,9 @@ class ClauseMaker {
       throw GiveUp("it may return a part of the constant memory that it was given");
     if (atom.role != Field::Role::callback && (!atom.is_constant || at.is_undefined())) return claim(atom.at);
     if (is_nil(state_, at)) throw Impossible();
-    const std::vector<uint32_t>& callbacks = values_.callbacks_for(atom);
-    if (at.is_undefined()) at = Value::fixed(callbacks[choices_.choose(callbacks.size())]);
+    if (!at.is_undefined()) return;
+    const std::vector<uint32_t> functions = values_.meaning.functions_for(atom);
+    at = Value::fixed(functions[choices_.choose(functions.size())] + (values_.copies > 0 ? values_.copies-- : 0));
   }
 
   void place(const SpineAtom& atom) {

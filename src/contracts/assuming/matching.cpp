@@ -79,6 +79,7 @@ class ClauseMatcher {
 
   /// Nothing if that depends on where blocks lie.
   std::optional<bool> are_equal(const Value& a, const Value& b) {
+    if (a == b && values_.meaning.is_stand_in(a)) return std::nullopt;
     if (a.kind == b.kind && a.id == b.id) return is_zero(state_.numbers.linear(a.term) - state_.numbers.linear(b.term));
     if (a.is_integer() || b.is_integer()) {
       const Value& address = a.is_integer() ? b : a;
@@ -253,7 +254,7 @@ class ClauseMatcher {
     if (at.is_integer()) return atom.is_optional && is_zero(state_.numbers.linear(at.term));
     if (atom.role == Field::Role::callback)
       return at.kind == Value::Kind::fixed && at.term == Term() &&
-             std::ranges::count(values_.callbacks_for(atom), at.id) > 0;
+             std::ranges::count(values_.meaning.functions_for(atom), values_.meaning.original_of(at.id)) > 0;
     const std::optional<Object> cell = expose(at) ? state_.objects[at.id] : constant_at(at);
     if (!cell || (cell->read_only && !atom.is_constant) || is_opaque(*cell) || cell->mark == kItem) return false;
     const Linear offset = state_.numbers.linear(at.term);

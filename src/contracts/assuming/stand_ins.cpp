@@ -7,6 +7,15 @@ namespace cairn::contracts {
 using program::Op;
 using program::Operand;
 
+namespace {
+
+uint32_t add_with_copies(program::Program& program, const program::Function& function) {
+  program.functions.insert(program.functions.end(), 1 + kCopies, function);
+  return count(program.functions) - 1 - kCopies;
+}
+
+}  // namespace
+
 void let_proofs_step_in(program::Function& function, const std::vector<program::Register>& returned) {
   program::Writer out;
   out.function = std::move(function);
@@ -25,14 +34,22 @@ void let_proofs_step_in(program::Function& function, const std::vector<program::
 }
 
 uint32_t add_callback(program::Program& program, uint32_t parameters) {
-  program.functions.push_back(
-      {.name = "<callback>",
+  program::Function function{
+      .name = "<callback>",
+      .author = program::Author::library,
+      .parameters = parameters,
+      .registers = std::vector<program::Register>(parameters, {.bits = program.pointer_bits, .pointer = true}),
+      .code = {{.op = Op::unsupported, .text = "a call of a callback that is not known"}}};
+  let_proofs_step_in(function, {{.bits = 64}});
+  return add_with_copies(program, function);
+}
+
+uint32_t add_own_function(program::Program& program) {
+  return add_with_copies(
+      program,
+      {.name = "<own function>",
        .author = program::Author::library,
-       .parameters = parameters,
-       .registers = std::vector<program::Register>(parameters, {.bits = program.pointer_bits, .pointer = true}),
-       .code = {{.op = Op::unsupported, .text = "a call of a callback that is not known"}}});
-  let_proofs_step_in(program.functions.back(), {{.bits = 64}});
-  return count(program.functions) - 1;
+       .code = {{.op = Op::unsupported, .text = "a call of a function that the library has stored for itself"}}});
 }
 
 uint32_t add_destructor(program::Program& program) {
@@ -43,8 +60,7 @@ uint32_t add_destructor(program::Program& program) {
   out.emit(Op::observe, {item});
   out.emit(Op::free, {item});
   out.emit(Op::ret);
-  program.functions.push_back(std::move(out.function));
-  return count(program.functions) - 1;
+  return add_with_copies(program, out.function);
 }
 
 }  // namespace cairn::contracts

@@ -2,6 +2,20 @@
 
 namespace cairn::contracts {
 
+uint32_t Interpretation::original_of(uint32_t function) const {
+  for (const uint32_t original : stand_ins()) {
+    if (original < function && function <= original + kCopies) return original;
+  }
+  return function;
+}
+
+std::vector<uint32_t> Interpretation::functions_for(const BlockAtom& atom) const {
+  if (atom.provider == Provider::module) return {own_function};
+  std::vector<uint32_t> functions = atom.is_destructor ? destructors : atom.is_item ? item_callbacks : callbacks;
+  if (atom.provider == Provider::either) functions.push_back(own_function);
+  return functions;
+}
+
 void Valuation::begin(const Clause& clause, std::vector<Binding> free) {
   bindings = std::move(free);
   bindings.resize(clause.formula.free_count + 1);

@@ -1,6 +1,7 @@
 // What the variables of a clause stand for in a state.
 #pragma once
 
+#include "contracts/assuming/stand_ins.hpp"
 #include "contracts/proving/unfolding.hpp"
 #include "contracts/reading/contract_file.hpp"
 
@@ -31,15 +32,25 @@ struct Parcel {
   }
 };
 
-/// What the predicates of <memory> that depend on the program stand for, in one proof.
+/// What the predicates of <memory> that depend on the program stand for, in one proof. The first function
+/// of each kind is a stand-in for any.
 struct Interpretation {
   std::vector<uint32_t> callbacks;
   std::vector<uint32_t> item_callbacks;
   std::vector<uint32_t> destructors;
+  uint32_t own_function = kNone;
   /// A text, or a buffer of constant size. Where the proof is to hold for any items, it is an item itself.
   Field item{.role = Field::Role::buffer, .is_item = true};
 
   bool has_chosen_items() const { return !item.is_item; }
+  std::array<uint32_t, 4> stand_ins() const { return {callbacks[0], item_callbacks[0], destructors[0], own_function}; }
+  /// Two such values may be different functions.
+  bool is_stand_in(const Value& value) const {
+    return value.kind == Value::Kind::fixed && std::ranges::count(stand_ins(), value.id) > 0;
+  }
+  /// The stand-in of which the function is a copy, or else the function itself.
+  uint32_t original_of(uint32_t function) const;
+  std::vector<uint32_t> functions_for(const BlockAtom& atom) const;
 };
 
 /// Thrown if the program passes an item that has fewer bytes than the interpretation says.
@@ -65,10 +76,6 @@ class Valuation {
   Value any_bits(unsigned bits) { return state.integer(analysis::Range::all(bits)); }
   Value any_pointer() { return any_bits(heaps.subject.program.pointer_bits); }
 
-  const std::vector<uint32_t>& callbacks_for(const BlockAtom& atom) const {
-    return atom.is_destructor ? meaning.destructors : atom.is_item ? meaning.item_callbacks : meaning.callbacks;
-  }
-
   /// Nothing if it is an address.
   std::optional<Linear> number(const Binding& binding);
   /// Nothing unless each variable is a number.
@@ -85,6 +92,7 @@ class Valuation {
   std::vector<Binding> bindings;
   std::vector<Parcel> parcels;
   std::vector<Value> apart;  ///< see Unfolder::set_apart
+  uint32_t copies = 0;       ///< So many callbacks can still get a copy of their stand-in for themselves.
 
  private:
   std::vector<uint32_t> uses_;

@@ -28,7 +28,11 @@ class ContractWriter {
  public:
   ContractWriter(const Contract& contract, const Shapes& shapes, Predicates& predicates, bool is_brief)
       : contract_(contract), shapes_(shapes), predicates_(predicates), is_shown_(contract.variables.size(), true) {
-    for (const Variable& variable : contract.variables) names_.push_back(identifier(variable.name));
+    for (const Variable& variable : contract.variables) {
+      std::string name = identifier(variable.name);
+      while (std::ranges::count(names_, name) > 0) name += '_';
+      names_.push_back(std::move(name));
+    }
     hide_idle_ghosts(is_brief);
   }
 
@@ -77,9 +81,11 @@ class ContractWriter {
     };
     for (const std::vector<Case>* cases : {&contract_.before, &contract_.after}) {
       for (const Case& one : *cases) {
+        std::set<Var> named;  // A second field with the same ghost is equal to the first.
         for (const Claim& claim : one.claims) {
           for (size_t i = 0; i < claim.values.size(); ++i) {
-            const bool is_old = cases == &contract_.before && claim.values[i] && claim.values[i]->is_variable();
+            const bool is_old = cases == &contract_.before && claim.values[i] && claim.values[i]->is_variable() &&
+                                named.insert(claim.values[i]->monomials[0].variable).second;
             if (claim.values[i] && !is_old && !(is_brief && is_at_home(claim, i))) use(*claim.values[i]);
           }
           if (claim.length && cases == &contract_.after) use(*claim.length);

@@ -423,6 +423,8 @@ std::string Predicates::payload(const Field& field, const std::string& at, std::
     call.name = field.is_destructor ? "item_destructor" : field.role == Role::callback ? "item_callback" : "item";
     return (field.is_optional ? optional(call) : call).text();
   }
+  if (field.provider != Provider::client)
+    call.name = field.provider == Provider::module ? "own_function" : "own_function_or_callback";
   if (field.role == Role::text && !field.bytes.is_constant()) {
     call.name = "string_of_size";
     call.add(text_of(field.bytes, names), true);

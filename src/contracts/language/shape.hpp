@@ -19,6 +19,9 @@ namespace cairn::contracts {
 /// What the first cell of a spine has in its back pointer.
 enum class Top : uint8_t { nothing, owner, last };
 
+/// Whose function a pointer may lead to.
+enum class Provider : uint8_t { client, module, either };
+
 /// In the terms of a field, variable i is the value of field i of the same cell, divided by its `unit`.
 struct Field {
   enum class Role : uint8_t {
@@ -62,6 +65,7 @@ struct Field {
   std::vector<Field> elements;  ///< the members of an element that do: texts and structures
 
   std::vector<uint32_t> functions;  ///< that a callback may be
+  Provider provider = Provider::client;
   /// Of a buffer: it is a block of the caller's that the module cannot look into. Of a callback: it gets two such.
   bool is_item = false;
   bool is_destructor = false;  ///< Of a callback: it gets one such block, and frees it.

@@ -293,7 +293,7 @@ class PreconditionWriter {
           field, target == kNone ? LinearTerm() : LinearTerm::of(names[target]).add(LinearTerm::number(offset)));
     }
     for (uint32_t field = 0; node.is_freed && field < count(variant.fields); ++field) {
-      if (variant.fields[field].is_item) add_payload(at, variant, field);
+      if (variant.fields[field].is_item && variant.fields[field].role == Role::buffer) add_payload(at, variant, field);
     }
     // Loose pointers make the sketches a function's first precondition, which may not ask for particular numbers.
     if (assessment_.has_loose_pointers) return;

@@ -337,6 +337,7 @@ class ShapeLearner {
       return library_.program.functions[function].is_library();
     });
     field.functions.assign(functions.begin(), functions.end());
+    field.provider = functions.empty() ? Provider::client : is_hook ? Provider::module : Provider::either;
     if (!is_hook) field.functions.push_back(library_.callback_for(library_.type(type).members[member].type, ""));
   }
 

@@ -35,6 +35,13 @@ void make_destructor(Field& callback, uint32_t destructor) {
   callback.functions = {destructor};
 }
 
+/// If it has the type of one. The twin stands for it, so that it does not pass for a callback that may get anything.
+bool make_comparator(const Library& library, Field& callback, uint32_t type) {
+  if (callback.provider != Provider::client || !takes_items(library, type, 2)) return false;
+  callback.functions = {library.twin_of(callback.functions[0])};
+  return callback.is_item = true;
+}
+
 bool has_items(const Shape& shape) {
   return shape.name.starts_with(kOwningPrefix) || shape.name.starts_with(kFreeingPrefix);
 }
@@ -117,9 +124,7 @@ bool pass_items(const Library& library, const Signature& signature, const Shapes
 /// The ways to read the parameters. One that asks less of a callback, or takes less from the caller, comes earlier.
 std::vector<Contract> preconditions_with_items(const Library& library, const Signature& signature,
                                                const ItemShapes& items, const Contract& plain) {
-  const auto compare = [&](Claim& claim, uint32_t type) {
-    return claim.payload.is_item = takes_items(library, type, 2);
-  };
+  const auto compare = [&](Claim& claim, uint32_t type) { return make_comparator(library, claim.payload, type); };
   const auto destroy = [&](Claim& claim, uint32_t type) {
     if (!may_be_destructor(library, type)) return false;
     make_destructor(claim.payload, items.destructor);
@@ -156,7 +161,16 @@ Shapes with_items(const Library& library, Shapes shapes) {
     field->is_item = true;
     set_prefix(shape, kOwningPrefix);
   }
-  return spread(std::move(shapes), kOwningPrefix);
+  shapes = spread(std::move(shapes), kOwningPrefix);
+  for (uint32_t number = 0; number < count(shapes); ++number) {
+    if (!has_items(shapes[number]) || shapes[number].variants.size() != 1) continue;
+    const std::vector<Type::Member>& members = library.type(number).members;
+    for (Field& field : shapes[number].variants[0].fields) {
+      const auto member = std::ranges::find(members, field.offset, &Type::Member::offset);
+      if (field.role == Field::Role::callback && member != members.end()) make_comparator(library, field, member->type);
+    }
+  }
+  return shapes;
 }
 
 Shapes with_destructors(const Library& library, Shapes owning, uint32_t destructor) {

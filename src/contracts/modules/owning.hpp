@@ -10,7 +10,8 @@
 
 namespace cairn::contracts {
 
-/// The same shapes, where each list or tree with just one `void *` owns items. Empty if there is no such.
+/// The same shapes, where each list or tree with just one `void *` owns items, and a callback that it keeps for two
+/// `void *` gets only those. Empty if there is no such.
 Shapes with_items(const Library& library, Shapes shapes);
 
 /// `owning` have items. Each struct among them with just one callback of the type of `free` gets this `destructor`

@@ -55,10 +55,11 @@ void transfer(Coder& coder, Value& value) {
   } else if constexpr (kIs<Value, Field>) {
     // A binding of all members stops compiling when the struct gains one.
     auto& [name, offset, size, is_pointer, type, role, is_optional, is_borrowed, is_measure, unit, repeats, shape, tops,
-           last, counter, bytes, counts_bits, zero_at, stride, used, elements, functions, is_item, is_destructor] =
-        value;
+           last, counter, bytes, counts_bits, zero_at, stride, used, elements, functions, provider, is_item,
+           is_destructor] = value;
     each(name, offset, size, is_pointer, type, role, is_optional, is_borrowed, is_measure, unit, repeats, shape, tops,
-         last, counter, bytes, counts_bits, zero_at, stride, used, elements, functions, is_item, is_destructor);
+         last, counter, bytes, counts_bits, zero_at, stride, used, elements, functions, provider, is_item,
+         is_destructor);
   } else if constexpr (kIs<Value, Variant>) {
     auto& [struct_name, record, size, entry, fields, facts, tail] = value;
     each(struct_name, record, size, entry, fields, facts, tail);

@@ -106,8 +106,24 @@ class StateDescriber {
     const Claim* old = nullptr;
   };
 
+  /// One function stands for all callbacks of a type, so it tells where a value is from only if there is one such
+  /// place.
+  bool may_be_another_callback(const Value& value) const {
+    const auto may_hold_it = [&](const Field& field) { return std::ranges::count(field.functions, value.id) > 0; };
+    const auto has_field = [&](const Shape& shape) {
+      return std::ranges::any_of(shape.variants,
+                                 [&](const Variant& one) { return std::ranges::any_of(one.fields, may_hold_it); });
+    };
+    const auto is_source = [&](const Claim& claim) {
+      return claim.kind == Claim::Kind::payload
+                 ? may_hold_it(claim.payload)
+                 : claim.kind != Claim::Kind::cell && std::ranges::any_of(heaps_.shapes, has_field);
+    };
+    return value.kind == Value::Kind::fixed && std::ranges::count_if(before_.claims, is_source) > 1;
+  }
+
   bool is_same(const Value& a, const Value& b) const {
-    return !a.is_undefined() && !a.is_owned() && a.kind == b.kind && a.id == b.id &&
+    return !a.is_undefined() && !a.is_owned() && a.kind == b.kind && a.id == b.id && !may_be_another_callback(a) &&
            state_.numbers.is_zero(state_.numbers.linear(a.term) - state_.numbers.linear(b.term));
   }
 
@@ -172,7 +188,9 @@ class StateDescriber {
   Var local(Var owner, const std::string& what, bool is_pointer) {
     const std::string stem =
         contract_.variables[owner].kind == Variable::Kind::result ? what : contract_.variables[owner].name + "_" + what;
-    const Var variable = contract_.variable({"new_" + stem, Variable::Kind::local, is_pointer, {}});
+    const auto [place, added] = describer_.locals_.try_emplace({owner, what}, count(contract_.variables));
+    if (added) contract_.variables.push_back({"new_" + stem, Variable::Kind::local, is_pointer, {}});
+    const Var variable = place->second;
     values_.resize(std::max<size_t>(values_.size(), variable + 1));
     return variable;
   }

@@ -42,6 +42,7 @@ class Describer {
   uint32_t result_shape_;
   std::map<std::vector<int64_t>, size_t> places_;
   std::vector<Draft> drafts_;
+  std::map<std::pair<Var, std::string>, Var> locals_;  ///< by owner and field
   bool is_tidy_ = true;
 };
 

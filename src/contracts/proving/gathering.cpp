@@ -59,7 +59,8 @@ bool Gatherer::is_text(const Object& cell) const {
     return piece.value.is_pointer() || piece.value.is_owned() ||
            (piece.is_run() && heaps_.elements.sort_of(piece.element) == analysis::ElementSort::owner);
   };
-  return cell.form == Form::cell && std::ranges::any_of(pieces, is_end) && std::ranges::none_of(pieces, owns);
+  return cell.form == Form::cell && !heaps_.subject.program.is_library_record(cell.record) &&
+         std::ranges::any_of(pieces, is_end) && std::ranges::none_of(pieces, owns);
 }
 
 bool Gatherer::allows(const Field& field, const Sort& sort, int64_t offset, bool is_borrowed) const {
@@ -217,6 +218,7 @@ bool Gatherer::buffer(const Field& field, const Value& value, bool is_borrowed, 
   if (!value.points_to_start()) return false;
   const Object& cell = state_.objects[value.id];
   return cell.form == Form::cell && cell.storage == Storage::heap && (!cell.read_only || field.is_borrowed) &&
+         !heaps_.subject.program.is_library_record(cell.record) &&
          (field.is_item ? cell.mark == kItem
                         : cell.mark != kItem && has_mark(cell, is_borrowed || field.is_borrowed)) &&
          take(value.id) && content(field, value.id, 0, is_borrowed || field.is_borrowed, evaluate);

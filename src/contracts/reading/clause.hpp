@@ -13,8 +13,9 @@ struct BlockAtom {
   Field::Role role = Field::Role::text;
   bool is_optional = false;
   bool is_constant = false;  ///< It is only read, and stays its owner's.
-  bool is_item = false;      ///< as for a Field, and so is the next
+  bool is_item = false;      ///< as for a Field, and so are the next two
   bool is_destructor = false;
+  Provider provider = Provider::client;
   Var at = kNone;
   Var bytes = kNone;
   Var zero_at = kNone;

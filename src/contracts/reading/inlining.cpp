@@ -23,6 +23,8 @@ std::optional<Field::Role> role_for(PredicateMeaning::Kind kind) {
     case terminated_buffer:
     case item: return Field::Role::buffer;
     case callback:
+    case own_function:
+    case own_function_or_callback:
     case item_callback:
     case item_destructor: return Field::Role::callback;
     default: return std::nullopt;
@@ -43,6 +45,8 @@ bool add_bundled(const ProgramDefinitions& file, const Call& call, Clause& claus
                   .is_constant = meaning.is_shared,
                   .is_item = meaning.kind == Kind::item || meaning.kind == Kind::item_callback,
                   .is_destructor = meaning.kind == Kind::item_destructor};
+  if (meaning.kind == Kind::own_function) block.provider = Provider::module;
+  if (meaning.kind == Kind::own_function_or_callback) block.provider = Provider::either;
   block.at = call.arguments[0];
   if (call.arguments.size() > 1) block.bytes = call.arguments[1];
   if (call.arguments.size() > 2) block.zero_at = call.arguments[2];

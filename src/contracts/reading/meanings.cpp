@@ -4,6 +4,7 @@
 
 #include "contracts/language/predicates.hpp"
 #include "contracts/reading/inlining.hpp"
+#include "formats/memory_predicates.hpp"
 #include "solver/solver.hpp"
 #include "support/text.hpp"
 
@@ -151,7 +152,21 @@ const std::vector<Meanings::Meaning>& Meanings::meanings_of(PredicateId predicat
   return meanings_[predicate] = std::move(found);
 }
 
+// The solver knows only the rules of <memory>, by which a constant is like an owned block, and any pointer a callback.
+void Meanings::check_payload(PredicateId predicate, Polarity polarity) const {
+  using enum PredicateMeaning::Kind;
+  constexpr std::array kFunctions{callback, own_function, own_function_or_callback, item_callback, item_destructor};
+  for (const PredicateId reached : definitions_.reachable_from(definitions_.call_of(predicate))) {
+    const std::string& name = definitions_.predicates[reached].name;
+    const PredicateMeaning meaning = meaning_of_predicate(file_, name);
+    if (meaning.is_shared || meaning.is_borrowed || meaning.kind == other_blocks ||
+        (polarity == Polarity::proved && std::ranges::count(kFunctions, meaning.kind) > 0))
+      throw GiveUp("the cells of '" + definitions_.predicates[predicate].name + "' use the predicate '" + name + "'");
+  }
+}
+
 SpineAtom Meanings::spine_for(const Call& call, Polarity polarity) {
+  check_payload(call.predicate, polarity);
   for (const Meaning& meaning : meanings_of(call.predicate)) {
     if (!(polarity == Polarity::assumed ? meaning.is_implied : meaning.implies)) continue;
     SpineAtom spine = meaning.spine;

@@ -40,6 +40,7 @@ class Meanings {
   /// kNone if the predicate has no step.
   uint32_t shape_of(PredicateId predicate);
   std::vector<SpineAtom> guesses_for(PredicateId predicate, uint32_t shape) const;
+  void check_payload(PredicateId predicate, Polarity polarity) const;
   Meaning compare(PredicateId predicate, const SpineAtom& guess);
 
   const Source& source_;

@@ -67,6 +67,8 @@ struct Library {
   }
   /// The function that stands for all callbacks of a pointer's type. It touches no memory, and returns anything.
   uint32_t callback_for(uint32_t pointer, const std::string& name) const;
+  /// The other of the two functions that `callback_for` chooses from. In a proof they do the same.
+  uint32_t twin_of(uint32_t callback) const { return first_callback + ((callback - first_callback) ^ 1U); }
   /// The operand of a command `address`.
   int64_t address_number(program::Operand::Kind kind, uint32_t index) const;
 

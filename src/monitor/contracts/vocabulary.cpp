@@ -63,6 +63,7 @@ Vocabulary::Vocabulary(const Catalogue& catalogue, std::vector<std::string> name
     PredicateMeaning& meaning = predicates_.emplace_back(meaning_of_predicate(read_, predicate.name));
     // In live memory, an item is any block, and a callback for items is any callback.
     if (meaning.kind == item || meaning.kind == item_callback || meaning.kind == item_destructor) meaning.kind = rules;
+    if (meaning.kind == own_function || meaning.kind == own_function_or_callback) meaning.kind = callback;
   }
 }
 

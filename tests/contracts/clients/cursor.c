@@ -1,4 +1,5 @@
 // Clients of modules/cursor.c, which hold cells of its list across calls and give it a destructor.
+#include <stdio.h>
 #include <stdlib.h>
 
 struct roster;
@@ -60,6 +61,13 @@ void uses_a_released_value(void) {  // unknown
   char* value = malloc(1);
   roster_remove(roster, add(roster, value));
   *value = 0;
+  roster_free(roster);
+}
+
+void lets_it_free_a_stream(void) {  // unknown
+  struct roster* roster = roster_new(free);
+  add(roster, malloc(1));
+  add(roster, fopen("/dev/null", "r"));
   roster_free(roster);
 }
 

@@ -65,4 +65,17 @@ struct cell* lend(void) {  // unknown
 
 void split(char* text) { strtok(text, " "); }  // unknown
 
+typedef void (*callback)(void*);
+
+callback latter(callback a, callback b) { return b; }  // true
+
+callback former(callback a, callback b) { return b; }  // unknown
+
+int are_same(callback a, callback b) { return a == b; }  // unknown
+
+void release(callback destructor, void* item) {  // unknown
+  destructor(item);
+  if (destructor == free) free(item);
+}
+
 struct cell* single(void) { return fresh(); }  // true

@@ -59,5 +59,17 @@ pred single_ensures(result) = cells(result, 1);
 pred lend_requires() = emp;
 pred lend_ensures(result) = result |-> cell{};
 
+pred latter_requires(a, b) = callback(a) * callback(b);
+pred latter_ensures(a, b, result) = result == b;
+
+pred former_requires(a, b) = callback(a) * callback(b);
+pred former_ensures(a, b, result) = result == a;
+
+pred are_same_requires(a, b) = callback(a) * callback(b);
+pred are_same_ensures(a, b, int result) = result == 1;
+
+pred release_requires(destructor, x) = item_destructor(destructor) * item(x);
+pred release_ensures(destructor, x) = emp;
+
 pred split_requires(text) = string(text);
 pred split_ensures(text) = string(text);
