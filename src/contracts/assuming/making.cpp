@@ -175,7 +175,8 @@ class ClauseMaker {
     if (is_nil(state_, at)) throw Impossible();
     if (!at.is_undefined()) return;
     const std::vector<uint32_t> functions = values_.meaning.functions_for(atom);
-    at = Value::fixed(functions[choices_.choose(functions.size())] + (values_.copies > 0 ? values_.copies-- : 0));
+    const uint32_t function = functions[choices_.choose(functions.size())];
+    at = values_.meaning.address_of(function + (values_.copies > 0 ? values_.copies-- : 0), atom, clause_);
   }
 
   void place(const SpineAtom& atom) {

@@ -253,7 +253,7 @@ class ClauseMatcher {
     const Value at = values_[atom.at].value;
     if (at.is_integer()) return atom.is_optional && is_zero(state_.numbers.linear(at.term));
     if (atom.role == Field::Role::callback)
-      return at.kind == Value::Kind::fixed && at.term == Term() &&
+      return at.kind == Value::Kind::fixed && at.term == values_.meaning.address_of(at.id, atom, clause_).term &&
              std::ranges::count(values_.meaning.functions_for(atom), values_.meaning.original_of(at.id)) > 0;
     const std::optional<Object> cell = expose(at) ? state_.objects[at.id] : constant_at(at);
     if (!cell || (cell->read_only && !atom.is_constant) || is_opaque(*cell) || cell->mark == kItem) return false;

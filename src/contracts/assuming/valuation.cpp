@@ -1,5 +1,7 @@
 #include "contracts/assuming/valuation.hpp"
 
+#include <algorithm>
+
 namespace cairn::contracts {
 
 uint32_t Interpretation::original_of(uint32_t function) const {
@@ -14,6 +16,17 @@ std::vector<uint32_t> Interpretation::functions_for(const BlockAtom& atom) const
   std::vector<uint32_t> functions = atom.is_destructor ? destructors : atom.is_item ? item_callbacks : callbacks;
   if (atom.provider == Provider::either) functions.push_back(own_function);
   return functions;
+}
+
+Value Interpretation::address_of(uint32_t function, const BlockAtom& atom, const Clause& clause) const {
+  constexpr int64_t kMostFields = 1024;
+  Value address = Value::fixed(function);
+  if (original_of(function) != own_function) return address;
+  for (const PointsTo& cell : clause.formula.cells) {
+    if (const auto field = std::ranges::find(cell.values, atom.at); field != cell.values.end())
+      address.term.constant = 1 + kMostFields * cell.record.index + (field - cell.values.begin());
+  }
+  return address;
 }
 
 void Valuation::begin(const Clause& clause, std::vector<Binding> free) {

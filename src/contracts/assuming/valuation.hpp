@@ -51,6 +51,9 @@ struct Interpretation {
   /// The stand-in of which the function is a copy, or else the function itself.
   uint32_t original_of(uint32_t function) const;
   std::vector<uint32_t> functions_for(const BlockAtom& atom) const;
+  /// The value that stands for the function at the atom. The module's own have an offset that tells for which field
+  /// they are, so that one which a client has moved to another field does not match there.
+  Value address_of(uint32_t function, const BlockAtom& atom, const Clause& clause) const;
 };
 
 /// Thrown if the program passes an item that has fewer bytes than the interpretation says.

@@ -66,6 +66,13 @@ void destroys_and_frees(void) {  // unknown
   buffer_free(buffer);
 }
 
+void swaps_its_functions(void) {  // unknown
+  struct buffer* buffer = buffer_new();
+  buffer->allocate = (void* (*)(size_t))buffer->destroy;
+  buffer_probe(buffer);
+  buffer_free(buffer);
+}
+
 void replaces_a_hook(void) {  // unknown
   struct buffer* buffer = buffer_new();
   buffer->allocate = from_arena;
