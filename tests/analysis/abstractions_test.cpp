@@ -10,6 +10,7 @@
 #include "analysis/pointer_programs.hpp"
 #include "analysis/safety/refinement.hpp"
 #include "harness/c_runs.hpp"
+#include "harness/coverage.hpp"
 #include "harness/generator.hpp"
 #include "programs/program_files.hpp"
 
@@ -93,8 +94,8 @@ TEST(LargeKeyedPrograms, RunsStayWithinTheLengthsAndTheOrder) {
         ordered += std::ranges::count_if(state.objects, &Object::facts);
     }
   }
-  EXPECT_GT(checked, 20 * seeds);
-  EXPECT_GT(ordered, seeds);
+  EXPECT_TRUE(harness::seen_more_than(checked, 20 * seeds));
+  EXPECT_TRUE(harness::seen_more_than(ordered, seeds));
 }
 
 TEST(Audit, FindsARunThatAnotherProgramsInvariantLacks) {

@@ -7,6 +7,7 @@
 #include "forest/abstraction.hpp"
 #include "forest/draft.hpp"
 #include "forest/inclusion.hpp"
+#include "harness/coverage.hpp"
 #include "harness/generator.hpp"
 
 namespace cairn::forest {
@@ -78,7 +79,7 @@ TEST(TreeAutomata, AntichainsAndSimulationAgreeWithSmallTrees) {
       EXPECT_TRUE(has_small_trees_of(automata, reduced, a) && has_small_trees_of(automata, a, reduced)) << seed;
     }
   }
-  EXPECT_GT(simulated, 10);
+  EXPECT_TRUE(harness::seen_more_than(simulated, 10));
 }
 
 TEST(TreeAutomata, AbstractionLosesNoTreeAndItsJoinDecidesInclusion) {

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <set>
 
+#include "harness/coverage.hpp"
 #include "harness/generator.hpp"
 #include "smt/arithmetic.hpp"
 
@@ -102,7 +103,7 @@ TEST(Numbers, KeepEachPointAndClaimOnlyWhatHoldsOfAll) {
     ASSERT_TRUE(!values.contains(0) || integers.numbers.may_be_zero(expression)) << seed;
     tight += integers.numbers.maximum(expression) == *values.rbegin() ? 1 : 0;
   }
-  EXPECT_GT(tight, seeds / 2);
+  EXPECT_TRUE(harness::seen_more_than(tight, seeds / 2));
 }
 
 TEST(Numbers, AJoinHasThePointsOfBothSides) {
@@ -121,7 +122,7 @@ TEST(Numbers, AJoinHasThePointsOfBothSides) {
       excluded += age == 0 && !known.allow({500, -500, 500}) ? 1 : 0;
     }
   }
-  EXPECT_GT(excluded, seeds / 2);
+  EXPECT_TRUE(harness::seen_more_than(excluded, seeds / 2));
 }
 
 TEST(Numbers, AJoinFindsTheRelationsThatBuffersNeed) {
@@ -173,7 +174,7 @@ TEST(Numbers, ClaimOnlyWhatZ3ConfirmsOverWideRanges) {
     }
     EXPECT_FALSE(z3.solve(facts)) << seed;
   }
-  EXPECT_GT(bounded, seeds / 10);
+  EXPECT_TRUE(harness::seen_more_than(bounded, seeds / 10));
 }
 
 // Two products with a common factor, made on two sets of points that are then joined, and one of them once more.
@@ -220,7 +221,7 @@ TEST(Numbers, ProductsKeepEachPointThroughAJoin) {
           << seed;
     }
   }
-  EXPECT_GT(exact, harness::seed_count(150) / 2);
+  EXPECT_TRUE(harness::seen_more_than(exact, harness::seed_count(150) / 2));
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "analysis/questions/analysis.hpp"
 #include "analysis/safety/ladder.hpp"
 #include "analysis/safety/safety.hpp"
+#include "harness/coverage.hpp"
 #include "harness/generator.hpp"
 #include "harness/program.hpp"
 
@@ -62,8 +63,8 @@ TEST(RandomPrograms, EveryAbstractionReachesTheErrorCallsThatRunsReach) {
       EXPECT_TRUE(std::ranges::includes(*found, errors)) << "level " << level << text;
     }
   }
-  EXPECT_GT(finished, seeds / 2);
-  EXPECT_GT(reached, seeds);
+  EXPECT_TRUE(harness::seen_more_than(finished, seeds / 2));
+  EXPECT_TRUE(harness::seen_more_than(reached, seeds));
 }
 
 TEST(RandomPrograms, TheGrammarReachesTheErrorCallsThatRunsReach) {
@@ -84,7 +85,7 @@ TEST(RandomPrograms, TheGrammarReachesTheErrorCallsThatRunsReach) {
       EXPECT_TRUE(machine.ending() != Ending::error || found->contains(machine.place())) << inputs << text;
     });
   }
-  EXPECT_GT(finished, seeds / 6);
+  EXPECT_TRUE(harness::seen_more_than(finished, seeds / 6));
 }
 
 TEST(LargeRandomPrograms, NoAbstractionProvesAFaultyProgramSafe) {
@@ -107,8 +108,8 @@ TEST(LargeRandomPrograms, NoAbstractionProvesAFaultyProgramSafe) {
       EXPECT_FALSE(fails) << "level " << level << text;
     }
   }
-  EXPECT_GT(proved, seeds / 8);
-  EXPECT_GT(faulty, seeds / 8);
+  EXPECT_TRUE(harness::seen_more_than(proved, seeds / 8));
+  EXPECT_TRUE(harness::seen_more_than(faulty, seeds / 8));
 }
 
 // Its proof is out of reach, but no short run may be taken for a faulty one.
@@ -122,7 +123,7 @@ TEST(RedBlackInsertion, RaisesNoFalseAlarm) {
     EXPECT_TRUE(machine.ending() == Ending::exited && machine.lost_blocks().empty()) << inputs;
     largest = std::max(largest, machine.allocated_blocks().size());
   });
-  EXPECT_GE(largest, 4);
+  EXPECT_TRUE(harness::seen_at_least(largest, 4));
   Budget budget;
   Result result;
   budget.attempt(20'000'000, [&] { result = analyze(program, {}, budget); });
@@ -153,7 +154,7 @@ TEST(LargeRandomPrograms, ALoopThatIsProvedToEndEndsInEveryRun) {
       });
     }
   }
-  EXPECT_GT(proved, 0);
+  EXPECT_TRUE(harness::seen_more_than(proved, 0));
 }
 
 TEST(LargeRandomPrograms, TheInterpreterEndsAsNativeRunsUnderAddressSanitizerDo) {
@@ -193,7 +194,7 @@ int main(int argc, char **argv) { inputs = argv[argc - 1]; runs[atoi(argv[1])]()
       EXPECT_EQ(native.out, ending == Ending::error ? std::to_string(line) : "") << seed << " " << inputs;
     });
   }
-  EXPECT_GE(endings.size(), 3);
+  EXPECT_TRUE(harness::seen_at_least(endings.size(), 3));
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "analysis/pointer_programs.hpp"
 #include "analysis/temporal/labels.hpp"
 #include "analysis/temporal/lassos.hpp"
+#include "harness/coverage.hpp"
 #include "harness/generator.hpp"
 #include "harness/program.hpp"
 
@@ -97,7 +98,7 @@ TEST(Temporal, NoProofContradictsTheRunsOnSmallInputs) {
       EXPECT_FALSE(analysis::Lassos(staged, subject, formula, budget).search(60000)) << text << source;
     }
   }
-  EXPECT_GT(proved, seeds / 2);
+  EXPECT_TRUE(seen_more_than(proved, seeds / 2));
 }
 
 TEST(Temporal, NoProofAboutAnInputContradictsTheRunsInEitherDomain) {
@@ -137,7 +138,7 @@ TEST(Temporal, NoProofAboutAnInputContradictsTheRunsInEitherDomain) {
       EXPECT_FALSE(analysis::Lassos(staged, subject, formula, budget).search(100000)) << seed << " " << text << source;
     }
   }
-  EXPECT_GT(std::min(proved[0], proved[1]), seeds / 3);
+  EXPECT_TRUE(seen_more_than(std::min(proved[0], proved[1]), seeds / 3));
 }
 
 TEST(Temporal, SaysWhenThePreconditionWasInferred) {

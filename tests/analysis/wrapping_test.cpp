@@ -3,6 +3,7 @@
 
 #include "analysis/execute/integers.hpp"
 #include "analysis/pointer_programs.hpp"
+#include "harness/coverage.hpp"
 #include "harness/generator.hpp"
 #include "program/arithmetic.hpp"
 
@@ -90,7 +91,7 @@ TEST(Wrapping, EachResultOfTheMachineLiesInSomeCase) {
       exact += is_allowed(*result + 1) ? 0 : 1;
     }
   }
-  EXPECT_GT(exact, compared / 3);
+  EXPECT_TRUE(harness::seen_more_than(exact, compared / 3));
 }
 
 TEST(Wrapping, MasksAreExactOnFewValuesAndSoundOnAll) {

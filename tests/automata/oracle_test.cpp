@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "automata/search.hpp"
+#include "harness/coverage.hpp"
 #include "harness/generator.hpp"
 #include "harness/naive_unfolding.hpp"
 #include "harness/text.hpp"
@@ -142,8 +143,8 @@ class AutomataOracle : public testing::TestWithParam<Variety> {
   }
 
   void expect_both_answers() const {
-    EXPECT_GE(found, 3U);
-    EXPECT_GE(not_found, 3U);
+    EXPECT_TRUE(seen_at_least(found, 3U));
+    EXPECT_TRUE(seen_at_least(not_found, 3U));
   }
 
   Generator random{0};

@@ -4,6 +4,7 @@
 
 #include "formats/sl.hpp"
 #include "harness/boolean_formulas.hpp"
+#include "harness/coverage.hpp"
 #include "match/boolean/tree_matcher.hpp"
 #include "scripts.hpp"
 
@@ -25,7 +26,7 @@ void expect_the_same_verdicts(BooleanShape shape, uint32_t seeds) {
     const std::string file = fmt::format("sat {};", to_sl(formula));
     ASSERT_EQ(answers_of(file), satisfiable ? "yes" : "no") << file;
   }
-  EXPECT_GT(refuted, seeds / 10);
+  EXPECT_TRUE(seen_more_than(refuted, seeds / 10));
   EXPECT_LT(refuted, seed_count(seeds) * 9 / 10);
 }
 
@@ -47,7 +48,7 @@ void expect_no_small_model_to_be_missed(BooleanShape shape, uint32_t seeds) {
     ++verdicts[is_refuted ? "refuted" : verdict];
     ASSERT_FALSE(is_refuted && has_small_model(formula)) << (as_script ? script : file);
   }
-  EXPECT_GT(verdicts["refuted"], seeds / 10);
+  EXPECT_TRUE(seen_more_than(verdicts["refuted"], seeds / 10));
   EXPECT_LT(verdicts["unknown"], seed_count(seeds) / 10);
 }
 
@@ -78,7 +79,7 @@ TEST(BooleanOracle, WandsWithQuantifiersAndPredicates) {
     ++decided;
     ASSERT_EQ(verdict, has_small_model(formula) ? "sat" : "unsat") << script;
   }
-  EXPECT_GT(decided, seed_count(kSeeds) / 2);
+  EXPECT_TRUE(seen_more_than(decided, seed_count(kSeeds) / 2));
 }
 
 Heap as_heap(const std::vector<uint32_t>& stack, const SmallHeap& cells) {
@@ -114,7 +115,7 @@ TEST(BooleanOracle, MatchAgreesOnEachHeap) {
       accepted += holds ? 1 : 0;
     }
   }
-  EXPECT_GT(accepted, 200U);
+  EXPECT_TRUE(seen_more_than(accepted, 200U));
 }
 
 }  // namespace

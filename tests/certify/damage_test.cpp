@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "certify/certify.hpp"
+#include "harness/coverage.hpp"
 #include "harness/program.hpp"
 #include "harness/text.hpp"
 #include "proof/certificate.hpp"
@@ -113,8 +114,8 @@ TEST(Certificates, ProveNoFalseEntailmentWhateverTheDamage) {
       }
     }
   }
-  EXPECT_GE(false_mutants, damages / 4);
-  EXPECT_GE(refused_for_damage, damages / 2);
+  EXPECT_TRUE(seen_at_least(false_mutants, damages / 4));
+  EXPECT_TRUE(seen_at_least(refused_for_damage, damages / 2));
 }
 
 constexpr const char* kLengths = R"(

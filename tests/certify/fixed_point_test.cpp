@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "certify/certify.hpp"
+#include "harness/coverage.hpp"
 #include "harness/program.hpp"
 #include "proof/certificate.hpp"
 #include "solver/profile/aliasing_cases.hpp"
@@ -82,7 +83,7 @@ TEST(FixedPoint, IsAcceptedAfterARoundTripThroughItsFile) {
     EXPECT_EQ(certify::find_flaw(problem.definitions, problem.left, problem.right, read, budget), std::nullopt)
         << problem.text();
   }
-  EXPECT_GE(proved, 30);
+  EXPECT_TRUE(seen_at_least(proved, 30));
 }
 
 TEST(FixedPoint, ProvesNoInvalidMutantEvenIfDamaged) {
@@ -101,7 +102,7 @@ TEST(FixedPoint, ProvesNoInvalidMutantEvenIfDamaged) {
       }
     }
   }
-  EXPECT_GE(refuted, 15);
+  EXPECT_TRUE(seen_at_least(refuted, 15));
 }
 
 TEST(FixedPoint, NeedsEveryTransitionAndEveryCondition) {

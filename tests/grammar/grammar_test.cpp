@@ -3,6 +3,7 @@
 
 #include "grammar/edges.hpp"
 #include "grammar/exposure.hpp"
+#include "harness/coverage.hpp"
 #include "harness/generator.hpp"
 #include "harness/naive_unfolding.hpp"
 #include "harness/text.hpp"
@@ -69,7 +70,7 @@ TEST(Grammar, RulesThatExposeAParameterMeanTheSame) {
     form.add(source, {{0}}, budget);
     if (form.inside.size() <= 12) expect_exact_exposure(std::move(form), models);
   }
-  EXPECT_GT(models, 100);
+  EXPECT_TRUE(harness::seen_more_than(models, 100));
 }
 
 /// Unfolds edges from random ports until only cells are left, and prefers small bodies once there are many.
@@ -135,8 +136,8 @@ TEST(Grammar, AnEdgeIncludesWhatWasFoldedAndItsLabelIsExact) {
       }
     }
   }
-  EXPECT_GT(folded, 40);
-  EXPECT_GT(refused, 5);
+  EXPECT_TRUE(harness::seen_more_than(folded, 40));
+  EXPECT_TRUE(harness::seen_more_than(refused, 5));
 }
 
 }  // namespace

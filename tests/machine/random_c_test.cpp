@@ -7,6 +7,7 @@
 #include "analysis/questions/analysis.hpp"
 #include "harness/c_generator.hpp"
 #include "harness/c_runs.hpp"
+#include "harness/coverage.hpp"
 #include "harness/generator.hpp"
 #include "harness/text.hpp"
 #include "search/inputs/random_inputs.hpp"
@@ -70,8 +71,8 @@ TEST(LargeRandomC, TheAnalysisAgreesWithTheRuns) {
     if (shape.slips > 0 || property == Property::no_overflow) continue;
     EXPECT_FALSE(is_faulty || result.holds == false) << name_of(property) << ", seed " << seed << "\n" << text;
   }
-  EXPECT_GT(verdicts[true], seeds / 30);
-  EXPECT_GT(verdicts[false], seeds / 60);
+  EXPECT_TRUE(seen_more_than(verdicts[true], seeds / 30));
+  EXPECT_TRUE(seen_more_than(verdicts[false], seeds / 60));
 }
 
 TEST(LargeRandomC, TheInterpreterEndsAsNativeRunsUnderTheSanitizersDo) {
@@ -126,8 +127,8 @@ int main(int argc, char **argv) { inputs = argv + 2; all(atoi(argv[1])); }
       EXPECT_EQ(native.out, machine.world().output());
     }
   }
-  EXPECT_GT(endings[Ending::exited], seeds);
-  EXPECT_GT(endings[Ending::invalid_deref], seeds / 4);
+  EXPECT_TRUE(seen_more_than(endings[Ending::exited], seeds));
+  EXPECT_TRUE(seen_more_than(endings[Ending::invalid_deref], seeds / 4));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "formats/heap_file.hpp"
+#include "harness/coverage.hpp"
 #include "harness/generator.hpp"
 #include "harness/match_oracle.hpp"
 #include "harness/text.hpp"
@@ -64,8 +65,8 @@ Tally compare_on_seeds(Shape shape, uint32_t usual_seeds) {
     }
     if (asked.stack.empty()) compare(definitions, formula, asked, oracle, tally);
   }
-  EXPECT_GT(tally.holds, usual_seeds / 5);
-  EXPECT_GT(tally.fails, usual_seeds / 5);
+  EXPECT_TRUE(seen_more_than(tally.holds, usual_seeds / 5));
+  EXPECT_TRUE(seen_more_than(tally.fails, usual_seeds / 5));
   return tally;
 }
 
@@ -73,7 +74,9 @@ TEST(MatchOracle, AnyPointerDefinitions) { compare_on_seeds({}, 80); }
 
 TEST(MatchOracle, RecursionThatConsumesLittle) { compare_on_seeds({.existentials = 1, .cells = 1, .calls = 3}, 60); }
 
-TEST(MatchOracle, DeterministicDefinitions) { EXPECT_GT(compare_on_seeds({.guarded = true}, 100).linear, 30U); }
+TEST(MatchOracle, DeterministicDefinitions) {
+  EXPECT_TRUE(seen_more_than(compare_on_seeds({.guarded = true}, 100).linear, 30U));
+}
 
 TEST(MatchOracle, SingleFields) {
   compare_on_seeds({.existentials = 1, .single_fields = true}, 60);

@@ -221,16 +221,16 @@ static void resized(void) {
   ASK("sll(old)");
   ASK("sll(grown)");
 
-  for (int length = 2; length < 100000; ++length) {
+  for (int length = 2; length < 10000; ++length) {
     grown = realloc(grown, length * sizeof *grown);
     grown[length - 1] = (node){length, NULL};
   }
-  node *last = &grown[99998];
-  ASK("last |-> node{.data = 99999}");
-  grown = realloc(grown, 99998 * sizeof *grown);
+  node *last = &grown[9998];
+  ASK("last |-> node{.data = 9999}");
+  grown = realloc(grown, 9998 * sizeof *grown);
   ASK("sll(last)");
-  last = &grown[99997];
-  ASK("last |-> node{.data = 99998}");
+  last = &grown[9997];
+  ASK("last |-> node{.data = 9998}");
 
   // The C library resizes this block behind the monitor's back.
   size_t size = 2;

@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include "formats/heap_file.hpp"
+#include "harness/coverage.hpp"
 #include "harness/match_oracle.hpp"
 #include "harness/text.hpp"
 #include "match/fragment.hpp"
@@ -83,7 +84,7 @@ void walk_on_seeds(const Shape& shape, uint32_t usual_seeds) {
     ASSERT_EQ(confirmed, holds && (confirmed || is_linear));
     confirmations += confirmed ? 1 : 0;
   }
-  EXPECT_GT(confirmations, usual_seeds / 20);
+  EXPECT_TRUE(seen_more_than(confirmations, usual_seeds / 20));
 }
 
 TEST(Walker, ConfirmsOnlyWhatMatches) {

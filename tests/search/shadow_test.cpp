@@ -5,6 +5,7 @@
 
 #include "harness/c_generator.hpp"
 #include "harness/c_runs.hpp"
+#include "harness/coverage.hpp"
 #include "harness/generator.hpp"
 #include "program/arithmetic.hpp"
 #include "search/inputs/random_inputs.hpp"
@@ -72,7 +73,7 @@ TEST_F(Shadows, TheInputsOfARunSatisfyItsFacts) {
     }
     EXPECT_TRUE(is_satisfiable(formulas, facts)) << text;
   }
-  EXPECT_GT(facts_checked, 8 * seeds);
+  EXPECT_TRUE(harness::seen_more_than(facts_checked, 8 * seeds));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "harness/coverage.hpp"
 #include "harness/text.hpp"
 #include "solver/facts.hpp"
 #include "solver/small_models.hpp"
@@ -83,10 +84,10 @@ TEST(QuickFacts, ClaimNothingFalseAndMissLittle) {
       ++implied;
     }
   }
-  EXPECT_GE(empty, seeds / 10);
-  EXPECT_GE(refuted, empty * 8 / 10);
-  EXPECT_GE(sampled, (seeds - empty) * 8 / 10);
-  EXPECT_GE(implied, seeds / 20);
+  EXPECT_TRUE(seen_at_least(empty, seeds / 10));
+  EXPECT_TRUE(seen_at_least(refuted, empty * 8 / 10));
+  EXPECT_TRUE(seen_at_least(sampled, (seeds - empty) * 8 / 10));
+  EXPECT_TRUE(seen_at_least(implied, seeds / 20));
 }
 
 TEST(Witnesses, ExistWhereFactsAndZ3SayTheyDo) {
@@ -114,8 +115,8 @@ TEST(Witnesses, ExistWhereFactsAndZ3SayTheyDo) {
     ASSERT_TRUE(expected) << seed;
     ++nothing_missing;
   }
-  EXPECT_GE(nothing_missing, seeds / 10);
-  EXPECT_GE(seeds - implied, seeds / 5);
+  EXPECT_TRUE(seen_at_least(nothing_missing, seeds / 10));
+  EXPECT_TRUE(seen_at_least(seeds - implied, seeds / 5));
 }
 
 TEST(Counting, DecidesParityAndLargeLengths) {
@@ -191,8 +192,8 @@ void compare_with_small_models(const Shape& shape) {
       ASSERT_FALSE(find_small_model(problem.definitions, problem.left, [](const Heap&) { return true; })) << text;
     }
   }
-  EXPECT_GE(satisfiable, seeds / 5);
-  EXPECT_GE(unsatisfiable, seeds / 5);
+  EXPECT_TRUE(seen_at_least(satisfiable, seeds / 5));
+  EXPECT_TRUE(seen_at_least(unsatisfiable, seeds / 5));
 }
 
 TEST(Counting, AgreesWithSmallModels) { compare_with_small_models({.integers = true, .consuming = true}); }

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "certify/certify.hpp"
+#include "harness/coverage.hpp"
 #include "harness/text.hpp"
 #include "solver/cyclic/prover.hpp"
 #include "solver/profile/aliasing_cases.hpp"
@@ -99,11 +100,11 @@ void compare_with_small_models(const Shape& shape, uint32_t usual_seeds) {
     tally.judge(random_problem(seed, shape));
   }
   tally.record();
-  EXPECT_GE(tally.valid, seeds / 10);
-  EXPECT_GE(tally.invalid, seeds / 15);
-  EXPECT_GE(tally.by_cyclic_prover, seeds / 10);
+  EXPECT_TRUE(seen_at_least(tally.valid, seeds / 10));
+  EXPECT_TRUE(seen_at_least(tally.invalid, seeds / 15));
+  EXPECT_TRUE(seen_at_least(tally.by_cyclic_prover, seeds / 10));
   if (!shape.integers && !shape.single_fields && !shape.field_addresses) {
-    EXPECT_GE(tally.by_automaton, seeds / 10);
+    EXPECT_TRUE(seen_at_least(tally.by_automaton, seeds / 10));
   }
 }
 
@@ -137,8 +138,8 @@ TEST(RandomEntailments, AutomatonWithMoreDisequalities) {
     ++proved;
     ASSERT_FALSE(find_small_countermodel(problem)) << problem.text();
   }
-  EXPECT_GE(proved, seeds / 5);
-  EXPECT_GE(seeds - proved, seeds / 5);
+  EXPECT_TRUE(seen_at_least(proved, seeds / 5));
+  EXPECT_TRUE(seen_at_least(seeds - proved, seeds / 5));
 }
 
 /// Nothing if the procedure for segments does not take the problem.
@@ -168,8 +169,8 @@ void expect_decided_by_segments(Problem (*generate)(uint64_t)) {
     ASSERT_TRUE(verdict) << problem.text();
     valid += *verdict ? 1 : 0;
   }
-  EXPECT_GE(valid, seeds / 5);
-  EXPECT_GE(seeds - valid, seeds / 5);
+  EXPECT_TRUE(seen_at_least(valid, seeds / 5));
+  EXPECT_TRUE(seen_at_least(seeds - valid, seeds / 5));
 }
 
 TEST(RandomEntailments, SegmentsAreAlwaysDecided) { expect_decided_by_segments(random_segment_problem); }
@@ -182,8 +183,8 @@ TEST(RandomEntailments, DamagedRulesAreNotTakenForSegments) {
     Generator random(seed);
     refused += is_valid_by_segments(disguised(mutant(random_list_problem(seed), random), random)) ? 0 : 1;
   }
-  EXPECT_GE(refused, seeds / 10);
-  EXPECT_GE(seeds - refused, seeds / 10);
+  EXPECT_TRUE(seen_at_least(refused, seeds / 10));
+  EXPECT_TRUE(seen_at_least(seeds - refused, seeds / 10));
 }
 
 TEST(WrittenEntailments, AreProvedInAnyDisguise) {
@@ -229,8 +230,8 @@ TEST(WrittenEntailments, MutantsAgreeWithSmallModels) {
     tally.judge(mutant(valid_problems()[seed % valid_problems().size()], random));
   }
   tally.record();
-  EXPECT_GE(tally.valid, seeds / 10);
-  EXPECT_GE(tally.invalid, seeds / 4);
+  EXPECT_TRUE(seen_at_least(tally.valid, seeds / 10));
+  EXPECT_TRUE(seen_at_least(tally.invalid, seeds / 4));
 }
 
 TEST(WrittenEntailments, MutantsAreRefutedInAnyDisguise) {
@@ -244,7 +245,7 @@ TEST(WrittenEntailments, MutantsAreRefutedInAnyDisguise) {
     for (const Problem& variant : {problem, disguised(problem, random)})
       EXPECT_EQ(solve(variant, kStepsForValidProblems), Verdict::invalid) << variant.text();
   }
-  EXPECT_GE(refuted, seeds / 4);
+  EXPECT_TRUE(seen_at_least(refuted, seeds / 4));
 }
 
 }  // namespace

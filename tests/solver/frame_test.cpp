@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "certify/certify.hpp"
+#include "harness/coverage.hpp"
 #include "harness/text.hpp"
 #include "logic/notation.hpp"
 #include "solver/small_models.hpp"
@@ -113,8 +114,8 @@ TEST(Frames, OfRandomProblemsAgreeWithSmallModels) {
     expect_true(problem, *answer);
     ++(answer->holds ? found : refuted);
   }
-  EXPECT_GE(found, seeds / 4);
-  EXPECT_GE(refuted, seeds / 20);
+  EXPECT_TRUE(seen_at_least(found, seeds / 4));
+  EXPECT_TRUE(seen_at_least(refuted, seeds / 20));
 }
 
 void expect_abduced(Problem problem, const solver::Answer& answer) {
@@ -174,7 +175,7 @@ TEST(Abduction, RestoresWhatWasTakenFromARandomProblem) {
       found += answer.holds ? 1 : 0;
     });
   }
-  EXPECT_GE(found, seeds / 3);
+  EXPECT_TRUE(seen_at_least(found, seeds / 3));
 }
 
 TEST(Splitting, WorksWhateverACellWeighs) {

@@ -8,6 +8,7 @@
 #include "analysis/safety/ladder.hpp"
 #include "analysis/threads/interleaver.hpp"
 #include "frontend/c_program.hpp"
+#include "harness/coverage.hpp"
 #include "harness/generator.hpp"
 #include "harness/program.hpp"
 #include "harness/text.hpp"
@@ -130,8 +131,8 @@ TEST(LargeSchedules, TheSearchAgreesWithMakingEveryRun) {
     ++verdicts[*expected];
     EXPECT_EQ(is_sound_by_search(subject, Property::memsafety), expected) << "seed " << seed << "\n" << text;
   }
-  EXPECT_GT(verdicts[true], 3U);
-  EXPECT_GT(verdicts[false], 1U);
+  EXPECT_TRUE(seen_more_than(verdicts[true], 3U));
+  EXPECT_TRUE(seen_more_than(verdicts[false], 1U));
 }
 
 TEST(LargeSchedules, NoProofCoversAFaultySchedule) {
@@ -159,9 +160,9 @@ TEST(LargeSchedules, NoProofCoversAFaultySchedule) {
       proofs[i] += proved ? 1 : 0;
     }
   }
-  EXPECT_GT(faulty, seeds / 8);
-  EXPECT_GT(proofs[0], seeds / 4);
-  EXPECT_GT(proofs[1], seeds / 8);
+  EXPECT_TRUE(seen_more_than(faulty, seeds / 8));
+  EXPECT_TRUE(seen_more_than(proofs[0], seeds / 4));
+  EXPECT_TRUE(seen_more_than(proofs[1], seeds / 8));
 }
 
 TEST(LargeSchedules, ThreadSanitizerSeesNoRaceWhereTheSearchSeesNone) {
@@ -176,7 +177,7 @@ TEST(LargeSchedules, ThreadSanitizerSeesNoRaceWhereTheSearchSeesNone) {
     calls += fmt::format("run{0}(); run{0}_world = (struct world){{0}};\n", seed);
     ++count;
   }
-  EXPECT_GT(count, 3U);
+  EXPECT_TRUE(seen_more_than(count, 3U));
   const Sandbox sandbox;
   sandbox.write("all.c", sound_ones + "int main(void) { for (int i = 0; i < 20; i++) {\n" + calls + "} }\n");
   const Outcome native = sandbox.run({"bash", "-c", "gcc -w -g -fsanitize=thread -pthread all.c -o all && ./all"});
@@ -200,7 +201,7 @@ TEST(LargeSchedules, ThreadSanitizerSeesEachRaceThatAHarnessForces) {
         << "seed " << seed << "\n"
         << text << native.err;
   }
-  EXPECT_GT(races, 0U);
+  EXPECT_TRUE(seen_more_than(races, 0U));
 }
 
 }  // namespace

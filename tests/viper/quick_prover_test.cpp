@@ -8,6 +8,7 @@
 #include <numeric>
 #include <random>
 
+#include "harness/coverage.hpp"
 #include "harness/generator.hpp"
 #include "smt/patterns.hpp"
 #include "smt/prover.hpp"
@@ -180,7 +181,7 @@ TEST(ViperQuickProver, ProvesNothingThatAModelRefutes) {
       ASSERT_TRUE(!used || (*used & 2U) != 0 || random.value(goal) != 0) << "seed " << seed << ", step " << step;
     }
   }
-  EXPECT_GT(proofs, 100);
+  EXPECT_TRUE(harness::seen_more_than(proofs, 100));
 }
 
 TEST(ViperQuickProver, ProvesMostOfWhatZ3Does) {
@@ -200,8 +201,8 @@ TEST(ViperQuickProver, ProvesMostOfWhatZ3Does) {
     ++by_z3;
     by_both += prover.prove(path, goal, {}, budget) ? 1 : 0;
   }
-  EXPECT_GT(by_z3, 30);
-  EXPECT_GT(by_both, by_z3 * 2 / 3);
+  EXPECT_TRUE(harness::seen_more_than(by_z3, 30));
+  EXPECT_TRUE(harness::seen_more_than(by_both, by_z3 * 2 / 3));
 }
 
 }  // namespace

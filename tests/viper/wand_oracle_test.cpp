@@ -10,6 +10,7 @@
 #include <functional>
 #include <random>
 
+#include "harness/coverage.hpp"
 #include "harness/generator.hpp"
 #include "programs.hpp"
 
@@ -268,8 +269,8 @@ TEST(ViperWandOracle, ProvesNothingFalseAndMostOfWhatTheModelAccepts) {
       agreements += line == method.first_lack ? 1 : 0;
     }
   }
-  EXPECT_GT(accepted, methods / 4);
-  EXPECT_GT(agreements, methods * 3 / 5);
+  EXPECT_TRUE(harness::seen_more_than(accepted, methods / 4));
+  EXPECT_TRUE(harness::seen_more_than(agreements, methods * 3 / 5));
 }
 
 }  // namespace
