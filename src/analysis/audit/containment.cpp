@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/state/pieces.hpp"
+#include "analysis/state/arrays/pieces.hpp"
 
 namespace cairn::analysis {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/execute/cases.hpp"
-#include "analysis/state/pieces.hpp"
+#include "analysis/state/arrays/pieces.hpp"
 
 namespace cairn::analysis {
 

@@ -5,7 +5,7 @@
 // has not, and in a text those of the first zero, and of the last one if a pointer may lie between the two.
 #pragma once
 
-#include "analysis/state/pieces.hpp"
+#include "analysis/state/arrays/pieces.hpp"
 #include "analysis/state/shapes.hpp"
 #include "analysis/state/subject.hpp"
 

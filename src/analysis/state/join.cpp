@@ -1,7 +1,7 @@
 #include "analysis/state/join.hpp"
 
+#include "analysis/state/arrays/pieces.hpp"
 #include "analysis/state/fields.hpp"
-#include "analysis/state/pieces.hpp"
 #include "analysis/state/skeleton.hpp"
 #include "support/budget.hpp"
 

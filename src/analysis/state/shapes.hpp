@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "analysis/state/elements.hpp"
+#include "analysis/state/arrays/elements.hpp"
 #include "analysis/state/precision.hpp"
 #include "analysis/state/state.hpp"
 

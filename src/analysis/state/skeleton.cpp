@@ -2,8 +2,8 @@
 
 #include <ranges>
 
+#include "analysis/state/arrays/glimpses.hpp"
 #include "analysis/state/fields.hpp"
-#include "analysis/state/glimpses.hpp"
 
 namespace cairn::analysis {
 

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "analysis/state/strides.hpp"
+#include "analysis/state/arrays/strides.hpp"
 
 namespace cairn::analysis {
 

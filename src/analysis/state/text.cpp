@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "analysis/state/pieces.hpp"
+#include "analysis/state/arrays/pieces.hpp"
 
 namespace cairn::analysis {
 namespace {

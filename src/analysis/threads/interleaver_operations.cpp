@@ -1,7 +1,7 @@
 // The operations on locks and threads, in a symbolic state. Any wait may end for no reason, so conditions need no
 // state.
+#include "analysis/state/arrays/pieces.hpp"
 #include "analysis/state/fields.hpp"
-#include "analysis/state/pieces.hpp"
 #include "analysis/state/reach.hpp"
 #include "analysis/threads/interleaver.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <numeric>
 
+#include "analysis/state/arrays/pieces.hpp"
 #include "analysis/state/fields.hpp"
-#include "analysis/state/pieces.hpp"
 #include "analysis/state/reach.hpp"
 #include "contracts/proving/gathering.hpp"
 

@@ -1,7 +1,7 @@
 #include "contracts/assuming/matching.hpp"
 
+#include "analysis/state/arrays/pieces.hpp"
 #include "analysis/state/fields.hpp"
-#include "analysis/state/pieces.hpp"
 #include "contracts/proving/gathering.hpp"
 
 namespace cairn::contracts {

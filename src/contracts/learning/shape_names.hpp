@@ -3,7 +3,7 @@
 #pragma once
 
 #include "contracts/language/shape.hpp"
-#include "contracts/sampling/library.hpp"
+#include "contracts/sampling/caller/library.hpp"
 
 namespace cairn::contracts {
 

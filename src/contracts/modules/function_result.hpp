@@ -2,7 +2,7 @@
 #pragma once
 
 #include "contracts/language/contract_text.hpp"
-#include "contracts/sampling/library.hpp"
+#include "contracts/sampling/caller/library.hpp"
 #include "search/failure.hpp"
 
 namespace cairn::contracts {

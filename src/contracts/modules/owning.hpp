@@ -6,7 +6,7 @@
 #pragma once
 
 #include "contracts/proving/proof.hpp"
-#include "contracts/sampling/library.hpp"
+#include "contracts/sampling/caller/library.hpp"
 
 namespace cairn::contracts {
 

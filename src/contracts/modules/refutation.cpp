@@ -1,6 +1,6 @@
 #include "contracts/modules/refutation.hpp"
 
-#include "contracts/sampling/world.hpp"
+#include "contracts/sampling/caller/world.hpp"
 #include "search/explaining/account.hpp"
 
 namespace cairn::contracts {

@@ -1,7 +1,7 @@
 // Turns the calls that have led to a fault into a failure that a report can show.
 #pragma once
 
-#include "contracts/sampling/library.hpp"
+#include "contracts/sampling/caller/library.hpp"
 #include "machine/executable.hpp"
 #include "search/failure.hpp"
 

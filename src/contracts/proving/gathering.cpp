@@ -1,7 +1,7 @@
 #include "contracts/proving/gathering.hpp"
 
+#include "analysis/state/arrays/pieces.hpp"
 #include "analysis/state/fields.hpp"
-#include "analysis/state/pieces.hpp"
 
 namespace cairn::contracts {
 

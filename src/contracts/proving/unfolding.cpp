@@ -1,6 +1,6 @@
 #include "contracts/proving/unfolding.hpp"
 
-#include "analysis/state/pieces.hpp"
+#include "analysis/state/arrays/pieces.hpp"
 #include "analysis/state/reach.hpp"
 
 namespace cairn::contracts {

@@ -6,7 +6,7 @@
 
 #include <random>
 
-#include "contracts/sampling/world.hpp"
+#include "contracts/sampling/caller/world.hpp"
 
 namespace cairn::contracts {
 

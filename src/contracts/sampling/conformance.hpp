@@ -2,7 +2,7 @@
 #pragma once
 
 #include "contracts/language/shape.hpp"
-#include "contracts/sampling/snapshot.hpp"
+#include "contracts/sampling/caller/snapshot.hpp"
 
 namespace cairn::contracts {
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "contracts/language/shape.hpp"
+#include "contracts/sampling/caller/world.hpp"
 #include "contracts/sampling/evidence.hpp"
-#include "contracts/sampling/world.hpp"
 
 namespace cairn::contracts {
 

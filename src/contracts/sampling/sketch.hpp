@@ -4,8 +4,8 @@
 #include <set>
 
 #include "contracts/language/shape.hpp"
-#include "contracts/sampling/observation.hpp"
-#include "contracts/sampling/snapshot.hpp"
+#include "contracts/sampling/caller/observation.hpp"
+#include "contracts/sampling/caller/snapshot.hpp"
 
 namespace cairn::contracts {
 

@@ -1,7 +1,7 @@
 // The calls that lead to a fault in a module, as C.
 #pragma once
 
-#include "contracts/sampling/library.hpp"
+#include "contracts/sampling/caller/library.hpp"
 #include "search/failure.hpp"
 
 namespace cairn::report {

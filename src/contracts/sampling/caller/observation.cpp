@@ -1,4 +1,4 @@
-#include "contracts/sampling/observation.hpp"
+#include "contracts/sampling/caller/observation.hpp"
 
 #include <algorithm>
 #include <array>

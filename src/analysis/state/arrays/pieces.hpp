@@ -1,7 +1,7 @@
 // The whole content of a cell as one list: its fields, its segments, and the blanks between them.
 #pragma once
 
-#include "analysis/state/elements.hpp"
+#include "analysis/state/arrays/elements.hpp"
 #include "analysis/state/state.hpp"
 
 namespace cairn::analysis {

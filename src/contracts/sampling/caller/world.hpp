@@ -5,8 +5,8 @@
 #include <memory>
 #include <set>
 
-#include "contracts/sampling/observation.hpp"
-#include "contracts/sampling/snapshot.hpp"
+#include "contracts/sampling/caller/observation.hpp"
+#include "contracts/sampling/caller/snapshot.hpp"
 
 namespace cairn::contracts {
 

@@ -1,4 +1,4 @@
-#include "contracts/sampling/snapshot.hpp"
+#include "contracts/sampling/caller/snapshot.hpp"
 
 #include <algorithm>
 

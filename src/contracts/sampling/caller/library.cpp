@@ -1,8 +1,8 @@
-#include "contracts/sampling/library.hpp"
+#include "contracts/sampling/caller/library.hpp"
 
 #include <algorithm>
 
-#include "contracts/sampling/idle_parameters.hpp"
+#include "contracts/sampling/caller/idle_parameters.hpp"
 #include "program/arithmetic.hpp"
 #include "program/writer.hpp"
 

@@ -1,4 +1,4 @@
-#include "analysis/state/strides.hpp"
+#include "analysis/state/arrays/strides.hpp"
 
 #include <map>
 

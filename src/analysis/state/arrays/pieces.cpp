@@ -1,4 +1,4 @@
-#include "analysis/state/pieces.hpp"
+#include "analysis/state/arrays/pieces.hpp"
 
 namespace cairn::analysis {
 

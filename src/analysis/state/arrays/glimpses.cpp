@@ -1,4 +1,4 @@
-#include "analysis/state/glimpses.hpp"
+#include "analysis/state/arrays/glimpses.hpp"
 
 #include <algorithm>
 

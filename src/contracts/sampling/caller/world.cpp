@@ -1,4 +1,4 @@
-#include "contracts/sampling/world.hpp"
+#include "contracts/sampling/caller/world.hpp"
 
 #include <algorithm>
 

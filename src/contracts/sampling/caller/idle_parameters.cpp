@@ -1,4 +1,4 @@
-#include "contracts/sampling/idle_parameters.hpp"
+#include "contracts/sampling/caller/idle_parameters.hpp"
 
 #include <utility>
 

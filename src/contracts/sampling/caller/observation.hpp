@@ -3,7 +3,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "contracts/sampling/library.hpp"
+#include "contracts/sampling/caller/library.hpp"
 #include "machine/interpreter.hpp"
 
 namespace cairn::contracts {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <utility>
 
-#include "contracts/sampling/library.hpp"
+#include "contracts/sampling/caller/library.hpp"
 #include "machine/memory.hpp"
 
 namespace cairn::contracts {

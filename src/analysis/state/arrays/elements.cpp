@@ -1,4 +1,4 @@
-#include "analysis/state/elements.hpp"
+#include "analysis/state/arrays/elements.hpp"
 
 #include <map>
 
