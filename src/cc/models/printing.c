@@ -372,6 +372,7 @@ DEFINE_PRINTING(sprintf, (char* to, ), (int flag, size_t known), char, print_to_
 DEFINE_PRINTING(snprintf, (char* to, size_t size, ), (int flag, size_t known), char, print_to_text, (to, size))
 DEFINE_PRINTING(asprintf, (char** block, ), (int flag), char, print_to_new_block, (block))
 DEFINE_PRINTING(wprintf, (), (int flag), wchar_t, print_to_file, (standard_output(), sizeof *format))
-DEFINE_PRINTING(fwprintf, (FILE * stream, ), (int flag), wchar_t, print_to_file, (output_of(checked(stream)), sizeof *format))
+DEFINE_PRINTING(fwprintf, (FILE * stream, ), (int flag), wchar_t, print_to_file,
+                (output_of(checked(stream)), sizeof *format))
 DEFINE_PRINTING(swprintf, (wchar_t * to, size_t size, ), (int flag, size_t known), wchar_t, print_to_wide_text,
                 (to, size))
