@@ -1,5 +1,6 @@
 #include "analysis/safety/refinement.hpp"
 
+#include <algorithm>
 #include <ranges>
 
 #include "analysis/safety/ladder.hpp"
@@ -16,6 +17,20 @@ constexpr unsigned kManyPaths = 2048;
 constexpr uint64_t kEvidenceSteps = 10000;
 constexpr unsigned kTurnsForLists = 3;
 constexpr unsigned kTurnsForTrees = 15;
+/// The first so many rungs tell cells apart by their links and their data, and prove most programs that do not compute.
+constexpr unsigned kCoarseRungs = 4;
+
+bool computes(const Subject& subject) {
+  using program::Op;
+  const auto does = [](const program::Instruction& one) {
+    return one.op == Op::add || one.op == Op::subtract ||
+           (is_comparison(one.op) && one.op > Op::unequal &&
+            std::ranges::all_of(one.operands, &program::Operand::is_register));
+  };
+  return std::ranges::any_of(subject.program.functions, [&](const program::Function& function) {
+    return !function.is_library() && std::ranges::any_of(function.code, does);
+  });
+}
 
 bool has_small_table(const Explorer& explorer) {
   const auto is_small_table = [](const Object& cell) { return is_table(cell, kSmallTable); };
@@ -27,7 +42,7 @@ bool has_small_table(const Explorer& explorer) {
 }  // namespace
 
 Refinement::Refinement(const Subject& subject, Links& links, bool is_shown, Budget& budget)
-    : subject_(subject), links_(links), is_shown_(is_shown), budget_(budget) {
+    : subject_(subject), links_(links), is_shown_(is_shown), budget_(budget), computes_(computes(subject)) {
   const std::vector<Precision> shapes = precisions(subject);
   auto next = shapes.begin();
   const auto add_shapes = [&](ptrdiff_t many) {
@@ -40,7 +55,7 @@ Refinement::Refinement(const Subject& subject, Links& links, bool is_shown, Budg
   }
   const forest::Distinctions by_data{.fields = true, .data = forest::Data::root};
   add_shapes(1);
-  ladder_.push_back({{.data = false, .lengths = true}, Need::lengths});
+  if (computes_) ladder_.push_back({{.data = false, .lengths = true}, Need::lengths});
   add_shapes(3);
   ladder_.push_back({{.fine_arrays = true}, Need::arrays});
   ladder_.push_back({{.trees = by_data, .splits_all = true, .counters = 1}, Need::numbers});
@@ -98,7 +113,9 @@ std::optional<Precision> Refinement::next() {
   if (retries_.empty()) {
     const bool may_be_gauged = !subject_.program.semantics.checks_initialisation &&
                                (subject_.shapes == nullptr || subject_.shapes->choice() != DomainChoice::grammar);
-    if (!has_gauges_ && may_be_gauged && is_met(Need::lengths)) add_gauges();
+    if (!has_gauges_ && may_be_gauged && is_met(Need::lengths) && (computes_ || rungs_taken_ >= kCoarseRungs))
+      add_gauges();
+    ++rungs_taken_;
     const auto found = std::ranges::find_if(ladder_, [&](const auto& rung) { return is_met(rung.second); });
     if (found == ladder_.end()) return std::nullopt;
     precision = std::move(found->first);

@@ -35,6 +35,8 @@ class Refinement {
   Links& links_;
   bool is_shown_;
   Budget& budget_;
+  bool computes_;  ///< The program's own code counts, or compares two numbers by size.
+  unsigned rungs_taken_ = 0;
   bool has_gauges_ = false;
 
   std::deque<std::pair<Precision, Need>> ladder_;
