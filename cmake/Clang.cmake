@@ -21,14 +21,10 @@ list(FILTER llvm_libraries EXCLUDE REGEX "Polly")
 cairn_layer(cc cairn_program ${clang_libraries} ${polly} ${llvm_libraries} z zstd Threads::Threads)
 target_include_directories(cairn_cc SYSTEM PUBLIC ${llvm_headers})
 target_compile_definitions(cairn_cc PRIVATE CAIRN_CLANG_RESOURCES="${llvm_directory}/clang/19")
-# This code is a small part of the program's time. LLVM's headers change layout under ASan, and its libraries do not.
-target_compile_options(cairn_cc PUBLIC -O0 -fno-sanitize=all)
+# LLVM's headers change layout under ASan, and its libraries do not.
+target_compile_options(cairn_cc PUBLIC -fno-sanitize=all)
 
 add_executable(cairn-cc cc/main.cpp)
-# Of the copies of an inline function the linker keeps the first, and Cairn's are not optimised. Clang's must come before
-# them, or its own lexer and parser take a third longer. Asking for EmitLLVMOnlyAction's constructor pulls those in.
-target_link_options(cairn-cc PRIVATE LINKER:--undefined=_ZN5clang18EmitLLVMOnlyActionC2EPN4llvm11LLVMContextE)
-target_link_libraries(cairn-cc PRIVATE ${clang_libraries} ${polly} ${llvm_libraries})
 # With its own copy of fmt's code, the program loads neither fmt nor the C++ library that fmt needs.
 target_link_libraries(cairn-cc PRIVATE cairn_cc fmt::fmt-header-only)
 set_target_properties(cairn-cc PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<1:${cairn_private_directory}>)
