@@ -11,6 +11,9 @@ using program::Role;
 
 namespace {
 
+/// In bytes. A lock is known by its first byte, but all bytes of such a word count.
+constexpr Wide kLargestLockWord = 8;
+
 int64_t clamped_offset(Wide offset) { return static_cast<int64_t>(std::clamp<Wide>(offset, 0, INT64_MAX)); }
 
 const Instruction& instruction_after(const program::Program& program, const Frame& frame) {
@@ -189,6 +192,8 @@ Interleaver::Next Interleaver::access(Moment& moment, const Touches& touches) {
     if (moment.instruction.op == Op::store && !instrumented_.handles_locks[state.place().function] &&
         may_touch(lessons_.lock_places, state, touch))
       check_locks_within(moment, touch);
+    if (touch.writes && !touch.ends && may_touch(lessons_.lock_words, state, touch))
+      check_locks_within(moment, {touch.address, touch.from - (kLargestLockWord - 1), touch.to, true});
     if (write_flag(moment, touch) == Next::is_gone) return Next::is_gone;
     if (overwrites_in_bulk(moment.instruction) && touch.writes) check_locks_within(moment, touch);
   }

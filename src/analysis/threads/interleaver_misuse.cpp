@@ -27,10 +27,22 @@ void Interleaver::note_lock_place(State& state, const Value& address, bool is_ow
   const bool may_get_type = cell.storage == Storage::heap && cell.record == kNone;
   if (may_get_type && is_own) cell.record = instrumented_.untyped_record;
   const BlockType type = may_get_type && !is_own ? LockPlaces::kAnyHeapBlock : type_of(cell);
-  const Stretch place = Stretch::of(state.numbers, state.numbers.linear(address.term), 1);
+  const Linear offset = state.numbers.linear(address.term);
+  Stretch place = Stretch::of(state.numbers, offset, 1);
   const bool is_word = state.place().function == instrumented_.word_locker;
+  if (is_word) {
+    const Frame& frame = state.frames.back();
+    const program::Instruction& settling = instruction_at(program_, {frame.place.function, frame.place.pc + 1});
+    const Value end = operand(state, frame, settling.operands[1]);
+    if (!end.is_pointer()) raise(state, "the size of a word that serves as a lock may not be known");
+    place.size = longest(state.numbers, state.numbers.linear(end.term) - offset);
+  }
   const bool was_missed = lessons_.lock_places.add(type, place);
   if ((is_word && lessons_.lock_words.add(type, place)) || was_missed) throw Unlearned();
+  // Words of two sizes may share a byte, and yet would be two locks.
+  const auto differs = [&](const Stretch& other) { return other.size != place.size; };
+  if (is_word && std::ranges::any_of(lessons_.lock_words.within(type, place), differs))
+    raise(state, std::string(program::kWeakOrder) + " is not supported", Alarm::Kind::unsupported);
 }
 
 bool Interleaver::may_touch(LockPlaces& places, const State& state, const Touch& touch) const {
@@ -39,15 +51,17 @@ bool Interleaver::may_touch(LockPlaces& places, const State& state, const Touch&
   return !places.within(type_of(state.objects[touch.address.id]), Stretch::of(state.numbers, touch.from, size)).empty();
 }
 
-// A word that serves as a lock does not have its true value. Of other locks, only a load could make a copy.
+// A word that serves as a lock does not have its true value, and the writes that a read would race with are not made.
+// Of other locks, only a load could make a copy.
 void Interleaver::check_for_reading_of_lock(const State& state, const program::Instruction& instruction,
                                             const Touch& touch) {
-  const Op op = instruction.op;
-  if (instrumented_.handles_locks[state.place().function] || (op != Op::load && op != Op::scan && op != Op::compare))
-    return;
+  const uint32_t function = state.place().function;
+  if (touch.writes || function == instrumented_.word_locker) return;
   if (may_touch(lessons_.lock_words, state, touch))
     raise(state, std::string(program::kWeakOrder) + " is not supported", Alarm::Kind::unsupported);
-  if (op == Op::load && may_touch(lessons_.lock_places, state, touch)) raise(state, kMayBeCopied);
+  if (instruction.op == Op::load && !instrumented_.handles_locks[function] &&
+      may_touch(lessons_.lock_places, state, touch))
+    raise(state, kMayBeCopied);
 }
 
 // The copy is harmless until it is used. It loses its first byte, so that it then may not be initialised.

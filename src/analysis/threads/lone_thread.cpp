@@ -145,10 +145,13 @@ bool uses_locks_rightly(program::Program program, Budget& budget) {
 }  // namespace
 
 std::optional<program::Program> without_scheduler(const program::Program& program, Budget& budget) {
-  const auto starts = [](const program::Function& function) {
-    return std::ranges::any_of(function.code, [](const Instruction& one) { return is_sync(one, Sync::start); });
+  // The table has no place for a word that serves as a lock, which a program has if it so much as mentions a start.
+  const auto needs_it = [](const program::Function& function) {
+    return std::ranges::any_of(
+        function.code, [](const Instruction& one) { return is_sync(one, Sync::start) || is_sync(one, Sync::seize); });
   };
-  if (!program.has_threads() || std::ranges::any_of(program.functions, starts) || !uses_locks_rightly(program, budget))
+  if (!program.has_threads() || std::ranges::any_of(program.functions, needs_it) ||
+      !uses_locks_rightly(program, budget))
     return std::nullopt;
   return with_table(program);
 }

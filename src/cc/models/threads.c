@@ -370,10 +370,10 @@ int pthread_spin_unlock(int* lock) {
 #define IS_CLEAR(word, size) \
   ((size) == 1 ? !*(char*)(word) : (size) == 2 ? !*(short*)(word) : (size) == 4 ? !*(int*)(word) : !*(long long*)(word))
 
-/// What the word was, or -1 if it is no such lock.
+/// What the word was, or -1 if it is no such lock. No run comes here, so `settle` is given the word's end for a mark.
 int __cairn_lock_word(void* word, int size) {
   if (!IS_CLEAR(word, size)) return -1;
-  __cairn_thread_settle(word, NULL);
+  __cairn_thread_settle(word, (char*)word + size);
   const _Bool succeeds = __cairn_thread_attempt(word, CAIRN_EXCLUSIVELY);
   if (!IS_CLEAR(word, size)) __cairn_unsupported("a memory order that is weaker than memory_order_seq_cst");
   return succeeds ? 0 : 1;

@@ -1,6 +1,8 @@
 // `analyze` on one program: from its questions to their reports.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "analysis/questions/analysis.hpp"
 #include "analysis/temporal/temporal.hpp"
 #include "analysis/threads/lone_thread.hpp"
@@ -156,8 +158,14 @@ report::Report answer_formula(const Results& results, const AnalyzeOptions& opti
                               const std::string& text, Budget& budget) {
   const double start = budget.elapsed_seconds();
   const ltl::Formula formula = ltl::parse(text);
-  const analysis::StagedProgram staged(sequential_version(task, budget).value_or(task.program), task.staging, &formula,
-                                       budget);
+  const std::optional<program::Program> sequential = sequential_version(task, budget);
+  // The table of the locks that are held would pass for a variable that reaches their blocks.
+  const auto asks_all_variables = [](const ltl::Atom& atom) {
+    return atom.kind == ltl::Atom::Kind::garbage_free && atom.terms.empty();
+  };
+  if (sequential && std::ranges::any_of(formula.atoms, asks_all_variables))
+    throw GiveUp("'garbage_free' without arguments is not supported for a program with locks");
+  const analysis::StagedProgram staged(sequential.value_or(task.program), task.staging, &formula, budget);
   if (options.print_ir) return listing(staged.program);
   ProgressLine line(budget, results.is_immediate());
   const analysis::Result result =
