@@ -11,6 +11,7 @@
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include <filesystem>
 
@@ -168,6 +169,15 @@ void link(llvm::Module& program, std::unique_ptr<llvm::Module> part) {
   if (failed) throw InputError(kTypeError, "this file cannot be linked with the others: " + problem, file);
 }
 
+/// The linker would drop the static functions that nothing calls.
+void keep_static_functions(llvm::Module& part) {
+  std::vector<llvm::GlobalValue*> kept;
+  for (llvm::Function& function : part) {
+    if (function.hasLocalLinkage()) kept.push_back(&function);
+  }
+  llvm::appendToCompilerUsed(part, kept);
+}
+
 }  // namespace
 
 std::unique_ptr<llvm::Module> compile_unit(llvm::LLVMContext& context, Unit unit, const program::Semantics& semantics,
@@ -211,6 +221,7 @@ std::unique_ptr<llvm::Module> compile(llvm::LLVMContext& context, const std::vec
                                              : compile_unit(context, {file, command}, semantics, statics, read);
     if (exports_functions(*part)) statics = Statics::used;
     if (program) {
+      if (statics == Statics::all_unless_exports) keep_static_functions(*part);
       link(*program, std::move(part));
     } else {
       program = std::move(part);

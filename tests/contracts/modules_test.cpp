@@ -78,6 +78,8 @@ TEST(Module, StaticFunctionsCountIfThereAreNoOthers) {
   const Sandbox sandbox;
   sandbox.write("header.c", "#include <stdlib.h>\nstatic inline int first(const char* text) { return text[0]; }\n");
   EXPECT_EQ(sandbox.cairn({"analyze", "header.c", "--json"}).json("/function"), "first");
+  sandbox.write("other.c", "static int second(void) { return *(volatile int*)0; }\n");
+  EXPECT_EQ(sandbox.cairn({"analyze", "header.c", "other.c", "--json"}).verdicts(), "true false");
 }
 
 /// Standard input can be read only once.
