@@ -332,7 +332,7 @@ class StateDescriber {
   }
 
   void describe_block(const Entry& entry) {
-    const Value& at = values_[entry.at];
+    const Value at = values_[entry.at];
     const Object& block = state_.objects[at.id];
     const auto evaluate = [&](const LinearTerm& term) -> std::optional<Linear> {
       Linear sum = term.constant;
